@@ -1,0 +1,59 @@
+// The values, statistics and digest of a swarm, from summaries that are made where the replicas are.
+import { createHash } from 'node:crypto';
+import { SUM_SCALE, type Summary } from '../src/backends/summary.js';
+import type { FinalState, Statistics } from '../src/model/result.js';
+import { fullName, type Swarm, type Variable } from '../src/model/swarm.js';
+import type { Partitions } from './partitions.js';
+
+function statisticsOf(
+  { sum, scaledSum, min, max, nonFinite, firstNonFinite }: Summary,
+  count: number,
+): Statistics {
+  const firstNonFiniteId = nonFinite > 0 ? firstNonFinite : undefined;
+  const finite = count - nonFinite;
+  if (finite === 0) return { min: NaN, mean: NaN, max: NaN, nonFinite, firstNonFiniteId };
+  const mean = Number.isFinite(sum) ? sum / finite : scaledSum / finite / SUM_SCALE;
+  // Rounding can carry the mean of equal values just past them.
+  return { min, mean: Math.min(max, Math.max(min, mean)), max, nonFinite, firstNonFiniteId };
+}
+
+const named = <T>(variables: readonly Variable[], values: ArrayLike<T>): Map<string, T> =>
+  new Map(variables.map((variable, index) => [fullName(variable), values[index]]));
+
+function digestOf(values: ReadonlyMap<string, number>, summaries: readonly (readonly Summary[])[]): string {
+  const hash = createHash('sha256');
+  // As text, every NaN is alike and every other number is exact.
+  for (const value of values.values()) hash.update(`${Object.is(value, -0) ? '-0' : value} `);
+  for (const population of summaries)
+    hash.update(`\n${population.map(({ hashLow, hashHigh }) => [hashLow, hashHigh]).join(' ')}`);
+  return hash.digest('hex').slice(0, 32);
+}
+
+export async function finalState(
+  swarm: Swarm,
+  skinValues: Float64Array,
+  partitions: Partitions,
+  withDigest: boolean,
+): Promise<FinalState> {
+  let values = named(swarm.skin.variables, skinValues);
+  const summaries: Summary[][] = [];
+  if (swarm.isPlain) {
+    for await (const piece of partitions.read(0))
+      values = named(swarm.populations[0].variables, piece.values);
+  } else {
+    for (const population of swarm.populations.keys())
+      summaries.push(await partitions.summarize(population, withDigest));
+  }
+  const populations = summaries.map((ofVariables, population) => {
+    const { name, count, variables } = swarm.populations[population];
+    return {
+      name,
+      count,
+      variables: named(
+        variables,
+        ofVariables.map((summary) => statisticsOf(summary, count)),
+      ),
+    };
+  });
+  return { values, populations, digest: withDigest ? digestOf(values, summaries) : undefined };
+}

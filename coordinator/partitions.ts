@@ -1,0 +1,116 @@
+// The agents' partitions, seen as one swarm: what they send is put together so that the split cannot show.
+import { BLOCK_SIZE, replicasIn, slicesOf } from '../src/backends/blocks.js';
+import type { BackendName } from '../src/backends/partition.js';
+import { TreeTop } from '../src/backends/reduction.js';
+import { SUMMARY_FIELDS, type Summary } from '../src/backends/summary.js';
+import type { Plan, UpwardSlots } from '../src/compiler/plan.js';
+import type { StatePiece } from '../src/model/result.js';
+import type { Communicator } from '../src/wire/communicator.js';
+import type { RequestOf } from '../src/wire/messages.js';
+import { splitEvenly, type Split } from './split.js';
+
+/** Bulk data moves in pieces of about this many values. */
+const PIECE_VALUES = 2 ** 19;
+
+export interface RoundResult {
+  /** What came up from the round's step of this rank, in the skin's slots. */
+  up(rank: number): number[];
+  /** Likewise for its observations. */
+  observed(rank: number): number[];
+  /** For each population, [replica][column]. */
+  traced(rank: number): number[][];
+}
+
+export class Partitions {
+  readonly split: Split;
+  readonly #communicator: Communicator;
+  readonly #plan: Plan;
+  readonly #trees: readonly TreeTop[];
+
+  constructor(communicator: Communicator, plan: Plan) {
+    this.split = splitEvenly(
+      plan.agents.populations.map(({ count }) => count),
+      communicator.names.length,
+    );
+    this.#communicator = communicator;
+    this.#plan = plan;
+    this.#trees = this.split.map((ranges) => new TreeTop(ranges));
+  }
+
+  /** Gives each agent's device. */
+  async load(backend: BackendName): Promise<string[]> {
+    const replies = await this.#communicator.scatter((agent) => ({
+      kind: 'load' as const,
+      backend,
+      plan: this.#plan.agents,
+      ranges: this.split.map((ranges) => ranges[agent]),
+      agentsOnHost: this.#communicator.names.length,
+    }));
+    return replies.map(({ device }) => device);
+  }
+
+  async round(request: Omit<RequestOf<'round'>, 'kind'>): Promise<RoundResult> {
+    const replies = await this.#communicator.broadcast({ kind: 'round', ...request });
+    const { skin, agents } = this.#plan;
+    const byPopulation = (part: 'stepped' | 'observed' | 'traced'): Float64Array[][] =>
+      agents.populations.map((_, population) => replies.map((reply) => reply[part][population]));
+    const [stepped, observed, traced] = [
+      byPopulation('stepped'),
+      byPopulation('observed'),
+      byPopulation('traced'),
+    ];
+    return {
+      up: (rank) => this.#reduce(stepped, 'step', skin.stepSlots, rank),
+      observed: (rank) => this.#reduce(observed, 'observe', skin.observeSlots, rank),
+      traced: (rank) =>
+        traced.map((parts) =>
+          parts.flatMap((part) => {
+            const length = part.length / request.observeAfter.length;
+            return [...part.subarray(rank * length, (rank + 1) * length)];
+          }),
+        ),
+    };
+  }
+
+  #reduce(
+    parts: readonly Float64Array[][],
+    kernel: 'step' | 'observe',
+    slots: UpwardSlots,
+    rank: number,
+  ): number[] {
+    const values: number[] = [];
+    this.#plan.agents.populations.forEach(({ [kernel]: { outputs } }, population) => {
+      outputs.forEach(({ reduction }, output) => {
+        const row = rank * outputs.length + output;
+        values[slots[population][output]] = this.#trees[population].reduce(parts[population], row, reduction);
+      });
+    });
+    return values;
+  }
+
+  /** One for each variable. */
+  async summarize(population: number, withHash: boolean): Promise<Summary[]> {
+    const replies = await this.#communicator.broadcast({ kind: 'summarize', population, withHash });
+    const parts = replies.map(({ rows }) => rows);
+    const fields = Object.entries(SUMMARY_FIELDS);
+    return Array.from({ length: this.#plan.agents.populations[population].variableCount }, (_, variable) => {
+      const values = fields.map(([field, how], rank) => [
+        field,
+        this.#trees[population].reduce(parts, variable * fields.length + rank, how),
+      ]);
+      return Object.fromEntries(values) as Summary;
+    });
+  }
+
+  /** The replicas' variables, in order of id. */
+  async *read(population: number): AsyncGenerator<StatePiece> {
+    const { count, columnCount } = this.#plan.agents.populations[population];
+    const mostBlocks = Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount)));
+    for (const [agent, own] of this.split[population].entries()) {
+      for (const range of slicesOf(own, mostBlocks)) {
+        const { values } = await this.#communicator.ask(agent, { kind: 'read', population, range });
+        yield { firstId: range.first * BLOCK_SIZE, count: replicasIn(range, count), values };
+      }
+    }
+  }
+}

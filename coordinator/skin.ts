@@ -1,0 +1,72 @@
+// The skin's half of a step, in f64.
+import { Interpreter, type Lanes } from '../src/backends/reference/interpreter.js';
+import type { Kernel } from '../src/compiler/kernel.js';
+import type { SkinPlan } from '../src/compiler/plan.js';
+
+/** Runs a kernel on the skin's variables, and gives its outputs. */
+type SkinKernel = (variables: Float64Array, step: number, given?: ArrayLike<number>) => number[];
+
+function runnable(kernel: Kernel): SkinKernel {
+  const interpreter = new Interpreter(kernel, 'f64', 1);
+  return (columns, step, given) => {
+    const lane: Lanes = { firstId: 0, count: 1, columns };
+    interpreter.run(lane, step, given);
+    return kernel.outputs.map(({ value }) => interpreter.valueAt(value, 0));
+  };
+}
+
+export interface Lookahead {
+  readonly steps: number;
+  /** [step][slot] */
+  readonly given: Float64Array;
+}
+
+export class Skin {
+  readonly variables: Float64Array;
+  /** Nothing happens in it from step to step. */
+  readonly isIdle: boolean;
+  readonly #begin: SkinKernel;
+  readonly #end: SkinKernel;
+  readonly #record: SkinKernel;
+  /** What came up from the last step. */
+  #lastUp: ArrayLike<number>;
+
+  /** `initialUp` is what came up from step 0. */
+  constructor(plan: SkinPlan, initialUp: ArrayLike<number>) {
+    this.variables = new Float64Array(plan.variableCount);
+    this.isIdle = plan.begin.instructions.length + plan.end.instructions.length === 0;
+    this.#begin = runnable(plan.begin);
+    this.#end = runnable(plan.end);
+    this.#record = runnable(plan.record);
+    this.#lastUp = initialUp;
+    runnable(plan.initialize)(this.variables, 0);
+  }
+
+  /**
+   * What goes down for the next steps, from a rehearsal on a copy of the skin that ends early at `stop`.
+   * The rehearsal has only stale values from the replicas: the compiler has shown that they do not matter.
+   */
+  lookAhead(firstStep: number, mostSteps: number): Lookahead {
+    if (this.isIdle) return { steps: mostSteps, given: new Float64Array(0) };
+    const copy = this.variables.slice();
+    const given: number[] = [];
+    let steps = 0;
+    for (;;) {
+      const step = firstStep + steps++;
+      for (const value of this.#begin(copy, step, this.#lastUp)) given.push(value);
+      if (steps === mostSteps || this.#end(copy, step, this.#lastUp)[0])
+        return { steps, given: new Float64Array(given) };
+    }
+  }
+
+  /** The step itself, now that what came up from it is known. Gives whether `stop` holds. */
+  step(step: number, up: ArrayLike<number>): boolean {
+    this.#begin(this.variables, step, this.#lastUp);
+    this.#lastUp = up;
+    return this.#end(this.variables, step, up)[0] === 1;
+  }
+
+  record(step: number, observed: ArrayLike<number>): number[] {
+    return this.#record(this.variables, step, observed);
+  }
+}

@@ -1,0 +1,39 @@
+// The frame of every generated kernel: a thread for each replica, with its variables in registers.
+
+// Whatever depends on the split or on the length of a round is here, never in the code:
+// two shaders for one formula may round differently.
+struct Launch {
+  first_block: u32,
+  last_id: u32,
+  first_step: u32,
+  steps: u32,
+  given_offset: u32,
+  result_offset: u32,
+  blocks_in_partition: u32,
+  zero: u32,
+}
+
+@group(0) @binding(0) var<uniform> launch: Launch;
+// [block][column][lane]
+@group(0) @binding(1) var<storage, read_write> state: array<f32>;
+// [step][slot]
+@group(0) @binding(2) var<storage, read> given: array<f32>;
+// [step][output][block]
+@group(0) @binding(3) var<storage, read_write> results: array<f32>;
+
+// {{sizes}}
+
+@compute @workgroup_size(256)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let id = (launch.first_block + group.x) * 256u + lane;
+  let is_live = id <= launch.last_id;
+  let home = group.x * COLUMNS * 256u + lane;
+  // {{loads}}
+  for (var turn = 0u; turn < launch.steps; turn++) {
+    let now = launch.first_step + turn;
+    let given_at = launch.given_offset + turn * GIVENS;
+    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + group.x;
+    // {{step}}
+  }
+  // {{stores}}
+}

@@ -1,0 +1,32 @@
+// Replicas are held, split and summed in blocks, so that no split can show in a result.
+
+export const BLOCK_SIZE = 256;
+
+/** Blocks `first` up to, but not including, `end`, numbered over the whole population. */
+export interface BlockRange {
+  readonly first: number;
+  readonly end: number;
+}
+
+export const blockCountOf = (replicas: number): number => Math.ceil(replicas / BLOCK_SIZE);
+
+export const sizeOf = ({ first, end }: BlockRange): number => end - first;
+
+/** The last block of a population may be partly filled. */
+export const replicasIn = ({ first, end }: BlockRange, count: number): number =>
+  Math.max(0, Math.min(end * BLOCK_SIZE, count) - first * BLOCK_SIZE);
+
+export const idsWithin = (ids: readonly number[], { first, end }: BlockRange): number[] =>
+  ids.filter((id) => id >= first * BLOCK_SIZE && id < end * BLOCK_SIZE);
+
+export const overlap = (a: BlockRange, b: BlockRange): BlockRange => {
+  const first = Math.max(a.first, b.first);
+  return { first, end: Math.max(first, Math.min(a.end, b.end)) };
+};
+
+export function slicesOf({ first, end }: BlockRange, mostBlocks: number): BlockRange[] {
+  const slices: BlockRange[] = [];
+  for (let start = first; start < end; start += mostBlocks)
+    slices.push({ first: start, end: Math.min(end, start + mostBlocks) });
+  return slices;
+}

@@ -1,0 +1,91 @@
+// A WebGPU device whose every failure is an exception. Left alone, a failed buffer reads as zeros.
+import { CapacityError, messageOf, NoDeviceError, RunError } from '../../model/errors.js';
+import { describeAdapter, findAdapter } from './adapter.js';
+
+/** Far above any round, which the coordinator keeps under a second where one step allows. */
+const ANSWER_TIMEOUT_MS = 300_000;
+
+const SCOPES: readonly GPUErrorFilter[] = ['validation', 'internal', 'out-of-memory'];
+
+export class Device {
+  readonly gpu: GPUDevice;
+  readonly description: string;
+  readonly isSoftware: boolean;
+  /** Every shader has the same bindings: its launch, the state, an input and the results. */
+  readonly bindings: GPUBindGroupLayout;
+  #lostBecause: string | undefined;
+
+  private constructor(adapter: GPUAdapter, gpu: GPUDevice) {
+    this.gpu = gpu;
+    this.description = describeAdapter(adapter);
+    this.isSoftware = adapter.info.isFallbackAdapter;
+    const buffers: GPUBufferBindingLayout[] = [
+      { type: 'uniform', hasDynamicOffset: true },
+      { type: 'storage' },
+      { type: 'read-only-storage' },
+      { type: 'storage' },
+    ];
+    this.bindings = gpu.createBindGroupLayout({
+      entries: buffers.map((buffer, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer })),
+    });
+    void gpu.lost.then(({ message }) => (this.#lostBecause = message));
+  }
+
+  static async open(): Promise<Device> {
+    const { adapter } = await findAdapter();
+    if (!adapter) throw new NoDeviceError('no GPU adapter was found');
+    const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+    return new Device(
+      adapter,
+      await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } }),
+    );
+  }
+
+  get maxBindingBytes(): number {
+    return Math.min(this.gpu.limits.maxBufferSize, this.gpu.limits.maxStorageBufferBindingSize);
+  }
+
+  /** Watches the calls that `work` makes before it first waits, and then waits for it. */
+  async checked<T>(work: () => T | Promise<T>): Promise<T> {
+    for (const scope of SCOPES) this.gpu.pushErrorScope(scope);
+    const working = new Promise<T>((resolve) => resolve(work()));
+    const scopes = Promise.all(SCOPES.map(() => this.gpu.popErrorScope()));
+
+    let timer: NodeJS.Timeout | undefined;
+    const [outcome, errors] = await new Promise<
+      [PromiseSettledResult<T>, PromiseSettledResult<(GPUError | null)[]>]
+    >((resolve, reject) => {
+      const giveUp = (): void =>
+        reject(new RunError(`the GPU gave no answer in ${ANSWER_TIMEOUT_MS / 1000} s`));
+      timer = setTimeout(giveUp, ANSWER_TIMEOUT_MS);
+      void Promise.allSettled([working, scopes]).then(resolve);
+    }).finally(() => clearTimeout(timer));
+
+    const error =
+      errors.status === 'fulfilled'
+        ? errors.value.find((each) => each !== null)
+        : new Error(messageOf(errors.reason));
+    if (error instanceof GPUOutOfMemoryError) throw new CapacityError(`${this.description} is out of memory`);
+    if (this.#lostBecause !== undefined)
+      throw new RunError(`the GPU was lost: ${firstLine(this.#lostBecause)}`);
+    if (error) throw new RunError(`the GPU reported an error: ${firstLine(error.message)}`);
+    if (outcome.status === 'rejected')
+      throw new RunError(`the GPU failed: ${firstLine(messageOf(outcome.reason))}`);
+    return outcome.value;
+  }
+
+  pipeline(code: string): Promise<GPUComputePipeline> {
+    return this.checked(() =>
+      this.gpu.createComputePipelineAsync({
+        layout: this.gpu.createPipelineLayout({ bindGroupLayouts: [this.bindings] }),
+        compute: { module: this.gpu.createShaderModule({ code }), entryPoint: 'main' },
+      }),
+    );
+  }
+
+  close(): void {
+    this.gpu.destroy();
+  }
+}
+
+const firstLine = (message: string): string => message.trim().split('\n')[0];

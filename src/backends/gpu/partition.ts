@@ -1,0 +1,215 @@
+// The `gpu` backend. Replicas are made on the device and stay there; only block sums come back.
+import { KERNEL_NAMES, type KernelName, type PopulationPlan } from '../../compiler/plan.js';
+import { CapacityError } from '../../model/errors.js';
+import { readShader } from '../../package.js';
+import { formatBytes } from '../../report/format.js';
+import type { PhaseTimer } from '../../timing/phases.js';
+import { BLOCK_SIZE, overlap, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
+import { checkHostMemory, stateBytes } from '../memory.js';
+import type { FloatArray, Launch, Partition, PartitionSetup } from '../partition.js';
+import { storeSummary, SUMMARY_COMBINATIONS } from '../summary.js';
+import { allocateChunks, blockBytesOf, type Chunk } from './chunks.js';
+import { Device } from './device.js';
+import { Queue, type Dispatch } from './queue.js';
+import { renderWgsl } from './wgsl.js';
+
+const SUMMARY_WORKGROUP_SIZE = 64;
+const SUMMARY_WORDS = SUMMARY_COMBINATIONS.length;
+
+interface Shard {
+  readonly population: PopulationPlan;
+  readonly range: BlockRange;
+  readonly chunks: readonly Chunk[];
+  /** A kernel that does nothing has none. */
+  readonly pipelines: Partial<Record<KernelName | 'trace', GPUComputePipeline>>;
+}
+
+async function loadShard(device: Device, setup: PartitionSetup, index: number): Promise<Shard> {
+  const [population, range] = [setup.plan.populations[index], setup.ranges[index]];
+  const chunks = await allocateChunks(device, population, range).catch((error: unknown) => {
+    if (!(error instanceof CapacityError)) throw error;
+    throw new CapacityError(`its replicas need ${formatBytes(stateBytes(setup))}, and ${error.message}`);
+  });
+  const pipelines: Shard['pipelines'] = {};
+  const compileKernel = async (name: KernelName): Promise<void> => {
+    const kernel = population[name];
+    if (chunks.length === 0 || kernel.stores.length + kernel.outputs.length === 0) return;
+    pipelines[name] = await device.pipeline(
+      renderWgsl(kernel, population.columnCount, setup.plan.givenCount),
+    );
+  };
+  await Promise.all(KERNEL_NAMES.map(compileKernel));
+  if (chunks.some(({ tracePositions }) => tracePositions))
+    pipelines.trace = await device.pipeline(readShader('trace'));
+  return { population, range, chunks, pipelines };
+}
+
+/** Adds a launch's dispatches to a batch, and gives the number of its results. */
+function addDispatches(batch: Dispatch[], shard: Shard, launch: Launch, resultOffset: number): number {
+  const { population, range, chunks } = shard;
+  const { task, firstStep, steps, givenOffset } = launch;
+  const pipeline = shard.pipelines[task];
+  if (!pipeline) return 0;
+
+  if (task === 'trace') {
+    let traced = 0;
+    for (const { state, tracePositions: input } of chunks) {
+      if (!input) continue;
+      const count = input.size / 4;
+      batch.push({
+        pipeline,
+        state,
+        input,
+        launch: [count, resultOffset + traced],
+        workgroups: Math.ceil(count / BLOCK_SIZE),
+      });
+      traced += count;
+    }
+    return traced;
+  }
+  for (const chunk of chunks) {
+    const chunkOffset = resultOffset + chunk.first - range.first;
+    const words = [
+      chunk.first,
+      population.count - 1,
+      firstStep,
+      steps,
+      givenOffset,
+      chunkOffset,
+      sizeOf(range),
+    ];
+    batch.push({ pipeline, state: chunk.state, launch: words, workgroups: sizeOf(chunk) });
+  }
+  return steps * population[task].outputs.length * sizeOf(range);
+}
+
+class GpuPartition implements Partition {
+  readonly device: string;
+  readonly #device: Device;
+  readonly #queue: Queue;
+  readonly #shards: readonly Shard[];
+  #summaryPipeline: GPUComputePipeline | undefined;
+
+  constructor(device: Device, shards: readonly Shard[], timer: PhaseTimer) {
+    this.device = device.description;
+    this.#device = device;
+    this.#queue = new Queue(device, timer);
+    this.#shards = shards;
+  }
+
+  async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
+    const batch: Dispatch[] = [];
+    const offsets = [0];
+    launches.forEach((launch, index) => {
+      offsets.push(
+        offsets[index] + addDispatches(batch, this.#shards[launch.population], launch, offsets[index]),
+      );
+    });
+    const count = offsets[launches.length];
+    const received =
+      batch.length > 0
+        ? await this.#queue.dispatch(batch, count * 4, new Float32Array(given))
+        : new ArrayBuffer(0);
+    const results = new Float32Array(received, 0, count);
+    return launches.map((_, index) => results.subarray(offsets[index], offsets[index + 1]));
+  }
+
+  *#piecesOf(population: number, range: BlockRange): Generator<[Chunk, BlockRange]> {
+    for (const chunk of this.#shards[population].chunks) {
+      const piece = overlap(chunk, range);
+      if (sizeOf(piece) > 0) yield [chunk, piece];
+    }
+  }
+
+  async summarize(population: number, range: BlockRange): Promise<Float64Array> {
+    const { count, variableCount, columnCount } = this.#shards[population].population;
+    this.#summaryPipeline ??= await this.#device.pipeline(
+      ['summary', 'floats', 'random'].map(readShader).join('\n'),
+    );
+    const rows = new Float64Array(variableCount * SUMMARY_WORDS * sizeOf(range));
+
+    for (const [chunk, piece] of this.#piecesOf(population, range)) {
+      const threads = sizeOf(piece) * variableCount;
+      if (threads === 0) continue;
+      const dispatch: Dispatch = {
+        pipeline: this.#summaryPipeline,
+        state: chunk.state,
+        launch: [
+          piece.first,
+          count - 1,
+          piece.first - chunk.first,
+          sizeOf(piece),
+          variableCount,
+          columnCount,
+        ],
+        workgroups: Math.ceil(threads / SUMMARY_WORKGROUP_SIZE),
+      };
+      const received = await this.#queue.dispatch([dispatch], threads * SUMMARY_WORDS * 4);
+      const [reals, wholes] = [new Float32Array(received), new Uint32Array(received)];
+      for (let thread = 0, at = 0; thread < threads; thread++, at += SUMMARY_WORDS) {
+        const block = piece.first + Math.floor(thread / variableCount);
+        storeSummary(rows, sizeOf(range), thread % variableCount, block - range.first, {
+          sum: reals[at],
+          scaledSum: reals[at + 1],
+          min: reals[at + 2],
+          max: reals[at + 3],
+          nonFinite: wholes[at + 4],
+          firstNonFinite: wholes[at + 4] > 0 ? block * BLOCK_SIZE + wholes[at + 5] : Infinity,
+          hashLow: wholes[at + 6],
+          hashHigh: wholes[at + 7],
+        });
+      }
+    }
+    return rows;
+  }
+
+  async read(population: number, range: BlockRange): Promise<FloatArray> {
+    const plan = this.#shards[population].population;
+    const blockBytes = blockBytesOf(plan);
+    const replicas = replicasIn(range, plan.count);
+    const values = new Float32Array(plan.variableCount * replicas);
+
+    for (const [chunk, piece] of this.#piecesOf(population, range)) {
+      const received = await this.#queue.read(
+        chunk.state,
+        (piece.first - chunk.first) * blockBytes,
+        sizeOf(piece) * blockBytes,
+      );
+      for (let block = piece.first; block < piece.end; block++) {
+        const live = replicasIn({ first: block, end: block + 1 }, plan.count);
+        for (let variable = 0; variable < plan.variableCount; variable++) {
+          const lanes = new Float32Array(
+            received,
+            (block - piece.first) * blockBytes + variable * BLOCK_SIZE * 4,
+            live,
+          );
+          values.set(lanes, variable * replicas + (block - range.first) * BLOCK_SIZE);
+        }
+      }
+    }
+    return values;
+  }
+
+  close(): void {
+    this.#device.close();
+  }
+}
+
+/** The partition takes the device over, and closes it. */
+export async function openGpuPartition(
+  setup: PartitionSetup,
+  timer: PhaseTimer,
+  opened?: Device,
+): Promise<Partition> {
+  const device = opened ?? (await Device.open());
+  try {
+    // A software driver takes its buffers from the host, which promises more memory than it has.
+    if (device.isSoftware) checkHostMemory(setup);
+    const shards: Shard[] = [];
+    for (const index of setup.ranges.keys()) shards.push(await loadShard(device, setup, index));
+    return new GpuPartition(device, shards, timer);
+  } catch (error) {
+    device.close();
+    throw error;
+  }
+}

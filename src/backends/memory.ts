@@ -1,0 +1,27 @@
+// Refuses a swarm that cannot fit, before the operating system ends the process for it.
+import { totalmem } from 'node:os';
+import { CapacityError } from '../model/errors.js';
+import { formatBytes } from '../report/format.js';
+import { replicasIn } from './blocks.js';
+import { FLOAT_ARRAYS, type PartitionSetup } from './partition.js';
+
+/** The rest is for the system and for everything but the replicas. */
+const USABLE_SHARE = 0.85;
+
+export function stateBytes({ plan, ranges }: PartitionSetup): number {
+  const values = plan.populations.reduce(
+    (sum, { count, columnCount }, population) => sum + replicasIn(ranges[population], count) * columnCount,
+    0,
+  );
+  return values * FLOAT_ARRAYS[plan.precision].BYTES_PER_ELEMENT;
+}
+
+export function checkHostMemory(setup: PartitionSetup): void {
+  const hostBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const usableBytes = (hostBytes * USABLE_SHARE) / setup.agentsOnHost;
+  const bytes = stateBytes(setup);
+  if (bytes <= usableBytes) return;
+  throw new CapacityError(
+    `its replicas need ${formatBytes(bytes)}, and it may use ${formatBytes(usableBytes)} of the host's memory`,
+  );
+}

@@ -1,0 +1,56 @@
+// What a backend does: it holds one agent's blocks of every population, and runs kernels on them.
+import type { AgentPlan, KernelName } from '../compiler/plan.js';
+import type { Precision } from '../model/swarm.js';
+import type { PhaseTimer } from '../timing/phases.js';
+import type { BlockRange } from './blocks.js';
+
+export const BACKEND_NAMES = ['gpu', 'reference'] as const;
+
+export type BackendName = (typeof BACKEND_NAMES)[number];
+
+export type FloatArray = Float32Array | Float64Array;
+
+export const FLOAT_ARRAYS = { f32: Float32Array, f64: Float64Array } satisfies Record<Precision, unknown>;
+
+/**
+ * Software Vulkan drivers end a shader's loops after 65,535 turns without a word.
+ * No launch comes near that, on any backend.
+ */
+export const MAX_LAUNCH_STEPS = 4096;
+
+export interface Launch {
+  readonly population: number;
+  /** A kernel, or the reading of the traced replicas. */
+  readonly task: KernelName | 'trace';
+  readonly firstStep: number;
+  /** 1 for all but `step`. */
+  readonly steps: number;
+  /** Where the given values of its first step start. */
+  readonly givenOffset: number;
+}
+
+export interface PartitionSetup {
+  readonly plan: AgentPlan;
+  /** One for each population. Any may be empty, and is then never launched, summarized or read. */
+  readonly ranges: readonly BlockRange[];
+  /** How many agents share this host's memory. */
+  readonly agentsOnHost: number;
+}
+
+export interface Partition {
+  /** The hardware, in words. */
+  readonly device: string;
+  /**
+   * Runs the launches in order. A kernel gives [step][output][block], reduced within each block, and a trace
+   * gives [replica][column]. The arrays last until the next call.
+   */
+  run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]>;
+  /** Gives [variable][summary field][block]. */
+  summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array>;
+  /** Gives [variable][replica]. */
+  read(population: number, range: BlockRange): Promise<FloatArray>;
+  close(): void;
+}
+
+/** The partition tells the timer when it moves from `compute` to `transfer` and back. */
+export type OpenPartition = (setup: PartitionSetup, timer: PhaseTimer) => Promise<Partition>;

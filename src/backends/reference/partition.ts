@@ -1,0 +1,151 @@
+// The `reference` backend: the interpreter, a block at a time.
+import type { AgentPlan, KernelName, PopulationPlan } from '../../compiler/plan.js';
+import { Breather } from '../../timing/clock.js';
+import { BLOCK_SIZE, idsWithin, replicasIn, sizeOf, slicesOf, type BlockRange } from '../blocks.js';
+import { checkHostMemory } from '../memory.js';
+import {
+  FLOAT_ARRAYS,
+  type FloatArray,
+  type Launch,
+  type Partition,
+  type PartitionSetup,
+} from '../partition.js';
+import { reduceBlock } from '../reduction.js';
+import { storeSummary, summarizeBlock, SUMMARY_COMBINATIONS } from '../summary.js';
+import { Interpreter, type Lanes } from './interpreter.js';
+
+const columnOf = ({ columns, count }: Lanes, column: number): FloatArray =>
+  columns.subarray(column * count, (column + 1) * count);
+
+class Shard {
+  readonly #plan: AgentPlan;
+  readonly #population: PopulationPlan;
+  readonly #range: BlockRange;
+  readonly #blocks: Lanes[];
+  readonly #interpreters: Record<KernelName, Interpreter>;
+  readonly #breather = new Breather();
+
+  constructor(plan: AgentPlan, population: PopulationPlan, range: BlockRange) {
+    this.#plan = plan;
+    this.#population = population;
+    this.#range = range;
+    this.#blocks = slicesOf(range, 1).map((block) => {
+      const count = replicasIn(block, population.count);
+      return {
+        firstId: block.first * BLOCK_SIZE,
+        count,
+        columns: this.#floats(population.columnCount * count),
+      };
+    });
+    const interpreter = (name: KernelName): Interpreter =>
+      new Interpreter(population[name], plan.precision, this.#blocks.at(0)?.count ?? 0);
+    this.#interpreters = {
+      initialize: interpreter('initialize'),
+      step: interpreter('step'),
+      observe: interpreter('observe'),
+    };
+  }
+
+  #floats(length: number): FloatArray {
+    return new FLOAT_ARRAYS[this.#plan.precision](length);
+  }
+
+  #block(index: number): Lanes {
+    return this.#blocks[index - this.#range.first];
+  }
+
+  async run(
+    name: KernelName,
+    { firstStep, steps, givenOffset }: Launch,
+    given: Float64Array,
+  ): Promise<FloatArray> {
+    const interpreter = this.#interpreters[name];
+    const { outputs } = this.#population[name];
+    const results = this.#floats(steps * outputs.length * this.#blocks.length);
+    const lanes = this.#floats(BLOCK_SIZE);
+    for (const [position, block] of this.#blocks.entries()) {
+      for (let turn = 0; turn < steps; turn++) {
+        interpreter.run(block, firstStep + turn, given, givenOffset + turn * this.#plan.givenCount);
+        outputs.forEach(({ value, reduction }, output) => {
+          for (let lane = 0; lane < block.count; lane++) lanes[lane] = interpreter.valueAt(value, lane);
+          results[(turn * outputs.length + output) * this.#blocks.length + position] = reduceBlock(
+            lanes,
+            block.count,
+            reduction,
+          );
+        });
+      }
+      if (this.#breather.isDue) await this.#breather.breathe();
+    }
+    return results;
+  }
+
+  trace(): FloatArray {
+    const { replicas, columns } = this.#population.trace;
+    return Float64Array.from(
+      idsWithin(replicas, this.#range).flatMap((id) =>
+        columns.map((column) => columnOf(this.#block(Math.floor(id / BLOCK_SIZE)), column)[id % BLOCK_SIZE]),
+      ),
+    );
+  }
+
+  async summarize(range: BlockRange, withHash: boolean): Promise<Float64Array> {
+    const { variableCount } = this.#population;
+    const rows = new Float64Array(variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
+    for (let block = range.first; block < range.end; block++) {
+      for (let variable = 0; variable < variableCount; variable++) {
+        const summary = summarizeBlock(columnOf(this.#block(block), variable), block, variable, withHash);
+        storeSummary(rows, sizeOf(range), variable, block - range.first, summary);
+      }
+      if (this.#breather.isDue) await this.#breather.breathe();
+    }
+    return rows;
+  }
+
+  read(range: BlockRange): FloatArray {
+    const { variableCount, count } = this.#population;
+    const replicas = replicasIn(range, count);
+    const values = this.#floats(variableCount * replicas);
+    for (let block = range.first; block < range.end; block++) {
+      for (let variable = 0; variable < variableCount; variable++) {
+        values.set(
+          columnOf(this.#block(block), variable),
+          variable * replicas + (block - range.first) * BLOCK_SIZE,
+        );
+      }
+    }
+    return values;
+  }
+}
+
+export class ReferencePartition implements Partition {
+  readonly device = 'the interpreter';
+  #shards: Shard[];
+
+  constructor(setup: PartitionSetup) {
+    checkHostMemory(setup);
+    const { plan, ranges } = setup;
+    this.#shards = plan.populations.map((population, index) => new Shard(plan, population, ranges[index]));
+  }
+
+  async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
+    const results: FloatArray[] = [];
+    for (const launch of launches) {
+      const shard = this.#shards[launch.population];
+      results.push(launch.task === 'trace' ? shard.trace() : await shard.run(launch.task, launch, given));
+    }
+    return results;
+  }
+
+  summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array> {
+    return this.#shards[population].summarize(range, withHash);
+  }
+
+  read(population: number, range: BlockRange): Promise<FloatArray> {
+    return Promise.resolve(this.#shards[population].read(range));
+  }
+
+  close(): void {
+    this.#shards = [];
+  }
+}

@@ -1,0 +1,75 @@
+// `vesicle doctor`: what this machine can run, and what it lacks.
+import { availableParallelism, totalmem } from 'node:os';
+import type { Command } from 'commander';
+import type { AdapterSearch } from '../backends/gpu/adapter.js';
+import { messageOf } from '../model/errors.js';
+import { RELEASE } from '../package.js';
+import { counted, formatBytes, printable } from '../report/format.js';
+
+const LINUX_ADVICE = [
+  'Install the Vulkan loader (Debian and Ubuntu: libvulkan1) and a Vulkan driver for the card:',
+  "  NVIDIA: its own driver, with libegl1. In a container, the 'graphics' capability too.",
+  '  AMD and Intel: mesa-vulkan-drivers.',
+  "  No card, for tests only: conda-forge's mesa-lavapipe, with VK_ICD_FILENAMES set to its",
+  "  share/vulkan/icd.d/lvp_icd.x86_64.json. The lavapipe of Debian 12's Mesa is too old.",
+];
+
+function whyNoAdapter({ loadError, log }: AdapterSearch): string[] {
+  if (loadError)
+    return [`The webgpu package did not load: ${loadError}`, 'Run "npm install" again on this machine.'];
+  const said = [
+    ...new Set(
+      log.split('\n').filter((line) => /^(warning|error)/i.test(line) && !line.includes('XDG_RUNTIME_DIR')),
+    ),
+  ];
+  const settings = ['VK_ICD_FILENAMES', 'VK_DRIVER_FILES'].filter((name) => process.env[name]);
+  return [
+    ...(said.length > 0
+      ? ['The drivers said:', ...said.map((line) => `  ${line}`)]
+      : ['No driver offered one.']),
+    ...settings.map((name) => `${name} limits the search to ${process.env[name]}`),
+    ...(process.platform === 'linux' ? LINUX_ADVICE : ["Update the system's graphics driver."]),
+  ];
+}
+
+async function gpuReport(): Promise<string[]> {
+  const { findAdapter, listAdapters, describeAdapter } = await import('../backends/gpu/adapter.js');
+  const search = await findAdapter();
+  const { adapter } = search;
+  if (!adapter)
+    return [
+      'GPU: no adapter was found, so runs use the CPU.',
+      ...whyNoAdapter(search).map((line) => `  ${line}`),
+    ];
+  const adapters = await listAdapters();
+  return [
+    'GPU adapters:',
+    ...adapters.map(({ name, api }) => `  ${name} (${api})`),
+    `--backend gpu uses ${describeAdapter(adapter)}. One buffer holds ${formatBytes(adapter.limits.maxStorageBufferBindingSize)}.`,
+    ...(adapter.info.isFallbackAdapter
+      ? ['It is good for tests, not for speed: --backend auto never picks it.']
+      : []),
+  ];
+}
+
+async function socketReport(): Promise<string> {
+  try {
+    return `ZeroMQ ${(await import('zeromq')).version}`;
+  } catch (error) {
+    return `ZeroMQ did not load, so --agents will not work: ${messageOf(error).split('\n')[0]}`;
+  }
+}
+
+async function doctor(): Promise<void> {
+  const lines = [
+    `Vesicle ${RELEASE}, Node.js ${process.versions.node}, ${process.platform} ${process.arch}`,
+    `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())} of memory`,
+    await socketReport(),
+    ...(await gpuReport()),
+  ];
+  process.stdout.write(`${lines.map(printable).join('\n')}\n`);
+}
+
+export function addDoctorCommand(program: Command): void {
+  program.command('doctor').description('list the GPU adapters, or say why there are none').action(doctor);
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+// The `vesicle` command.
+import { Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../model/errors.js';
+import { RELEASE } from '../package.js';
+import { formatDiagnostic } from '../report/diagnostics.js';
+import { addDoctorCommand } from './doctor.js';
+import { EXIT } from './exit.js';
+import { addRunCommand } from './run.js';
+
+function report(error: unknown): number {
+  // Commander has said it already.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  const isInput = error instanceof InputError;
+  process.stderr.write(
+    isInput ? formatDiagnostic(error.message, error.place, error.fix) : formatDiagnostic(messageOf(error)),
+  );
+  return isInput ? EXIT.badInput : EXIT.failed;
+}
+
+process.on('uncaughtException', (error) => process.exit(report(error)));
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+const program = new Command('vesicle')
+  .description('Runs P systems at swarm scale: on one laptop, or on GPUs across node agents.')
+  .version(RELEASE)
+  .exitOverride();
+addRunCommand(program);
+addDoctorCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}

@@ -1,0 +1,53 @@
+// The flags that choose what is run, as opposed to where.
+import { Option, type Command } from 'commander';
+import type { Overrides } from '../formats/overrides.js';
+import { flagText, parseWhole } from '../formats/text.js';
+import { MAX_COUNT } from '../model/limits.js';
+import type { Precision } from '../model/swarm.js';
+
+export interface ModelFlags extends Overrides {
+  readonly precision?: Precision;
+}
+
+export const wholeFlag =
+  (flag: string, what: string, least: number, most: number) =>
+  (text: string): number =>
+    parseWhole(flagText(flag, text), what, least, most);
+
+const repeatable = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+
+export function addModelFlags(command: Command): Command {
+  return command
+    .argument('<file>', 'a model (.xml .exml .pexml) or a scenario (.yaml .yml)')
+    .optionsGroup('What to run:')
+    .option(
+      '-n, --steps <n>',
+      'the number of steps',
+      wholeFlag('--steps', 'the number of steps', 0, MAX_COUNT),
+    )
+    .option(
+      '--replicas <[population=]n>',
+      'replicate a model, or resize a population (repeatable)',
+      repeatable,
+    )
+    .option('--randomize', "give each replica its own numbers, from 1 to 10, for the model file's")
+    .option(
+      '--seed <s>',
+      'the seed of all random draws',
+      wholeFlag('--seed', 'the seed', 0, Number.MAX_SAFE_INTEGER),
+    )
+    .option('--set <name=value>', "replace a variable's initial value (repeatable)", repeatable)
+    .addOption(
+      new Option('--precision <precision>', 'f64, unless the file or --backend gpu says f32').choices([
+        'f64',
+        'f32',
+      ]),
+    );
+}
+
+/** Those that no result reports, as they would be typed again. */
+export const modelArguments = ({ replicas = [], randomize, set = [] }: ModelFlags): string[] => [
+  ...replicas.flatMap((text) => ['--replicas', text]),
+  ...(randomize ? ['--randomize'] : []),
+  ...set.flatMap((text) => ['--set', text]),
+];

@@ -1,0 +1,34 @@
+// Random draws as expressions over uniform streams.
+import { createHash } from 'node:crypto';
+import { apply, number, type DrawKey, type Expression } from './expression.js';
+
+/** Names and ranks, never positions in a file: adding a variable leaves the others' luck alone. */
+export type DrawName = readonly (string | number)[];
+
+export function drawKey(name: DrawName): DrawKey {
+  const hash = createHash('sha256').update(JSON.stringify(name)).digest();
+  return [hash.readUInt32LE(0), hash.readUInt32LE(4)];
+}
+
+const draw = (name: DrawName, trial?: Expression): Expression => ({
+  kind: 'draw',
+  key: drawKey(name),
+  trial,
+});
+
+export function uniform(name: DrawName, low: Expression, high: Expression, trial?: Expression): Expression {
+  return apply('add', low, apply('mul', apply('sub', high, low), draw(name, trial)));
+}
+
+/** Box and Muller's transform. */
+export function normal(name: DrawName, mean: Expression, sd: Expression, trial?: Expression): Expression {
+  const aboveZero = apply('sub', number(1), draw(name, trial));
+  const radius = apply('sqrt', apply('mul', number(-2), apply('log', aboveZero)));
+  const angle = apply('mul', number(2 * Math.PI), draw([...name, 'angle'], trial));
+  return apply('add', mean, apply('mul', sd, apply('mul', radius, apply('cos', angle))));
+}
+
+/** A whole number from 1 to 10. */
+export function digit(name: DrawName): Expression {
+  return { kind: 'digit', key: drawKey(name) };
+}

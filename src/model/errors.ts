@@ -1,0 +1,50 @@
+// The two ways a run goes wrong, each with an exit status of its own.
+
+/** The text of a file, or of a flag's value. */
+export interface Source {
+  readonly name: string;
+  readonly text: string;
+  /** A flag has no lines to count. */
+  readonly isFlag?: boolean;
+}
+
+export interface Place {
+  readonly source: Source;
+  readonly offset: number;
+}
+
+/** Something that the user should hear of, and that does not end the run. */
+export interface Notice {
+  readonly message: string;
+  readonly place?: Place;
+}
+
+export type Warn = (notice: Notice) => void;
+
+/** Bad input or usage. */
+export class InputError extends Error {
+  constructor(
+    message: string,
+    readonly place?: Place,
+    readonly fix?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A failure while running. */
+export class RunError extends Error {}
+
+/** The swarm is too big for the device or the host. */
+export class CapacityError extends RunError {}
+
+/** The backend that was asked for cannot be had. */
+export class NoDeviceError extends RunError {}
+
+export function flagPlace(flag: string, text: string): Place {
+  return { source: { name: flag, text, isFlag: true }, offset: 0 };
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

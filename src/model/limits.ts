@@ -1,0 +1,13 @@
+// Limits on input. docs/formats.md states them.
+
+/** Of replicas in a population and of steps in a run: both are the 32-bit counter of the random draws. */
+export const MAX_COUNT = 2 ** 32 - 1;
+
+/** Of XML elements, and of operations in an expression. */
+export const MAX_NESTING = 1000;
+
+export const MAX_MODEL_BYTES = 128 * 2 ** 20;
+
+export const MAX_SCENARIO_BYTES = 4 * 2 ** 20;
+
+export const MAX_LOCAL_AGENTS = 256;

@@ -1,0 +1,65 @@
+// What a run gives.
+import type { PhaseSeconds } from '../timing/phases.js';
+import type { Precision } from './swarm.js';
+
+export type Ending = 'steps' | 'stop' | 'interrupted';
+
+export interface RecordRow {
+  readonly step: number;
+  readonly values: readonly number[];
+  /** For each population, [traced replica][traced variable]. */
+  readonly traces: readonly (readonly number[])[];
+}
+
+/** The variables of some consecutive replicas. */
+export interface StatePiece {
+  readonly firstId: number;
+  readonly count: number;
+  /** [variable][replica] */
+  readonly values: Float32Array | Float64Array;
+}
+
+export interface SteppingTime {
+  readonly seconds: number;
+  readonly rounds: number;
+  readonly bytesUp: number;
+  readonly bytesDown: number;
+  readonly agents: readonly PhaseSeconds[];
+}
+
+/** Over the finite values: NaN where there are none. */
+export interface Statistics {
+  readonly min: number;
+  readonly mean: number;
+  readonly max: number;
+  readonly nonFinite: number;
+  readonly firstNonFiniteId?: number;
+}
+
+export interface PopulationResult {
+  readonly name: string;
+  readonly count: number;
+  /** By full name. */
+  readonly variables: ReadonlyMap<string, Statistics>;
+}
+
+export interface FinalState {
+  /** By full name: the skin's variables, or all those of a plain model. */
+  readonly values: ReadonlyMap<string, number>;
+  readonly populations: readonly PopulationResult[];
+  readonly digest?: string;
+}
+
+export interface RunResult extends FinalState {
+  readonly steps: number;
+  readonly ended: Ending;
+  readonly backend: string;
+  readonly precision: Precision;
+  /** One for each agent. */
+  readonly devices: readonly string[];
+  /** The scenario's recorded values after the last step. */
+  readonly recorded: ReadonlyMap<string, number>;
+  /** In the skin and in all replicas together. */
+  readonly programCount: number;
+  readonly time: SteppingTime;
+}

@@ -1,0 +1,63 @@
+// A model file as the seed of a population, with its own numbers or with random ones.
+import { digit, type DrawName } from './draws.js';
+import { apply, number, variable, type Expression } from './expression.js';
+import { lowerProgram } from './programs.js';
+import { fullName, type Assignment, type Model, type Program } from './swarm.js';
+
+export interface Seed {
+  /** Of the model's variables, in their order. */
+  readonly initialValues: readonly Expression[];
+  readonly parameters: readonly Assignment[];
+  readonly programs: readonly Program[];
+}
+
+export function plainSeed(model: Model, constants: ReadonlySet<number>): Seed {
+  return {
+    initialValues: model.variables.map(({ initial }) => number(initial)),
+    parameters: [],
+    programs: model.programs.map((program) => lowerProgram(program, constants)),
+  };
+}
+
+/** Every initial value, coefficient and constant (exponents aside) becomes each replica's own, from 1 to 10. */
+export function randomizedSeed(
+  model: Model,
+  constants: ReadonlySet<number>,
+  population: DrawName,
+  firstParameter: number,
+): Seed {
+  const parameters: Assignment[] = [];
+  const parameter = (value: Expression): Expression => {
+    const index = firstParameter + parameters.length;
+    parameters.push({ index, value });
+    return variable(index);
+  };
+
+  const programs = model.programs.map((written, rank): Program => {
+    let drawn = 0;
+    const next = (): Expression => digit([...population, 'randomize', rank, drawn++]);
+    const coefficients = written.terms.map(next);
+    const sum: Expression = { kind: 'apply', operator: 'add', operands: coefficients };
+    const program = lowerProgram(written, constants);
+    return {
+      ...program,
+      production: replaceNumbers(program.production, () => parameter(next())),
+      shares: program.shares.map(({ target }, term) => ({
+        target,
+        ratio: coefficients.length === 1 ? number(1) : parameter(apply('div', coefficients[term], sum)),
+      })),
+    };
+  });
+
+  const initialValues = model.variables.map((each) => digit([...population, 'randomize', fullName(each)]));
+  return { initialValues, parameters, programs };
+}
+
+function replaceNumbers(expression: Expression, replacement: () => Expression): Expression {
+  if (expression.kind === 'number') return replacement();
+  if (expression.kind !== 'apply') return expression;
+  const operands = expression.operands.map((operand, position) =>
+    expression.operator === 'pow' && position === 1 ? operand : replaceNumbers(operand, replacement),
+  );
+  return { ...expression, operands };
+}

@@ -1,0 +1,60 @@
+// Writing files, with errors that name the file.
+import {
+  accessSync,
+  closeSync,
+  constants,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { describeFileError } from '../formats/source.js';
+import { InputError, RunError, type Place } from '../model/errors.js';
+
+/** Makes the file's folder. It is better to learn now than after the run that a file cannot be written. */
+export function prepareToWrite(path: string, askedAt: Place): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    accessSync(dirname(path), constants.W_OK);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
+  } catch (error) {
+    const isInTheWay = (error as NodeJS.ErrnoException).code === 'EEXIST';
+    throw new InputError(
+      `cannot write ${path}: ${isInTheWay ? `${dirname(path)} is a file` : describeFileError(error)}`,
+      askedAt,
+    );
+  }
+}
+
+export function writing<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new RunError(`cannot write ${path}: ${describeFileError(error)}`);
+  }
+}
+
+/** Until the last piece is written, whatever was at the path stays there. */
+export async function writeWhole(
+  path: string,
+  pieces: AsyncIterable<string> | Iterable<string>,
+): Promise<void> {
+  const partial = `${path}.${process.pid}.partial`;
+  const discard = (): void => rmSync(partial, { force: true });
+  const descriptor = writing(path, () => openSync(partial, 'w'));
+  process.on('exit', discard);
+  try {
+    try {
+      for await (const piece of pieces) writing(path, () => writeFileSync(descriptor, piece));
+    } finally {
+      writing(path, () => closeSync(descriptor));
+    }
+    writing(path, () => renameSync(partial, path));
+  } finally {
+    process.off('exit', discard);
+    discard();
+  }
+}

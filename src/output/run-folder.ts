@@ -1,0 +1,129 @@
+// `--out`: the records as the run goes, and run.json at its end.
+import { createHash } from 'node:crypto';
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Job } from '../formats/load.js';
+import { flagPlace, type Source } from '../model/errors.js';
+import type { RecordRow, RunResult } from '../model/result.js';
+import type { Trace } from '../model/swarm.js';
+import { RELEASE } from '../package.js';
+import { formatJson, resultObject } from '../report/json.js';
+import { csvHeader, csvNumber } from './csv.js';
+import { prepareToWrite, writeWhole, writing } from './files.js';
+
+/** A longer file is known by its hash alone. */
+const MOST_EMBEDDED_CHARACTERS = 16 * 2 ** 20;
+
+const describeSource = ({ name, text }: Source): object => ({
+  path: name,
+  sha256: createHash('sha256').update(text).digest('hex'),
+  text: text.length <= MOST_EMBEDDED_CHARACTERS ? text : undefined,
+});
+
+class GrowingFile {
+  readonly path: string;
+  #descriptor: number | undefined;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  append(text: string): void {
+    writing(this.path, () => writeFileSync((this.#descriptor ??= openSync(this.path, 'w')), text));
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+}
+
+export class RunFolder {
+  readonly #job: Job;
+  readonly #resultPath: string;
+  readonly #record: GrowingFile;
+  readonly #traces: GrowingFile;
+  /** Populations share the column of a variable that they name alike. */
+  readonly #traceLabels: readonly string[];
+
+  constructor(path: string, job: Job) {
+    this.#job = job;
+    this.#resultPath = join(path, 'run.json');
+    this.#record = new GrowingFile(join(path, 'record.csv'));
+    this.#traces = new GrowingFile(join(path, 'traces.csv'));
+    this.#traceLabels = [
+      ...new Set(job.swarm.record?.traces.flatMap(({ variables }) => variables.map(({ label }) => label))),
+    ];
+    for (const each of this.paths) prepareToWrite(each, flagPlace('--out', path));
+  }
+
+  get paths(): string[] {
+    return [this.#resultPath, this.#record.path, this.#traces.path];
+  }
+
+  /** Replaces an earlier run in the folder, so it waits until this one is sure to start. */
+  begin(): void {
+    writing(this.#resultPath, () => rmSync(this.#resultPath, { force: true }));
+    this.#record.append(
+      csvHeader(['step', ...(this.#job.swarm.record?.values ?? []).map(({ name }) => name)]),
+    );
+    this.#traces.append(csvHeader(['step', 'population', 'id', ...this.#traceLabels]));
+  }
+
+  append(rows: readonly RecordRow[]): void {
+    const traces = this.#job.swarm.record?.traces ?? [];
+    this.#record.append(
+      rows.map(({ step, values }) => `${[step, ...values].map(csvNumber).join()}\n`).join(''),
+    );
+    if (traces.length > 0)
+      this.#traces.append(
+        rows.flatMap((row) => traces.flatMap((trace) => this.#traceLines(row, trace))).join(''),
+      );
+  }
+
+  #traceLines({ step, traces }: RecordRow, { population, replicas, variables }: Trace): string[] {
+    const { name } = this.#job.swarm.populations[population];
+    const positions = new Map(variables.map(({ label }, position) => [label, position]));
+    return replicas.map((id, rank) => {
+      const cells = this.#traceLabels.map((label) => {
+        const position = positions.get(label);
+        return position === undefined
+          ? ''
+          : csvNumber(traces[population][rank * variables.length + position]);
+      });
+      return `${[step, name, id, ...cells].join()}\n`;
+    });
+  }
+
+  /** `flags` are those that changed the model. The rest of what fixes the result is added here. */
+  async finish(result: RunResult, totalSeconds: number, flags: readonly string[]): Promise<void> {
+    const { sources, seed } = this.#job;
+    const { backend, precision, devices } = result;
+    // --steps would turn a model's stop variable off, and a run that it ended needs no length.
+    const length =
+      result.ended === 'stop' && this.#job.swarm.isPlain ? [] : ['--steps', String(result.steps)];
+    const repeat = {
+      release: RELEASE,
+      arguments: [
+        'run',
+        sources[0].name,
+        ...flags,
+        ...length,
+        '--seed',
+        String(seed),
+        '--backend',
+        backend,
+        '--precision',
+        precision,
+      ],
+      devices,
+      files: sources.map(describeSource),
+    };
+    await writeWhole(this.#resultPath, [formatJson({ ...resultObject(result, totalSeconds), repeat })]);
+  }
+
+  close(): void {
+    this.#record.close();
+    this.#traces.close();
+  }
+}

@@ -1,0 +1,45 @@
+// The object of `--json`. Its fields are a promise to users' scripts.
+import type { RunResult } from '../model/result.js';
+import { byPhase } from '../timing/phases.js';
+
+const mean = (values: readonly number[]): number =>
+  values.reduce((sum, value) => sum + value, 0) / values.length;
+
+export const programsPerSecond = ({ programCount, steps, time }: RunResult): number =>
+  steps === 0 ? 0 : (programCount * steps) / time.seconds;
+
+export function resultObject(result: RunResult, totalSeconds: number): object {
+  const { steps, ended, backend, precision, devices, digest, time } = result;
+  const populations = result.populations.map(({ name, count, variables }) => {
+    const entries = [...variables].map(
+      ([variable, { min, mean, max, nonFinite }]) => [variable, { min, mean, max, nonFinite }] as const,
+    );
+    return [name, { count, variables: Object.fromEntries(entries) }] as const;
+  });
+  return {
+    format: 1,
+    steps,
+    ended,
+    backend,
+    precision,
+    agents: devices.length,
+    values: Object.fromEntries(result.values),
+    populations: Object.fromEntries(populations),
+    digest,
+    timing: {
+      totalSeconds,
+      steppingSeconds: time.seconds,
+      programsPerSecond: programsPerSecond(result),
+      rounds: time.rounds,
+      bytesUp: time.bytesUp,
+      bytesDown: time.bytesDown,
+      phases: byPhase((phase) => mean(time.agents.map((agent) => agent[phase]))),
+    },
+  };
+}
+
+export function formatJson(object: object): string {
+  const spellOut = (_: string, value: unknown): unknown =>
+    typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+  return `${JSON.stringify(object, spellOut, 2)}\n`;
+}

@@ -1,0 +1,62 @@
+// A two-way, ordered connection between the coordinator and one agent, and its in-process form.
+import type { Frames } from './codecs.js';
+
+/** The other side is gone. The message says how. */
+export class LinkError extends Error {}
+
+export interface Link {
+  send(frames: Frames): Promise<void>;
+  /** Rejects with a LinkError once the other side is gone. One call at a time. */
+  receive(): Promise<Frames>;
+}
+
+/** Each request has one reply, so more than a few unread messages mean that the other side is broken. */
+const MOST_UNREAD = 16;
+
+export class Mailbox {
+  readonly #unread: Frames[] = [];
+  #reader: { resolve: (frames: Frames) => void; reject: (error: Error) => void } | undefined;
+  #failure: LinkError | undefined;
+
+  put(frames: Frames): void {
+    const reader = this.#reader;
+    this.#reader = undefined;
+    if (reader) reader.resolve(frames);
+    else if (this.#unread.length >= MOST_UNREAD) this.fail('it sent messages that were not asked for');
+    else if (!this.#failure) this.#unread.push(frames);
+  }
+
+  /** What came before the failure can still be read. */
+  take(): Promise<Frames> {
+    const frames = this.#unread.shift();
+    if (frames) return Promise.resolve(frames);
+    if (this.#failure) return Promise.reject(this.#failure);
+    return new Promise((resolve, reject) => (this.#reader = { resolve, reject }));
+  }
+
+  /** The first reason is the one that is kept. */
+  fail(reason: string): void {
+    this.#failure ??= new LinkError(reason);
+    this.#reader?.reject(this.#failure);
+    this.#reader = undefined;
+  }
+}
+
+export interface LinkPair {
+  readonly coordinatorEnd: Link;
+  readonly agentEnd: Link;
+  readonly cut: (reason: string) => void;
+}
+
+export function inProcessLinks(): LinkPair {
+  const [up, down] = [new Mailbox(), new Mailbox()];
+  const end = (outgoing: Mailbox, incoming: Mailbox): Link => ({
+    send: (frames) => Promise.resolve(outgoing.put(frames)),
+    receive: () => incoming.take(),
+  });
+  return {
+    coordinatorEnd: end(down, up),
+    agentEnd: end(up, down),
+    cut: (reason) => [up, down].forEach((mailbox) => mailbox.fail(reason)),
+  };
+}

@@ -1,0 +1,111 @@
+// What the coordinator asks and an agent answers. The protocol is private to one release.
+import * as v from 'valibot';
+import { BACKEND_NAMES, MAX_LAUNCH_STEPS } from '../backends/partition.js';
+import { LEAVES, type Instruction } from '../compiler/kernel.js';
+import { MAX_COUNT } from '../model/limits.js';
+import { OPERATORS } from '../model/operators.js';
+
+const whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(MAX_COUNT));
+const list = <Item extends v.GenericSchema>(item: Item): v.GenericSchema<readonly v.InferOutput<Item>[]> =>
+  v.array(item);
+const doubles: v.GenericSchema<Float64Array> = v.instance(Float64Array);
+const floats: v.GenericSchema<Float32Array | Float64Array> = v.union([v.instance(Float32Array), doubles]);
+
+const range = v.pipe(
+  v.object({ first: whole, end: whole }),
+  v.check(({ first, end }) => first <= end),
+);
+
+const kernel = v.object({
+  instructions: list(
+    v.object({
+      op: v.picklist([...Object.keys(LEAVES), ...Object.keys(OPERATORS)] as Instruction['op'][]),
+      operands: list(whole),
+      slot: whole,
+    }),
+  ),
+  constants: doubles,
+  stores: list(v.object({ column: whole, value: whole })),
+  outputs: list(v.object({ value: whole, reduction: v.picklist(['sum', 'min', 'max']) })),
+});
+
+const plan = v.object({
+  precision: v.picklist(['f64', 'f32']),
+  givenCount: whole,
+  populations: list(
+    v.object({
+      count: whole,
+      variableCount: whole,
+      columnCount: whole,
+      initialize: kernel,
+      step: kernel,
+      observe: kernel,
+      trace: v.object({ replicas: list(whole), columns: list(whole) }),
+    }),
+  ),
+});
+
+const request = v.variant('kind', [
+  // Steps from `firstStep` on. Step 0 gives the replicas their initial values, and has a round to itself.
+  v.object({
+    kind: v.literal('round'),
+    firstStep: v.pipe(v.number(), v.integer(), v.minValue(0)),
+    steps: v.pipe(whole, v.maxValue(MAX_LAUNCH_STEPS)),
+    /** [step][slot] */
+    given: doubles,
+    /** Ascending steps of this round, or the step before it. */
+    observeAfter: list(whole),
+  }),
+  v.object({ kind: v.literal('probe') }),
+  v.object({
+    kind: v.literal('load'),
+    backend: v.picklist(BACKEND_NAMES),
+    plan,
+    ranges: list(range),
+    agentsOnHost: whole,
+  }),
+  v.object({ kind: v.literal('lap') }),
+  v.object({ kind: v.literal('summarize'), population: whole, withHash: v.boolean() }),
+  v.object({ kind: v.literal('read'), population: whole, range }),
+]);
+
+const reply = v.variant('kind', [
+  v.object({
+    kind: v.literal('round'),
+    /** For each population, [step][output][subtree]. */
+    stepped: list(doubles),
+    /** For each population, [observation][output][subtree]. */
+    observed: list(doubles),
+    /** For each population, [observation][replica][column]. */
+    traced: list(doubles),
+  }),
+  v.object({ kind: v.literal('hello'), release: v.string() }),
+  v.object({ kind: v.literal('probe'), hasHardwareGpu: v.boolean() }),
+  v.object({ kind: v.literal('load'), device: v.string() }),
+  /** Seconds in each phase since the last lap. */
+  v.object({ kind: v.literal('lap'), seconds: doubles }),
+  /** [variable][summary field][subtree] */
+  v.object({ kind: v.literal('summarize'), rows: doubles }),
+  /** [variable][replica] */
+  v.object({ kind: v.literal('read'), values: floats }),
+  v.object({
+    kind: v.literal('failure'),
+    cause: v.picklist(['capacity', 'noDevice', 'other']),
+    message: v.string(),
+  }),
+]);
+
+export type Request = v.InferOutput<typeof request>;
+export type Reply = v.InferOutput<typeof reply>;
+export type RequestOf<Kind extends Request['kind']> = Extract<Request, { kind: Kind }>;
+export type ReplyOf<Kind extends Reply['kind']> = Extract<Reply, { kind: Kind }>;
+
+function checked<Schema extends v.GenericSchema>(schema: Schema, message: unknown): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, message, { abortEarly: true });
+  if (result.success) return result.output;
+  throw new Error(`a message is malformed at ${v.getDotPath(result.issues[0]) ?? 'its root'}`);
+}
+
+export const checkRequest = (message: unknown): Request => checked(request, message);
+
+export const checkReply = (message: unknown): Reply => checked(reply, message);
