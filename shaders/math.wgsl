@@ -7,6 +7,11 @@ fn opaque(bits: u32) -> f32 {
   return bitcast<f32>(bits | launch.zero);
 }
 
+// The same value, which the compiler no longer knows to be the same.
+fn hidden(x: f32) -> f32 {
+  return opaque(bitcast<u32>(x));
+}
+
 fn nan_if(condition: bool, x: f32) -> f32 {
   return select(x, opaque(NAN_BITS), condition);
 }
@@ -51,7 +56,7 @@ fn signum(x: f32) -> f32 {
 // A GPU multiplies by a rough reciprocal, so that floor(21 / 7) may be 2. One Newton step mends that.
 fn divide(a: f32, b: f32) -> f32 {
   let rough = a / b;
-  let mended = fma(fma(-opaque(bitcast<u32>(rough)), b, a), 1.0 / b, rough);
+  let mended = fma(fma(-hidden(rough), b, a), 1.0 / b, rough);
   return select(rough, mended, is_finite(mended) & (size_bits(rough) != 0u));
 }
 
@@ -63,6 +68,8 @@ fn modulo(a: f32, b: f32) -> f32 {
   rest = fma(-floor(rest / size), size, rest);
   rest = select(rest, rest + size, rest < 0.0);
   rest = select(rest, rest - size, rest >= size);
+  // Past a quotient of about 2^44 the remainder is lost, and only its range is kept.
+  rest = select(0.0, rest, size_bits(rest) < size_bits(size));
   rest = select(rest, select(facing, facing + size, facing < 0.0), abs(facing) < size);
   return nan_if(!is_finite(a) | !truth_of(b), negate_if(has_sign(b), abs(rest)));
 }

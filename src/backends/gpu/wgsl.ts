@@ -96,8 +96,15 @@ function renderLeaf(op: Leaf, slot: number, constants: Float64Array): string {
   }
 }
 
-const render = ({ op, operands, slot }: Instruction, { constants }: Kernel): string =>
-  isLeaf(op) ? renderLeaf(op, slot, constants) : RENDER[op](...operands.map((value) => `v${value}`));
+/** A compiler takes x - x for 0 and x / x for 1, even where they are NaN. */
+const FOOLED_BY_TWINS: readonly Operator[] = ['sub', 'div', 'le', 'ge'];
+
+function render({ op, operands, slot }: Instruction, { constants }: Kernel): string {
+  if (isLeaf(op)) return renderLeaf(op, slot, constants);
+  const names = operands.map((value) => `v${value}`);
+  if (FOOLED_BY_TWINS.includes(op) && names[0] === names[1]) names[1] = `hidden(${names[1]})`;
+  return RENDER[op](...names);
+}
 
 /** The generated part of a kernel: the frame, filled in. */
 export function renderMain(kernel: Kernel, columnCount: number, givenCount: number): string {

@@ -1,0 +1,27 @@
+// `npm run bench [-- SECTION ...]`
+import { availableParallelism, cpus } from 'node:os';
+import { describeAdapter, findAdapter } from '../src/backends/gpu/adapter.js';
+import { gpuAccuracy } from './gpu-accuracy.js';
+import { gpuSpeed } from './gpu-speed.js';
+
+const { adapter } = await findAdapter();
+
+const SECTIONS = [
+  { name: 'gpu-speed', run: gpuSpeed, lacks: adapter && !adapter.info.isFallbackAdapter ? undefined : 'a hardware GPU' },
+  { name: 'gpu-accuracy', run: gpuAccuracy, lacks: adapter ? undefined : 'a GPU adapter' },
+];
+
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((word) => !SECTIONS.some(({ name }) => name === word));
+if (unknown) {
+  console.error(`There is no section "${unknown}". The sections: ${SECTIONS.map(({ name }) => name).join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node.js ${process.versions.node}`);
+console.log(`${adapter ? describeAdapter(adapter) : 'no GPU'}\n`);
+for (const { name, run, lacks } of SECTIONS) {
+  if (wanted.length > 0 && !wanted.includes(name)) continue;
+  if (lacks) console.log(`${name} is left out: it needs ${lacks}.\n`);
+  else await run();
+}

@@ -1,0 +1,54 @@
+// Writes a workload as the table that the baselines read (baselines/workload.h).
+import { writeFileSync } from 'node:fs';
+import { loadJob } from '../src/formats/load.js';
+import type { Overrides } from '../src/formats/overrides.js';
+import { constantValue, type DrawKey, type Expression } from '../src/model/expression.js';
+import type { Program, Swarm } from '../src/model/swarm.js';
+import { scratchPath } from './harness.js';
+
+const NODE_KINDS = ['number', 'variable', 'add', 'sub', 'mul', 'div'];
+
+function unsupported(what: string): never {
+  throw new Error(`the baselines cannot run ${what}`);
+}
+
+const indexOf = (expression: Expression): number => (expression.kind === 'variable' ? expression.index : unsupported(expression.kind));
+
+/** Pairs of a kind and an operand. */
+function postfix(expression: Expression): number[][] {
+  if (expression.kind === 'number') return [[0, expression.value]];
+  if (expression.kind !== 'apply') return [[1, indexOf(expression)]];
+  const kind = NODE_KINDS.indexOf(expression.operator);
+  if (kind < 0) unsupported(expression.operator);
+  return expression.operands.flatMap((operand, rank) => (rank === 0 ? postfix(operand) : [...postfix(operand), [kind, 0]]));
+}
+
+function programRow({ guard, production, shares }: Program): number[] {
+  const nodes = postfix(production);
+  const enzyme = guard?.kind === 'apply' ? indexOf(guard.operands[0]) : -1;
+  const targets = shares.flatMap(({ target, ratio }) => [target.index, constantValue(ratio) ?? unsupported('random ratios')]);
+  return [enzyme, nodes.length, ...nodes.flat(), shares.length, ...targets];
+}
+
+const leavesOf = (expression: Expression): Expression[] =>
+  expression.kind === 'apply' ? expression.operands.flatMap(leavesOf) : [expression];
+
+/** Every variable of a workload starts as uniform(0, 1), and its one input, if any, is a mean. */
+function rowsOf({ skin, populations: [population] }: Swarm, steps: number): (readonly number[])[] {
+  const { count, variables, initial, inputs, programs } = population;
+  const keys = variables.map((_, index): DrawKey => {
+    const assignment = initial.findLast((each) => each.index === index);
+    return leavesOf(assignment?.value ?? unsupported('this')).find((leaf) => leaf.kind === 'draw')?.key ?? unsupported('a fixed initial value');
+  });
+  const aggregate = skin.inputs.flatMap(({ value }) => leavesOf(value)).find((leaf) => leaf.kind === 'aggregate');
+  const feedback = aggregate ? [indexOf(aggregate.operand), inputs[0].index] : [-1, -1];
+  return [[count, steps, variables.length, programs.length, ...feedback], ...keys, ...programs.map(programRow)];
+}
+
+/** Gives the path of the table. */
+export async function writeModelTable(workload: string, overrides: Overrides = {}): Promise<string> {
+  const { swarm, steps } = await loadJob(workload, overrides, () => undefined);
+  const path = scratchPath('table.txt');
+  writeFileSync(path, rowsOf(swarm, steps).map((row) => `${row.join(' ')}\n`).join(''));
+  return path;
+}
