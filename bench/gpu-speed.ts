@@ -2,7 +2,21 @@
 import { formatBytes, formatSeconds } from '../src/report/format.js';
 import { PHASES } from '../src/timing/phases.js';
 import {
-  against, baseline, billions, execute, isInstalled, medianRate, printTable, projectPath, scratchPath, speedUp, times, verdict, vesicle, workloadPath, type VesicleRun,
+  against,
+  baseline,
+  billions,
+  execute,
+  isInstalled,
+  medianRate,
+  printTable,
+  projectPath,
+  scratchPath,
+  speedUp,
+  times,
+  verdict,
+  vesicle,
+  workloadPath,
+  type VesicleRun,
 } from './harness.js';
 import { writeModelTable } from './model-table.js';
 
@@ -23,12 +37,16 @@ function compileCuda(name: string): string {
 
 const phaseRow = (name: string, { timing, steps }: VesicleRun): string[] => [
   name,
-  ...[timing.steppingSeconds, ...PHASES.map((phase) => timing.phases[phase])].map((seconds) => formatSeconds(seconds / steps)),
+  ...[timing.steppingSeconds, ...PHASES.map((phase) => timing.phases[phase])].map((seconds) =>
+    formatSeconds(seconds / steps),
+  ),
   formatSeconds(timing.totalSeconds),
 ];
 
 export async function gpuSpeed(): Promise<void> {
-  const cuda = isInstalled('nvcc') ? { fused: compileCuda('fused'), tables: compileCuda('tables') } : undefined;
+  const cuda = isInstalled('nvcc')
+    ? { fused: compileCuda('fused'), tables: compileCuda('tables') }
+    : undefined;
   if (!cuda) console.log('There is no nvcc, so the CUDA baselines are left out.\n');
   const rows = [['', 'programs', 'Vesicle is', 'target', '']];
   const runs: VesicleRun[] = [];
@@ -53,11 +71,18 @@ export async function gpuSpeed(): Promise<void> {
   const huge = vesicle(workloadPath('feedback.yaml'), '--backend', 'gpu', '--replicas', HUGE_REPLICAS);
   rows.push(
     ['feedback.yaml, 100 million replicas', billions(huge), ...against(speedUp(huge, runs[1]), 0.8)],
-    ['  peak host memory', '', formatBytes(huge.peakBytes), formatBytes(MOST_HOST_BYTES), verdict(huge.peakBytes < MOST_HOST_BYTES)],
+    [
+      '  peak host memory',
+      '',
+      formatBytes(huge.peakBytes),
+      formatBytes(MOST_HOST_BYTES),
+      verdict(huge.peakBytes < MOST_HOST_BYTES),
+    ],
   );
   printTable('Speed on the GPU', rows);
 
-  const arena = (...flags: (string | number)[]): VesicleRun => vesicle(projectPath('examples/arena.yaml'), '--backend', 'gpu', ...flags);
+  const arena = (...flags: (string | number)[]): VesicleRun =>
+    vesicle(projectPath('examples/arena.yaml'), '--backend', 'gpu', ...flags);
   printTable('Time for a step', [
     ['', 'all', ...PHASES, 'whole run'],
     ...WORKLOADS.map(({ name }, rank) => phaseRow(name, runs[rank])),

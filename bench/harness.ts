@@ -30,7 +30,11 @@ export function scratchPath(name: string): string {
 
 /** Gives what the program wrote to descriptors 1 and 3. */
 export function execute(program: string, args: readonly string[]): [string, string] {
-  const { status, error, output } = spawnSync(program, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe', 'pipe'], maxBuffer: 2 ** 30 });
+  const { status, error, output } = spawnSync(program, args, {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    maxBuffer: 2 ** 30,
+  });
   if (status !== 0) throw new Error(`${[program, ...args].join(' ')} failed: ${error?.message ?? output[2]}`);
   return [output[1] ?? '', output[3] ?? ''];
 }
@@ -47,7 +51,13 @@ interface Printed {
   readonly steps: number;
   readonly digest?: string;
   readonly populations: Record<string, { variables: Record<string, Statistics> }>;
-  readonly timing: { totalSeconds: number; steppingSeconds: number; programsPerSecond: number; rounds: number; phases: PhaseSeconds };
+  readonly timing: {
+    totalSeconds: number;
+    steppingSeconds: number;
+    programsPerSecond: number;
+    rounds: number;
+    phases: PhaseSeconds;
+  };
 }
 
 export interface VesicleRun extends Printed, Measured {
@@ -57,9 +67,19 @@ export interface VesicleRun extends Printed, Measured {
 
 export function vesicle(file: string, ...flags: (string | number)[]): VesicleRun {
   const preload = new URL('peak-memory.js', import.meta.url).href;
-  const [json, peak] = execute(process.execPath, ['--import', preload, COMMAND, 'run', file, '--json', ...flags.map(String)]);
+  const [json, peak] = execute(process.execPath, [
+    '--import',
+    preload,
+    COMMAND,
+    'run',
+    file,
+    '--json',
+    ...flags.map(String),
+  ]);
   const printed = JSON.parse(json) as Printed;
-  const means = Object.values(printed.populations).flatMap(({ variables }) => Object.values(variables).map(({ mean }) => mean));
+  const means = Object.values(printed.populations).flatMap(({ variables }) =>
+    Object.values(variables).map(({ mean }) => mean),
+  );
   const mean = means.reduce((sum, each) => sum + each, 0) / means.length;
   return { ...printed, programsPerSecond: printed.timing.programsPerSecond, mean, peakBytes: Number(peak) };
 }
@@ -78,16 +98,22 @@ export function medianOf<T>(repeats: number, measure: () => T, figure: (measured
 export const medianRate = <T extends Measured>(repeats: number, measure: () => T): T =>
   medianOf(repeats, measure, ({ programsPerSecond }) => programsPerSecond);
 
-export const billions = ({ programsPerSecond }: Measured): string => `${Number((programsPerSecond / 1e9).toPrecision(4))} G/s`;
+export const billions = ({ programsPerSecond }: Measured): string =>
+  `${Number((programsPerSecond / 1e9).toPrecision(4))} G/s`;
 
-export const speedUp = (ours: Measured, theirs: Measured): number => ours.programsPerSecond / theirs.programsPerSecond;
+export const speedUp = (ours: Measured, theirs: Measured): number =>
+  ours.programsPerSecond / theirs.programsPerSecond;
 
 export const times = (ratio: number): string => `${Number(ratio.toPrecision(3))}x`;
 
 export const verdict = (isMet: boolean): string => (isMet ? 'met' : 'MISSED');
 
 /** The cells of a ratio that has a target. */
-export const against = (ratio: number, target: number): string[] => [times(ratio), times(target), verdict(ratio >= target)];
+export const against = (ratio: number, target: number): string[] => [
+  times(ratio),
+  times(target),
+  verdict(ratio >= target),
+];
 
 export function printTable(title: string, rows: readonly (readonly string[])[]): void {
   const padded = rows.map((row) => rows[0].map((_, column) => row.at(column) ?? ''));

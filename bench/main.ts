@@ -7,14 +7,20 @@ import { gpuSpeed } from './gpu-speed.js';
 const { adapter } = await findAdapter();
 
 const SECTIONS = [
-  { name: 'gpu-speed', run: gpuSpeed, lacks: adapter && !adapter.info.isFallbackAdapter ? undefined : 'a hardware GPU' },
+  {
+    name: 'gpu-speed',
+    run: gpuSpeed,
+    lacks: adapter && !adapter.info.isFallbackAdapter ? undefined : 'a hardware GPU',
+  },
   { name: 'gpu-accuracy', run: gpuAccuracy, lacks: adapter ? undefined : 'a GPU adapter' },
 ];
 
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((word) => !SECTIONS.some(({ name }) => name === word));
 if (unknown) {
-  console.error(`There is no section "${unknown}". The sections: ${SECTIONS.map(({ name }) => name).join(', ')}.`);
+  console.error(
+    `There is no section "${unknown}". The sections: ${SECTIONS.map(({ name }) => name).join(', ')}.`,
+  );
   process.exit(2);
 }
 

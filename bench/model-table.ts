@@ -12,7 +12,8 @@ function unsupported(what: string): never {
   throw new Error(`the baselines cannot run ${what}`);
 }
 
-const indexOf = (expression: Expression): number => (expression.kind === 'variable' ? expression.index : unsupported(expression.kind));
+const indexOf = (expression: Expression): number =>
+  expression.kind === 'variable' ? expression.index : unsupported(expression.kind);
 
 /** Pairs of a kind and an operand. */
 function postfix(expression: Expression): number[][] {
@@ -20,13 +21,18 @@ function postfix(expression: Expression): number[][] {
   if (expression.kind !== 'apply') return [[1, indexOf(expression)]];
   const kind = NODE_KINDS.indexOf(expression.operator);
   if (kind < 0) unsupported(expression.operator);
-  return expression.operands.flatMap((operand, rank) => (rank === 0 ? postfix(operand) : [...postfix(operand), [kind, 0]]));
+  return expression.operands.flatMap((operand, rank) =>
+    rank === 0 ? postfix(operand) : [...postfix(operand), [kind, 0]],
+  );
 }
 
 function programRow({ guard, production, shares }: Program): number[] {
   const nodes = postfix(production);
-  const enzyme = guard?.kind === 'apply' ? indexOf(guard.operands[0]) : -1;
-  const targets = shares.flatMap(({ target, ratio }) => [target.index, constantValue(ratio) ?? unsupported('random ratios')]);
+  const enzyme = guard ? indexOf(leavesOf(guard)[0]) : -1;
+  const targets = shares.flatMap(({ target, ratio }) => [
+    target.index,
+    constantValue(ratio) ?? unsupported('random ratios'),
+  ]);
   return [enzyme, nodes.length, ...nodes.flat(), shares.length, ...targets];
 }
 
@@ -38,17 +44,31 @@ function rowsOf({ skin, populations: [population] }: Swarm, steps: number): (rea
   const { count, variables, initial, inputs, programs } = population;
   const keys = variables.map((_, index): DrawKey => {
     const assignment = initial.findLast((each) => each.index === index);
-    return leavesOf(assignment?.value ?? unsupported('this')).find((leaf) => leaf.kind === 'draw')?.key ?? unsupported('a fixed initial value');
+    return (
+      leavesOf(assignment?.value ?? unsupported('this')).find((leaf) => leaf.kind === 'draw')?.key ??
+      unsupported('a fixed initial value')
+    );
   });
-  const aggregate = skin.inputs.flatMap(({ value }) => leavesOf(value)).find((leaf) => leaf.kind === 'aggregate');
+  const aggregate = skin.inputs
+    .flatMap(({ value }) => leavesOf(value))
+    .find((leaf) => leaf.kind === 'aggregate');
   const feedback = aggregate ? [indexOf(aggregate.operand), inputs[0].index] : [-1, -1];
-  return [[count, steps, variables.length, programs.length, ...feedback], ...keys, ...programs.map(programRow)];
+  return [
+    [count, steps, variables.length, programs.length, ...feedback],
+    ...keys,
+    ...programs.map(programRow),
+  ];
 }
 
 /** Gives the path of the table. */
 export async function writeModelTable(workload: string, overrides: Overrides = {}): Promise<string> {
   const { swarm, steps } = await loadJob(workload, overrides, () => undefined);
   const path = scratchPath('table.txt');
-  writeFileSync(path, rowsOf(swarm, steps).map((row) => `${row.join(' ')}\n`).join(''));
+  writeFileSync(
+    path,
+    rowsOf(swarm, steps)
+      .map((row) => `${row.join(' ')}\n`)
+      .join(''),
+  );
   return path;
 }

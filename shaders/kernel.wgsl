@@ -24,15 +24,21 @@ struct Launch {
 // {{sizes}}
 
 @compute @workgroup_size(256)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let id = (launch.first_block + group.x) * 256u + lane;
+fn main(
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+  @builtin(local_invocation_index) lane: u32,
+) {
+  // Odd steps sweep backwards, and so begin with the blocks that are still in the cache.
+  let block = select(group.x, groups.x - 1u - group.x, (launch.first_step & 1u) != 0u);
+  let id = (launch.first_block + block) * 256u + lane;
   let is_live = id <= launch.last_id;
-  let home = group.x * COLUMNS * 256u + lane;
+  let home = block * COLUMNS * 256u + lane;
   // {{loads}}
   for (var turn = 0u; turn < launch.steps; turn++) {
     let now = launch.first_step + turn;
     let given_at = launch.given_offset + turn * GIVENS;
-    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + group.x;
+    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + block;
     // {{step}}
   }
   // {{stores}}

@@ -68,10 +68,10 @@ fn modulo(a: f32, b: f32) -> f32 {
   rest = fma(-floor(rest / size), size, rest);
   rest = select(rest, rest + size, rest < 0.0);
   rest = select(rest, rest - size, rest >= size);
-  // Past a quotient of about 2^44 the remainder is lost, and only its range is kept.
-  rest = select(0.0, rest, size_bits(rest) < size_bits(size));
   rest = select(rest, select(facing, facing + size, facing < 0.0), abs(facing) < size);
-  return nan_if(!is_finite(a) | !truth_of(b), negate_if(has_sign(b), abs(rest)));
+  // Two rounds are exact up to this quotient. Past it, NaN is better than a wrong number.
+  let is_lost = abs(a) * 0x1p-44f > size;
+  return nan_if(is_lost | !is_finite(a) | !truth_of(b), negate_if(has_sign(b), abs(rest)));
 }
 
 // x = 2^exponent * e^rest. The built-in's error is absolute, which near 1 can even turn the sign.

@@ -18,11 +18,11 @@ export function checkCoefficientSum(sum: number, place: Place): void {
   }
 }
 
-/** The enzyme must exceed the smallest absolute value among the production's variables. */
+/** An enzyme that exceeds the smallest absolute value exceeds at least one. A NaN is never that one. */
 function enzymeGuard(enzyme: number, reads: readonly number[]): Expression {
   if (reads.length === 0) return number(0);
-  const operands = reads.map((index) => apply('abs', variable(index)));
-  return apply('gt', variable(enzyme), { kind: 'apply', operator: 'min', operands });
+  const operands = reads.map((index) => apply('gt', variable(enzyme), apply('abs', variable(index))));
+  return { kind: 'apply', operator: 'or', operands };
 }
 
 export function lowerProgram(

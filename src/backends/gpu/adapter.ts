@@ -46,8 +46,6 @@ export async function listAdapters(): Promise<{ name: string; api: string }[]> {
 }
 
 export function describeAdapter({ info }: GPUAdapter): string {
-  const name = info.isFallbackAdapter
-    ? `${info.description}, a software driver`
-    : `${info.device}, ${info.description}`;
-  return name.replace(/, $/, '');
+  // WebGPU gives the card's name in lower case, with dashes for spaces.
+  return info.isFallbackAdapter ? `${info.description}, a software driver` : info.device || info.description;
 }

@@ -107,9 +107,7 @@ class GpuPartition implements Partition {
     });
     const count = offsets[launches.length];
     const received =
-      batch.length > 0
-        ? await this.#queue.dispatch(batch, count * 4, new Float32Array(given))
-        : new ArrayBuffer(0);
+      batch.length > 0 ? await this.#queue.dispatch(batch, count * 4, given) : new ArrayBuffer(0);
     const results = new Float32Array(received, 0, count);
     return launches.map((_, index) => results.subarray(offsets[index], offsets[index + 1]));
   }

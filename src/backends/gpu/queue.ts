@@ -18,13 +18,31 @@ export interface Dispatch {
   readonly workgroups: number;
 }
 
-type Role = 'launches' | 'given' | 'results' | 'readback';
+/** All that a command buffer depends on. Launches and given values are not in it: they are written to a buffer. */
+interface Batch {
+  readonly dispatches: readonly Dispatch[];
+  readonly launchOffsetBytes: number;
+  readonly resultBytes: number;
+}
+
+const encodesAlike = (a: Batch, b: Batch): boolean =>
+  a.launchOffsetBytes === b.launchOffsetBytes &&
+  a.resultBytes === b.resultBytes &&
+  a.dispatches.length === b.dispatches.length &&
+  a.dispatches.every(({ pipeline, state, workgroups }, index) => {
+    const other = b.dispatches[index];
+    return pipeline === other.pipeline && state === other.state && workgroups === other.workgroups;
+  });
+
+/** `down` holds the given values and then the launches, so that one write serves both. */
+type Role = 'down' | 'results' | 'readback';
 
 export class Queue {
   readonly #device: Device;
   readonly #timer: PhaseTimer;
   readonly #buffers: Partial<Record<Role, GPUBuffer>> = {};
   readonly #bindGroups = new Map<GPUBuffer, GPUBindGroup>();
+  #prepared: { readonly batch: Batch; readonly commands: GPUCommandBuffer } | undefined;
   #received = new Uint8Array(0);
 
   constructor(device: Device, timer: PhaseTimer) {
@@ -36,7 +54,7 @@ export class Queue {
   dispatch(
     dispatches: readonly Dispatch[],
     resultBytes: number,
-    given = new Float32Array(0),
+    given: ArrayLike<number> = [],
   ): Promise<ArrayBuffer> {
     const { gpu, maxBindingBytes } = this.#device;
     if (resultBytes > maxBindingBytes) {
@@ -45,48 +63,59 @@ export class Queue {
         `one step's sums take ${formatBytes(resultBytes)}, and a buffer of the GPU holds ${limit}`,
       );
     }
-    return this.#roundTrip(resultBytes, (encoder) => {
-      const words = new Uint32Array((dispatches.length * LAUNCH_STRIDE_BYTES) / 4);
-      dispatches.forEach(({ launch }, index) => words.set(launch, (index * LAUNCH_STRIDE_BYTES) / 4));
-      gpu.queue.writeBuffer(this.#buffer('launches', words.byteLength), 0, words);
-      if (given.length > 0) gpu.queue.writeBuffer(this.#buffer('given', given.byteLength), 0, given);
-      const results = this.#buffer('results', resultBytes);
+    const launchOffsetBytes = Math.ceil((given.length * 4) / LAUNCH_STRIDE_BYTES) * LAUNCH_STRIDE_BYTES;
+    // Reading a word back is also how the end of the work is known.
+    const batch = { dispatches, launchOffsetBytes, resultBytes: Math.max(4, resultBytes) };
 
-      const pass = encoder.beginComputePass();
-      dispatches.forEach((dispatch, index) => {
-        pass.setPipeline(dispatch.pipeline);
-        pass.setBindGroup(0, this.#bindGroup(dispatch), [index * LAUNCH_STRIDE_BYTES]);
-        pass.dispatchWorkgroups(dispatch.workgroups);
-      });
-      pass.end();
-      return [results, 0];
+    return this.#roundTrip(batch.resultBytes, () => {
+      const words = new Uint32Array((launchOffsetBytes + dispatches.length * LAUNCH_STRIDE_BYTES) / 4);
+      new Float32Array(words.buffer).set(given);
+      dispatches.forEach(({ launch }, index) =>
+        words.set(launch, (launchOffsetBytes + index * LAUNCH_STRIDE_BYTES) / 4),
+      );
+      gpu.queue.writeBuffer(this.#buffer('down', words.byteLength), 0, words);
+      const prepared = this.#prepared;
+      gpu.queue.submit([
+        prepared && encodesAlike(prepared.batch, batch) ? prepared.commands : this.#encode(batch),
+      ]);
+      // The next round is most likely the same again, and encoding it is free while the device works.
+      this.#timer.enter('compute');
+      this.#prepared = { batch, commands: this.#encode(batch) };
     });
   }
 
   read(buffer: GPUBuffer, offsetBytes: number, bytes: number): Promise<ArrayBuffer> {
-    return this.#roundTrip(bytes, () => [buffer, offsetBytes]);
+    const { gpu } = this.#device;
+    return this.#roundTrip(bytes, () => {
+      const encoder = gpu.createCommandEncoder();
+      encoder.copyBufferToBuffer(buffer, offsetBytes, this.#buffer('readback', bytes), 0, bytes);
+      gpu.queue.submit([encoder.finish()]);
+    });
   }
 
-  async #roundTrip(
-    wantedBytes: number,
-    encode: (encoder: GPUCommandEncoder) => [GPUBuffer, number],
-  ): Promise<ArrayBuffer> {
-    const { gpu } = this.#device;
-    // Reading a word back is also how the end of the work is known.
-    const bytes = Math.max(4, wantedBytes);
+  #encode({ dispatches, launchOffsetBytes, resultBytes }: Batch): GPUCommandBuffer {
+    const [results, readback] = [this.#buffer('results', resultBytes), this.#buffer('readback', resultBytes)];
+    const encoder = this.#device.gpu.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    dispatches.forEach((dispatch, index) => {
+      pass.setPipeline(dispatch.pipeline);
+      pass.setBindGroup(0, this.#bindGroup(dispatch), [launchOffsetBytes + index * LAUNCH_STRIDE_BYTES]);
+      pass.dispatchWorkgroups(dispatch.workgroups);
+    });
+    pass.end();
+    encoder.copyBufferToBuffer(results, 0, readback, 0, resultBytes);
+    return encoder.finish();
+  }
+
+  async #roundTrip(bytes: number, submit: () => void): Promise<ArrayBuffer> {
     this.#timer.enter('transfer');
     await this.#device.checked(() => {
-      const encoder = gpu.createCommandEncoder();
-      const [source, offsetBytes] = encode(encoder);
-      const readback = this.#buffer('readback', bytes);
-      encoder.copyBufferToBuffer(source, offsetBytes, readback, 0, bytes);
-      gpu.queue.submit([encoder.finish()]);
-      this.#timer.enter('compute');
-      return readback.mapAsync(GPUMapMode.READ, 0, bytes);
+      submit();
+      return this.#buffer('readback').mapAsync(GPUMapMode.READ, 0, bytes);
     });
 
     this.#timer.enter('transfer');
-    const readback = this.#buffer('readback', bytes);
+    const readback = this.#buffer('readback');
     if (this.#received.length < bytes) this.#received = new Uint8Array(readback.size);
     this.#received.set(new Uint8Array(readback.getMappedRange(0, bytes)));
     readback.unmap();
@@ -100,10 +129,10 @@ export class Queue {
     if (current && current.size >= leastBytes) return current;
     current?.destroy();
     this.#bindGroups.clear();
+    this.#prepared = undefined;
     const { UNIFORM, STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
     const usage = {
-      launches: UNIFORM | COPY_DST,
-      given: STORAGE | COPY_DST,
+      down: UNIFORM | STORAGE | COPY_DST,
       results: STORAGE | COPY_SRC,
       readback: MAP_READ | COPY_DST,
     }[role];
@@ -120,9 +149,9 @@ export class Queue {
     const known = this.#bindGroups.get(key);
     if (known) return known;
     const resources = [
-      { buffer: this.#buffer('launches'), size: LAUNCH_BYTES },
+      { buffer: this.#buffer('down'), size: LAUNCH_BYTES },
       { buffer: state },
-      { buffer: input ?? this.#buffer('given') },
+      { buffer: input ?? this.#buffer('down') },
       { buffer: this.#buffer('results') },
     ];
     const group = this.#device.gpu.createBindGroup({

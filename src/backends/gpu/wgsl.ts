@@ -99,10 +99,13 @@ function renderLeaf(op: Leaf, slot: number, constants: Float64Array): string {
 /** A compiler takes x - x for 0 and x / x for 1, even where they are NaN. */
 const FOOLED_BY_TWINS: readonly Operator[] = ['sub', 'div', 'le', 'ge'];
 
-function render({ op, operands, slot }: Instruction, { constants }: Kernel): string {
+function render({ op, operands, slot }: Instruction, { instructions, constants }: Kernel): string {
   if (isLeaf(op)) return renderLeaf(op, slot, constants);
   const names = operands.map((value) => `v${value}`);
   if (FOOLED_BY_TWINS.includes(op) && names[0] === names[1]) names[1] = `hidden(${names[1]})`;
+  // And it takes if(a < b, a, b) for min(a, b), which drops a NaN.
+  if (op === 'select' && instructions[operands[0]].operands.includes(operands[2]))
+    names[2] = `hidden(${names[2]})`;
   return RENDER[op](...names);
 }
 

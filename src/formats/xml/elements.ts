@@ -69,7 +69,8 @@ function checkNesting(source: Source): void {
 }
 
 function checkSyntax(source: Source): void {
-  const verdict = fastXml.XMLValidator.validate(source.text);
+  // The declaration is of no use here, and often has a blank line or a comment before it.
+  const verdict = fastXml.XMLValidator.validate(source.text.replace('<?xml ', '<?any '));
   if (verdict === true) return;
   const { msg, line, col } = verdict.err;
   let offset = 0;

@@ -1,0 +1,66 @@
+// The frame of every generated kernel: a thread for each replica, with its variables in registers.
+
+// Whatever depends on the split or on the length of a round is here, never in the code:
+// two shaders for one formula may round differently.
+struct Launch {
+  first_block: u32,
+  last_id: u32,
+  first_step: u32,
+  steps: u32,
+  given_offset: u32,
+  result_offset: u32,
+  blocks_in_partition: u32,
+  zero: u32,
+}
+
+@group(0) @binding(0) var<uniform> launch: Launch;
+// [block][column][lane]
+@group(0) @binding(1) var<storage, read_write> state: array<f32>;
+// [step][slot]
+@group(0) @binding(2) var<storage, read> given: array<f32>;
+// [step][output][block]
+@group(0) @binding(3) var<storage, read_write> results: array<f32>;
+
+const COLUMNS = 2u;
+const GIVENS = 1u;
+const OUTPUTS = 1u;
+
+@compute @workgroup_size(256)
+fn main(
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+  @builtin(local_invocation_index) lane: u32,
+) {
+  // Odd steps sweep backwards, and so begin with the blocks that are still in the cache.
+  let block = select(group.x, groups.x - 1u - group.x, (launch.first_step & 1u) != 0u);
+  let id = (launch.first_block + block) * 256u + lane;
+  let is_live = id <= launch.last_id;
+  let home = block * COLUMNS * 256u + lane;
+  var c0 = state[home + 0u];
+  var c1 = state[home + 256u];
+  for (var turn = 0u; turn < launch.steps; turn++) {
+    let now = launch.first_step + turn;
+    let given_at = launch.given_offset + turn * GIVENS;
+    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + block;
+    let v0 = c1;
+    let v1 = c0;
+    let v2 = abs(v1);
+    let v3 = v0 > v2;
+    let v4 = 8.99999976e-1f;
+    let v5 = v4 * v1;
+    let v6 = 7.50000000e-1f;
+    let v7 = v6 * v5;
+    let v8 = 2.50000000e-1f;
+    let v9 = v8 * v5;
+    let v10 = opaque(0x0u);
+    let v11 = select(v1, v10, v3);
+    let v12 = select(v11, v11 + v7, v3);
+    let v13 = given[given_at + 0u];
+    let v14 = v12 + v13;
+    let v15 = opaque(0x80000000u);
+    let v16 = select(v15, v15 + v9, v3);
+    c0 = v14;
+    reduce(SUM, v16, lane, is_live, result_at + 0u * launch.blocks_in_partition);
+  }
+  state[home + 0u] = c0;
+}

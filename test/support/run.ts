@@ -1,0 +1,74 @@
+// Writes models to scratch files, and runs them in this process or through the built command.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { afterAll, inject } from 'vitest';
+import { Agent } from '../../node-agent/agent.js';
+import { loadJob } from '../../src/formats/load.js';
+import { InputError } from '../../src/model/errors.js';
+import { fullName } from '../../src/model/swarm.js';
+import { formatDiagnostic } from '../../src/report/diagnostics.js';
+import { startInProcessAgents } from '../../src/run/in-process-agents.js';
+import { runJob } from '../../src/run/run-job.js';
+
+export const hasGpu = inject('hasGpu');
+
+export const COMMAND = resolve('dist/src/cli/main.js');
+
+const root = mkdtempSync(join(tmpdir(), 'vesicle-test-'));
+afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+export const scratchFolder = () => mkdtempSync(join(root, 'case-'));
+
+/** Writes files side by side, and gives the path of the first. */
+export function write(files) {
+  const folder = scratchFolder();
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return join(folder, Object.keys(files)[0]);
+}
+
+export const yaml = (text, others = {}) => write({ 's.yaml': text, ...others });
+
+export const xml = (text) => write({ 'm.xml': text });
+
+export const inProcess = (count) => startInProcessAgents(Array.from({ length: count }, () => new Agent()));
+
+/** The result, with the warnings, the records and every replica's values by population and full name. */
+export async function run(path, options = {}) {
+  const [warnings, records, state] = [[], [], {}];
+  const job = await loadJob(path, options, ({ message }) => warnings.push(message));
+  const result = await runJob(job, {
+    backend: 'reference',
+    digest: true,
+    onRecords: (rows) => records.push(...rows),
+    async onFinished(coordinator) {
+      for (const [index, { name, variables }] of job.swarm.populations.entries()) {
+        const columns = variables.map(() => []);
+        for await (const { count, values } of coordinator.readState(index)) {
+          values.forEach((value, at) => columns[Math.floor(at / count)].push(value));
+        }
+        state[name] = Object.fromEntries(
+          variables.map((variable, rank) => [fullName(variable), columns[rank]]),
+        );
+      }
+    },
+    ...options,
+  });
+  return { ...result, values: Object.fromEntries(result.values), warnings, records, state };
+}
+
+/** The input error of a file, as the command prints it, less the scratch folder. */
+export async function refusal(path, overrides = {}) {
+  try {
+    await loadJob(path, { steps: 1, ...overrides }, () => undefined);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return formatDiagnostic(error.message, error.place, error.fix).replaceAll(`${join(path, '..')}/`, '');
+  }
+  throw new Error('the file was accepted');
+}
+
+export function cli(args, options = {}) {
+  return spawnSync(process.execPath, [COMMAND, ...args], { encoding: 'utf8', timeout: 100_000, ...options });
+}

@@ -1,0 +1,165 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { splitEvenly } from '../coordinator/split.js';
+import { Agent } from '../node-agent/agent.js';
+import { blockCountOf, sizeOf } from '../src/backends/blocks.js';
+import { reduceSubtree, subtreesOf, TreeTop } from '../src/backends/reduction.js';
+import { compile } from '../src/compiler/compile.js';
+import { loadJob } from '../src/formats/load.js';
+import { CODEC_NAMES, decode, encode } from '../src/wire/codecs.js';
+import { Communicator } from '../src/wire/communicator.js';
+import { inProcessLinks } from '../src/wire/link.js';
+import { inProcess, run } from './support/run.js';
+
+describe.each(CODEC_NAMES)('the %s codec', (codec) => {
+  test('keeps every number, also from frames that are not aligned', () => {
+    const special = new Float64Array([-0, NaN, Infinity, -Infinity, 5e-324, 2 ** 53, -(2 ** 31) - 1]);
+    const property = fc.property(
+      fc.float64Array(),
+      fc.float32Array(),
+      fc.uint32Array(),
+      (doubles, singles, wholes) => {
+        const message = { kind: 'x', special, nested: [{ doubles }, singles.subarray(1)], wholes };
+        const shifted = encode(message, codec).map((frame) =>
+          Buffer.concat([Buffer.alloc(1), frame]).subarray(1),
+        );
+        expect(decode(shifted)).toEqual({ message, codec });
+      },
+    );
+    fc.assert(property, { seed: 1, numRuns: 50 });
+  });
+
+  test('refuses a missing or an extra frame', () => {
+    const frames = encode({ values: new Float32Array(3) }, codec);
+    expect(() => decode([...frames, new Uint8Array(4)])).toThrow('does not name');
+    expect(() => decode([frames[0].subarray(0, -1), ...frames.slice(1)])).toThrow();
+  });
+});
+
+test('the typed codec sends an array as a frame of its own, uncopied', () => {
+  const values = new Float32Array(1000);
+  const [header, frame] = encode({ values }, 'typed');
+  expect(header.length).toBeLessThan(40);
+  expect(frame.buffer).toBe(values.buffer);
+  expect(() => decode([header, frame.subarray(4)])).toThrow('length');
+});
+
+test('a sum over blocks is one fixed tree, wherever the cuts fall', () => {
+  const tree = (values, first, size) =>
+    size === 1
+      ? values[first]
+      : first + size / 2 >= values.length
+        ? tree(values, first, size / 2)
+        : tree(values, first, size / 2) + tree(values, first + size / 2, size / 2);
+  const property = fc.property(
+    fc.integer({ min: 1, max: 20_000 }),
+    fc.array(fc.nat(), { maxLength: 6 }),
+    (blocks, cuts) => {
+      const values = Float64Array.from({ length: blocks }, (_, at) => Math.tan(at + 1) ** 3);
+      const edges = [0, ...cuts.map((cut) => cut % (blocks + 1)).sort((a, b) => a - b), blocks];
+      const ranges = edges.slice(1).map((end, rank) => ({ first: edges[rank], end }));
+      const parts = ranges.map((range) =>
+        Float64Array.from(subtreesOf(range), (each) =>
+          reduceSubtree(values, each.first, sizeOf(each), 'sum'),
+        ),
+      );
+      expect(new TreeTop(ranges).reduce(parts, 0, 'sum')).toBe(tree(values, 0, 2 ** 15));
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test('a split covers every block once, and evens out over the populations', () => {
+  const property = fc.property(
+    fc.array(fc.integer({ min: 1, max: 2 ** 32 - 1 }), { minLength: 1 }),
+    fc.integer({ min: 1, max: 9 }),
+    (counts, agents) => {
+      const split = splitEvenly(counts, agents);
+      split.forEach((ranges, population) => {
+        expect([...ranges.map(({ first }) => first), blockCountOf(counts[population])]).toEqual([
+          0,
+          ...ranges.map(({ end }) => end),
+        ]);
+      });
+      const loads = split[0].map((_, agent) => split.reduce((sum, ranges) => sum + sizeOf(ranges[agent]), 0));
+      expect(Math.max(...loads) - Math.min(...loads)).toBeLessThanOrEqual(1);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 100 });
+});
+
+test('only skin data crosses the wire, and none of the names in the model', async () => {
+  const bytes = async (count) =>
+    (await run('examples/fireflies.yaml', { replicas: [String(count)], steps: 3 })).time.bytesUp;
+  expect(await bytes(16_384)).toBe(await bytes(256));
+  const { swarm } = await loadJob('examples/arena.yaml', {}, () => undefined);
+  expect(JSON.stringify(compile(swarm, 'f32').agents)).not.toMatch(/robot|heading|wheel/i);
+});
+
+describe('an agent', () => {
+  const kernel = (instructions, stores = []) => ({
+    instructions,
+    constants: new Float64Array(0),
+    stores,
+    outputs: [],
+  });
+  const load = (step) => ({
+    kind: 'load',
+    backend: 'reference',
+    agentsOnHost: 1,
+    ranges: [{ first: 0, end: 1 }],
+    plan: {
+      precision: 'f64',
+      givenCount: 0,
+      populations: [
+        {
+          count: 1,
+          variableCount: 1,
+          columnCount: 1,
+          initialize: kernel([]),
+          observe: kernel([]),
+          step,
+          trace: { replicas: [], columns: [] },
+        },
+      ],
+    },
+  });
+  const column = (slot) => ({ op: 'column', operands: [], slot });
+
+  test.each([
+    [{ kind: 'dance' }, 'malformed at kind'],
+    [{ kind: 'summarize', population: 0, withHash: false }, 'no partition is loaded'],
+    [
+      load(kernel([{ op: 'constructor', operands: [], slot: 0 }])),
+      'malformed at plan.populations.0.step.instructions.0.op',
+    ],
+    [load(kernel([column(1)])), 'instruction 0 (column)'],
+    [load(kernel([{ op: 'neg', operands: [0], slot: 0 }])), 'instruction 0 (neg)'],
+    [load(kernel([column(0), { op: 'not', operands: [0], slot: 0 }])), 'instruction 1 (not)'],
+    [load(kernel([column(0)], [{ column: 1, value: 0 }])), 'stores past its columns'],
+  ])('refuses bad request %#, and goes on serving', async (request, message) => {
+    const group = inProcess(1);
+    const communicator = new Communicator(group.agents, 'typed');
+    await communicator.gather('hello');
+    await expect(communicator.ask(0, request)).rejects.toThrow(message);
+    expect(await communicator.ask(0, load(kernel([column(0)])))).toMatchObject({ kind: 'load' });
+    await group.close();
+  });
+
+  test('of another release is refused', async () => {
+    const { agentEnd, coordinatorEnd } = inProcessLinks();
+    await agentEnd.send(encode({ kind: 'hello', release: '0.0.0' }, 'typed'));
+    const agents = { agents: [{ name: 'old', link: coordinatorEnd }], close: async () => undefined };
+    await expect(run('examples/two-membranes.xml', { agents })).rejects.toThrow('old runs release 0.0.0');
+  });
+
+  test('that is cut off ends the run with its name and the step', async () => {
+    const { agentEnd, coordinatorEnd, cut } = inProcessLinks();
+    const serving = new Agent().serve(agentEnd);
+    const agents = { agents: [{ name: 'far', link: coordinatorEnd }], close: () => serving };
+    const onProgress = (step) => step === 4 && cut('the cable is out');
+    await expect(run('examples/exponential.xml', { agents, onProgress })).rejects.toThrow(
+      'far was lost at step 5: the cable is out',
+    );
+  });
+});
