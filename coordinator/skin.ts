@@ -1,6 +1,6 @@
 // The skin's half of a step, in f64.
 import { Interpreter, type Lanes } from '../src/backends/reference/interpreter.js';
-import type { Kernel } from '../src/compiler/kernel.js';
+import { doesNothing, type Kernel } from '../src/compiler/kernel.js';
 import type { SkinPlan } from '../src/compiler/plan.js';
 
 /** Runs a kernel on the skin's variables, and gives its outputs. */
@@ -34,7 +34,7 @@ export class Skin {
   /** `initialUp` is what came up from step 0. */
   constructor(plan: SkinPlan, initialUp: ArrayLike<number>) {
     this.variables = new Float64Array(plan.variableCount);
-    this.isIdle = plan.begin.instructions.length + plan.end.instructions.length === 0;
+    this.isIdle = doesNothing(plan.begin) && doesNothing(plan.end);
     this.#begin = runnable(plan.begin);
     this.#end = runnable(plan.end);
     this.#record = runnable(plan.record);

@@ -5,6 +5,7 @@ import { Agent } from '../node-agent/agent.js';
 import { blockCountOf, sizeOf } from '../src/backends/blocks.js';
 import { reduceSubtree, subtreesOf, TreeTop } from '../src/backends/reduction.js';
 import { compile } from '../src/compiler/compile.js';
+import { CODES } from '../src/compiler/kernel.js';
 import { loadJob } from '../src/formats/load.js';
 import { CODEC_NAMES, decode, encode } from '../src/wire/codecs.js';
 import { Communicator } from '../src/wire/communicator.js';
@@ -98,9 +99,11 @@ test('only skin data crosses the wire, and none of the names in the model', asyn
 
 describe('an agent', () => {
   const kernel = (instructions, stores = []) => ({
-    instructions,
+    codes: Uint8Array.from(instructions, ([op]) => CODES[op] ?? 255),
+    operands: Uint32Array.from(instructions.flatMap(([, operand]) => [operand, 0, 0, 0])),
     constants: new Float64Array(0),
-    stores,
+    storedColumns: Uint32Array.from(stores),
+    storedValues: new Uint32Array(stores.length),
     outputs: [],
   });
   const load = (step) => ({
@@ -124,19 +127,18 @@ describe('an agent', () => {
       ],
     },
   });
-  const column = (slot) => ({ op: 'column', operands: [], slot });
+  const column = (slot) => ['column', slot];
 
   test.each([
     [{ kind: 'dance' }, 'malformed at kind'],
     [{ kind: 'summarize', population: 0, withHash: false }, 'no partition is loaded'],
-    [
-      load(kernel([{ op: 'constructor', operands: [], slot: 0 }])),
-      'malformed at plan.populations.0.step.instructions.0.op',
-    ],
+    [load({ ...kernel([]), codes: [] }), 'malformed at plan.populations.0.step.codes'],
+    [load({ ...kernel([]), codes: new Uint8Array(1) }), 'differ in length'],
+    [load(kernel([['unknown', 0]])), 'instruction 0 (255)'],
     [load(kernel([column(1)])), 'instruction 0 (column)'],
-    [load(kernel([{ op: 'neg', operands: [0], slot: 0 }])), 'instruction 0 (neg)'],
-    [load(kernel([column(0), { op: 'not', operands: [0], slot: 0 }])), 'instruction 1 (not)'],
-    [load(kernel([column(0)], [{ column: 1, value: 0 }])), 'stores past its columns'],
+    [load(kernel([['neg', 0]])), 'instruction 0 (neg)'],
+    [load(kernel([column(0), ['not', 0]])), 'instruction 1 (not)'],
+    [load(kernel([column(0)], [1])), 'stores past its columns'],
   ])('refuses bad request %#, and goes on serving', async (request, message) => {
     const group = inProcess(1);
     const communicator = new Communicator(group.agents, 'typed');

@@ -1,10 +1,14 @@
 // Builds a kernel, sharing common subexpressions. No rewrite here changes a rounding, a zero's sign or a NaN.
 import { OPERATORS, type Operator, type ValueType } from '../model/operators.js';
 import type { Precision } from '../model/swarm.js';
+import { InstructionSet } from './instruction-set.js';
 import {
+  ARITIES,
+  CODES,
   isLiteral,
-  typeOf,
-  type Instruction,
+  MOST_OPERANDS,
+  OPS,
+  RESULT_TYPES,
   type Kernel,
   type Leaf,
   type Output,
@@ -18,43 +22,36 @@ const CONVERSIONS: Partial<Record<`${ValueType} to ${ValueType}`, Operator>> = {
   'real to whole': 'wholeOfReal',
 };
 
+const IS_LITERAL = OPS.map(isLiteral);
+
+// Until the kernel is finished, a literal holds the bits of its number as two operands.
+const bits = new Float64Array(1);
+const words = new Uint32Array(bits.buffer);
+
 export class KernelBuilder {
-  readonly #instructions: Instruction[] = [];
-  readonly #literals = new Map<Value, number>();
-  readonly #known = new Map<string, Value>();
+  readonly #instructions = new InstructionSet();
 
   constructor(readonly precision: Precision) {}
 
-  #intern(key: string, instruction: Instruction): Value {
-    let value = this.#known.get(key);
-    if (value === undefined) {
-      value = this.#instructions.push(instruction) - 1;
-      this.#known.set(key, value);
-    }
-    return value;
-  }
-
   literal(type: ValueType, exact: number): Value {
-    const number = type === 'real' && this.precision === 'f32' ? Math.fround(exact) : exact;
-    const value = this.#intern(`${type} ${Object.is(number, -0) ? '-0' : number}`, {
-      op: type,
-      operands: [],
-      slot: 0,
-    });
-    this.#literals.set(value, number);
-    return value;
+    bits[0] = type === 'real' && this.precision === 'f32' ? Math.fround(exact) : exact;
+    return this.#instructions.intern(CODES[type], words[0], words[1]);
   }
 
   leaf(op: Exclude<Leaf, ValueType>, slot = 0): Value {
-    return this.#intern(`${op} ${slot}`, { op, operands: [], slot });
+    return this.#instructions.intern(CODES[op], slot);
   }
 
   literalOf(value: Value): number | undefined {
-    return this.#literals.get(value);
+    const { codes, operands } = this.#instructions;
+    if (!IS_LITERAL[codes[value]]) return undefined;
+    words[0] = operands[value * MOST_OPERANDS];
+    words[1] = operands[value * MOST_OPERANDS + 1];
+    return bits[0];
   }
 
   typeOf(value: Value): ValueType {
-    return typeOf(this.#instructions[value].op);
+    return RESULT_TYPES[this.#instructions.codes[value]];
   }
 
   convert(value: Value, type: ValueType): Value {
@@ -74,7 +71,7 @@ export class KernelBuilder {
     }
     return (
       this.#simplify(op, operands, literals) ??
-      this.#intern(`${op} ${operands.join()}`, { op, operands, slot: 0 })
+      this.#instructions.intern(CODES[op], operands[0], operands[1], operands[2], operands[3])
     );
   }
 
@@ -88,38 +85,51 @@ export class KernelBuilder {
     return undefined;
   }
 
-  /** `columns` holds each column's value after the step. What no result needs is dropped. */
+  /** `columns` holds each column's value after the step. */
   finish(columns: ReadonlyMap<number, Value>, results: readonly Output[]): Kernel {
-    const stores = [...columns]
-      .map(([column, value]) => ({ column, value: this.convert(value, 'real') }))
-      .filter(({ column, value }) => value !== this.#known.get(`column ${column}`))
-      .sort((a, b) => a.column - b.column);
-    const outputs = results.map((output) => ({ ...output, value: this.convert(output.value, 'real') }));
+    const changed = [...columns.keys()].filter(
+      (column) => columns.get(column) !== this.leaf('column', column),
+    );
+    const storedColumns = Uint32Array.from(changed).sort();
+    const storedValues = storedColumns.map((column) => this.convert(columns.get(column) ?? NaN, 'real'));
+    const outputValues = results.map(({ value }) => this.convert(value, 'real'));
+    const { moved, ...instructions } = this.#neededFor([...storedValues, ...outputValues]);
+    return {
+      ...instructions,
+      storedColumns,
+      storedValues: storedValues.map((value) => moved[value]),
+      outputs: results.map(({ reduction }, rank) => ({ value: moved[outputValues[rank]], reduction })),
+    };
+  }
 
-    const isNeeded = new Uint8Array(this.#instructions.length);
-    for (const { value } of [...stores, ...outputs]) isNeeded[value] = 1;
-    for (let value = isNeeded.length - 1; value >= 0; value--) {
-      if (isNeeded[value]) for (const operand of this.#instructions[value].operands) isNeeded[operand] = 1;
+  /** Drops what no result needs. `moved` has the new number of each value that is kept. */
+  #neededFor(
+    results: readonly Value[],
+  ): Pick<Kernel, 'codes' | 'operands' | 'constants'> & { moved: Uint32Array } {
+    const all = this.#instructions;
+    const isNeeded = new Uint8Array(all.length);
+    for (const value of results) isNeeded[value] = 1;
+    let count = 0;
+    for (let value = all.length - 1; value >= 0; value--) {
+      if (!isNeeded[value]) continue;
+      count++;
+      for (let position = 0; position < ARITIES[all.codes[value]]; position++)
+        isNeeded[all.operands[value * MOST_OPERANDS + position]] = 1;
     }
 
-    const instructions: Instruction[] = [];
+    const [codes, operands] = [new Uint8Array(count), new Uint32Array(count * MOST_OPERANDS)];
     const constants: number[] = [];
-    const moved = new Uint32Array(isNeeded.length);
-    this.#instructions.forEach(({ op, operands, slot }, value) => {
-      if (!isNeeded[value]) return;
-      moved[value] = instructions.length;
-      instructions.push({
-        op,
-        operands: operands.map((operand) => moved[operand]),
-        slot: isLiteral(op) ? constants.push(this.literalOf(value) ?? NaN) - 1 : slot,
-      });
-    });
-    const move = <T extends { value: Value }>(result: T): T => ({ ...result, value: moved[result.value] });
-    return {
-      instructions,
-      constants: Float64Array.from(constants),
-      stores: stores.map(move),
-      outputs: outputs.map(move),
-    };
+    const moved = new Uint32Array(all.length);
+    for (let value = 0, next = 0; value < all.length; value++) {
+      if (!isNeeded[value]) continue;
+      const code = (codes[next] = all.codes[value]);
+      const [from, to] = [value * MOST_OPERANDS, next * MOST_OPERANDS];
+      const literal = this.literalOf(value);
+      operands[to] = literal === undefined ? all.operands[from] : constants.push(literal) - 1;
+      for (let position = 0; position < ARITIES[code]; position++)
+        operands[to + position] = moved[all.operands[from + position]];
+      moved[value] = next++;
+    }
+    return { codes, operands, constants: Float64Array.from(constants), moved };
   }
 }

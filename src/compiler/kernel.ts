@@ -3,7 +3,7 @@ import type { Reduction } from '../model/expression.js';
 import { OPERATORS, type Operator, type ValueType } from '../model/operators.js';
 
 /** The instructions that have no operands, and their types. */
-export const LEAVES = {
+const LEAVES = {
   /** The three kinds of literal: `slot` indexes the kernel's constants. */
   real: 'real',
   truth: 'truth',
@@ -18,14 +18,27 @@ export const LEAVES = {
 
 export type Leaf = keyof typeof LEAVES;
 
+export type Op = Leaf | Operator;
+
+export const isLeaf = (op: Op): op is Leaf => op in LEAVES;
+
+export const isLiteral = (op: Op): op is ValueType => op === 'real' || op === 'truth' || op === 'whole';
+
+/** An op's code is its index here, and in the tables below. */
+export const OPS = [...Object.keys(LEAVES), ...Object.keys(OPERATORS)] as readonly Op[];
+
+export const CODES = Object.fromEntries(OPS.map((op, code) => [op, code])) as Record<Op, number>;
+
+export const RESULT_TYPES = OPS.map((op) => (isLeaf(op) ? LEAVES[op] : OPERATORS[op].result));
+
+const OPERAND_TYPES = OPS.map((op) => (isLeaf(op) ? [] : OPERATORS[op].operands));
+
+export const ARITIES = Uint8Array.from(OPERAND_TYPES, ({ length }) => length);
+
+export const MOST_OPERANDS = 4;
+
 /** A value is known by the index of the instruction that computes it. */
 export type Value = number;
-
-export interface Instruction {
-  readonly op: Leaf | Operator;
-  readonly operands: readonly Value[];
-  readonly slot: number;
-}
 
 export interface Output {
   readonly value: Value;
@@ -33,44 +46,59 @@ export interface Output {
   readonly reduction: Reduction;
 }
 
+/** Typed arrays, since a large model has millions of instructions. */
 export interface Kernel {
-  readonly instructions: readonly Instruction[];
+  readonly codes: Uint8Array;
+  /** [instruction][operand]. A leaf has its slot in the place of the first. */
+  readonly operands: Uint32Array;
   readonly constants: Float64Array;
-  /** They take effect together, when the step ends. */
-  readonly stores: readonly { readonly column: number; readonly value: Value }[];
+  /** The stores take effect together, when the step ends. */
+  readonly storedColumns: Uint32Array;
+  readonly storedValues: Uint32Array;
   readonly outputs: readonly Output[];
 }
 
-export const isLeaf = (op: Instruction['op']): op is Leaf => op in LEAVES;
+export interface Instruction {
+  readonly op: Op;
+  readonly operands: readonly Value[];
+  readonly slot: number;
+}
 
-export const isLiteral = (op: Instruction['op']): op is ValueType =>
-  op === 'real' || op === 'truth' || op === 'whole';
+export const instructionsOf = ({ codes, operands }: Kernel): Instruction[] =>
+  Array.from(codes, (code, value) => {
+    const at = value * MOST_OPERANDS;
+    return { op: OPS[code], operands: [...operands.subarray(at, at + ARITIES[code])], slot: operands[at] };
+  });
 
-export const typeOf = (op: Instruction['op']): ValueType => (isLeaf(op) ? LEAVES[op] : OPERATORS[op].result);
+export const storesOf = ({ storedColumns, storedValues }: Kernel): { column: number; value: Value }[] =>
+  Array.from(storedColumns, (column, rank) => ({ column, value: storedValues[rank] }));
+
+export const doesNothing = ({ storedColumns, outputs }: Kernel): boolean =>
+  storedColumns.length + outputs.length === 0;
 
 /** Throws unless the kernel is well typed and stays within its columns and given values. */
 export function checkKernel(kernel: Kernel, columnCount: number, givenCount: number): void {
-  const { instructions, constants, stores, outputs } = kernel;
-  const hasType = (value: Value, type: ValueType, before = instructions.length): boolean =>
-    value < before && typeOf(instructions[value].op) === type;
-
-  instructions.forEach(({ op, operands, slot }, index) => {
-    const types = isLeaf(op) ? [] : OPERATORS[op].operands;
-    const slots = isLiteral(op)
-      ? constants.length
-      : op === 'column'
-        ? columnCount
-        : op === 'given'
-          ? givenCount
-          : 1;
-    const isSound =
-      slot < slots &&
-      operands.length === types.length &&
-      operands.every((operand, position) => hasType(operand, types[position], index));
-    if (!isSound) throw new Error(`instruction ${index} (${op}) of a kernel is malformed`);
-  });
-  if (![...stores, ...outputs].every(({ value }) => hasType(value, 'real'))) {
+  const { codes, operands, constants, storedColumns, storedValues, outputs } = kernel;
+  if (operands.length !== codes.length * MOST_OPERANDS || storedColumns.length !== storedValues.length) {
+    throw new Error('the arrays of a kernel differ in length');
+  }
+  const slotCounts = OPS.map((op) =>
+    isLiteral(op) ? constants.length : op === 'column' ? columnCount : op === 'given' ? givenCount : 1,
+  );
+  for (let value = 0; value < codes.length; value++) {
+    const code = codes[value];
+    const at = value * MOST_OPERANDS;
+    let isSound = code < OPS.length && (ARITIES[code] > 0 || operands[at] < slotCounts[code]);
+    for (let position = 0; isSound && position < ARITIES[code]; position++) {
+      const operand = operands[at + position];
+      isSound = operand < value && RESULT_TYPES[codes[operand]] === OPERAND_TYPES[code][position];
+    }
+    if (!isSound) throw new Error(`instruction ${value} (${OPS[code] ?? code}) of a kernel is malformed`);
+  }
+  const isReal = (value: Value): boolean => RESULT_TYPES[codes[value]] === 'real';
+  if (!storedValues.every(isReal) || !outputs.every(({ value }) => isReal(value))) {
     throw new Error('a kernel gives a result that is not a real');
   }
-  if (stores.some(({ column }) => column >= columnCount)) throw new Error('a kernel stores past its columns');
+  if (storedColumns.some((column) => column >= columnCount))
+    throw new Error('a kernel stores past its columns');
 }

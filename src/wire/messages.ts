@@ -1,13 +1,13 @@
 // What the coordinator asks and an agent answers. The protocol is private to one release.
 import * as v from 'valibot';
 import { BACKEND_NAMES, MAX_LAUNCH_STEPS } from '../backends/partition.js';
-import { LEAVES, type Instruction } from '../compiler/kernel.js';
 import { MAX_COUNT } from '../model/limits.js';
-import { OPERATORS } from '../model/operators.js';
 
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(MAX_COUNT));
 const list = <Item extends v.GenericSchema>(item: Item): v.GenericSchema<readonly v.InferOutput<Item>[]> =>
   v.array(item);
+const bytes: v.GenericSchema<Uint8Array> = v.instance(Uint8Array);
+const words: v.GenericSchema<Uint32Array> = v.instance(Uint32Array);
 const doubles: v.GenericSchema<Float64Array> = v.instance(Float64Array);
 const floats: v.GenericSchema<Float32Array | Float64Array> = v.union([v.instance(Float32Array), doubles]);
 
@@ -17,15 +17,11 @@ const range = v.pipe(
 );
 
 const kernel = v.object({
-  instructions: list(
-    v.object({
-      op: v.picklist([...Object.keys(LEAVES), ...Object.keys(OPERATORS)] as Instruction['op'][]),
-      operands: list(whole),
-      slot: whole,
-    }),
-  ),
+  codes: bytes,
+  operands: words,
   constants: doubles,
-  stores: list(v.object({ column: whole, value: whole })),
+  storedColumns: words,
+  storedValues: words,
   outputs: list(v.object({ value: whole, reduction: v.picklist(['sum', 'min', 'max']) })),
 });
 

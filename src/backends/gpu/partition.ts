@@ -1,4 +1,5 @@
 // The `gpu` backend. Replicas are made on the device and stay there; only block sums come back.
+import { doesNothing } from '../../compiler/kernel.js';
 import { KERNEL_NAMES, type KernelName, type PopulationPlan } from '../../compiler/plan.js';
 import { CapacityError } from '../../model/errors.js';
 import { readShader } from '../../package.js';
@@ -33,7 +34,7 @@ async function loadShard(device: Device, setup: PartitionSetup, index: number): 
   const pipelines: Shard['pipelines'] = {};
   const compileKernel = async (name: KernelName): Promise<void> => {
     const kernel = population[name];
-    if (chunks.length === 0 || kernel.stores.length + kernel.outputs.length === 0) return;
+    if (chunks.length === 0 || doesNothing(kernel)) return;
     pipelines[name] = await device.pipeline(
       renderWgsl(kernel, population.columnCount, setup.plan.givenCount),
     );

@@ -1,5 +1,12 @@
 // Renders a kernel as WGSL, inside the frame of shaders/kernel.wgsl.
-import { isLeaf, type Instruction, type Kernel, type Leaf } from '../../compiler/kernel.js';
+import {
+  instructionsOf,
+  isLeaf,
+  storesOf,
+  type Instruction,
+  type Kernel,
+  type Leaf,
+} from '../../compiler/kernel.js';
 import type { Operator } from '../../model/operators.js';
 import { readShader } from '../../package.js';
 import { BLOCK_SIZE } from '../blocks.js';
@@ -99,7 +106,11 @@ function renderLeaf(op: Leaf, slot: number, constants: Float64Array): string {
 /** A compiler takes x - x for 0 and x / x for 1, even where they are NaN. */
 const FOOLED_BY_TWINS: readonly Operator[] = ['sub', 'div', 'le', 'ge'];
 
-function render({ op, operands, slot }: Instruction, { instructions, constants }: Kernel): string {
+function render(
+  { op, operands, slot }: Instruction,
+  instructions: readonly Instruction[],
+  constants: Float64Array,
+): string {
   if (isLeaf(op)) return renderLeaf(op, slot, constants);
   const names = operands.map((value) => `v${value}`);
   if (FOOLED_BY_TWINS.includes(op) && names[0] === names[1]) names[1] = `hidden(${names[1]})`;
@@ -111,7 +122,8 @@ function render({ op, operands, slot }: Instruction, { instructions, constants }
 
 /** The generated part of a kernel: the frame, filled in. */
 export function renderMain(kernel: Kernel, columnCount: number, givenCount: number): string {
-  const { instructions, stores, outputs } = kernel;
+  const { constants, outputs } = kernel;
+  const [instructions, stores] = [instructionsOf(kernel), storesOf(kernel)];
   const loaded = new Set(instructions.filter(({ op }) => op === 'column').map(({ slot }) => slot));
   const used = [...new Set([...loaded, ...stores.map(({ column }) => column)])].sort((a, b) => a - b);
   const cell = (column: number): string => `state[home + ${column * BLOCK_SIZE}u]`;
@@ -124,7 +136,9 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
     ],
     loads: used.map((column) => `var c${column} = ${loaded.has(column) ? cell(column) : '0.0f'};`),
     step: [
-      ...instructions.map((instruction, value) => `let v${value} = ${render(instruction, kernel)};`),
+      ...instructions.map(
+        (instruction, value) => `let v${value} = ${render(instruction, instructions, constants)};`,
+      ),
       ...stores.map(({ column, value }) => `c${column} = v${value};`),
       ...outputs.map(
         ({ value, reduction }, output) =>

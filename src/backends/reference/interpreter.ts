@@ -1,5 +1,5 @@
 // The plain interpreter of the IR, against which every other backend is checked. The skin runs on it too.
-import { isLeaf, type Kernel, type Leaf, type Value } from '../../compiler/kernel.js';
+import { isLeaf, MOST_OPERANDS, OPS, type Kernel, type Leaf, type Value } from '../../compiler/kernel.js';
 import { OPERATORS } from '../../model/operators.js';
 import type { Precision } from '../../model/swarm.js';
 import type { FloatArray } from '../partition.js';
@@ -23,19 +23,21 @@ export class Interpreter {
     this.#kernel = kernel;
     this.#isSingle = precision === 'f32';
     this.#width = mostLanes;
-    this.#values = new Float64Array(kernel.instructions.length * mostLanes);
+    this.#values = new Float64Array(kernel.codes.length * mostLanes);
   }
 
   /** Runs one step. `given` starts at `givenOffset`. */
   run(lanes: Lanes, step: number, given: ArrayLike<number> = [], givenOffset = 0): void {
-    const { instructions, stores } = this.#kernel;
+    const { codes, operands, storedColumns, storedValues } = this.#kernel;
     const values = this.#values;
     const width = this.#width;
 
-    for (let value = 0; value < instructions.length; value++) {
-      const { op, operands, slot } = instructions[value];
+    for (let value = 0; value < codes.length; value++) {
+      const op = OPS[codes[value]];
+      const first = value * MOST_OPERANDS;
       const at = value * width;
       if (isLeaf(op)) {
+        const slot = operands[first];
         const givenValue = op === 'given' ? given[givenOffset + slot] : 0;
         for (let lane = 0; lane < lanes.count; lane++)
           values[at + lane] = this.#leaf(op, slot, lanes, lane, step, givenValue);
@@ -43,16 +45,19 @@ export class Interpreter {
       }
       const { evaluate, result } = OPERATORS[op];
       const rounds = this.#isSingle && result === 'real';
-      const [a, b = a, c = a, d = a] = operands.map((operand) => operand * width);
+      const a = operands[first] * width;
+      const b = operands[first + 1] * width;
+      const c = operands[first + 2] * width;
+      const d = operands[first + 3] * width;
       for (let lane = 0; lane < lanes.count; lane++) {
         const exact = evaluate(values[a + lane], values[b + lane], values[c + lane], values[d + lane]);
         values[at + lane] = rounds ? Math.fround(exact) : exact;
       }
     }
 
-    for (const { column, value } of stores) {
+    for (let store = 0; store < storedColumns.length; store++) {
       for (let lane = 0; lane < lanes.count; lane++)
-        lanes.columns[column * lanes.count + lane] = this.valueAt(value, lane);
+        lanes.columns[storedColumns[store] * lanes.count + lane] = this.valueAt(storedValues[store], lane);
     }
   }
 
