@@ -43,12 +43,16 @@ export class Coordinator {
     swarm: Swarm,
     precision: Precision,
     wanted: BackendName | 'auto',
+    threads?: number,
   ): Promise<Coordinator> {
     const plan = compile(swarm, precision);
     await greet(communicator);
     const backend = wanted === 'auto' ? await chooseBackend(communicator, precision) : wanted;
     const partitions = new Partitions(communicator, plan);
-    return new Coordinator(communicator, swarm, plan, partitions, backend, await partitions.load(backend));
+    const devices = await partitions.load(backend, threads);
+    for (const [population, { presets }] of swarm.populations.entries())
+      if (presets) await partitions.preset(population, presets);
+    return new Coordinator(communicator, swarm, plan, partitions, backend, devices);
   }
 
   async run(options: LoopOptions, withDigest: boolean): Promise<RunResult> {

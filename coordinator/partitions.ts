@@ -1,10 +1,11 @@
 // The agents' partitions, seen as one swarm: what they send is put together so that the split cannot show.
-import { BLOCK_SIZE, replicasIn, slicesOf } from '../src/backends/blocks.js';
+import { BLOCK_SIZE, replicasIn, slicesOf, type BlockRange } from '../src/backends/blocks.js';
 import type { BackendName } from '../src/backends/partition.js';
 import { TreeTop } from '../src/backends/reduction.js';
 import { SUMMARY_FIELDS, type Summary } from '../src/backends/summary.js';
 import type { Plan, UpwardSlots } from '../src/compiler/plan.js';
 import type { StatePiece } from '../src/model/result.js';
+import type { Presets } from '../src/model/swarm.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import type { RequestOf } from '../src/wire/messages.js';
 import { splitEvenly, type Split } from './split.js';
@@ -38,15 +39,38 @@ export class Partitions {
   }
 
   /** Gives each agent's device. */
-  async load(backend: BackendName): Promise<string[]> {
+  async load(backend: BackendName, threads?: number): Promise<string[]> {
     const replies = await this.#communicator.scatter((agent) => ({
       kind: 'load' as const,
       backend,
       plan: this.#plan.agents,
       ranges: this.split.map((ranges) => ranges[agent]),
       agentsOnHost: this.#communicator.names.length,
+      threads,
     }));
     return replies.map(({ device }) => device);
+  }
+
+  /** Every agent gets its own rows, a piece at a time. */
+  async preset(population: number, { columns, values }: Presets): Promise<void> {
+    const { count } = this.#plan.agents.populations[population];
+    const sendTo = async (own: BlockRange, agent: number): Promise<void> => {
+      for (const range of this.#piecesOf(population, own)) {
+        const replicas = replicasIn(range, count);
+        const piece = new Float64Array(columns.length * replicas);
+        for (const rank of columns.keys()) {
+          const from = rank * count + range.first * BLOCK_SIZE;
+          piece.set(values.subarray(from, from + replicas), rank * replicas);
+        }
+        await this.#communicator.ask(agent, { kind: 'preset', population, range, values: piece });
+      }
+    };
+    await Promise.all(this.split[population].map(sendTo));
+  }
+
+  #piecesOf(population: number, range: BlockRange): BlockRange[] {
+    const { columnCount } = this.#plan.agents.populations[population];
+    return slicesOf(range, Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount))));
   }
 
   async round(request: Omit<RequestOf<'round'>, 'kind'>): Promise<RoundResult> {
@@ -104,10 +128,9 @@ export class Partitions {
 
   /** The replicas' variables, in order of id. */
   async *read(population: number): AsyncGenerator<StatePiece> {
-    const { count, columnCount } = this.#plan.agents.populations[population];
-    const mostBlocks = Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount)));
+    const { count } = this.#plan.agents.populations[population];
     for (const [agent, own] of this.split[population].entries()) {
-      for (const range of slicesOf(own, mostBlocks)) {
+      for (const range of this.#piecesOf(population, own)) {
         const { values } = await this.#communicator.ask(agent, { kind: 'read', population, range });
         yield { firstId: range.first * BLOCK_SIZE, count: replicasIn(range, count), values };
       }

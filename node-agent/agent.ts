@@ -82,6 +82,8 @@ export class Agent {
         this.#loaded = new LoadedPartition(partition, request);
         return { kind: 'load', device: partition.device };
       }
+      case 'preset':
+        return this.#partition.preset(request);
       case 'lap': {
         const seconds = this.#timer.lap();
         return { kind: 'lap', seconds: Float64Array.from(PHASES, (phase) => seconds[phase]) };

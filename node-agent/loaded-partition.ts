@@ -1,5 +1,5 @@
 // Turns the coordinator's requests into launches, and blocks' results into the few values that go up.
-import { blockCountOf, sizeOf, type BlockRange } from '../src/backends/blocks.js';
+import { blockCountOf, replicasIn, sizeOf, type BlockRange } from '../src/backends/blocks.js';
 import type { FloatArray, Launch, Partition, PartitionSetup } from '../src/backends/partition.js';
 import { reduceSubtree, subtreesOf } from '../src/backends/reduction.js';
 import { SUMMARY_COMBINATIONS } from '../src/backends/summary.js';
@@ -11,13 +11,13 @@ import type { ReplyOf, RequestOf } from '../src/wire/messages.js';
 export function checkSetup({ plan, ranges }: PartitionSetup): void {
   if (ranges.length !== plan.populations.length) throw new Error('the plan and the split disagree');
   plan.populations.forEach((population, index) => {
-    const { count, variableCount, columnCount, trace } = population;
+    const { count, variableCount, columnCount, presetColumns, trace } = population;
     for (const name of KERNEL_NAMES)
       checkKernel(population[name], columnCount, name === 'step' ? plan.givenCount : 0);
     const isSound =
       ranges[index].end <= blockCountOf(count) &&
       variableCount <= columnCount &&
-      trace.columns.every((column) => column < columnCount) &&
+      [...trace.columns, ...presetColumns].every((column) => column < columnCount) &&
       trace.replicas.every((id) => id < count);
     if (!isSound) throw new Error(`population ${index} of the plan is malformed`);
   });
@@ -116,10 +116,23 @@ export class LoadedPartition {
     return { kind: 'summarize', rows };
   }
 
-  async read({ population, range }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
+  #checkOwn(population: number, range: BlockRange): void {
     const own = this.#setup.ranges[population];
     if (range.first < own.first || range.end > own.end)
       throw new Error("the blocks asked for are another agent's");
+  }
+
+  async preset({ population, range, values }: RequestOf<'preset'>): Promise<ReplyOf<'preset'>> {
+    this.#checkOwn(population, range);
+    const { count, presetColumns } = this.#setup.plan.populations[population];
+    if (values.length !== presetColumns.length * replicasIn(range, count))
+      throw new Error('the preset values do not fill their blocks');
+    await this.#partition.preset(population, range, values);
+    return { kind: 'preset' };
+  }
+
+  async read({ population, range }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
+    this.#checkOwn(population, range);
     return { kind: 'read', values: await this.#partition.read(population, range) };
   }
 

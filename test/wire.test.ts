@@ -119,6 +119,7 @@ describe('an agent', () => {
           count: 1,
           variableCount: 1,
           columnCount: 1,
+          presetColumns: [],
           initialize: kernel([]),
           observe: kernel([]),
           step,

@@ -10,6 +10,7 @@ export interface Backends {
 export const backends: Backends = {
   open: {
     gpu: async (setup, timer) => (await import('./gpu/partition.js')).openGpuPartition(setup, timer),
+    cpu: async (setup) => (await import('./cpu/partition.js')).openCpuPartition(setup),
     reference: async (setup) => new (await import('./reference/partition.js')).ReferencePartition(setup),
   },
   async hasHardwareGpu() {

@@ -4,7 +4,7 @@ import type { Precision } from '../model/swarm.js';
 import type { PhaseTimer } from '../timing/phases.js';
 import type { BlockRange } from './blocks.js';
 
-export const BACKEND_NAMES = ['gpu', 'reference'] as const;
+export const BACKEND_NAMES = ['gpu', 'cpu', 'reference'] as const;
 
 export type BackendName = (typeof BACKEND_NAMES)[number];
 
@@ -33,8 +33,10 @@ export interface PartitionSetup {
   readonly plan: AgentPlan;
   /** One for each population. Any may be empty, and is then never launched, summarized or read. */
   readonly ranges: readonly BlockRange[];
-  /** How many agents share this host's memory. */
+  /** How many agents share this host's memory and cores. */
   readonly agentsOnHost: number;
+  /** Left out, the agent takes its share of the cores. */
+  readonly threads?: number;
 }
 
 export interface Partition {
@@ -45,10 +47,12 @@ export interface Partition {
    * gives [replica][column]. The arrays last until the next call.
    */
   run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]>;
-  /** Gives [variable][summary field][block]. */
+  /** Gives [variable][summary field][block], which also lasts until the next call. */
   summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array>;
   /** Gives [variable][replica]. */
   read(population: number, range: BlockRange): Promise<FloatArray>;
+  /** Takes [preset column][replica], before step 0. */
+  preset(population: number, range: BlockRange, values: Float64Array): Promise<void>;
   close(): void;
 }
 

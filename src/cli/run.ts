@@ -4,7 +4,7 @@ import { Option, type Command } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/partition.js';
 import { loadJob, type Job } from '../formats/load.js';
 import { flagPlace, InputError, RunError } from '../model/errors.js';
-import { MAX_LOCAL_AGENTS } from '../model/limits.js';
+import { MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
 import type { RunFolder } from '../output/run-folder.js';
 import type { StateFiles } from '../output/state-files.js';
 import { formatJson, resultObject } from '../report/json.js';
@@ -18,6 +18,7 @@ import { showWarning, withWarnings } from './warnings.js';
 
 interface RunFlags extends ModelFlags {
   readonly backend: BackendName | 'auto';
+  readonly threads?: number;
   readonly agents?: number;
   readonly codec: CodecName;
   readonly json?: boolean;
@@ -91,6 +92,11 @@ export function addRunCommand(program: Command): void {
       new Option('--backend <backend>', 'what steps the replicas')
         .choices(['auto', ...BACKEND_NAMES])
         .default('auto'),
+    )
+    .option(
+      '--threads <n>',
+      "each agent's threads on the CPU (default: its share of the cores)",
+      wholeFlag('--threads', 'the number of threads', 1, MAX_THREADS),
     )
     .option(
       '--agents <n>',

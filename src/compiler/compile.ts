@@ -89,7 +89,7 @@ function withOutputs({ lowering, forSkin }: StepBody, wanted: readonly Upward[])
 }
 
 function compilePopulation(
-  { count, variables, parameterCount, initial }: Population,
+  { count, variables, parameterCount, initial, presets }: Population,
   body: StepBody,
   wanted: { up: readonly Upward[]; observed: readonly Upward[]; trace?: Trace },
 ): PopulationPlan {
@@ -100,6 +100,7 @@ function compilePopulation(
     count,
     variableCount: variables.length,
     columnCount: variables.length + parameterCount,
+    presetColumns: presets?.columns ?? [],
     initialize: withOutputs({ lowering: initializing, forSkin: [] }, wanted.up),
     step: withOutputs(body, wanted.up),
     observe: withOutputs({ lowering: new Lowering(precision), forSkin: [] }, wanted.observed),

@@ -7,7 +7,9 @@ export interface PopulationPlan {
   readonly variableCount: number;
   /** The variables, then the parameters. */
   readonly columnCount: number;
-  /** Step 0. It fills every column, and has the outputs of `step`. */
+  /** Those whose first values are sent as data. */
+  readonly presetColumns: readonly number[];
+  /** Step 0. It fills every other column, and has the outputs of `step`. */
   readonly initialize: Kernel;
   /** Its outputs go up after every step: shares for the skin, and the aggregates of inputs and `stop`. */
   readonly step: Kernel;

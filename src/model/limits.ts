@@ -11,3 +11,6 @@ export const MAX_MODEL_BYTES = 128 * 2 ** 20;
 export const MAX_SCENARIO_BYTES = 4 * 2 ** 20;
 
 export const MAX_LOCAL_AGENTS = 256;
+
+/** Of one agent. */
+export const MAX_THREADS = 1024;

@@ -65,11 +65,19 @@ export interface Compartment {
   readonly programs: readonly Program[];
 }
 
+/** Values that are given for each replica, and set before its `initial`. */
+export interface Presets {
+  readonly columns: readonly number[];
+  /** [column][replica] */
+  readonly values: Float64Array;
+}
+
 export interface Population extends Compartment {
   readonly name: string;
   readonly count: number;
   /** Where the count was given: the place to blame when the swarm does not fit. */
   readonly countPlace?: Place;
+  readonly presets?: Presets;
 }
 
 export interface Trace {

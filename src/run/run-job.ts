@@ -15,6 +15,8 @@ import { startInProcessAgents } from './in-process-agents.js';
 export interface RunOptions extends Partial<Omit<LoopOptions, 'steps' | 'recordEvery'>> {
   readonly backend?: BackendName | 'auto';
   readonly precision?: Precision;
+  /** Of each agent, on the CPU. */
+  readonly threads?: number;
   /** A number of local processes, or agents that are started already. Left out, the run stays in this process. */
   readonly agents?: number | AgentGroup;
   readonly codec?: CodecName;
@@ -73,6 +75,7 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<RunRes
       swarm,
       precision,
       backend,
+      options.threads,
     ).catch((error: unknown) => {
       throw asInputError(error, swarm, precision);
     });

@@ -1,7 +1,7 @@
 // What the coordinator asks and an agent answers. The protocol is private to one release.
 import * as v from 'valibot';
 import { BACKEND_NAMES, MAX_LAUNCH_STEPS } from '../backends/partition.js';
-import { MAX_COUNT } from '../model/limits.js';
+import { MAX_COUNT, MAX_THREADS } from '../model/limits.js';
 
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(MAX_COUNT));
 const list = <Item extends v.GenericSchema>(item: Item): v.GenericSchema<readonly v.InferOutput<Item>[]> =>
@@ -33,6 +33,7 @@ const plan = v.object({
       count: whole,
       variableCount: whole,
       columnCount: whole,
+      presetColumns: list(whole),
       initialize: kernel,
       step: kernel,
       observe: kernel,
@@ -59,7 +60,10 @@ const request = v.variant('kind', [
     plan,
     ranges: list(range),
     agentsOnHost: whole,
+    threads: v.optional(v.pipe(whole, v.maxValue(MAX_THREADS))),
   }),
+  /** [preset column][replica] */
+  v.object({ kind: v.literal('preset'), population: whole, range, values: doubles }),
   v.object({ kind: v.literal('lap') }),
   v.object({ kind: v.literal('summarize'), population: whole, withHash: v.boolean() }),
   v.object({ kind: v.literal('read'), population: whole, range }),
@@ -78,6 +82,7 @@ const reply = v.variant('kind', [
   v.object({ kind: v.literal('hello'), release: v.string() }),
   v.object({ kind: v.literal('probe'), hasHardwareGpu: v.boolean() }),
   v.object({ kind: v.literal('load'), device: v.string() }),
+  v.object({ kind: v.literal('preset') }),
   /** Seconds in each phase since the last lap. */
   v.object({ kind: v.literal('lap'), seconds: doubles }),
   /** [variable][summary field][subtree] */

@@ -50,7 +50,7 @@ export async function allocateChunks(
   if (mostBlocks === 0)
     throw new CapacityError('a replica has more variables than a buffer of the GPU holds');
 
-  const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC;
+  const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
   const chunks: Chunk[] = [];
   for (const slice of slicesOf(range, mostBlocks)) {
     const allocate = (): Chunk => ({

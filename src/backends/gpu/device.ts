@@ -83,6 +83,18 @@ export class Device {
     );
   }
 
+  /** Waits until the data has arrived, so that no more than one piece is on its way. */
+  write(
+    buffer: GPUBuffer,
+    offsetBytes: number,
+    data: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>,
+  ): Promise<void> {
+    return this.checked(() => {
+      this.gpu.queue.writeBuffer(buffer, offsetBytes, data);
+      return this.gpu.queue.onSubmittedWorkDone();
+    });
+  }
+
   close(): void {
     this.gpu.destroy();
   }

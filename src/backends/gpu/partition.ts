@@ -6,7 +6,7 @@ import { readShader } from '../../package.js';
 import { formatBytes } from '../../report/format.js';
 import type { PhaseTimer } from '../../timing/phases.js';
 import { BLOCK_SIZE, overlap, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
-import { checkHostMemory, stateBytes } from '../memory.js';
+import { checkHostMemory, stateBytes } from '../host.js';
 import type { FloatArray, Launch, Partition, PartitionSetup } from '../partition.js';
 import { storeSummary, SUMMARY_COMBINATIONS } from '../summary.js';
 import { allocateChunks, blockBytesOf, type Chunk } from './chunks.js';
@@ -187,6 +187,27 @@ class GpuPartition implements Partition {
       }
     }
     return values;
+  }
+
+  /** Whole blocks are written, which leaves the other columns as they were made: 0. */
+  async preset(population: number, range: BlockRange, values: Float64Array): Promise<void> {
+    const plan = this.#shards[population].population;
+    const blockBytes = blockBytesOf(plan);
+    const replicas = replicasIn(range, plan.count);
+    for (const [chunk, piece] of this.#piecesOf(population, range)) {
+      const blocks = new Float32Array((sizeOf(piece) * blockBytes) / 4);
+      for (let block = piece.first; block < piece.end; block++) {
+        const live = replicasIn({ first: block, end: block + 1 }, plan.count);
+        plan.presetColumns.forEach((column, rank) => {
+          const from = rank * replicas + (block - range.first) * BLOCK_SIZE;
+          blocks.set(
+            values.subarray(from, from + live),
+            ((block - piece.first) * plan.columnCount + column) * BLOCK_SIZE,
+          );
+        });
+      }
+      await this.#device.write(chunk.state, (piece.first - chunk.first) * blockBytes, blocks);
+    }
   }
 
   close(): void {

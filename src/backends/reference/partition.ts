@@ -2,7 +2,7 @@
 import type { AgentPlan, KernelName, PopulationPlan } from '../../compiler/plan.js';
 import { Breather } from '../../timing/clock.js';
 import { BLOCK_SIZE, idsWithin, replicasIn, sizeOf, slicesOf, type BlockRange } from '../blocks.js';
-import { checkHostMemory } from '../memory.js';
+import { checkHostMemory } from '../host.js';
 import {
   FLOAT_ARRAYS,
   type FloatArray,
@@ -116,6 +116,17 @@ class Shard {
     }
     return values;
   }
+
+  preset(range: BlockRange, values: Float64Array): void {
+    const replicas = replicasIn(range, this.#population.count);
+    for (let index = range.first; index < range.end; index++) {
+      const block = this.#block(index);
+      this.#population.presetColumns.forEach((column, rank) => {
+        const from = rank * replicas + (index - range.first) * BLOCK_SIZE;
+        columnOf(block, column).set(values.subarray(from, from + block.count));
+      });
+    }
+  }
 }
 
 export class ReferencePartition implements Partition {
@@ -143,6 +154,10 @@ export class ReferencePartition implements Partition {
 
   read(population: number, range: BlockRange): Promise<FloatArray> {
     return Promise.resolve(this.#shards[population].read(range));
+  }
+
+  preset(population: number, range: BlockRange, values: Float64Array): Promise<void> {
+    return Promise.resolve(this.#shards[population].preset(range, values));
   }
 
   close(): void {

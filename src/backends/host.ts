@@ -1,5 +1,5 @@
-// Refuses a swarm that cannot fit, before the operating system ends the process for it.
-import { totalmem } from 'node:os';
+// An agent's share of its host's memory and cores.
+import { availableParallelism, totalmem } from 'node:os';
 import { CapacityError } from '../model/errors.js';
 import { formatBytes } from '../report/format.js';
 import { replicasIn } from './blocks.js';
@@ -16,12 +16,17 @@ export function stateBytes({ plan, ranges }: PartitionSetup): number {
   return values * FLOAT_ARRAYS[plan.precision].BYTES_PER_ELEMENT;
 }
 
-export function checkHostMemory(setup: PartitionSetup): void {
+/** Refuses a swarm that cannot fit, before the operating system ends the process for it. */
+export function checkHostMemory(setup: PartitionSetup, bytes = stateBytes(setup)): void {
   const hostBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const usableBytes = (hostBytes * USABLE_SHARE) / setup.agentsOnHost;
-  const bytes = stateBytes(setup);
   if (bytes <= usableBytes) return;
   throw new CapacityError(
     `its replicas need ${formatBytes(bytes)}, and it may use ${formatBytes(usableBytes)} of the host's memory`,
   );
+}
+
+/** No more than there are items to work on at once. */
+export function threadsFor({ threads, agentsOnHost }: PartitionSetup, items: number): number {
+  return Math.max(1, Math.min(items, threads ?? Math.floor(availableParallelism() / agentsOnHost)));
 }

@@ -1,0 +1,162 @@
+// What one thread does with one block: all of a round's launches, while the block is in its cache.
+import type { AgentPlan, KernelName } from '../../compiler/plan.js';
+import type { Reduction } from '../../model/expression.js';
+import { OPERATORS } from '../../model/operators.js';
+import type { Desk } from '../../threads/desk.js';
+import type { Work } from '../../threads/team.js';
+import { BLOCK_SIZE, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
+import { FLOAT_ARRAYS, type Launch } from '../partition.js';
+import { reduceBlock } from '../reduction.js';
+import { storeSummary, summarizeBlock } from '../summary.js';
+import { BlockStore, type Block } from './block-store.js';
+import type { Layout } from './memories.js';
+import { exportName, lanesOf, realBytesOf, type KernelFunction } from './vectors.js';
+
+export interface BlockSetup {
+  readonly plan: AgentPlan;
+  readonly ranges: readonly BlockRange[];
+  readonly module: WebAssembly.Module;
+  readonly layout: Layout;
+}
+
+export interface PlacedLaunch extends Launch {
+  readonly resultOffset: number;
+}
+
+/** The items are the blocks: of all populations for launches, and of the range for a summary. */
+export type BlockOrder =
+  | { readonly launches: readonly PlacedLaunch[] }
+  | { readonly population: number; readonly range: BlockRange; readonly withHash: boolean };
+
+type Kernels = Partial<Record<KernelName, KernelFunction>>;
+
+class BlockWorker {
+  readonly #plan: AgentPlan;
+  readonly #ranges: readonly BlockRange[];
+  readonly #store: BlockStore;
+  readonly #scratch: Layout['scratches'][number];
+  /** For each memory. */
+  readonly #instances: readonly {
+    kernels: Kernels[];
+    reducers: Record<Reduction, (lanes: number) => void>;
+  }[];
+  /** For each population, by block: the traced replicas, each with its rank among the partition's. */
+  readonly #traced: readonly Map<number, { id: number; rank: number }[]>[];
+
+  constructor({ plan, ranges, module, layout }: BlockSetup, thread: number) {
+    this.#plan = plan;
+    this.#ranges = ranges;
+    this.#store = new BlockStore(plan, layout);
+    this.#scratch = layout.scratches[thread];
+    this.#instances = layout.memories.map((memory) => {
+      const { exports } = new WebAssembly.Instance(module, { host: { memory, mod: OPERATORS.mod.evaluate } });
+      const kernels = plan.populations.map((_, population) => ({
+        initialize: exports[exportName(population, 'initialize')] as KernelFunction | undefined,
+        step: exports[exportName(population, 'step')] as KernelFunction | undefined,
+        observe: exports[exportName(population, 'observe')] as KernelFunction | undefined,
+      }));
+      return { kernels, reducers: exports as Record<Reduction, (lanes: number) => void> };
+    });
+    this.#traced = plan.populations.map(({ trace }, population) => {
+      const byBlock = new Map<number, { id: number; rank: number }[]>();
+      idsWithin(trace.replicas, ranges[population]).forEach((id, rank) => {
+        const block = Math.floor(id / BLOCK_SIZE);
+        byBlock.set(block, [...(byBlock.get(block) ?? []), { id, rank }]);
+      });
+      return byBlock;
+    });
+  }
+
+  launch(launches: readonly PlacedLaunch[], item: number, desk: Desk): void {
+    const ranges = this.#ranges;
+    let population = 0;
+    let position = item;
+    while (position >= sizeOf(ranges[population])) position -= sizeOf(ranges[population++]);
+    const block = this.#store.block(population, ranges[population].first + position);
+    for (const launch of launches) {
+      if (launch.population !== population) continue;
+      if (launch.task === 'trace') this.#trace(block, launch, desk.results);
+      else this.#run(block, launch.task, launch, desk);
+    }
+  }
+
+  #run(block: Block, name: KernelName, launch: PlacedLaunch, { given, results }: Desk): void {
+    const { population, firstStep, steps, givenOffset } = launch;
+    const { kernels, reducers } = this.#instances[block.memory];
+    const kernel = kernels[population][name];
+    if (!kernel) return;
+    const { precision, populations } = this.#plan;
+    const { outputs } = populations[population][name];
+    const givenCount = name === 'step' ? this.#plan.givenCount : 0;
+    const reals = this.#store.reals[block.memory];
+    const scratch = this.#scratch;
+    const realBytes = realBytesOf(precision);
+    const vectors = Math.ceil(block.live / lanesOf(precision));
+    const range = this.#ranges[population];
+    let resultAt = launch.resultOffset + block.index - range.first;
+
+    // A call for each step, since V8 moves to its optimised code only between calls.
+    for (let turn = 0; turn < steps; turn++) {
+      for (let slot = 0; slot < givenCount; slot++)
+        reals[scratch.given / realBytes + slot] = given[givenOffset + turn * givenCount + slot];
+      kernel(
+        block.address,
+        vectors,
+        (block.index * BLOCK_SIZE) | 0,
+        (firstStep + turn) | 0,
+        scratch.given,
+        scratch.outputs,
+      );
+      for (let output = 0; output < outputs.length; output++, resultAt += sizeOf(range)) {
+        const { reduction } = outputs[output];
+        const first = scratch.outputs / realBytes + output * BLOCK_SIZE;
+        if (block.live === BLOCK_SIZE) reducers[reduction](first * realBytes);
+        else if (block.live > 1)
+          reduceBlock(reals.subarray(first, first + BLOCK_SIZE), block.live, reduction);
+        results[resultAt] = reals[first];
+      }
+    }
+  }
+
+  #trace(block: Block, { population, resultOffset }: PlacedLaunch, results: Float64Array): void {
+    const { columns } = this.#plan.populations[population].trace;
+    for (const { id, rank } of this.#traced[population].get(block.index) ?? []) {
+      columns.forEach((column, position) => {
+        results[resultOffset + rank * columns.length + position] = this.#store.value(
+          block,
+          column,
+          id % BLOCK_SIZE,
+        );
+      });
+    }
+  }
+
+  summarize(
+    population: number,
+    range: BlockRange,
+    withHash: boolean,
+    position: number,
+    { results }: Desk,
+  ): void {
+    const block = this.#store.block(population, range.first + position);
+    const values = new FLOAT_ARRAYS[this.#plan.precision](block.live);
+    for (let variable = 0; variable < this.#plan.populations[population].variableCount; variable++) {
+      this.#store.readColumn(block, variable, values, 0);
+      storeSummary(
+        results,
+        sizeOf(range),
+        variable,
+        position,
+        summarizeBlock(values, block.index, variable, withHash),
+      );
+    }
+  }
+}
+
+export function blockWork(setup: BlockSetup, thread: number): Work<BlockOrder> {
+  const worker = new BlockWorker(setup, thread);
+  return (order, desk) =>
+    'launches' in order
+      ? (item) => worker.launch(order.launches, item, desk)
+      : (item) => worker.summarize(order.population, order.range, order.withHash, item, desk);
+}

@@ -1,0 +1,119 @@
+// The `cpu` backend: kernels as WebAssembly SIMD, on a team of threads that share the replicas' memory.
+import assemble from 'watr/compile';
+import { builtPath } from '../../package.js';
+import { counted } from '../../report/format.js';
+import { Team } from '../../threads/team.js';
+import { BLOCK_SIZE, idsWithin, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
+import { checkHostMemory, threadsFor } from '../host.js';
+import {
+  FLOAT_ARRAYS,
+  type FloatArray,
+  type Launch,
+  type Partition,
+  type PartitionSetup,
+} from '../partition.js';
+import { SUMMARY_COMBINATIONS } from '../summary.js';
+import { BlockStore } from './block-store.js';
+import { blockWork, type BlockOrder, type BlockSetup } from './block-work.js';
+import { LARGEST_MEMORY_BYTES, layOut } from './memories.js';
+import { renderWat } from './wat-module.js';
+
+const blockCountIn = (ranges: readonly BlockRange[]): number =>
+  ranges.reduce((sum, range) => sum + sizeOf(range), 0);
+
+class CpuPartition implements Partition {
+  readonly device: string;
+  readonly #setup: BlockSetup;
+  readonly #store: BlockStore;
+  readonly #team: Team<BlockOrder>;
+  /** For each population, how many values a trace gives. */
+  readonly #traceLengths: readonly number[];
+
+  constructor(setup: BlockSetup, team: Team<BlockOrder>) {
+    this.device = `WebAssembly SIMD, ${counted(setup.layout.scratches.length, 'thread')}`;
+    this.#setup = setup;
+    this.#store = new BlockStore(setup.plan, setup.layout);
+    this.#team = team;
+    this.#traceLengths = setup.plan.populations.map(
+      ({ trace }, population) =>
+        idsWithin(trace.replicas, setup.ranges[population]).length * trace.columns.length,
+    );
+  }
+
+  #resultCountOf({ population, task, steps }: Launch): number {
+    if (task === 'trace') return this.#traceLengths[population];
+    const { plan, ranges } = this.#setup;
+    return steps * plan.populations[population][task].outputs.length * sizeOf(ranges[population]);
+  }
+
+  async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
+    const offsets = [0];
+    for (const launch of launches) offsets.push(offsets[offsets.length - 1] + this.#resultCountOf(launch));
+    const results = this.#team.prepare(given, offsets[launches.length]);
+    const placed = launches.map((launch, index) => ({ ...launch, resultOffset: offsets[index] }));
+    await this.#team.run({ launches: placed }, blockCountIn(this.#setup.ranges));
+    return launches.map((_, index) => results.subarray(offsets[index], offsets[index + 1]));
+  }
+
+  async summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array> {
+    const { variableCount } = this.#setup.plan.populations[population];
+    const rows = this.#team.prepare([], variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
+    await this.#team.run({ population, range, withHash }, sizeOf(range));
+    return rows;
+  }
+
+  read(population: number, range: BlockRange): Promise<FloatArray> {
+    const { precision, populations } = this.#setup.plan;
+    const { count, variableCount } = populations[population];
+    const replicas = replicasIn(range, count);
+    const values = new FLOAT_ARRAYS[precision](variableCount * replicas);
+    for (let index = range.first; index < range.end; index++) {
+      const block = this.#store.block(population, index);
+      for (let variable = 0; variable < variableCount; variable++)
+        this.#store.readColumn(
+          block,
+          variable,
+          values,
+          variable * replicas + (index - range.first) * BLOCK_SIZE,
+        );
+    }
+    return Promise.resolve(values);
+  }
+
+  preset(population: number, range: BlockRange, values: Float64Array): Promise<void> {
+    const { count, presetColumns } = this.#setup.plan.populations[population];
+    const replicas = replicasIn(range, count);
+    for (let index = range.first; index < range.end; index++) {
+      const block = this.#store.block(population, index);
+      presetColumns.forEach((column, rank) =>
+        this.#store.writeColumn(block, column, values, rank * replicas + (index - range.first) * BLOCK_SIZE),
+      );
+    }
+    return Promise.resolve();
+  }
+
+  close(): void {
+    this.#team.close();
+  }
+}
+
+export async function openCpuPartition(
+  given: PartitionSetup,
+  memoryBytes = LARGEST_MEMORY_BYTES,
+): Promise<Partition> {
+  checkHostMemory(given);
+  const { plan, ranges } = given;
+  const threads = threadsFor(given, blockCountIn(ranges));
+  const { text, constantBytes } = renderWat(
+    plan,
+    [...ranges.keys()].filter((index) => sizeOf(ranges[index]) > 0),
+  );
+  const setup: BlockSetup = {
+    plan,
+    ranges,
+    module: new WebAssembly.Module(assemble(text) as Uint8Array<ArrayBuffer>),
+    layout: layOut(plan, ranges, { constantBytes, threads, memoryBytes }),
+  };
+  const program = builtPath('src/backends/cpu/block-thread');
+  return new CpuPartition(setup, await Team.start(blockWork(setup, 0), threads, program, setup));
+}

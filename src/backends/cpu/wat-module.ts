@@ -1,0 +1,67 @@
+// Renders a plan as one WebAssembly module. It uses no relaxed SIMD, so it equals the reference to the bit.
+import { doesNothing } from '../../compiler/kernel.js';
+import { KERNEL_NAMES, type AgentPlan } from '../../compiler/plan.js';
+import type { Reduction } from '../../model/expression.js';
+import type { Precision } from '../../model/swarm.js';
+import { ConstantPool } from './constant-pool.js';
+import { exportName, outputBytesOf, realBytesOf, VECTOR_BYTES } from './vectors.js';
+import { get, i32, increase, op, set, WatFunction } from './wat-function.js';
+import { renderKernel, type ModuleContext } from './wat-kernel.js';
+import { renderLibraryFunction, type LibraryOperator } from './wat-library.js';
+import { SHAPES } from './wat-operators.js';
+
+export const MOST_PAGES = 65536;
+
+/** The tree of `reduceBlock`, for a full block. It leaves the result in the first lane. */
+function renderReduction(reduction: Reduction, precision: Precision): string {
+  const combine = `${SHAPES[precision]}.${reduction === 'sum' ? 'add' : reduction}`;
+  const partner = op('v128.load', op('i32.add', get('at'), get('stride')));
+  const body = new WatFunction();
+  body.add(set('stride', i32(outputBytesOf(precision) / 2)));
+  body.nest('(loop $level', () => {
+    body.add(set('at', get('lanes')));
+    body.nest('(loop $pair', () =>
+      body.add(
+        op('v128.store', get('at'), op(combine, op('v128.load', get('at')), partner)),
+        increase('at', VECTOR_BYTES),
+        op('br_if $pair', op('i32.lt_u', op('i32.sub', get('at'), get('lanes')), get('stride'))),
+      ),
+    );
+    body.add(
+      set('stride', op('i32.shr_u', get('stride'), i32(1))),
+      op('br_if $level', op('i32.ge_u', get('stride'), i32(realBytesOf(precision)))),
+    );
+  });
+  return body.render(`(export "${reduction}") (param $lanes i32) (local $at i32) (local $stride i32)`);
+}
+
+export interface WatModule {
+  readonly text: string;
+  /** The bytes at the start of the memory that hold its constants. */
+  readonly constantBytes: number;
+}
+
+export function renderWat(plan: AgentPlan, populations: readonly number[]): WatModule {
+  const { precision } = plan;
+  const context: ModuleContext = { precision, pool: new ConstantPool(), called: new Set() };
+  const reductions = new Set<Reduction>();
+  const kernels = populations.flatMap((index) =>
+    KERNEL_NAMES.flatMap((name) => {
+      const { [name]: kernel, columnCount } = plan.populations[index];
+      for (const { reduction } of kernel.outputs) reductions.add(reduction);
+      return doesNothing(kernel) ? [] : [renderKernel(exportName(index, name), kernel, columnCount, context)];
+    }),
+  );
+  const library = [...context.called].map((name) =>
+    renderLibraryFunction(name as LibraryOperator, precision, context.pool),
+  );
+  const parts = [
+    `(import "host" "memory" (memory 1 ${MOST_PAGES} shared))`,
+    '(import "host" "mod" (func $host_mod (param f64 f64) (result f64)))',
+    ...kernels,
+    ...[...reductions].map((reduction) => renderReduction(reduction, precision)),
+    ...library,
+    context.pool.render(),
+  ];
+  return { text: `(module\n${parts.join('\n')})\n`, constantBytes: context.pool.bytes };
+}
