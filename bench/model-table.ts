@@ -1,6 +1,6 @@
 // Writes a workload as the table that the baselines read (baselines/workload.h).
 import { writeFileSync } from 'node:fs';
-import { loadJob } from '../src/formats/load.js';
+import { loadJob, stepsOf } from '../src/formats/load.js';
 import type { Overrides } from '../src/formats/overrides.js';
 import { constantValue, type DrawKey, type Expression } from '../src/model/expression.js';
 import type { Program, Swarm } from '../src/model/swarm.js';
@@ -56,17 +56,17 @@ function rowsOf({ skin, populations: [population] }: Swarm, steps: number): (rea
   return [
     [count, steps, variables.length, programs.length, ...feedback],
     ...keys,
-    ...programs.map(programRow),
+    ...Array.from(programs, programRow),
   ];
 }
 
 /** Gives the path of the table. */
 export async function writeModelTable(workload: string, overrides: Overrides = {}): Promise<string> {
-  const { swarm, steps } = await loadJob(workload, overrides, () => undefined);
+  const job = await loadJob(workload, overrides, () => undefined);
   const path = scratchPath('table.txt');
   writeFileSync(
     path,
-    rowsOf(swarm, steps)
+    rowsOf(job.swarm, stepsOf(job))
       .map((row) => `${row.join(' ')}\n`)
       .join(''),
   );

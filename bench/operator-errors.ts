@@ -73,15 +73,15 @@ export async function operatorValues(
     })),
     inputs: FORMULAS.map(([, value], rank) => ({ index: 2 + rank, value })),
   };
-  const swarm: Swarm = { isPlain: false, skin: empty, populations: [population] };
+  const swarm: Swarm = { skin: empty, populations: [population] };
   const columns = variables.map((): number[] => []);
   await runJob(
-    { swarm, steps: 1, seed: 0, precision: undefined, sources: [] },
+    { swarm, steps: 1, seed: 0, sources: [] },
     {
       backend,
       precision,
-      async onFinished(coordinator) {
-        for await (const { count, values } of coordinator.readState(0)) {
+      async onFinished(coordinator, result) {
+        for await (const { count, values } of coordinator.readState(0, result)) {
           values.forEach((value, at) => columns[Math.floor(at / count)].push(value));
         }
       },

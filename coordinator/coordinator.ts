@@ -81,7 +81,9 @@ export class Coordinator {
     };
   }
 
-  readState(population: number): AsyncIterable<StatePiece> {
-    return this.partitions.read(population);
+  /** Of one of the reported populations, once the run has given its result. */
+  async *readState(population: number, { values }: RunResult): AsyncGenerator<StatePiece> {
+    if (this.swarm.plain) yield { firstId: 0, count: 1, values: Float64Array.from(values.values()) };
+    else yield* this.partitions.read(population);
   }
 }

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { SUM_SCALE, type Summary } from '../src/backends/summary.js';
 import type { FinalState, Statistics } from '../src/model/result.js';
-import { fullName, type Swarm, type Variable } from '../src/model/swarm.js';
+import { fullName, type PlainLayout, type Swarm, type Variable } from '../src/model/swarm.js';
 import type { Partitions } from './partitions.js';
 
 function statisticsOf(
@@ -29,21 +29,36 @@ function digestOf(values: ReadonlyMap<string, number>, summaries: readonly (read
   return hash.digest('hex').slice(0, 32);
 }
 
+/** A plain model's values, in file order. */
+async function unfold(
+  plain: PlainLayout,
+  skinValues: Float64Array,
+  partitions: Partitions,
+): Promise<Float64Array> {
+  const all = new Float64Array(plain.variables.length);
+  plain.inSkin.forEach((index, rank) => (all[index] = skinValues[rank]));
+  for (const [population, replicas] of plain.inReplicas.entries()) {
+    for await (const { firstId, count, values } of partitions.read(population)) {
+      for (let replica = 0; replica < count; replica++)
+        replicas[firstId + replica].forEach((index, rank) => (all[index] = values[rank * count + replica]));
+    }
+  }
+  return all;
+}
+
 export async function finalState(
   swarm: Swarm,
   skinValues: Float64Array,
   partitions: Partitions,
   withDigest: boolean,
 ): Promise<FinalState> {
-  let values = named(swarm.skin.variables, skinValues);
+  const { plain } = swarm;
+  const values = plain
+    ? named(plain.variables, await unfold(plain, skinValues, partitions))
+    : named(swarm.skin.variables, skinValues);
   const summaries: Summary[][] = [];
-  if (swarm.isPlain) {
-    for await (const piece of partitions.read(0))
-      values = named(swarm.populations[0].variables, piece.values);
-  } else {
-    for (const population of swarm.populations.keys())
-      summaries.push(await partitions.summarize(population, withDigest));
-  }
+  for (const population of plain ? [] : swarm.populations.keys())
+    summaries.push(await partitions.summarize(population, withDigest));
   const populations = summaries.map((ofVariables, population) => {
     const { name, count, variables } = swarm.populations[population];
     return {

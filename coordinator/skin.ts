@@ -1,13 +1,14 @@
-// The skin's half of a step, in f64.
+// The skin's half of a step.
 import { Interpreter, type Lanes } from '../src/backends/reference/interpreter.js';
 import { doesNothing, type Kernel } from '../src/compiler/kernel.js';
 import type { SkinPlan } from '../src/compiler/plan.js';
+import type { Precision } from '../src/model/swarm.js';
 
 /** Runs a kernel on the skin's variables, and gives its outputs. */
 type SkinKernel = (variables: Float64Array, step: number, given?: ArrayLike<number>) => number[];
 
-function runnable(kernel: Kernel): SkinKernel {
-  const interpreter = new Interpreter(kernel, 'f64', 1);
+function runnable(kernel: Kernel, precision: Precision): SkinKernel {
+  const interpreter = new Interpreter(kernel, precision, 1);
   return (columns, step, given) => {
     const lane: Lanes = { firstId: 0, count: 1, columns };
     interpreter.run(lane, step, given);
@@ -33,13 +34,13 @@ export class Skin {
 
   /** `initialUp` is what came up from step 0. */
   constructor(plan: SkinPlan, initialUp: ArrayLike<number>) {
-    this.variables = new Float64Array(plan.variableCount);
+    this.variables = new Float64Array(plan.columnCount);
     this.isIdle = doesNothing(plan.begin) && doesNothing(plan.end);
-    this.#begin = runnable(plan.begin);
-    this.#end = runnable(plan.end);
-    this.#record = runnable(plan.record);
+    this.#begin = runnable(plan.begin, plan.precision);
+    this.#end = runnable(plan.end, plan.precision);
+    this.#record = runnable(plan.record, plan.precision);
     this.#lastUp = initialUp;
-    runnable(plan.initialize)(this.variables, 0);
+    runnable(plan.initialize, plan.precision)(this.variables, 0);
   }
 
   /**

@@ -55,7 +55,7 @@ describe.skipIf(!hasGpu)('the gpu backend', () => {
     const device = await Device.open();
     // Three blocks of the arena's 26 variables.
     Object.defineProperty(device, 'maxBindingBytes', { value: 3 * 26 * 1024 });
-    const text = (await loadJob('examples/arena.yaml', {}, () => undefined)).sources;
+    const text = (await loadJob('examples/arena.yaml', {}, () => undefined)).sources.flat();
     const path = yaml(text[0].text.replace('[0, 1, 2]', '[0, 767, 768, 2499]'), {
       'obstacle-avoider.xml': text[1].text,
     });

@@ -75,14 +75,14 @@ describe('one result for any agents, codec and length of round', () => {
 test('a plain model equals the definition, to the bit', () =>
   check(pureSwarms(3), 150, async (swarm) => {
     const flat = flatten(swarm);
-    expect((await run(xml(xmlOf(flat)), { steps: swarm.steps })).values).toEqual(
+    expect((await run(xml(xmlOf(flat)), { steps: swarm.steps, fold: false })).values).toEqual(
       stepByDefinition(flat, swarm.steps),
     );
   }));
 
 test('a swarm is close to its flattened model', () =>
   check(pureSwarms(300), 15, async (swarm) => {
-    const { values: flat } = await run(xml(xmlOf(flatten(swarm))), { steps: swarm.steps });
+    const { values: flat } = await run(xml(xmlOf(flatten(swarm))), { steps: swarm.steps, fold: false });
     const { values, state } = await run(yaml(JSON.stringify(scenarioOf(swarm))), { agents: inProcess(2) });
     const errors = Object.entries(values).map(([name, value]) => distance(value, flat[name]));
     for (const [name, column] of Object.values(state).flatMap(Object.entries)) {

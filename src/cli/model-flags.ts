@@ -37,6 +37,7 @@ export function addModelFlags(command: Command): Command {
       wholeFlag('--seed', 'the seed', 0, Number.MAX_SAFE_INTEGER),
     )
     .option('--set <name=value>', "replace a variable's initial value (repeatable)", repeatable)
+    .option('--no-fold', "keep a plain model whole, even where the skin's children are alike")
     .addOption(
       new Option('--precision <precision>', 'f64, unless the file or --backend gpu says f32').choices([
         'f64',
@@ -46,8 +47,9 @@ export function addModelFlags(command: Command): Command {
 }
 
 /** Those that no result reports, as they would be typed again. */
-export const modelArguments = ({ replicas = [], randomize, set = [] }: ModelFlags): string[] => [
+export const modelArguments = ({ replicas = [], randomize, fold, set = [] }: ModelFlags): string[] => [
   ...replicas.flatMap((text) => ['--replicas', text]),
   ...(randomize ? ['--randomize'] : []),
+  ...(fold === false ? ['--no-fold'] : []),
   ...set.flatMap((text) => ['--set', text]),
 ];

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/partition.js';
-import { loadJob, type Job } from '../formats/load.js';
+import { loadJob, stepsOf, type Job } from '../formats/load.js';
 import { flagPlace, InputError, RunError } from '../model/errors.js';
 import { MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
 import type { RunFolder } from '../output/run-folder.js';
@@ -46,8 +46,9 @@ async function prepareOutputs(
 
 async function run(file: string, flags: RunFlags): Promise<void> {
   const job = await withWarnings((warn) => loadJob(file, flags, warn));
+  const steps = stepsOf(job);
   const { folder, stateFiles } = await prepareOutputs(job, flags);
-  const progress = await createProgress(job.steps);
+  const progress = await createProgress(steps);
   const signal = watchForInterrupt();
 
   try {
@@ -70,7 +71,7 @@ async function run(file: string, flags: RunFlags): Promise<void> {
         for (const message of nonFiniteWarnings(result)) showWarning({ message });
         if (result.ended === 'interrupted') process.exitCode = EXIT.interrupted;
         await folder?.finish(result, totalSeconds, modelArguments(flags));
-        await stateFiles?.write((population) => coordinator.readState(population));
+        await stateFiles?.write((population) => coordinator.readState(population, result));
       },
     });
   } catch (error) {

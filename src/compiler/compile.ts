@@ -25,7 +25,7 @@ function lowerStep(swarm: Swarm, population: number, precision: Precision, { dow
   });
   lowering.assign(inputs);
   const forSkin = lowering.runPrograms(programs);
-  swarm.skin.programs
+  [...swarm.skin.programs]
     .flatMap(({ shares }) => shares.map(({ target }) => target))
     .filter((target) => target.kind === 'replicas')
     .forEach((target, rank) => {
@@ -39,17 +39,23 @@ function lowerStep(swarm: Swarm, population: number, precision: Precision, { dow
 const skinOutputs = (values: readonly Value[]): Output[] =>
   values.map((value) => ({ value, reduction: 'sum' }));
 
-function compileSkin(swarm: Swarm, bodies: readonly StepBody[], { down, up, observed }: Exchange): SkinPlan {
+function compileSkin(
+  swarm: Swarm,
+  precision: Precision,
+  bodies: readonly StepBody[],
+  { down, up, observed }: Exchange,
+): SkinPlan {
   const { skin, stop, record } = swarm;
   const reading = (slots: Slots<Upward>, isInput: boolean): Lowering =>
-    new Lowering('f64', { aggregate: (aggregate) => slots.slotOf(upwardAggregate(aggregate, isInput)) });
+    new Lowering(precision, { aggregate: (aggregate) => slots.slotOf(upwardAggregate(aggregate, isInput)) });
 
-  const initializing = new Lowering('f64');
+  const initializing = new Lowering(precision);
   initializing.assign(skin.initial);
 
   const beginning = reading(up, true);
   beginning.assign(skin.inputs);
-  const afterInputs = skin.variables.map((_, index) => beginning.column(index));
+  const columnCount = skin.variables.length + skin.parameterCount;
+  const afterInputs = Array.from({ length: columnCount }, (_, index) => beginning.column(index));
   const shares = beginning.runPrograms(skin.programs);
   const sent = down.items.map((item) =>
     item.kind === 'variable' ? afterInputs[item.index] : beginning.total([shares[item.rank]]),
@@ -68,7 +74,8 @@ function compileSkin(swarm: Swarm, bodies: readonly StepBody[], { down, up, obse
   const recorded = (record?.values ?? []).map(({ value }) => recording.value(value));
 
   return {
-    variableCount: skin.variables.length,
+    precision,
+    columnCount,
     initialize: initializing.finish(),
     begin,
     end,
@@ -114,7 +121,8 @@ function compilePopulation(
 export function compile(swarm: Swarm, precision: Precision): Plan {
   const exchange: Exchange = { down: new Slots(), up: new Slots(), observed: new Slots() };
   const bodies = swarm.populations.map((_, population) => lowerStep(swarm, population, precision, exchange));
-  const skin = compileSkin(swarm, bodies, exchange);
+  // A plain model has one precision, whether or not its outermost membrane has become a skin.
+  const skin = compileSkin(swarm, swarm.plain ? precision : 'f64', bodies, exchange);
   const populations = swarm.populations.map((each, population) =>
     compilePopulation(each, bodies[population], {
       up: skin.stepSlots[population].map((slot) => exchange.up.items[slot]),

@@ -49,21 +49,19 @@ export class Lowering {
   }
 
   /** One step of all the programs: evaluate, consume, then share out in program order. */
-  runPrograms(programs: readonly Program[]): OutwardShare[] {
+  runPrograms(programs: Iterable<Program>): OutwardShare[] {
     const { builder } = this;
     const consumed = new Map<number, Value>();
-    const shares = programs.flatMap(({ guard, production, consumes, shares }) => {
+    const given: OutwardShare[] = [];
+    for (const { guard, production, consumes, shares } of programs) {
       const active = guard ? builder.convert(this.value(guard), 'truth') : builder.literal('truth', 1);
       for (const index of consumes) {
         consumed.set(index, builder.apply('or', consumed.get(index) ?? builder.literal('truth', 0), active));
       }
       const produced = this.value(production);
-      return shares.map(({ target, ratio }) => ({
-        target,
-        active,
-        amount: builder.apply('mul', this.value(ratio), produced),
-      }));
-    });
+      for (const { target, ratio } of shares)
+        given.push({ target, active, amount: builder.apply('mul', this.value(ratio), produced) });
+    }
 
     for (const [index, isConsumed] of consumed) {
       this.#columns.set(
@@ -71,11 +69,11 @@ export class Lowering {
         builder.apply('select', isConsumed, builder.literal('real', 0), this.column(index)),
       );
     }
-    for (const { target, active, amount } of shares) {
+    for (const { target, active, amount } of given) {
       if (target.kind !== 'own') continue;
       this.#columns.set(target.index, builder.apply('addIf', active, this.column(target.index), amount));
     }
-    return shares.filter(({ target }) => target.kind !== 'own');
+    return given.filter(({ target }) => target.kind !== 'own');
   }
 
   /** The sum of the active shares. It starts from -0, the one number whose addition changes nothing. */

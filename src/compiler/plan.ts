@@ -34,9 +34,10 @@ export interface AgentPlan {
 /** Where each population's outputs land among the values that a skin kernel is given. */
 export type UpwardSlots = readonly (readonly number[])[];
 
-/** The skin's kernels run in f64, on one lane. */
+/** The skin's kernels run on one lane. */
 export interface SkinPlan {
-  readonly variableCount: number;
+  readonly precision: Precision;
+  readonly columnCount: number;
   readonly initialize: Kernel;
   /** Inputs and programs. Given what came up from the last step, it outputs what goes down for this one. */
   readonly begin: Kernel;

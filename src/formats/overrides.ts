@@ -12,6 +12,8 @@ export interface Overrides {
   /** Each is N, or POPULATION=N. */
   readonly replicas?: readonly string[];
   readonly randomize?: boolean;
+  /** False keeps a plain model whole. */
+  readonly fold?: boolean;
   /** Each is NAME=VALUE. */
   readonly set?: readonly string[];
 }

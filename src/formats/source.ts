@@ -1,4 +1,5 @@
 // Reads a text file in whatever encoding it was saved.
+import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { InputError, messageOf, type Place, type Source } from '../model/errors.js';
@@ -29,28 +30,41 @@ function readBytes(path: string, maxBytes: number): Buffer {
   }
 }
 
-function decode(bytes: Buffer): string {
-  if ((bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0)) {
-    return new TextDecoder('utf-16le').decode(bytes);
-  }
-  if ((bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] > 0)) {
-    return new TextDecoder('utf-16be').decode(bytes);
-  }
+function decoderFor(bytes: Buffer): (chunk: Buffer, isLast: boolean) => string {
+  const isLittle = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
+  const isBig = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] > 0);
+  if (!isLittle && !isBig && (isAscii(bytes) || !isUtf8(bytes))) return (chunk) => chunk.toString('latin1');
+  const decoder = new TextDecoder(isLittle ? 'utf-16le' : isBig ? 'utf-16be' : 'utf-8');
+  return (chunk, isLast) => decoder.decode(chunk, { stream: !isLast });
+}
+
+/** A file's text in chunks, since a string holds only 512 MiB. `namedAt` is where another file asked for it. */
+export function* readTexts(
+  path: string,
+  maxBytes: number,
+  namedAt?: Place,
+  chunkBytes = 16 * 2 ** 20,
+): Generator<string> {
+  const refuse = (why: string): InputError => new InputError(`cannot read ${path}: ${why}`, namedAt);
+  let bytes: Buffer;
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return bytes.toString('latin1');
+    bytes = readBytes(path, maxBytes);
+  } catch (error) {
+    throw refuse(describeFileError(error));
+  }
+  const decode = decoderFor(bytes);
+  let endsInReturn = false;
+  for (let start = 0; start < bytes.length; start += chunkBytes) {
+    const text = decode(bytes.subarray(start, start + chunkBytes), start + chunkBytes >= bytes.length);
+    if (text.includes('\0')) throw refuse('it is not a text file');
+    const lines = endsInReturn && text.startsWith('\n') ? text.slice(1) : text;
+    if (text) endsInReturn = text.endsWith('\r');
+    // Unlike replace, this makes one flat string of it.
+    yield lines.includes('\r') ? lines.split(/\r\n?/).join('\n') : lines;
   }
 }
 
-/** `namedAt` is where another file asked for this one. */
-export function readSource(path: string, maxBytes: number, namedAt?: Place): Source {
-  let text: string;
-  try {
-    text = decode(readBytes(path, maxBytes));
-  } catch (error) {
-    throw new InputError(`cannot read ${path}: ${describeFileError(error)}`, namedAt);
-  }
-  if (text.includes('\0')) throw new InputError(`cannot read ${path}: it is not a text file`, namedAt);
-  return { name: path, text: text.replace(/\r\n?/g, '\n') };
-}
+export const readSource = (path: string, maxBytes: number): Source => ({
+  name: path,
+  text: [...readTexts(path, maxBytes)].join(''),
+});

@@ -4,6 +4,8 @@
 export interface Source {
   readonly name: string;
   readonly text: string;
+  /** A very long file is held as pages. */
+  readonly previous?: Source;
   /** A flag has no lines to count. */
   readonly isFlag?: boolean;
 }

@@ -6,7 +6,7 @@ export const MAX_COUNT = 2 ** 32 - 1;
 /** Of XML elements, and of operations in an expression. */
 export const MAX_NESTING = 1000;
 
-export const MAX_MODEL_BYTES = 128 * 2 ** 20;
+export const MAX_MODEL_BYTES = 2 ** 30;
 
 export const MAX_SCENARIO_BYTES = 4 * 2 ** 20;
 

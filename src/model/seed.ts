@@ -2,20 +2,21 @@
 import { digit, type DrawName } from './draws.js';
 import { apply, number, variable, type Expression } from './expression.js';
 import { lowerProgram } from './programs.js';
+import { mapped, type Sequence } from './sequence.js';
 import { fullName, type Assignment, type Model, type Program } from './swarm.js';
 
 export interface Seed {
   /** Of the model's variables, in their order. */
   readonly initialValues: readonly Expression[];
   readonly parameters: readonly Assignment[];
-  readonly programs: readonly Program[];
+  readonly programs: Sequence<Program>;
 }
 
 export function plainSeed(model: Model, constants: ReadonlySet<number>): Seed {
   return {
     initialValues: model.variables.map(({ initial }) => number(initial)),
     parameters: [],
-    programs: model.programs.map((program) => lowerProgram(program, constants)),
+    programs: mapped(model.programs, (program) => lowerProgram(program, constants)),
   };
 }
 
@@ -33,7 +34,7 @@ export function randomizedSeed(
     return variable(index);
   };
 
-  const programs = model.programs.map((written, rank): Program => {
+  const programs = Array.from(model.programs, (written, rank): Program => {
     let drawn = 0;
     const next = (): Expression => digit([...population, 'randomize', rank, drawn++]);
     const coefficients = written.terms.map(next);

@@ -1,6 +1,8 @@
 // Numerical P systems: one model as a file describes it, and the swarm that a run steps.
 import type { Place } from './errors.js';
 import type { Expression } from './expression.js';
+import type { ProgramTable } from './program-table.js';
+import type { Sequence } from './sequence.js';
 
 export type Precision = 'f64' | 'f32';
 
@@ -45,24 +47,37 @@ export interface WrittenProgram {
   readonly terms: readonly { readonly coefficient: number; readonly target: Target }[];
 }
 
-/** A tree of membranes, flattened: variables and programs are in file order, parents first. */
+export interface Membrane {
+  readonly name: string;
+  /** An index among the membranes, or -1 for the outermost. */
+  readonly parent: number;
+}
+
+export interface ModelVariable extends Variable {
+  /** The index of its membrane. */
+  readonly home: number;
+  readonly initial: number;
+  readonly stops: boolean;
+}
+
+/** A tree of membranes, flattened: membranes, variables and programs are in file order, parents first. */
 export interface Model {
-  readonly outermost: string;
-  readonly variables: readonly (Variable & { readonly initial: number; readonly stops: boolean })[];
-  readonly programs: readonly WrittenProgram[];
+  readonly membranes: readonly Membrane[];
+  readonly variables: readonly ModelVariable[];
+  readonly programs: ProgramTable;
   readonly cycles?: number;
 }
 
 /** The skin, or one replica. */
 export interface Compartment {
   readonly variables: readonly Variable[];
-  /** Unnamed numbers that differ between replicas and never change. They are indexed after the variables. */
+  /** Columns without a name, such as numbers that differ between replicas. They follow the variables. */
   readonly parameterCount: number;
   /** Run once, in order. */
   readonly initial: readonly Assignment[];
   /** Run before every step, in order. */
   readonly inputs: readonly Assignment[];
-  readonly programs: readonly Program[];
+  readonly programs: Sequence<Program>;
 }
 
 /** Values that are given for each replica, and set before its `initial`. */
@@ -92,11 +107,26 @@ export interface Recording {
   readonly traces: readonly Trace[];
 }
 
+/** Where a swarm holds the variables of a plain model. The numbers are indices among those. */
+export interface PlainLayout {
+  readonly variables: readonly Variable[];
+  readonly inSkin: readonly number[];
+  /** [population][replica][variable] */
+  readonly inReplicas: readonly (readonly (readonly number[])[])[];
+}
+
 export interface Swarm {
-  /** A plain model is one population of one, whose variables are reported by name. */
-  readonly isPlain: boolean;
+  /** For a plain model, whose results keep the file's names whatever was folded. */
+  readonly plain?: PlainLayout;
   readonly skin: Compartment;
   readonly populations: readonly Population[];
   readonly stop?: Expression;
   readonly record?: Recording;
 }
+
+/** The populations that results speak of. A plain model is one population of one. */
+export const reportedPopulations = ({
+  plain,
+  populations,
+}: Swarm): readonly Pick<Population, 'name' | 'variables'>[] =>
+  plain ? [{ name: 'replica', variables: plain.variables }] : populations;

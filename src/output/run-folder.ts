@@ -14,11 +14,15 @@ import { prepareToWrite, writeWhole, writing } from './files.js';
 /** A longer file is known by its hash alone. */
 const MOST_EMBEDDED_CHARACTERS = 16 * 2 ** 20;
 
-const describeSource = ({ name, text }: Source): object => ({
-  path: name,
-  sha256: createHash('sha256').update(text).digest('hex'),
-  text: text.length <= MOST_EMBEDDED_CHARACTERS ? text : undefined,
-});
+function describeFile(pages: readonly Source[]): object {
+  const texts = pages.map(({ text }) => text);
+  const length = texts.reduce((sum, text) => sum + text.length, 0);
+  return {
+    path: pages[0].name,
+    sha256: texts.reduce((hash, text) => hash.update(text), createHash('sha256')).digest('hex'),
+    text: length <= MOST_EMBEDDED_CHARACTERS ? texts.join('') : undefined,
+  };
+}
 
 class GrowingFile {
   readonly path: string;
@@ -100,13 +104,12 @@ export class RunFolder {
     const { sources, seed } = this.#job;
     const { backend, precision, devices } = result;
     // --steps would turn a model's stop variable off, and a run that it ended needs no length.
-    const length =
-      result.ended === 'stop' && this.#job.swarm.isPlain ? [] : ['--steps', String(result.steps)];
+    const length = result.ended === 'stop' && this.#job.swarm.plain ? [] : ['--steps', String(result.steps)];
     const repeat = {
       release: RELEASE,
       arguments: [
         'run',
-        sources[0].name,
+        sources[0][0].name,
         ...flags,
         ...length,
         '--seed',
@@ -117,7 +120,7 @@ export class RunFolder {
         precision,
       ],
       devices,
-      files: sources.map(describeSource),
+      files: sources.map(describeFile),
     };
     await writeWhole(this.#resultPath, [formatJson({ ...resultObject(result, totalSeconds), repeat })]);
   }

@@ -2,12 +2,12 @@
 import { extname } from 'node:path';
 import { flagPlace, InputError } from '../model/errors.js';
 import type { StatePiece } from '../model/result.js';
-import { fullName, type Population, type Swarm } from '../model/swarm.js';
+import { fullName, reportedPopulations, type Swarm, type Variable } from '../model/swarm.js';
 import { csvHeader, csvNumber } from './csv.js';
 import { prepareToWrite, writeWhole } from './files.js';
 
 async function* linesOf(
-  { variables }: Population,
+  variables: readonly Variable[],
   pieces: AsyncIterable<StatePiece>,
 ): AsyncGenerator<string> {
   yield csvHeader(['id', ...variables.map(fullName)]);
@@ -24,9 +24,10 @@ async function* linesOf(
 
 export class StateFiles {
   readonly paths: readonly string[];
-  readonly #populations: readonly Population[];
+  readonly #populations: ReturnType<typeof reportedPopulations>;
 
-  constructor(path: string, { populations }: Swarm) {
+  constructor(path: string, swarm: Swarm) {
+    const populations = reportedPopulations(swarm);
     const place = flagPlace('--state', path);
     const extension = extname(path);
     if (extension.toLowerCase() !== '.csv')
@@ -42,7 +43,7 @@ export class StateFiles {
 
   async write(read: (population: number) => AsyncIterable<StatePiece>): Promise<void> {
     for (const [index, population] of this.#populations.entries()) {
-      await writeWhole(this.paths[index], linesOf(population, read(index)));
+      await writeWhole(this.paths[index], linesOf(population.variables, read(index)));
     }
   }
 }

@@ -5,17 +5,19 @@ import { printable } from './format.js';
 /** How much of a long line is shown on each side of the place. */
 const CONTEXT = 60;
 
-export function describePlace({ source, offset }: Place): string {
-  if (source.isFlag) return `${source.name} ${source.text}`;
-  let [line, lineStart] = [1, 0];
-  for (
-    let end = source.text.indexOf('\n');
-    end >= 0 && end < offset;
-    end = source.text.indexOf('\n', end + 1)
-  ) {
-    [line, lineStart] = [line + 1, end + 1];
-  }
-  return `${source.name}:${line}:${offset - lineStart + 1}`;
+/** Both count from 0. */
+function lineAndColumn({ source: { text, previous }, offset }: Place): [number, number] {
+  let [line, column] = previous ? lineAndColumn({ source: previous, offset: previous.text.length }) : [0, 0];
+  for (let end = text.indexOf('\n'); end >= 0 && end < offset; end = text.indexOf('\n', end + 1))
+    [line, column] = [line + 1, -(end + 1)];
+  return [line, column + offset];
+}
+
+export function describePlace(place: Place): string {
+  const { name, text, isFlag } = place.source;
+  if (isFlag) return `${name} ${text}`;
+  const [line, column] = lineAndColumn(place);
+  return `${name}:${line + 1}:${column + 1}`;
 }
 
 function excerpt({ source, offset }: Place): string[] {

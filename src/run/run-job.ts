@@ -2,7 +2,7 @@
 import { Coordinator } from '../../coordinator/coordinator.js';
 import type { LoopOptions } from '../../coordinator/round-loop.js';
 import type { BackendName } from '../backends/partition.js';
-import type { Job } from '../formats/load.js';
+import { stepsOf, type Job } from '../formats/load.js';
 import { CapacityError, InputError, NoDeviceError } from '../model/errors.js';
 import { MAX_COUNT } from '../model/limits.js';
 import type { RunResult } from '../model/result.js';
@@ -58,11 +58,11 @@ function asInputError(error: unknown, { populations }: Swarm, precision: Precisi
     (a, b) => b.count * b.variables.length - a.count * a.variables.length,
   );
   const fix = `Use fewer replicas${precision === 'f64' ? ', or --precision f32, which takes half the memory' : ''}.`;
-  return new InputError(`the swarm is too big: ${error.message}`, largest.countPlace, fix);
+  return new InputError(`the swarm is too big: ${error.message}`, largest?.countPlace, fix);
 }
 
 export async function runJob(job: Job, options: RunOptions = {}): Promise<RunResult> {
-  const { swarm, steps } = job;
+  const [{ swarm }, steps] = [job, stepsOf(job)];
   const { backend = 'auto', codec = 'typed', clock = systemClock, digest = false } = options;
   const precision = precisionOf(job, options);
   // With no one to take the rows, only the first and the last step are observed.

@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, inject } from 'vitest';
 import { Agent } from '../../node-agent/agent.js';
-import { loadJob } from '../../src/formats/load.js';
+import { loadJob, stepsOf } from '../../src/formats/load.js';
 import { InputError } from '../../src/model/errors.js';
-import { fullName } from '../../src/model/swarm.js';
+import { fullName, reportedPopulations } from '../../src/model/swarm.js';
 import { formatDiagnostic } from '../../src/report/diagnostics.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { runJob } from '../../src/run/run-job.js';
@@ -42,10 +42,10 @@ export async function run(path, options = {}) {
     backend: 'reference',
     digest: true,
     onRecords: (rows) => records.push(...rows),
-    async onFinished(coordinator) {
-      for (const [index, { name, variables }] of job.swarm.populations.entries()) {
+    async onFinished(coordinator, result) {
+      for (const [index, { name, variables }] of reportedPopulations(job.swarm).entries()) {
         const columns = variables.map(() => []);
-        for await (const { count, values } of coordinator.readState(index)) {
+        for await (const { count, values } of coordinator.readState(index, result)) {
           values.forEach((value, at) => columns[Math.floor(at / count)].push(value));
         }
         state[name] = Object.fromEntries(
@@ -61,7 +61,7 @@ export async function run(path, options = {}) {
 /** The input error of a file, as the command prints it, less the scratch folder. */
 export async function refusal(path, overrides = {}) {
   try {
-    await loadJob(path, { steps: 1, ...overrides }, () => undefined);
+    stepsOf(await loadJob(path, { steps: 1, ...overrides }, () => undefined));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return formatDiagnostic(error.message, error.place, error.fix).replaceAll(`${join(path, '..')}/`, '');

@@ -3,6 +3,7 @@ import { InputError } from '../../model/errors.js';
 import { constantValue } from '../../model/expression.js';
 import { checkCoefficientSum, coefficientSum, lowerProgram } from '../../model/programs.js';
 import { plainSeed, randomizedSeed, type Seed } from '../../model/seed.js';
+import { joined } from '../../model/sequence.js';
 import {
   fullName,
   type Assignment,
@@ -47,13 +48,16 @@ class CompartmentBuilder {
       parameterCount: seed.parameters.length,
       initial: [...this.#initial(section.variables, seed), ...seed.parameters],
       inputs: this.#inputs(section.inputs),
-      programs: [...seed.programs, ...section.programs.map((written) => this.#program(written))],
+      programs: joined(
+        seed.programs,
+        section.programs.map((written) => this.#program(written)),
+      ),
     };
   }
 
   #seed(model: Model, randomize: boolean): Seed {
     const constants = this.#context.constantsOf(this.#population);
-    for (const { target } of constants.size > 0 ? model.programs.flatMap(({ terms }) => terms) : []) {
+    for (const { target } of constants.size > 0 ? [...model.programs].flatMap(({ terms }) => terms) : []) {
       const constant = constants.get(target.index);
       if (constant) {
         throw new InputError(
@@ -126,7 +130,7 @@ class CompartmentBuilder {
       coefficient: coefficient ? this.#coefficient(coefficient) : 1,
       target: this.#target(target),
     }));
-    checkCoefficientSum(coefficientSum(terms, names.counts), syntax.arrow.at());
+    checkCoefficientSum(coefficientSum(terms, names.counts), syntax.arrow.at);
     return lowerProgram({ production, enzyme, terms }, this.#constants, names.counts);
   }
 

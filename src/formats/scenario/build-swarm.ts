@@ -20,7 +20,7 @@ function contextOf({ skin, populations }: Scenario, seed: number, settings: read
     new Names('skin', 'skin', [], skin.variables),
     populations.map(
       ({ name, model, variables }) =>
-        new Names(name.text, model?.outermost ?? name.text, model?.variables ?? [], variables),
+        new Names(name.text, model?.membranes[0].name ?? name.text, model?.variables ?? [], variables),
     ),
     populations.map(countOf),
   );
@@ -80,7 +80,6 @@ function buildRecording(context: SwarmContext, { every, values, traces }: Record
 export function buildSwarm(scenario: Scenario, seed: number, settings: readonly Entry[]): Swarm {
   const context = contextOf(scenario, seed, settings);
   return {
-    isPlain: false,
     skin: buildCompartment(context, undefined, scenario.skin),
     populations: scenario.populations.map((section, population) => ({
       ...buildCompartment(context, population, section, section.model, section.randomize),

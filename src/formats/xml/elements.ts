@@ -1,10 +1,10 @@
-// Well-formed XML as a tree of located elements.
+// A piece of XML as a tree of located elements.
 import { createRequire } from 'node:module';
 import type * as FastXmlParser from 'fast-xml-parser';
-import { InputError, messageOf, type Place, type Source } from '../../model/errors.js';
+import { InputError, messageOf, type Place } from '../../model/errors.js';
 import { MAX_NESTING } from '../../model/limits.js';
 import { suggest } from '../suggest.js';
-import { tagsOf } from './tags.js';
+import type { Piece } from './pieces.js';
 
 // The package's CommonJS bundle loads in a sixth of the time of its modules.
 const fastXml = createRequire(import.meta.url)('fast-xml-parser') as typeof FastXmlParser;
@@ -38,49 +38,18 @@ const parser = new fastXml.XMLParser({
   jPath: false,
 });
 
-/** Checks that tags pair up, since only here is it known where the odd one stands. */
-function checkNesting(source: Source): void {
-  const open: { name: string; offset: number }[] = [];
-  let roots = 0;
-  for (const { kind, name, offset } of tagsOf(source)) {
-    const place = { source, offset };
-    if (kind === 'close') {
-      const opened = open.pop();
-      if (opened?.name === name) continue;
-      const expected = opened ? `<${opened.name}> is still open` : 'no element is open';
-      throw new InputError(`malformed XML: found </${name}>, but ${expected}`, place);
-    }
-    if (open.length === 0 && roots++ > 0) {
-      throw new InputError(`malformed XML: <${name}> stands after the end of the root element`, place);
-    }
-    if (open.length >= MAX_NESTING) {
-      throw new InputError(`elements are nested deeper than the limit of ${MAX_NESTING}`, place);
-    }
-    if (kind === 'open') open.push({ name, offset });
-  }
-  const unclosed = open.pop();
-  if (unclosed) {
-    throw new InputError(`malformed XML: <${unclosed.name}> is never closed`, {
-      source,
-      offset: unclosed.offset,
-    });
-  }
-  if (roots === 0) throw new InputError('the file holds no XML element', { source, offset: 0 });
-}
-
-function checkSyntax(source: Source): void {
-  // The declaration is of no use here, and often has a blank line or a comment before it.
-  const verdict = fastXml.XMLValidator.validate(source.text.replace('<?xml ', '<?any '));
+function checkSyntax(text: string, { source, offset: start }: Place): void {
+  const verdict = fastXml.XMLValidator.validate(text);
   if (verdict === true) return;
   const { msg, line, col } = verdict.err;
   let offset = 0;
-  for (let passed = 1; passed < line; passed++) offset = source.text.indexOf('\n', offset) + 1;
-  throw new InputError(`malformed XML: ${msg}`, { source, offset: offset + (col || 1) - 1 });
+  for (let passed = 1; passed < line; passed++) offset = text.indexOf('\n', offset) + 1;
+  throw new InputError(`malformed XML: ${msg}`, { source, offset: start + offset + (col || 1) - 1 });
 }
 
 const nameOf = (node: ParsedNode): string => Object.keys(node).find((key) => key !== ':@') ?? '';
 
-function toElement(node: ParsedNode, source: Source): Element {
+function toElement(node: ParsedNode, start: Place): Element {
   const name = nameOf(node);
   const children: Element[] = [];
   const texts = [''];
@@ -88,7 +57,7 @@ function toElement(node: ParsedNode, source: Source): Element {
     if ('#text' in child) {
       texts[texts.length - 1] += String(child['#text']);
     } else {
-      children.push(toElement(child, source));
+      children.push(toElement(child, start));
       texts.push('');
     }
   }
@@ -97,47 +66,53 @@ function toElement(node: ParsedNode, source: Source): Element {
     attributes: (node[':@'] ?? {}) as Element['attributes'],
     children,
     texts: texts.map((text) => text.trim()),
-    place: { source, offset: (node[METADATA] as { startIndex: number }).startIndex },
+    place: {
+      source: start.source,
+      offset: start.offset + (node[METADATA] as { startIndex: number }).startIndex,
+    },
   };
 }
 
-export function parseElements(source: Source): Element {
-  checkNesting(source);
-  checkSyntax(source);
-  let nodes: ParsedNode[];
+/** A piece that is only a start tag gives an empty element. */
+export function parseElement(piece: Piece): Element {
+  const { source, offset, end, isOpen } = piece;
+  const text = isOpen ? `${source.text.slice(offset, end - 1)}/>` : source.text.slice(offset, end);
+  checkSyntax(text, piece);
   try {
-    nodes = parser.parse(source.text) as ParsedNode[];
+    return toElement((parser.parse(text) as ParsedNode[])[0], piece);
   } catch (error) {
-    throw new InputError(`malformed XML: ${messageOf(error)}`, { source, offset: 0 });
+    throw new InputError(`malformed XML: ${messageOf(error)}`, piece);
   }
-  const root = nodes.find((node) => !('#text' in node));
-  if (!root) throw new InputError('the file holds no XML element', { source, offset: 0 });
-  return toElement(root, source);
 }
 
+export const strayPart = (
+  parent: string,
+  name: string,
+  place: Place,
+  allowed: readonly string[],
+): InputError => new InputError(`<${name}> does not belong in <${parent}>`, place, suggest(name, allowed));
+
+export const secondPart = (parent: string, name: string, place: Place): InputError =>
+  new InputError(`<${parent}> has a second <${name}>`, place);
+
 /** The children of an element that holds no text. A stray one may be a misspelt part of the model. */
-export function childrenOf(element: Element | undefined, allowed?: readonly string[]): readonly Element[] {
-  if (!element) return [];
+export function childrenOf(element: Element, allowed?: readonly string[]): readonly Element[] {
   if (element.texts.some(Boolean)) {
     throw new InputError(`<${element.name}> holds text, where only elements belong`, element.place);
   }
   const stray = allowed && element.children.find(({ name }) => !allowed.includes(name));
-  if (stray) {
-    const message = `<${stray.name}> does not belong in <${element.name}>`;
-    throw new InputError(message, stray.place, suggest(stray.name, allowed));
-  }
+  if (stray) throw strayPart(element.name, stray.name, stray.place, allowed);
   return element.children;
 }
 
 /** The children of an element that has at most one of each. */
 export function partsOf<Name extends string>(
-  element: Element | undefined,
+  element: Element,
   names: readonly Name[],
 ): Partial<Record<Name, Element>> {
   const parts: Partial<Record<string, Element>> = {};
   for (const child of childrenOf(element, names)) {
-    if (parts[child.name])
-      throw new InputError(`<${element?.name}> has a second <${child.name}>`, child.place);
+    if (parts[child.name]) throw secondPart(element.name, child.name, child.place);
     parts[child.name] = child;
   }
   return parts;

@@ -71,8 +71,8 @@ const FORMS = new Map<string, Form>(
   } satisfies Record<string, Form>),
 );
 
-/** Gives the index of the variable that an element names. */
-export type ResolveVariable = (element: Element) => number;
+/** Gathers the <ci> or <cn> that each leaf was read from. Every variable is left as variable 0. */
+type Origins = Map<Expression, Element>;
 
 function soleChild(element: Element): Element {
   const children = childrenOf(element);
@@ -94,7 +94,7 @@ function readNumber(element: Element): number {
   return real(contentOf(element));
 }
 
-function readApply(element: Element, resolve: ResolveVariable): Expression {
+function readApply(element: Element, origins: Origins): Expression {
   const [head, ...rest] = childrenOf(element);
   if (!head) throw new InputError('<apply> is empty: it needs an operator and operands', element.place);
   const found = FORMS.get(head.name);
@@ -106,7 +106,7 @@ function readApply(element: Element, resolve: ResolveVariable): Expression {
   }
   const qualifier = rest.find(({ name }) => name === found.qualifier);
   const operands: Expression[] = [];
-  for (const operand of rest) if (operand !== qualifier) operands.push(readExpression(operand, resolve));
+  for (const operand of rest) if (operand !== qualifier) operands.push(readExpression(operand, origins));
 
   const { least, most } = found;
   if (operands.length < least || operands.length > most) {
@@ -114,17 +114,21 @@ function readApply(element: Element, resolve: ResolveVariable): Expression {
     const noun = String(wanted).endsWith('1') ? 'operand' : 'operands';
     throw new InputError(`<${head.name}/> takes ${wanted} ${noun}, not ${operands.length}`, head.place);
   }
-  return found.build(operands, qualifier && readExpression(soleChild(qualifier), resolve));
+  return found.build(operands, qualifier && readExpression(soleChild(qualifier), origins));
 }
 
-function readExpression(element: Element, resolve: ResolveVariable): Expression {
+function readExpression(element: Element, origins: Origins): Expression {
+  const leaf = (expression: Expression): Expression => {
+    origins.set(expression, element);
+    return expression;
+  };
   switch (element.name) {
     case 'apply':
-      return readApply(element, resolve);
+      return readApply(element, origins);
     case 'ci':
-      return variable(resolve(element));
+      return leaf(variable(0));
     case 'cn':
-      return number(readNumber(element));
+      return leaf(number(readNumber(element)));
     case 'pi':
       return number(Math.PI);
     case 'exponentiale':
@@ -134,7 +138,7 @@ function readExpression(element: Element, resolve: ResolveVariable): Expression 
   }
 }
 
-export function readProduction(productionFunction: Element, resolve: ResolveVariable): Expression {
+export function readProduction(productionFunction: Element, origins: Origins): Expression {
   const inner = soleChild(productionFunction);
-  return readExpression(inner.name === 'math' ? soleChild(inner) : inner, resolve);
+  return readExpression(inner.name === 'math' ? soleChild(inner) : inner, origins);
 }

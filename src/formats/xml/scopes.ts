@@ -1,74 +1,82 @@
 // Which variable a name in a membrane's programs means.
 import { InputError, type Place, type Warn } from '../../model/errors.js';
-import { fullName, type Variable } from '../../model/swarm.js';
+import { fullName, type Membrane, type ModelVariable } from '../../model/swarm.js';
 import { listOf, suggest } from '../suggest.js';
 import { quote } from '../text.js';
 
-export interface MembraneScope {
-  readonly name: string;
-  readonly parent?: MembraneScope;
-  readonly own: Map<string, number>;
-  /** The variables of its children, by name, in file order. */
-  readonly ofChildren: Map<string, number[]>;
-}
-
-function append(map: Map<string, number[]>, name: string, index: number): void {
-  const list = map.get(name);
+function append<Key>(map: Map<Key, number[]>, key: Key, index: number): void {
+  const list = map.get(key);
   if (list) list.push(index);
-  else map.set(name, [index]);
+  else map.set(key, [index]);
 }
 
-export class Scopes<V extends Variable> {
-  readonly variables: V[] = [];
-  readonly #byName = new Map<string, number[]>();
-  readonly #fullNames = new Set<string>();
+export class Scopes {
+  readonly variables: ModelVariable[] = [];
+  readonly #membranes: readonly Membrane[];
   readonly #warn: Warn;
+  /** For each membrane. */
+  readonly #own: readonly Map<string, number>[];
+  /** Kept only where two membranes could give one full name. */
+  readonly #fullNames: Set<string> | undefined;
+  // These two are made when they are first asked, which in most files is never.
+  #byName: Map<string, number[]> | undefined;
+  #ofChildren: Map<string, number[]> | undefined;
 
-  constructor(warn: Warn) {
+  constructor(membranes: readonly Membrane[], warn: Warn) {
+    this.#membranes = membranes;
     this.#warn = warn;
+    this.#own = membranes.map(() => new Map<string, number>());
+    const distinct = new Set(membranes.map(({ name }) => name.split('.')[0]));
+    this.#fullNames = distinct.size < membranes.length ? new Set() : undefined;
   }
 
-  declare(scope: MembraneScope, variable: V, place: Place): void {
-    const full = fullName(variable);
-    if (this.#fullNames.has(full)) {
-      const fix = scope.own.has(variable.name) ? undefined : 'Give each membrane a name of its own.';
-      throw new InputError(`${quote(full)} is declared twice`, place, fix);
+  declare(variable: ModelVariable, place: Place): void {
+    const own = this.#own[variable.home];
+    if (own.has(variable.name) || this.#fullNames?.has(fullName(variable))) {
+      const fix = own.has(variable.name) ? undefined : 'Give each membrane a name of its own.';
+      throw new InputError(`${quote(fullName(variable))} is declared twice`, place, fix);
     }
-    const index = this.variables.push(variable) - 1;
-    this.#fullNames.add(full);
-    scope.own.set(variable.name, index);
-    append(this.#byName, variable.name, index);
-    if (scope.parent) append(scope.parent.ofChildren, variable.name, index);
+    this.#fullNames?.add(fullName(variable));
+    own.set(variable.name, this.variables.push(variable) - 1);
+  }
+
+  #indexBy(keyOf: (variable: ModelVariable) => string): Map<string, number[]> {
+    const map = new Map<string, number[]>();
+    this.variables.forEach((variable, index) => append(map, keyOf(variable), index));
+    return map;
   }
 
   /** A variable of a production, or an enzyme. */
-  read(scope: MembraneScope, name: string, place: Place): number {
-    return scope.own.get(name) ?? this.#anywhere(scope, name, place, 'in');
+  read(home: number, name: string, at: () => Place): number {
+    return this.#own[home].get(name) ?? this.#anywhere(home, name, at(), 'in');
   }
 
-  target(scope: MembraneScope, name: string, place: Place): number {
-    const near = scope.own.get(name) ?? scope.parent?.own.get(name);
+  target(home: number, name: string, at: () => Place): number {
+    const { parent } = this.#membranes[home];
+    const near = this.#own[home].get(name) ?? (parent < 0 ? undefined : this.#own[parent].get(name));
     if (near !== undefined) return near;
-    const inChildren = scope.ofChildren.get(name);
-    if (!inChildren) return this.#anywhere(scope, name, place, 'in or next to');
+    this.#ofChildren ??= this.#indexBy((each) => `${this.#membranes[each.home].parent} ${each.name}`);
+    const inChildren = this.#ofChildren.get(`${home} ${name}`);
+    if (!inChildren) return this.#anywhere(home, name, at(), 'in or next to');
     const last = inChildren[inChildren.length - 1];
     if (inChildren.length > 1) {
       const taken = fullName(this.variables[last]);
       this.#warn({
         message: `several children have a ${quote(name)}; as in SimP, the last one gains: ${taken}`,
-        place,
+        place: at(),
       });
     }
     return last;
   }
 
   /** The C++ simulator's files count on names being global. */
-  #anywhere(scope: MembraneScope, name: string, place: Place, where: string): number {
+  #anywhere(home: number, name: string, place: Place, where: string): number {
+    this.#byName ??= this.#indexBy((each) => each.name);
     const indices = this.#byName.get(name) ?? [];
     const candidates = indices.map((index) => fullName(this.variables[index]));
-    const missing = `there is no ${quote(name)} ${where} membrane ${quote(scope.name)}`;
+    const missing = `there is no ${quote(name)} ${where} membrane ${quote(this.#membranes[home].name)}`;
     if (candidates.length === 0) {
-      const known = [...scope.own.keys(), ...this.#byName.keys()];
+      const known = [...this.#own[home].keys(), ...this.#byName.keys()];
       throw new InputError(`unknown variable ${quote(name)}`, place, suggest(name, known));
     }
     if (candidates.length > 1) {

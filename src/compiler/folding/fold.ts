@@ -1,0 +1,126 @@
+// Folding: the children of a model's skin that have one shape become one population.
+import type { Expression } from '../../model/expression.js';
+import type { Assignment, Model, Swarm } from '../../model/swarm.js';
+import { buildFoldedSwarm, type InitialValues } from './folded-swarm.js';
+import { shapesOf, type Shape } from './shapes.js';
+import { divide, merged, type Division, type Unit } from './units.js';
+
+/** Each population is compiled, launched and summed by itself. */
+export const MOST_SHAPES = 32;
+/** Up to here, a whole step takes a hundredth of the time of one exchange with the skin. */
+export const SMALL_MODEL_PROGRAMS = 64;
+/** The skin is interpreted, some 50 times slower than tables are run. */
+const SKIN_COST = 50;
+const FREE_SKIN_SIZE = 256;
+
+/** What became of the skin's children, by name. */
+export interface Folding {
+  /** For each of the first populations, [replica][child]. Any population after these holds the rest. */
+  readonly folded: readonly (readonly (readonly string[])[])[];
+  readonly unfolded: readonly { readonly children: readonly string[]; readonly why: string }[];
+}
+
+export interface FoldedModel {
+  readonly swarm: Swarm;
+  readonly folding: Folding;
+}
+
+function signedNumber(value: Expression): number | undefined {
+  const isNegated = value.kind === 'apply' && value.operator === 'neg';
+  const size = isNegated ? value.operands[0] : value;
+  return size.kind === 'number' ? (isNegated ? -size.value : size.value) : undefined;
+}
+
+/** A setting that is a number takes the place of the file's, unless an earlier one may read that. */
+function initialValuesOf({ variables }: Model, given: readonly Assignment[]): InitialValues {
+  const numbers = new Float64Array(variables.length);
+  variables.forEach(({ initial }, index) => (numbers[index] = initial));
+  const settings: Assignment[] = [];
+  for (const setting of given) {
+    const value = settings.length === 0 ? signedNumber(setting.value) : undefined;
+    if (value === undefined) settings.push(setting);
+    else numbers[setting.index] = value;
+  }
+  return { numbers, settings };
+}
+
+const sizeOf = ({ variables, programs }: Unit): number => variables.length + programs.length;
+
+/** Why shapes that meet the skin are better left whole, if they are. */
+function objectionTo(
+  coupled: readonly Shape[],
+  { variables, programs }: Model,
+  skin: Unit,
+): string | undefined {
+  const isTwoWay = coupled.some(({ isFed }) => isFed) && coupled.some(({ feedsSkin }) => feedsSkin);
+  if (isTwoWay && programs.length <= SMALL_MODEL_PROGRAMS)
+    return `they would meet the skin in every step, and a model of up to ${SMALL_MODEL_PROGRAMS} programs is faster whole`;
+  if (sizeOf(skin) > Math.max(FREE_SKIN_SIZE, (variables.length + programs.length) / SKIN_COST))
+    return 'they meet the skin, and it holds too much of the model to be stepped apart from them';
+  return undefined;
+}
+
+const isCoupled = ({ isFed, feedsSkin }: Shape): boolean => isFed || feedsSkin;
+
+/** Gives the shapes to fold, and for each of the others the reason. */
+function choose(
+  model: Model,
+  division: Division,
+  refusal?: string,
+): { chosen: Shape[]; left: Map<Shape, string> } {
+  const shapes = shapesOf(model, division);
+  const left = new Map<Shape, string>();
+  const remaining = (): Shape[] => shapes.filter((shape) => !left.has(shape));
+  const leave = (some: readonly Shape[], why: string | undefined): void =>
+    some.forEach((shape) => why && left.set(shape, why));
+
+  leave(shapes, refusal);
+  leave(
+    remaining().filter(({ members }) => members[0] === division.set),
+    '--set computes one of its values',
+  );
+  leave(
+    remaining().filter(({ members }) => members[0].variables.length === 0),
+    'there are no variables to hold',
+  );
+  leave(
+    remaining().filter(({ members }) => members.length === 1),
+    'no other child has the same variables, programs and ties to the skin',
+  );
+  const coupled = remaining().filter(isCoupled);
+  leave(coupled, objectionTo(coupled, model, division.skin));
+  const worth = ({ members }: Shape): number => members.length * sizeOf(members[0]);
+  const byWorth = remaining().sort((a, b) => worth(b) - worth(a));
+  leave(byWorth.slice(MOST_SHAPES), `only the ${MOST_SHAPES} shapes that hold the most are folded`);
+  return { chosen: remaining(), left };
+}
+
+/** `settings` replace initial values. With a `refusal`, which says why, the model stays one population of one. */
+export function fold(model: Model, settings: readonly Assignment[], refusal?: string): FoldedModel {
+  const initial = initialValuesOf(model, settings);
+  const division = divide(model, initial.settings);
+  const { chosen, left } = choose(model, division, refusal);
+
+  // Where nothing that is folded meets the skin, it is compiled along with the rest.
+  const others = [...left.keys()].flatMap(({ members }) => members);
+  const [skin, rest] = chosen.some(isCoupled)
+    ? [division.skin, merged(others)]
+    : [merged([]), { ...merged([division.skin, ...others]), feeds: [] }];
+  const populations = [...chosen.map(({ members }) => members), ...(sizeOf(rest) > 0 ? [[rest]] : [])];
+
+  const namesOf = ({ children }: Unit): string[] => children.map((child) => model.membranes[child].name);
+  const inSkin = division.skin.children.length > 0 ? [division.skin] : [];
+  const tie =
+    refusal ?? `they cannot be kept apart from the skin: ${division.tie ?? '--set names variables of both'}`;
+  const unfolded = [...new Set(left.values())].map((why) => ({
+    children: [...left].flatMap(([{ members }, its]) => (its === why ? members.flatMap(namesOf) : [])),
+    why,
+  }));
+  return {
+    swarm: buildFoldedSwarm(model, initial, skin, populations),
+    folding: {
+      folded: chosen.map(({ members }) => members.map(namesOf)),
+      unfolded: [...inSkin.map((unit) => ({ children: namesOf(unit), why: tie })), ...unfolded],
+    },
+  };
+}

@@ -1,0 +1,178 @@
+// Builds the swarm that steps a plain model, given which units form the skin and each population.
+import { apply, number, variable, type Expression } from '../../model/expression.js';
+import { replaceLeaves } from '../../model/program-table.js';
+import { lowerProgram } from '../../model/programs.js';
+import { joined, mapped, type Sequence } from '../../model/sequence.js';
+import type { Assignment, Compartment, Model, Population, Program, Swarm } from '../../model/swarm.js';
+import { parametersOf } from './parameters.js';
+import type { Unit } from './units.js';
+
+export interface InitialValues {
+  /** Of every variable of the model. */
+  readonly numbers: Float64Array;
+  /** Those that are computed, afterwards. All that they name is in one compartment. */
+  readonly settings: readonly Assignment[];
+}
+
+const NO_CONSTANTS: ReadonlySet<number> = new Set();
+
+class SwarmBuilder {
+  readonly #model: Model;
+  readonly #initial: InitialValues;
+  readonly #skin: Unit;
+  readonly #populations: readonly (readonly Unit[])[];
+  /** For each variable of the model, its index in the skin or in its replica. */
+  readonly #local: Uint32Array;
+  readonly #isInSkin: Uint8Array;
+  /** For each program of the skin that feeds a population: the first of two columns of the skin. */
+  readonly #broadcasts = new Map<number, number>();
+
+  constructor(model: Model, initial: InitialValues, skin: Unit, populations: readonly (readonly Unit[])[]) {
+    this.#model = model;
+    this.#initial = initial;
+    this.#skin = skin;
+    this.#populations = populations;
+    this.#local = new Uint32Array(model.variables.length);
+    this.#isInSkin = new Uint8Array(model.variables.length);
+    for (const { variables } of [skin, ...populations.flat()])
+      variables.forEach((index, rank) => (this.#local[index] = rank));
+    for (const index of skin.variables) this.#isInSkin[index] = 1;
+    for (const { program } of populations.flatMap(([first]) => first.feeds)) {
+      if (!this.#broadcasts.has(program))
+        this.#broadcasts.set(program, skin.variables.length + 2 * this.#broadcasts.size);
+    }
+  }
+
+  build(): Swarm {
+    return {
+      skin: this.#buildSkin(),
+      populations: this.#populations.map((members) => this.#buildPopulation(members)),
+      plain: {
+        variables: this.#model.variables,
+        inSkin: this.#skin.variables,
+        inReplicas: this.#populations.map((members) => members.map(({ variables }) => variables)),
+      },
+    };
+  }
+
+  /** From the model's indices to those of a compartment. */
+  #move(expression: Expression, isSkin: boolean, ofNumber?: () => Expression): Expression {
+    const ofVariable = ({ index }: { index: number }): Expression =>
+      this.#isInSkin[index] && !isSkin
+        ? { kind: 'skin', index: this.#local[index] }
+        : variable(this.#local[index]);
+    return replaceLeaves(expression, ofVariable, ofNumber);
+  }
+
+  #program(program: number, isSkin: boolean, nextNumber?: () => Expression): Program {
+    const { guard, production, consumes, shares } = lowerProgram(
+      this.#model.programs.at(program),
+      NO_CONSTANTS,
+    );
+    return {
+      guard: guard && this.#move(guard, isSkin),
+      production: this.#move(production, isSkin, nextNumber),
+      consumes: consumes.map((index) => this.#local[index]),
+      shares: shares
+        .filter(({ target }) => !isSkin || this.#isInSkin[target.index])
+        .map(({ target: { index }, ratio }) => ({
+          target: { kind: this.#isInSkin[index] && !isSkin ? 'skin' : 'own', index: this.#local[index] },
+          ratio: nextNumber?.() ?? ratio,
+        })),
+    };
+  }
+
+  #settingsOf(unit: Unit): Assignment[] {
+    return this.#initial.settings
+      .filter(({ index }) => unit.variables[this.#local[index]] === index)
+      .map(({ index, value }) => ({ index: this.#local[index], value: this.#move(value, true) }));
+  }
+
+  /** It works out the guard and the production of each program that feeds a child, and sends those down. */
+  #buildSkin(): Compartment {
+    const { variables, programs } = this.#skin;
+    return {
+      variables: variables.map((index) => this.#model.variables[index]),
+      parameterCount: 2 * this.#broadcasts.size,
+      initial: [
+        ...variables.map((index, rank) => ({ index: rank, value: number(this.#initial.numbers[index]) })),
+        ...this.#settingsOf(this.#skin),
+      ],
+      inputs: [...this.#broadcasts].flatMap(([program, index]) => {
+        const { guard = number(1), production } = this.#program(program, true);
+        return [
+          { index, value: production },
+          { index: index + 1, value: guard },
+        ];
+      }),
+      programs: programs.map((program) => this.#program(program, true)),
+    };
+  }
+
+  /** A child takes the skin's shares as programs of its own that come first, which is their order in the file. */
+  #programsOf({ feeds, programs }: Unit, expressionOf: (rank: number) => Expression): Sequence<Program> {
+    const fed = feeds.map(({ program, variable: target }, rank): Program => {
+      const index = this.#broadcasts.get(program) ?? NaN;
+      return {
+        guard: this.#model.programs.formOf(program).hasEnzyme
+          ? { kind: 'skin', index: index + 1 }
+          : undefined,
+        production: { kind: 'skin', index },
+        consumes: [],
+        shares: [{ target: { kind: 'own', index: this.#local[target] }, ratio: expressionOf(rank) }],
+      };
+    });
+    const firstNumbers = [feeds.length];
+    programs.forEach((program, rank) => {
+      const { literals, terms } = this.#model.programs.formOf(program);
+      firstNumbers.push(firstNumbers[rank] + literals + terms);
+    });
+    const own = mapped(programs, (program, rank) => {
+      let next = firstNumbers[rank];
+      return this.#program(program, false, () => expressionOf(next++));
+    });
+    return joined(fed, own);
+  }
+
+  #buildPopulation(members: readonly Unit[]): Population {
+    const { membranes, variables } = this.#model;
+    const [first] = members;
+    const { expressionOf, presets } = parametersOf(this.#model, members, this.#initial.numbers);
+    return {
+      name: membranes[members.length > 1 ? first.children[0] : 0].name,
+      count: members.length,
+      variables: first.variables.map((index) => variables[index]),
+      parameterCount: presets.columns.length - first.variables.length,
+      presets,
+      initial: this.#settingsOf(first),
+      inputs: [],
+      programs: this.#programsOf(first, expressionOf),
+    };
+  }
+}
+
+export const buildFoldedSwarm = (
+  model: Model,
+  initial: InitialValues,
+  skin: Unit,
+  populations: readonly (readonly Unit[])[],
+): Swarm => new SwarmBuilder(model, initial, skin, populations).build();
+
+/** A plain model ends when any of its stop variables is above 0. */
+export function stopOf({ variables }: Model, { plain }: Swarm): Expression | undefined {
+  const testsOf = (indices: readonly number[] = []): Expression[] =>
+    indices.flatMap((index, rank) =>
+      variables[index].stops ? [apply('gt', variable(rank), number(0))] : [],
+    );
+  const anyOf = (operands: Expression[]): Expression[] =>
+    operands.length > 0 ? [{ kind: 'apply', operator: 'or', operands }] : [];
+  const ofPopulations = (plain?.inReplicas ?? []).flatMap(([first], population) =>
+    anyOf(testsOf(first)).map((operand): Expression => ({
+      kind: 'aggregate',
+      reduction: 'max',
+      population,
+      operand,
+    })),
+  );
+  return anyOf([...testsOf(plain?.inSkin), ...ofPopulations]).at(0);
+}

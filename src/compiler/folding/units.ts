@@ -1,0 +1,122 @@
+// Divides a model into units that meet only through the skin, which is its outermost membrane.
+// A unit is one child of the skin with all that it holds, or several children that name each other's variables.
+import { variablesOf } from '../../model/expression.js';
+import { firstTargetOf } from '../../model/program-table.js';
+import { fullName, type Assignment, type Model } from '../../model/swarm.js';
+
+/** A share that a program of the skin gives to a unit. */
+export interface Feed {
+  readonly program: number;
+  readonly variable: number;
+  readonly ratio: number;
+}
+
+/** All numbers are the model's own indices, in file order. */
+export interface Unit {
+  readonly children: number[];
+  readonly variables: number[];
+  readonly programs: number[];
+  readonly feeds: Feed[];
+}
+
+export interface Division {
+  /** The outermost membrane, and the children that cannot be told apart from it. */
+  readonly skin: Unit;
+  readonly units: readonly Unit[];
+  /** Why the first of those children is in the skin. */
+  readonly tie?: string;
+  /** The unit of the variables that settings compute. */
+  readonly set?: Unit;
+}
+
+const SKIN = 0;
+
+const emptyUnit = (): Unit => ({ children: [], variables: [], programs: [], feeds: [] });
+
+const ascending = (lists: readonly number[][]): number[] => Array.from(Uint32Array.from(lists.flat()).sort());
+
+export const merged = (units: readonly Unit[]): Unit => ({
+  children: ascending(units.map(({ children }) => children)),
+  variables: ascending(units.map(({ variables }) => variables)),
+  programs: ascending(units.map(({ programs }) => programs)),
+  feeds: units.flatMap(({ feeds }) => feeds).sort((a, b) => a.program - b.program),
+});
+
+/** A program's ratios, from its numbers. */
+export function ratiosOf(numbers: readonly number[], literals: number): number[] {
+  const coefficients = numbers.slice(literals);
+  const sum = coefficients.reduce((total, coefficient) => total + coefficient, 0);
+  return coefficients.map((coefficient) => coefficient / sum);
+}
+
+/** Sets of membranes. Each is known by its first, and begins as a child of the skin with what that holds. */
+class Ties {
+  readonly #leaders: Uint32Array;
+
+  constructor({ membranes }: Model) {
+    this.#leaders = Uint32Array.from(membranes, ({ parent }, index) => (parent > SKIN ? parent : index));
+  }
+
+  leaderOf(membrane: number): number {
+    const leaders = this.#leaders;
+    let leader = membrane;
+    while (leaders[leader] !== leader) leader = leaders[leader] = leaders[leaders[leader]];
+    return leader;
+  }
+
+  tie(a: number, b: number): void {
+    const [first, second] = [this.leaderOf(a), this.leaderOf(b)];
+    this.#leaders[Math.max(first, second)] = Math.min(first, second);
+  }
+}
+
+/** Shares may cross the skin in both directions, and an enzyme of the skin may be read. Nothing else may. */
+function tieByPrograms({ membranes, variables, programs }: Model, ties: Ties): string | undefined {
+  let why: string | undefined;
+  for (let program = 0; program < programs.length; program++) {
+    const [home, form] = [programs.homeOf(program), programs.formOf(program)];
+    programs.variablesOf(program).forEach((index, rank) => {
+      const other = variables[index].home;
+      if (other === home) return;
+      if (other === SKIN ? rank >= form.reads : home === SKIN && rank >= firstTargetOf(form)) return;
+      if (other === SKIN || home === SKIN)
+        why ??= `a program of ${membranes[home].name} reads ${fullName(variables[index])}`;
+      ties.tie(home, other);
+    });
+  }
+  return why;
+}
+
+/** `settings` compute initial values, so all that they name must be in one place. */
+export function divide(model: Model, settings: readonly Assignment[]): Division {
+  const { membranes, variables, programs } = model;
+  const ties = new Ties(model);
+  const tie = tieByPrograms(model, ties);
+  const setHomes = settings.flatMap(({ index, value }) =>
+    [index, ...variablesOf(value)].map((each) => variables[each].home),
+  );
+  for (const home of setHomes) ties.tie(setHomes[0], home);
+
+  const units: Unit[] = [];
+  const unitOf: Unit[] = [];
+  membranes.forEach(({ parent }, membrane) => {
+    const leader = ties.leaderOf(membrane);
+    if (leader === membrane) units.push(emptyUnit());
+    unitOf.push(leader === membrane ? units[units.length - 1] : unitOf[leader]);
+    if (parent === SKIN) unitOf[membrane].children.push(membrane);
+  });
+  const [skin] = units;
+  variables.forEach(({ home }, index) => unitOf[home].variables.push(index));
+  for (let program = 0; program < programs.length; program++) {
+    const home = programs.homeOf(program);
+    unitOf[home].programs.push(program);
+    if (home !== SKIN) continue;
+    const form = programs.formOf(program);
+    const targets = programs.variablesOf(program).slice(firstTargetOf(form));
+    ratiosOf(programs.numbersOf(program), form.literals).forEach((ratio, term) => {
+      const fed = unitOf[variables[targets[term]].home];
+      if (fed !== skin) fed.feeds.push({ program, variable: targets[term], ratio });
+    });
+  }
+  return { skin, units: units.slice(1), tie, set: setHomes.length > 0 ? unitOf[setHomes[0]] : undefined };
+}

@@ -1,0 +1,113 @@
+// What a pattern means: read from its first piece, and kept for all the others.
+import { InputError, type Place } from '../../model/errors.js';
+import { parseReal, type Text } from '../text.js';
+import { contentOf, parseElement, type Element } from './elements.js';
+import type { Pattern, Piece } from './pieces.js';
+
+/** Where an element starts in any piece of a pattern: after so many words, and so much other text. */
+export interface Spot {
+  readonly wordsBefore: number;
+  readonly offset: number;
+}
+
+/** A name or a number that the pattern has a hole for, or that is the same in all its pieces. */
+export interface Field extends Spot {
+  readonly hole?: number;
+  readonly text: string;
+}
+
+export function placeIn({ source, offset, words }: Piece, spot: Spot): Place {
+  return { source, offset: offset + spot.offset + words.slice(0, spot.wordsBefore).join('').length };
+}
+
+export const wordIn = ({ words }: Piece, { hole, text }: Field): string =>
+  hole === undefined ? text : words[hole];
+
+export const textIn = (piece: Piece, field: Field): Text => ({
+  text: wordIn(piece, field),
+  at: () => placeIn(piece, field),
+});
+
+export const realIn = (piece: Piece, field: Field, what: string): number =>
+  parseReal(textIn(piece, field), what);
+
+/** Matches the elements of a first piece with its holes. */
+export class Fields {
+  readonly #piece: Piece;
+  /** For each hole, where it starts in the text, and how long the words before it are. */
+  readonly #holes: { readonly start: number; readonly wordsLength: number }[] = [];
+  /** By the start of the element that it is in, and the name of the attribute. */
+  readonly #unclaimed = new Map<string, number>();
+  #claimed = 0;
+
+  constructor(piece: Piece) {
+    const { source, pattern, words } = piece;
+    this.#piece = piece;
+    let [start, wordsLength] = [piece.offset, 0];
+    words.forEach((word, hole) => {
+      const before = pattern.literals[hole];
+      start += before.length;
+      const attribute = /(\w+)=["']$/.exec(before.slice(-16))?.[1] ?? '';
+      this.#unclaimed.set(`${source.text.lastIndexOf('<', start)} ${attribute}`, hole);
+      this.#holes.push({ start, wordsLength });
+      start += word.length;
+      wordsLength += word.length;
+    });
+    this.#holes.push({ start: Infinity, wordsLength });
+  }
+
+  /** A word that no field stands for might mean anything in the next piece. */
+  get coverAllHoles(): boolean {
+    return this.#claimed === this.#piece.words.length;
+  }
+
+  spot({ place }: Element): Spot {
+    let [low, high] = [0, this.#holes.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.#holes[middle].start < place.offset) low = middle + 1;
+      else high = middle;
+    }
+    return { wordsBefore: low, offset: place.offset - this.#piece.offset - this.#holes[low].wordsLength };
+  }
+
+  #field(element: Element, attribute: string, text: string): Field {
+    const key = `${element.place.offset} ${attribute}`;
+    const found = this.#unclaimed.get(key);
+    const hole = found !== undefined && this.#piece.words[found] === text ? found : undefined;
+    if (hole !== undefined) this.#claimed += Number(this.#unclaimed.delete(key));
+    return { ...this.spot(element), hole, text };
+  }
+
+  content(element: Element): Field {
+    return this.#field(element, '', contentOf(element));
+  }
+
+  name(element: Element): Field {
+    const field = this.content(element);
+    if (!field.text)
+      throw new InputError(`<${element.name}> needs a variable's name as its text`, element.place);
+    return field;
+  }
+
+  attribute(element: Element, name: string): Field {
+    const value = element.attributes[name]?.trim();
+    if (!value) throw new InputError(`<${element.name}> needs ${name}="..."`, element.place);
+    return this.#field(element, name, value);
+  }
+}
+
+/** Gives a function from a piece to its template, which calls `read` only for a new pattern. */
+export function templateReader<Template>(
+  read: (element: Element, fields: Fields) => Template,
+): (piece: Piece) => Template {
+  const templates = new Map<Pattern, Template>();
+  return (piece) => {
+    const known = templates.get(piece.pattern);
+    if (known !== undefined) return known;
+    const fields = new Fields(piece);
+    const template = read(parseElement(piece), fields);
+    if (fields.coverAllHoles) templates.set(piece.pattern, template);
+    return template;
+  };
+}
