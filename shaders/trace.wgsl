@@ -7,8 +7,8 @@ struct Launch {
 
 @group(0) @binding(0) var<uniform> launch: Launch;
 @group(0) @binding(1) var<storage, read_write> state: array<u32>;
-@group(0) @binding(2) var<storage, read> positions: array<u32>;
 @group(0) @binding(3) var<storage, read_write> results: array<u32>;
+@group(0) @binding(4) var<storage, read> positions: array<u32>;
 
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) thread: vec3u) {

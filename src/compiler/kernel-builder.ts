@@ -62,20 +62,27 @@ export class KernelBuilder {
   }
 
   /** Operands are converted to the types that the operator takes. */
-  apply(op: Operator, ...given: Value[]): Value {
+  apply(op: Operator, ...operands: Value[]): Value {
     const { operands: types, result, evaluate } = OPERATORS[op];
-    const operands = given.map((value, position) => this.convert(value, types[position]));
-    const literals = operands.map((value) => this.literalOf(value));
-    if (literals.every((literal) => literal !== undefined)) {
-      return this.literal(result, evaluate(literals[0], literals[1], literals[2], literals[3]));
+    let literalCount = 0;
+    for (let position = 0; position < operands.length; position++) {
+      operands[position] = this.convert(operands[position], types[position]);
+      if (IS_LITERAL[this.#instructions.codes[operands[position]]]) literalCount++;
     }
+    if (literalCount === operands.length) {
+      const [a, b, c, d] = operands.map((value) => this.literalOf(value) ?? NaN);
+      return this.literal(result, evaluate(a, b, c, d));
+    }
+    const [a, b = 0, c = 0, d = 0] = operands;
     return (
-      this.#simplify(op, operands, literals) ??
-      this.#instructions.intern(CODES[op], operands[0], operands[1], operands[2], operands[3])
+      (literalCount > 0 ? this.#simplify(op, a, b, c) : undefined) ??
+      this.#instructions.intern(CODES[op], a, b, c, d)
     );
   }
 
-  #simplify(op: Operator, [a, b, c]: Value[], [first, second]: (number | undefined)[]): Value | undefined {
+  #simplify(op: Operator, a: Value, b: Value, c: Value): Value | undefined {
+    const first = this.literalOf(a);
+    const second = this.literalOf(b);
     if (op === 'mul') return first === 1 ? b : second === 1 ? a : undefined;
     if (op === 'add') return Object.is(first, -0) ? b : Object.is(second, -0) ? a : undefined;
     if (op === 'or' && first !== undefined) return first ? a : b;

@@ -1,7 +1,6 @@
 // What one thread does with one block: all of a round's launches, while the block is in its cache.
 import type { AgentPlan, KernelName } from '../../compiler/plan.js';
 import type { Reduction } from '../../model/expression.js';
-import { OPERATORS } from '../../model/operators.js';
 import type { Desk } from '../../threads/desk.js';
 import type { Work } from '../../threads/team.js';
 import { BLOCK_SIZE, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
@@ -9,7 +8,7 @@ import { FLOAT_ARRAYS, type Launch } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
 import { storeSummary, summarizeBlock } from '../summary.js';
 import { BlockStore, type Block } from './block-store.js';
-import type { Layout } from './memories.js';
+import { instantiate, type Layout } from './memories.js';
 import { exportName, lanesOf, realBytesOf, type KernelFunction } from './vectors.js';
 
 export interface BlockSetup {
@@ -49,7 +48,7 @@ class BlockWorker {
     this.#store = new BlockStore(plan, layout);
     this.#scratch = layout.scratches[thread];
     this.#instances = layout.memories.map((memory) => {
-      const { exports } = new WebAssembly.Instance(module, { host: { memory, mod: OPERATORS.mod.evaluate } });
+      const exports = instantiate(module, memory);
       const kernels = plan.populations.map((_, population) => ({
         initialize: exports[exportName(population, 'initialize')] as KernelFunction | undefined,
         step: exports[exportName(population, 'step')] as KernelFunction | undefined,

@@ -1,6 +1,7 @@
 // Lays a partition's blocks out in as many shared WebAssembly memories as they need.
 import { KERNEL_NAMES, type AgentPlan } from '../../compiler/plan.js';
 import { CapacityError, messageOf } from '../../model/errors.js';
+import { OPERATORS } from '../../model/operators.js';
 import type { BlockRange } from '../blocks.js';
 import { outputBytesOf, realBytesOf } from './vectors.js';
 
@@ -9,7 +10,7 @@ const PAGE_BYTES = 65536;
 export const LARGEST_MEMORY_BYTES = 2 ** 31 - PAGE_BYTES;
 
 /** Two cache lines: no two threads then write to one. */
-const aligned = (bytes: number): number => Math.ceil(bytes / 128) * 128;
+export const aligned = (bytes: number): number => Math.ceil(bytes / 128) * 128;
 
 /** Consecutive blocks of one population in one memory. */
 export interface Stretch extends BlockRange {
@@ -26,7 +27,7 @@ export interface Layout {
   readonly scratches: readonly { readonly given: number; readonly outputs: number }[];
 }
 
-function allocate(bytes: number): WebAssembly.Memory {
+export function allocate(bytes: number): WebAssembly.Memory {
   const pages = Math.max(1, Math.ceil(bytes / PAGE_BYTES));
   try {
     return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
@@ -72,3 +73,6 @@ export function layOut(
     })),
   };
 }
+
+export const instantiate = (module: WebAssembly.Module, memory: WebAssembly.Memory): WebAssembly.Exports =>
+  new WebAssembly.Instance(module, { host: { memory, mod: OPERATORS.mod.evaluate } }).exports;

@@ -1,5 +1,4 @@
 // The `cpu` backend: kernels as WebAssembly SIMD, on a team of threads that share the replicas' memory.
-import assemble from 'watr/compile';
 import { builtPath } from '../../package.js';
 import { counted } from '../../report/format.js';
 import { Team } from '../../threads/team.js';
@@ -13,6 +12,7 @@ import {
   type PartitionSetup,
 } from '../partition.js';
 import { SUMMARY_COMBINATIONS } from '../summary.js';
+import { assemble } from './assemble.js';
 import { BlockStore } from './block-store.js';
 import { blockWork, type BlockOrder, type BlockSetup } from './block-work.js';
 import { LARGEST_MEMORY_BYTES, layOut } from './memories.js';
@@ -111,7 +111,7 @@ export async function openCpuPartition(
   const setup: BlockSetup = {
     plan,
     ranges,
-    module: new WebAssembly.Module(assemble(text) as Uint8Array<ArrayBuffer>),
+    module: assemble(text),
     layout: layOut(plan, ranges, { constantBytes, threads, memoryBytes }),
   };
   const program = builtPath('src/backends/cpu/block-thread');

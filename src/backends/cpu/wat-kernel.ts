@@ -8,18 +8,9 @@ import {
   type Leaf,
   type Value,
 } from '../../compiler/kernel.js';
-import type { Precision } from '../../model/swarm.js';
-import type { ConstantPool } from './constant-pool.js';
 import { lanesOf, outputBytesOf, realBytesOf, VECTOR_BYTES } from './vectors.js';
 import { get, i32, increase, op, set, WatFunction } from './wat-function.js';
-import { inlineOperators, SHAPES, type Render } from './wat-operators.js';
-
-export interface ModuleContext {
-  readonly precision: Precision;
-  readonly pool: ConstantPool;
-  /** Gathers the library's operators that are called. */
-  readonly called: Set<string>;
-}
+import { operatorRenderer, SHAPES, type ModuleContext } from './wat-operators.js';
 
 /**
  * Computes each value when it is first needed, and loads each leaf wherever it is used: there are 16
@@ -30,7 +21,7 @@ class StepWriter {
   readonly #context: ModuleContext;
   readonly #kernel: Kernel;
   readonly #instructions: readonly Instruction[];
-  readonly #inline: Partial<Record<string, Render>>;
+  readonly #render: ReturnType<typeof operatorRenderer>;
   /** The expression of each value that is in a local. */
   readonly #kept = new Map<Value, string>();
   readonly #usesLeft: Uint32Array;
@@ -40,7 +31,7 @@ class StepWriter {
     this.#context = context;
     this.#kernel = kernel;
     this.#instructions = instructionsOf(kernel);
-    this.#inline = inlineOperators(context.precision, context.pool);
+    this.#render = operatorRenderer(context);
     this.#usesLeft = new Uint32Array(kernel.codes.length);
     const results = [...kernel.storedValues, ...kernel.outputs.map(({ value }) => value)];
     for (const value of this.#instructions.flatMap(({ operands }) => operands).concat(results))
@@ -102,7 +93,7 @@ class StepWriter {
   }
 
   #compute(value: Value): string {
-    const { precision, pool, called } = this.#context;
+    const { precision, pool } = this.#context;
     const instruction = this.#instructions[value];
     const needs = this.#needs(value);
     const share = this.#shareOf(instruction);
@@ -122,10 +113,7 @@ class StepWriter {
     if (instruction.op === 'select' && Object.is(this.#literalOf(needs[1]), 0))
       return op('v128.andnot', operands[2], operands[0]);
 
-    const render = this.#inline[instruction.op];
-    if (render) return render(...operands);
-    called.add(instruction.op);
-    return op(`call $${instruction.op}`, ...operands);
+    return this.#render(instruction.op, operands);
   }
 
   #use(value: Value): string {

@@ -6,11 +6,11 @@ import type { Precision } from '../../model/swarm.js';
 import { ConstantPool } from './constant-pool.js';
 import { exportName, outputBytesOf, realBytesOf, VECTOR_BYTES } from './vectors.js';
 import { get, i32, increase, op, set, WatFunction } from './wat-function.js';
-import { renderKernel, type ModuleContext } from './wat-kernel.js';
+import { renderKernel } from './wat-kernel.js';
 import { renderLibraryFunction, type LibraryOperator } from './wat-library.js';
-import { SHAPES } from './wat-operators.js';
+import { SHAPES, type ModuleContext } from './wat-operators.js';
 
-export const MOST_PAGES = 65536;
+const MOST_PAGES = 65536;
 
 /** The tree of `reduceBlock`, for a full block. It leaves the result in the first lane. */
 function renderReduction(reduction: Reduction, precision: Precision): string {
@@ -41,9 +41,30 @@ export interface WatModule {
   readonly constantBytes: number;
 }
 
+export const contextFor = (precision: Precision): ModuleContext => ({
+  precision,
+  pool: new ConstantPool(),
+  called: new Set(),
+});
+
+/** Adds what the functions call, and their constants. */
+export function moduleOf(
+  functions: readonly string[],
+  { precision, pool, called }: ModuleContext,
+): WatModule {
+  const library = [...called].map((name) => renderLibraryFunction(name as LibraryOperator, precision, pool));
+  const parts = [
+    `(import "host" "memory" (memory 1 ${MOST_PAGES} shared))`,
+    '(import "host" "mod" (func $host_mod (param f64 f64) (result f64)))',
+    ...functions,
+    ...library,
+    pool.render(),
+  ];
+  return { text: `(module\n${parts.join('\n')})\n`, constantBytes: pool.bytes };
+}
+
 export function renderWat(plan: AgentPlan, populations: readonly number[]): WatModule {
-  const { precision } = plan;
-  const context: ModuleContext = { precision, pool: new ConstantPool(), called: new Set() };
+  const context = contextFor(plan.precision);
   const reductions = new Set<Reduction>();
   const kernels = populations.flatMap((index) =>
     KERNEL_NAMES.flatMap((name) => {
@@ -52,16 +73,8 @@ export function renderWat(plan: AgentPlan, populations: readonly number[]): WatM
       return doesNothing(kernel) ? [] : [renderKernel(exportName(index, name), kernel, columnCount, context)];
     }),
   );
-  const library = [...context.called].map((name) =>
-    renderLibraryFunction(name as LibraryOperator, precision, context.pool),
+  return moduleOf(
+    [...kernels, ...[...reductions].map((each) => renderReduction(each, plan.precision))],
+    context,
   );
-  const parts = [
-    `(import "host" "memory" (memory 1 ${MOST_PAGES} shared))`,
-    '(import "host" "mod" (func $host_mod (param f64 f64) (result f64)))',
-    ...kernels,
-    ...[...reductions].map((reduction) => renderReduction(reduction, precision)),
-    ...library,
-    context.pool.render(),
-  ];
-  return { text: `(module\n${parts.join('\n')})\n`, constantBytes: context.pool.bytes };
 }

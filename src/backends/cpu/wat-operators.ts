@@ -7,10 +7,17 @@ import { op } from './wat-function.js';
 
 export const SHAPES = { f64: 'f64x2', f32: 'f32x4' } satisfies Record<Precision, string>;
 
-export type Render = (...operands: string[]) => string;
+type Render = (...operands: string[]) => string;
+
+export interface ModuleContext {
+  readonly precision: Precision;
+  readonly pool: ConstantPool;
+  /** Gathers the library's operators that are called. */
+  readonly called: Set<string>;
+}
 
 /** The operators that are not here are calls. */
-export function inlineOperators(
+function inlineOperators(
   precision: Precision,
   pool: ConstantPool,
 ): Record<Exclude<Operator, LibraryOperator>, Render> {
@@ -60,5 +67,15 @@ export function inlineOperators(
     realOfWhole: real(isDouble ? 'convert_low_i32x4_u' : 'convert_i32x4_u'),
     truthOfReal,
     wholeOfReal: instruction(isDouble ? 'i32x4.trunc_sat_f64x2_u_zero' : 'i32x4.trunc_sat_f32x4_u'),
+  };
+}
+
+export function operatorRenderer(context: ModuleContext): (operator: string, operands: string[]) => string {
+  const inline: Partial<Record<string, Render>> = inlineOperators(context.precision, context.pool);
+  return (operator, operands) => {
+    const render = inline[operator];
+    if (render) return render(...operands);
+    context.called.add(operator);
+    return op(`call $${operator}`, ...operands);
   };
 }

@@ -4,9 +4,6 @@ import { CapacityError } from '../../model/errors.js';
 import { BLOCK_SIZE, idsWithin, sizeOf, slicesOf, type BlockRange } from '../blocks.js';
 import type { Device } from './device.js';
 
-/** Some drivers refuse a buffer of just the size that they state as their limit. */
-const LARGEST_CHUNK_BYTES = 2 ** 30;
-
 export interface Chunk extends BlockRange {
   /** [block][column][lane] */
   readonly state: GPUBuffer;
@@ -43,10 +40,7 @@ export async function allocateChunks(
   range: BlockRange,
 ): Promise<Chunk[]> {
   const blockBytes = blockBytesOf(population);
-  const mostBlocks = Math.min(
-    Math.floor(Math.min(device.maxBindingBytes, LARGEST_CHUNK_BYTES) / blockBytes),
-    device.gpu.limits.maxComputeWorkgroupsPerDimension,
-  );
+  const mostBlocks = device.mostInChunk(blockBytes);
   if (mostBlocks === 0)
     throw new CapacityError('a replica has more variables than a buffer of the GPU holds');
 

@@ -5,13 +5,16 @@ import { describeAdapter, findAdapter } from './adapter.js';
 /** Far above any round, which the coordinator keeps under a second where one step allows. */
 const ANSWER_TIMEOUT_MS = 300_000;
 
+/** Some drivers refuse a buffer of just the size that they state as their limit. */
+const LARGEST_CHUNK_BYTES = 2 ** 30;
+
 const SCOPES: readonly GPUErrorFilter[] = ['validation', 'internal', 'out-of-memory'];
 
 export class Device {
   readonly gpu: GPUDevice;
   readonly description: string;
   readonly isSoftware: boolean;
-  /** Every shader has the same bindings: its launch, the state, an input and the results. */
+  /** Every shader has the same bindings: its launch, the state, given values, results and a table. */
   readonly bindings: GPUBindGroupLayout;
   #lostBecause: string | undefined;
 
@@ -24,6 +27,7 @@ export class Device {
       { type: 'storage' },
       { type: 'read-only-storage' },
       { type: 'storage' },
+      { type: 'read-only-storage' },
     ];
     this.bindings = gpu.createBindGroupLayout({
       entries: buffers.map((buffer, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer })),
@@ -43,6 +47,14 @@ export class Device {
 
   get maxBindingBytes(): number {
     return Math.min(this.gpu.limits.maxBufferSize, this.gpu.limits.maxStorageBufferBindingSize);
+  }
+
+  /** How many items of a size one buffer holds, and one dispatch covers. */
+  mostInChunk(itemBytes: number): number {
+    return Math.min(
+      Math.floor(Math.min(this.maxBindingBytes, LARGEST_CHUNK_BYTES) / itemBytes),
+      this.gpu.limits.maxComputeWorkgroupsPerDimension,
+    );
   }
 
   /** Watches the calls that `work` makes before it first waits, and then waits for it. */

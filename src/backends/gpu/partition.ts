@@ -54,13 +54,13 @@ function addDispatches(batch: Dispatch[], shard: Shard, launch: Launch, resultOf
 
   if (task === 'trace') {
     let traced = 0;
-    for (const { state, tracePositions: input } of chunks) {
-      if (!input) continue;
-      const count = input.size / 4;
+    for (const { state, tracePositions: table } of chunks) {
+      if (!table) continue;
+      const count = table.size / 4;
       batch.push({
         pipeline,
         state,
-        input,
+        table,
         launch: [count, resultOffset + traced],
         workgroups: Math.ceil(count / BLOCK_SIZE),
       });

@@ -11,11 +11,12 @@ const LAUNCH_BYTES = 32;
 export interface Dispatch {
   readonly pipeline: GPUComputePipeline;
   readonly state: GPUBuffer;
-  /** Takes the place of the given values. */
-  readonly input?: GPUBuffer;
+  readonly table?: GPUBuffer;
   /** The shader's `Launch`. What is left out is 0. */
   readonly launch: readonly number[];
   readonly workgroups: number;
+  /** Of workgroups. The default is 1. */
+  readonly rows?: number;
 }
 
 /** All that a command buffer depends on. Launches and given values are not in it: they are written to a buffer. */
@@ -29,9 +30,15 @@ const encodesAlike = (a: Batch, b: Batch): boolean =>
   a.launchOffsetBytes === b.launchOffsetBytes &&
   a.resultBytes === b.resultBytes &&
   a.dispatches.length === b.dispatches.length &&
-  a.dispatches.every(({ pipeline, state, workgroups }, index) => {
+  a.dispatches.every(({ pipeline, state, table, workgroups, rows }, index) => {
     const other = b.dispatches[index];
-    return pipeline === other.pipeline && state === other.state && workgroups === other.workgroups;
+    return (
+      pipeline === other.pipeline &&
+      state === other.state &&
+      table === other.table &&
+      workgroups === other.workgroups &&
+      rows === other.rows
+    );
   });
 
 /** `down` holds the given values and then the launches, so that one write serves both. */
@@ -41,7 +48,7 @@ export class Queue {
   readonly #device: Device;
   readonly #timer: PhaseTimer;
   readonly #buffers: Partial<Record<Role, GPUBuffer>> = {};
-  readonly #bindGroups = new Map<GPUBuffer, GPUBindGroup>();
+  readonly #bindGroups = new Map<GPUBuffer, Map<GPUBuffer | undefined, GPUBindGroup>>();
   #prepared: { readonly batch: Batch; readonly commands: GPUCommandBuffer } | undefined;
   #received = new Uint8Array(0);
 
@@ -100,7 +107,7 @@ export class Queue {
     dispatches.forEach((dispatch, index) => {
       pass.setPipeline(dispatch.pipeline);
       pass.setBindGroup(0, this.#bindGroup(dispatch), [launchOffsetBytes + index * LAUNCH_STRIDE_BYTES]);
-      pass.dispatchWorkgroups(dispatch.workgroups);
+      pass.dispatchWorkgroups(dispatch.workgroups, dispatch.rows ?? 1);
     });
     pass.end();
     encoder.copyBufferToBuffer(results, 0, readback, 0, resultBytes);
@@ -143,22 +150,22 @@ export class Queue {
     }));
   }
 
-  #bindGroup({ state, input }: Dispatch): GPUBindGroup {
-    // An input belongs to one chunk, so either buffer names the group.
-    const key = input ?? state;
-    const known = this.#bindGroups.get(key);
+  #bindGroup({ state, table }: Dispatch): GPUBindGroup {
+    const byTable = this.#bindGroups.get(state) ?? new Map<GPUBuffer | undefined, GPUBindGroup>();
+    const known = byTable.get(table);
     if (known) return known;
     const resources = [
       { buffer: this.#buffer('down'), size: LAUNCH_BYTES },
       { buffer: state },
-      { buffer: input ?? this.#buffer('down') },
+      { buffer: this.#buffer('down') },
       { buffer: this.#buffer('results') },
+      { buffer: table ?? this.#buffer('down') },
     ];
     const group = this.#device.gpu.createBindGroup({
       layout: this.#device.bindings,
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
-    this.#bindGroups.set(key, group);
+    this.#bindGroups.set(state, byTable.set(table, group));
     return group;
   }
 }

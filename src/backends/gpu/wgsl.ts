@@ -22,7 +22,7 @@ const call =
   (...operands) =>
     `${name}(${operands.join(', ')})`;
 
-const RENDER: Record<Operator, Render> = {
+export const RENDER: Record<Operator, Render> = {
   add: infix('+'),
   sub: infix('-'),
   mul: infix('*'),
@@ -120,6 +120,12 @@ function render(
   return RENDER[op](...names);
 }
 
+/** Puts lines in the place of each `// {{name}}` of a shader. */
+export const fillFrame = (shader: string, parts: Record<string, string[]>): string =>
+  readShader(shader).replace(/^( *)\/\/ \{\{(\w+)\}\}\n/gm, (_, indent: string, name: string) =>
+    parts[name].map((line) => `${indent}${line}\n`).join(''),
+  );
+
 /** The generated part of a kernel: the frame, filled in. */
 export function renderMain(kernel: Kernel, columnCount: number, givenCount: number): string {
   const { constants, outputs } = kernel;
@@ -128,7 +134,7 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
   const used = [...new Set([...loaded, ...stores.map(({ column }) => column)])].sort((a, b) => a - b);
   const cell = (column: number): string => `state[home + ${column * BLOCK_SIZE}u]`;
 
-  const parts: Record<string, string[]> = {
+  return fillFrame('kernel', {
     sizes: [
       `const COLUMNS = ${columnCount}u;`,
       `const GIVENS = ${givenCount}u;`,
@@ -146,10 +152,7 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
       ),
     ],
     stores: stores.map(({ column }) => `${cell(column)} = c${column};`),
-  };
-  return readShader('kernel').replace(/^( *)\/\/ \{\{(\w+)\}\}\n/gm, (_, indent: string, name: string) =>
-    parts[name].map((line) => `${indent}${line}\n`).join(''),
-  );
+  });
 }
 
 export const renderWgsl = (kernel: Kernel, columnCount: number, givenCount: number): string =>

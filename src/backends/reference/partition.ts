@@ -1,8 +1,8 @@
 // The `reference` backend: the interpreter, a block at a time.
-import type { AgentPlan, KernelName, PopulationPlan } from '../../compiler/plan.js';
+import { KERNEL_NAMES, type AgentPlan, type KernelName, type PopulationPlan } from '../../compiler/plan.js';
 import { Breather } from '../../timing/clock.js';
 import { BLOCK_SIZE, idsWithin, replicasIn, sizeOf, slicesOf, type BlockRange } from '../blocks.js';
-import { checkHostMemory } from '../host.js';
+import { checkHostMemory, stateBytes } from '../host.js';
 import {
   FLOAT_ARRAYS,
   type FloatArray,
@@ -134,8 +134,18 @@ export class ReferencePartition implements Partition {
   #shards: Shard[];
 
   constructor(setup: PartitionSetup) {
-    checkHostMemory(setup);
     const { plan, ranges } = setup;
+    // The interpreter keeps every value of every kernel, for a block.
+    const valueCounts = plan.populations.flatMap((population, index) =>
+      KERNEL_NAMES.map(
+        (name) =>
+          population[name].codes.length * Math.min(BLOCK_SIZE, replicasIn(ranges[index], population.count)),
+      ),
+    );
+    checkHostMemory(
+      setup,
+      valueCounts.reduce((bytes, count) => bytes + count * Float64Array.BYTES_PER_ELEMENT, stateBytes(setup)),
+    );
     this.#shards = plan.populations.map((population, index) => new Shard(plan, population, ranges[index]));
   }
 

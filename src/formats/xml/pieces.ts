@@ -27,16 +27,15 @@ export interface Piece extends Place {
 const WORD = /[^\s<>&"']+/y;
 const NOT_SPACE = /\S/g;
 
-function match(
-  { literals }: Pattern,
-  text: string,
-  offset: number,
-): { words: string[]; end: number } | undefined {
+type Match = Pick<Piece, 'pattern' | 'words' | 'end'>;
+
+function match(pattern: Pattern, text: string, offset: number): Match | undefined {
+  const { literals } = pattern;
   const words: string[] = [];
   for (let rank = 0, at = offset; ; rank++) {
     const end = at + literals[rank].length;
     if (text.slice(at, end) !== literals[rank]) return undefined;
-    if (rank === literals.length - 1) return { words, end };
+    if (rank === literals.length - 1) return { pattern, words, end };
     WORD.lastIndex = end;
     if (!WORD.test(text)) return undefined;
     at = WORD.lastIndex;
@@ -63,23 +62,32 @@ class Cutter {
   }
 
   cut(tag: Tag, isOpen: boolean): Piece {
-    const { source, offset } = tag;
+    const { source, offset, name } = tag;
+    const { text } = source;
+    const hasContent = tag.kind === 'open' && !isOpen;
     this.nesting.take(tag);
-    let pattern = this.#last.next;
-    let found = pattern && match(pattern, source.text, offset);
-    if (!pattern || !found) {
-      const end = isOpen || tag.kind === 'empty' ? tag.end : this.#endOfElement(tag);
-      const parts = source.text.slice(offset, end).split(HOLE);
-      const literals = parts.filter((_, rank) => rank % 2 === 0);
-      const key = literals.join('\0');
-      pattern = this.#patterns.get(key) ?? { literals };
-      this.#patterns.set(key, pattern);
-      found = { words: parts.filter((_, rank) => rank % 2 === 1), end };
-    } else if (!isOpen && tag.kind === 'open') {
-      this.nesting.open.pop();
+    // A pattern that is known was well formed, so there is no need to go through the tags again.
+    let found = this.#last.next && match(this.#last.next, text, offset);
+    if (!found && hasContent) {
+      const likelyEnd = text.indexOf('>', text.indexOf(`</${name}`, tag.end)) + 1;
+      found = this.#split(text, offset, likelyEnd, false);
     }
+    if (found && hasContent) this.nesting.open.pop();
+    found ??= this.#split(text, offset, hasContent ? this.#endOfElement(tag) : tag.end, true);
+    const { pattern, words, end } = found;
     this.#last = this.#last.next = pattern;
-    return { name: localName(tag.name), source, offset, end: found.end, isOpen, pattern, words: found.words };
+    return { name: localName(name), source, offset, end, isOpen, pattern, words };
+  }
+
+  #split(text: string, offset: number, end: number, mayBeNew: true): Match;
+  #split(text: string, offset: number, end: number, mayBeNew: false): Match | undefined;
+  #split(text: string, offset: number, end: number, mayBeNew: boolean): Match | undefined {
+    const parts = text.slice(offset, end).split(HOLE);
+    const literals = parts.filter((_, rank) => rank % 2 === 0);
+    const key = literals.join('\0');
+    if (mayBeNew && !this.#patterns.has(key)) this.#patterns.set(key, { literals });
+    const pattern = this.#patterns.get(key);
+    return pattern && { pattern, words: parts.filter((_, rank) => rank % 2 === 1), end };
   }
 
   #endOfElement(start: Tag): number {

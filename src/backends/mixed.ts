@@ -1,0 +1,45 @@
+// A partition of which some populations are compiled and the others are run from tables.
+import { sizeOf, type BlockRange } from './blocks.js';
+import type { FloatArray, Launch, Partition, PartitionSetup } from './partition.js';
+
+type Open = (setup: PartitionSetup) => Promise<Partition>;
+
+const NO_BLOCKS: BlockRange = { first: 0, end: 0 };
+
+/** Each of the two is opened only if it has blocks to hold. */
+export async function openMixed(
+  setup: PartitionSetup,
+  isTabled: readonly boolean[],
+  openCompiled: Open,
+  openTabled: Open,
+): Promise<Partition> {
+  const [forCompiled, forTabled] = [false, true].map((kind) => ({
+    ...setup,
+    ranges: setup.ranges.map((range, population) => (isTabled[population] === kind ? range : NO_BLOCKS)),
+  }));
+  const isEmpty = ({ ranges }: PartitionSetup): boolean => ranges.every((range) => sizeOf(range) === 0);
+  if (isEmpty(forTabled)) return openCompiled(forCompiled);
+  if (isEmpty(forCompiled)) return openTabled(forTabled);
+
+  const compiled = await openCompiled(forCompiled);
+  const tabled = await openTabled(forTabled).catch((error: unknown) => {
+    compiled.close();
+    throw error;
+  });
+  const holderOf = (population: number): Partition => (isTabled[population] ? tabled : compiled);
+  return {
+    device: `${compiled.device}; ${tabled.device}`,
+    async run(launches, given) {
+      const results = new Map<Launch, FloatArray>();
+      for (const holder of [compiled, tabled]) {
+        const own = launches.filter(({ population }) => holderOf(population) === holder);
+        (await holder.run(own, given)).forEach((values, rank) => results.set(own[rank], values));
+      }
+      return launches.flatMap((launch) => results.get(launch) ?? []);
+    },
+    summarize: (population, range, withHash) => holderOf(population).summarize(population, range, withHash),
+    read: (population, range) => holderOf(population).read(population, range),
+    preset: (population, range, values) => holderOf(population).preset(population, range, values),
+    close: () => [compiled, tabled].forEach((holder) => holder.close()),
+  };
+}
