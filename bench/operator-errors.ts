@@ -61,7 +61,7 @@ export async function operatorValues(
     membrane: 'operators',
     name,
   }));
-  const empty = { variables: [], parameterCount: 0, initial: [], inputs: [], programs: [] };
+  const empty = { variables: [], parameters: [], initial: [], inputs: [], programs: [] };
   const population = {
     ...empty,
     name: 'operators',

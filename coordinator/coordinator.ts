@@ -1,12 +1,17 @@
 // One run of a swarm on agents that are already started: load, step, sum up.
+import { BLOCK_SIZE } from '../src/backends/blocks.js';
 import type { BackendName } from '../src/backends/partition.js';
+import { runsFromTables } from '../src/backends/tables/needed.js';
 import { compile } from '../src/compiler/compile.js';
 import type { Plan } from '../src/compiler/plan.js';
 import { RunError } from '../src/model/errors.js';
 import type { RunResult, StatePiece } from '../src/model/result.js';
-import type { Precision, Swarm } from '../src/model/swarm.js';
+import { programCountOf, type Precision, type Swarm } from '../src/model/swarm.js';
 import { RELEASE } from '../src/package.js';
+import { counted } from '../src/report/format.js';
 import type { Communicator } from '../src/wire/communicator.js';
+import { chooseBackend } from './choose-backend.js';
+import { estimateSeconds, type Estimates } from './estimates.js';
 import { finalState } from './final-state.js';
 import { Partitions } from './partitions.js';
 import { runRounds, type LoopOptions } from './round-loop.js';
@@ -20,11 +25,44 @@ async function greet(communicator: Communicator): Promise<void> {
   });
 }
 
-/** Resolved once for all agents, and never at the cost of precision. */
-async function chooseBackend(communicator: Communicator, precision: Precision): Promise<BackendName> {
-  if (precision === 'f64') return 'reference';
-  const probes = await communicator.broadcast({ kind: 'probe' });
-  return probes.every(({ hasHardwareGpu }) => hasHardwareGpu) ? 'gpu' : 'reference';
+export interface LoadOptions {
+  readonly precision: Precision;
+  readonly backend: BackendName | 'auto';
+  /** The most that will be run. */
+  readonly steps: number;
+  readonly threads?: number;
+  /** Hears what was decided for the user. */
+  readonly onNotice?: (message: string) => void;
+}
+
+async function resolveAuto(
+  communicator: Communicator,
+  seconds: Estimates,
+  { precision, onNotice }: LoadOptions,
+): Promise<BackendName> {
+  const hasGpus = async (): Promise<boolean> =>
+    (await communicator.broadcast({ kind: 'probe' })).every(({ hasHardwareGpu }) => hasHardwareGpu);
+  const { backend, why, hint } = await chooseBackend(seconds, precision, hasGpus);
+  onNotice?.(`auto picked the ${backend} backend, since ${why}`);
+  if (hint) onNotice?.(`hint: ${hint}`);
+  return backend;
+}
+
+function tableNotices({ plain, populations }: Swarm, { agents }: Plan, backend: BackendName): string[] {
+  return agents.populations.flatMap((population, index) => {
+    if (!runsFromTables(population, backend)) return [];
+    const { name, count, programs } = populations[index];
+    const what =
+      !plain || count > 1
+        ? `a replica of ${name}`
+        : populations.length > 1
+          ? 'the part of the model that did not fold'
+          : 'the model';
+    const where = count <= BLOCK_SIZE ? ', on one agent' : '';
+    return [
+      `${what} is too large to compile (${counted(programs.length, 'program')}), so it runs from tables${where}`,
+    ];
+  });
 }
 
 export class Coordinator {
@@ -38,18 +76,18 @@ export class Coordinator {
   ) {}
 
   /** Gives every agent its partition. */
-  static async load(
-    communicator: Communicator,
-    swarm: Swarm,
-    precision: Precision,
-    wanted: BackendName | 'auto',
-    threads?: number,
-  ): Promise<Coordinator> {
-    const plan = compile(swarm, precision);
+  static async load(communicator: Communicator, swarm: Swarm, options: LoadOptions): Promise<Coordinator> {
+    const plan = compile(swarm, options.precision);
     await greet(communicator);
-    const backend = wanted === 'auto' ? await chooseBackend(communicator, precision) : wanted;
+    const seconds = estimateSeconds(plan, options.steps);
+    const backend =
+      options.backend === 'auto' ? await resolveAuto(communicator, seconds, options) : options.backend;
+    for (const notice of tableNotices(swarm, plan, backend)) options.onNotice?.(notice);
     const partitions = new Partitions(communicator, plan);
-    const devices = await partitions.load(backend, threads);
+    const devices = await partitions.load(
+      backend,
+      options.threads ?? (seconds.isForOneThread ? 1 : undefined),
+    );
     for (const [population, { presets }] of swarm.populations.entries())
       if (presets) await partitions.preset(population, presets);
     return new Coordinator(communicator, swarm, plan, partitions, backend, devices);
@@ -73,10 +111,7 @@ export class Coordinator {
       recorded: new Map(
         lastRecord?.values.map((value, rank) => [swarm.record?.values[rank].name ?? '', value]),
       ),
-      programCount: swarm.populations.reduce(
-        (sum, { count, programs }) => sum + count * programs.length,
-        swarm.skin.programs.length,
-      ),
+      programCount: programCountOf(swarm),
       time,
     };
   }

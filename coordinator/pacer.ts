@@ -19,14 +19,18 @@ function stepsWithinBytes({ agents }: Plan, split: Split, recordEvery: number): 
   return Math.floor(ROUND_BYTES / (values * Float64Array.BYTES_PER_ELEMENT));
 }
 
+export const mostStepsPerRound = (plan: Plan, split: Split, recordEvery: number): number =>
+  plan.skin.hasLookahead
+    ? Math.max(1, Math.min(MAX_LAUNCH_STEPS, stepsWithinBytes(plan, split, recordEvery)))
+    : 1;
+
 export class Pacer {
   /** For the next round. The first is one step, since nothing is known yet of a step's cost. */
   steps = 1;
   readonly #mostSteps: number;
 
   constructor(plan: Plan, split: Split, recordEvery: number, mostSteps = MAX_LAUNCH_STEPS) {
-    const allowed = Math.min(mostSteps, MAX_LAUNCH_STEPS, stepsWithinBytes(plan, split, recordEvery));
-    this.#mostSteps = plan.skin.hasLookahead ? Math.max(1, allowed) : 1;
+    this.#mostSteps = Math.min(mostSteps, mostStepsPerRound(plan, split, recordEvery));
   }
 
   /** A round's fixed costs make its steps look dearer than they are, so this errs on the short side. */

@@ -6,6 +6,7 @@ import { RELEASE } from '../package.js';
 import { formatDiagnostic } from '../report/diagnostics.js';
 import { addDoctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
+import { addExplainCommand } from './explain.js';
 import { addRunCommand } from './run.js';
 
 function report(error: unknown): number {
@@ -29,6 +30,7 @@ const program = new Command('vesicle')
   .version(RELEASE)
   .exitOverride();
 addRunCommand(program);
+addExplainCommand(program);
 addDoctorCommand(program);
 
 try {

@@ -14,7 +14,7 @@ import { runJob } from '../run/run-job.js';
 import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
 import { EXIT, watchForInterrupt } from './exit.js';
 import { addModelFlags, modelArguments, wholeFlag, type ModelFlags } from './model-flags.js';
-import { showWarning, withWarnings } from './warnings.js';
+import { showNotice, showWarning, withWarnings } from './warnings.js';
 
 interface RunFlags extends ModelFlags {
   readonly backend: BackendName | 'auto';
@@ -55,6 +55,7 @@ async function run(file: string, flags: RunFlags): Promise<void> {
     await runJob(job, {
       ...flags,
       signal,
+      onNotice: showNotice,
       onLoaded() {
         folder?.begin();
         progress?.update(0);

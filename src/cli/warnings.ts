@@ -1,9 +1,14 @@
-// Warnings go to standard error. A generated file can earn thousands, so only the first few are shown.
+// Notices and warnings go to standard error. A generated file can earn thousands of warnings,
+// so only the first few are shown.
 import type { Notice } from '../model/errors.js';
 import { formatDiagnostic } from '../report/diagnostics.js';
 import { counted } from '../report/format.js';
 
 const MOST_SHOWN = 10;
+
+export function showNotice(message: string): void {
+  process.stderr.write(formatDiagnostic(message));
+}
 
 export function showWarning({ message, place }: Notice): void {
   process.stderr.write(formatDiagnostic(`warning: ${message}`, place));

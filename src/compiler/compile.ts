@@ -54,7 +54,7 @@ function compileSkin(
 
   const beginning = reading(up, true);
   beginning.assign(skin.inputs);
-  const columnCount = skin.variables.length + skin.parameterCount;
+  const columnCount = skin.variables.length + skin.parameters.length;
   const afterInputs = Array.from({ length: columnCount }, (_, index) => beginning.column(index));
   const shares = beginning.runPrograms(skin.programs);
   const sent = down.items.map((item) =>
@@ -96,7 +96,7 @@ function withOutputs({ lowering, forSkin }: StepBody, wanted: readonly Upward[])
 }
 
 function compilePopulation(
-  { count, variables, parameterCount, initial, presets }: Population,
+  { count, variables, parameters, initial, presets }: Population,
   body: StepBody,
   wanted: { up: readonly Upward[]; observed: readonly Upward[]; trace?: Trace },
 ): PopulationPlan {
@@ -106,7 +106,7 @@ function compilePopulation(
   return {
     count,
     variableCount: variables.length,
-    columnCount: variables.length + parameterCount,
+    columnCount: variables.length + parameters.length,
     presetColumns: presets?.columns ?? [],
     initialize: withOutputs({ lowering: initializing, forSkin: [] }, wanted.up),
     step: withOutputs(body, wanted.up),
@@ -130,5 +130,9 @@ export function compile(swarm: Swarm, precision: Precision): Plan {
       trace: swarm.record?.traces.find((trace) => trace.population === population),
     }),
   );
-  return { agents: { precision, givenCount: exchange.down.items.length, populations }, skin };
+  return {
+    agents: { precision, givenCount: exchange.down.items.length, populations },
+    skin,
+    exchange: { down: exchange.down.items, up: exchange.up.items },
+  };
 }

@@ -1,5 +1,6 @@
 // What the compiler makes of a swarm: a half for the agents and a half for the skin.
 import type { Precision } from '../model/swarm.js';
+import type { Downward, Upward } from './exchange.js';
 import type { Kernel } from './kernel.js';
 
 export interface PopulationPlan {
@@ -54,4 +55,6 @@ export interface SkinPlan {
 export interface Plan {
   readonly agents: AgentPlan;
   readonly skin: SkinPlan;
+  /** What crosses the skin in each step, by slot. */
+  readonly exchange: { readonly down: readonly Downward[]; readonly up: readonly Upward[] };
 }

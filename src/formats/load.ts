@@ -47,7 +47,12 @@ async function loadPlain(
 ): Promise<Pick<Job, 'swarm' | 'folding'>> {
   const { variables } = model;
   if (overrides.randomize) {
-    const plain = { variables, inSkin: [], inReplicas: [[[...variables.keys()]]] };
+    const plain = {
+      variables,
+      programCount: model.programs.length,
+      inSkin: [],
+      inReplicas: [[[...variables.keys()]]],
+    };
     return { swarm: { ...(await asReplica()), plain } };
   }
   // A replica's first assignments are the file's own values.

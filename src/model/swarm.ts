@@ -13,6 +13,9 @@ export interface Variable {
 
 export const fullName = ({ membrane, name }: Variable): string => `${membrane}.${name}`;
 
+export const numberLabels = (count: number): string[] =>
+  Array.from({ length: count }, (_, rank) => `#${rank + 1}`);
+
 export type Target =
   | { readonly kind: 'own'; readonly index: number }
   /** From a replica to the skin. */
@@ -71,8 +74,8 @@ export interface Model {
 /** The skin, or one replica. */
 export interface Compartment {
   readonly variables: readonly Variable[];
-  /** Columns without a name, such as numbers that differ between replicas. They follow the variables. */
-  readonly parameterCount: number;
+  /** Labels for the columns after the variables, such as numbers that differ between replicas. */
+  readonly parameters: readonly string[];
   /** Run once, in order. */
   readonly initial: readonly Assignment[];
   /** Run before every step, in order. */
@@ -110,6 +113,7 @@ export interface Recording {
 /** Where a swarm holds the variables of a plain model. The numbers are indices among those. */
 export interface PlainLayout {
   readonly variables: readonly Variable[];
+  readonly programCount: number;
   readonly inSkin: readonly number[];
   /** [population][replica][variable] */
   readonly inReplicas: readonly (readonly (readonly number[])[])[];
@@ -130,3 +134,8 @@ export const reportedPopulations = ({
   populations,
 }: Swarm): readonly Pick<Population, 'name' | 'variables'>[] =>
   plain ? [{ name: 'replica', variables: plain.variables }] : populations;
+
+/** In the skin and in all replicas together. */
+export const programCountOf = ({ plain, skin, populations }: Swarm): number =>
+  plain?.programCount ??
+  populations.reduce((sum, { count, programs }) => sum + count * programs.length, skin.programs.length);

@@ -19,6 +19,7 @@ export interface RunOptions extends Partial<Omit<LoopOptions, 'steps' | 'recordE
   readonly threads?: number;
   /** A number of local processes, or agents that are started already. Left out, the run stays in this process. */
   readonly agents?: number | AgentGroup;
+  readonly onNotice?: (message: string) => void;
   readonly codec?: CodecName;
   readonly digest?: boolean;
   /** Every agent has its partition, and no step has run. */
@@ -70,13 +71,13 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<RunRes
 
   const group = await startAgents(options.agents);
   try {
-    const coordinator = await Coordinator.load(
-      new Communicator(group.agents, codec),
-      swarm,
+    const communicator = new Communicator(group.agents, codec);
+    const coordinator = await Coordinator.load(communicator, swarm, {
+      ...options,
       precision,
       backend,
-      options.threads,
-    ).catch((error: unknown) => {
+      steps,
+    }).catch((error: unknown) => {
       throw asInputError(error, swarm, precision);
     });
     options.onLoaded?.(coordinator);

@@ -1,9 +1,8 @@
 // The interpreter of tables, with a case for each operator.
 import { CODES } from '../../compiler/kernel.js';
 import { OPERATORS, type ValueType } from '../../model/operators.js';
-import { readShader } from '../../package.js';
 import { BATCH_REGISTERS, OUTPUT, STORE } from '../tables/schedule.js';
-import { fillFrame, RENDER } from './wgsl.js';
+import { fillFrame, RENDER, renderLibrary } from './wgsl.js';
 
 const WORKGROUP_SIZE = 128;
 
@@ -50,5 +49,4 @@ export function renderTableMain(): string {
   });
 }
 
-export const renderTableWgsl = (): string =>
-  [renderTableMain(), ...['floats', 'math', 'random'].map(readShader)].join('\n');
+export const renderTableWgsl = (): string => `${renderTableMain()}\n${renderLibrary()}`;

@@ -155,8 +155,7 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
   });
 }
 
+export const renderLibrary = (): string => ['floats', 'math', 'random', 'reduce'].map(readShader).join('\n');
+
 export const renderWgsl = (kernel: Kernel, columnCount: number, givenCount: number): string =>
-  [
-    renderMain(kernel, columnCount, givenCount),
-    ...['floats', 'math', 'random', 'reduce'].map(readShader),
-  ].join('\n');
+  `${renderMain(kernel, columnCount, givenCount)}\n${renderLibrary()}`;

@@ -3,7 +3,15 @@ import { apply, number, variable, type Expression } from '../../model/expression
 import { replaceLeaves } from '../../model/program-table.js';
 import { lowerProgram } from '../../model/programs.js';
 import { joined, mapped, type Sequence } from '../../model/sequence.js';
-import type { Assignment, Compartment, Model, Population, Program, Swarm } from '../../model/swarm.js';
+import {
+  numberLabels,
+  type Assignment,
+  type Compartment,
+  type Model,
+  type Population,
+  type Program,
+  type Swarm,
+} from '../../model/swarm.js';
 import { parametersOf } from './parameters.js';
 import type { Unit } from './units.js';
 
@@ -49,6 +57,7 @@ class SwarmBuilder {
       populations: this.#populations.map((members) => this.#buildPopulation(members)),
       plain: {
         variables: this.#model.variables,
+        programCount: this.#model.programs.length,
         inSkin: this.#skin.variables,
         inReplicas: this.#populations.map((members) => members.map(({ variables }) => variables)),
       },
@@ -93,7 +102,9 @@ class SwarmBuilder {
     const { variables, programs } = this.#skin;
     return {
       variables: variables.map((index) => this.#model.variables[index]),
-      parameterCount: 2 * this.#broadcasts.size,
+      parameters: [...this.#broadcasts.keys()].flatMap((program) =>
+        ['production', 'guard'].map((part) => `${part} of program ${program + 1}`),
+      ),
       initial: [
         ...variables.map((index, rank) => ({ index: rank, value: number(this.#initial.numbers[index]) })),
         ...this.#settingsOf(this.#skin),
@@ -142,7 +153,7 @@ class SwarmBuilder {
       name: membranes[members.length > 1 ? first.children[0] : 0].name,
       count: members.length,
       variables: first.variables.map((index) => variables[index]),
-      parameterCount: presets.columns.length - first.variables.length,
+      parameters: numberLabels(presets.columns.length - first.variables.length),
       presets,
       initial: this.#settingsOf(first),
       inputs: [],

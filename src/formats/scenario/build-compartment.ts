@@ -6,6 +6,7 @@ import { plainSeed, randomizedSeed, type Seed } from '../../model/seed.js';
 import { joined } from '../../model/sequence.js';
 import {
   fullName,
+  numberLabels,
   type Assignment,
   type Compartment,
   type Model,
@@ -45,7 +46,7 @@ class CompartmentBuilder {
     const seed = model ? this.#seed(model, randomize) : NO_SEED;
     return {
       variables: this.#context.names.of(this.#population).variables,
-      parameterCount: seed.parameters.length,
+      parameters: numberLabels(seed.parameters.length),
       initial: [...this.#initial(section.variables, seed), ...seed.parameters],
       inputs: this.#inputs(section.inputs),
       programs: joined(

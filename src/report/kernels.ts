@@ -1,0 +1,38 @@
+// The code that the backends generate for a plan. Populations are known by their numbers: no name reaches it.
+import { renderTableWat } from '../backends/cpu/table-wat.js';
+import { renderWat } from '../backends/cpu/wat-module.js';
+import { renderTableMain } from '../backends/gpu/table-wgsl.js';
+import { renderLibrary, renderMain } from '../backends/gpu/wgsl.js';
+import { runsFromTables } from '../backends/tables/needed.js';
+import { scheduleOf } from '../backends/tables/schedule.js';
+import { doesNothing } from '../compiler/kernel.js';
+import { KERNEL_NAMES, type AgentPlan } from '../compiler/plan.js';
+
+/** Each shader is one of the first parts followed by the last. */
+export function wgslOf({ populations, givenCount }: AgentPlan): string {
+  const parts = populations.flatMap((population, index) =>
+    runsFromTables(population, 'gpu')
+      ? [`// ---- population ${index}: the interpreter of its tables ----\n${renderTableMain()}`]
+      : KERNEL_NAMES.filter((name) => !doesNothing(population[name])).map(
+          (name) =>
+            `// ---- population ${index}: ${name} ----\n${renderMain(population[name], population.columnCount, givenCount)}`,
+        ),
+  );
+  return [...parts, `// ---- the functions that follow each of those ----\n${renderLibrary()}`].join('\n');
+}
+
+/** One module for the populations that are compiled, and one for those that are run from tables. */
+export function watOf(plan: AgentPlan): string {
+  const { populations, precision } = plan;
+  const compiled = [...populations.keys()].filter((index) => !runsFromTables(populations[index], 'cpu'));
+  const codes = populations
+    .filter((population) => runsFromTables(population, 'cpu'))
+    .flatMap((each) =>
+      KERNEL_NAMES.flatMap((name) => [...scheduleOf(each[name], each.columnCount, precision).codes]),
+    );
+  const modules = [
+    ...(compiled.length > 0 ? [renderWat(plan, compiled)] : []),
+    ...(codes.length > 0 ? [renderTableWat([...new Set(codes)], precision)] : []),
+  ];
+  return modules.map(({ text }) => text).join('\n');
+}
