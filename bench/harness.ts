@@ -5,12 +5,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Statistics } from '../src/model/result.js';
+import { programPath } from '../src/package.js';
 import { formatTable } from '../src/report/format.js';
 import type { PhaseSeconds } from '../src/timing/phases.js';
 
 const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
-export const COMMAND = built('../src/cli/main.js');
+export const COMMAND = programPath('vesicle');
 
 export const projectPath = (path: string): string => built(`../../${path}`);
 

@@ -1,18 +1,25 @@
 // `npm run bench [-- SECTION ...]`
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter, findAdapter } from '../src/backends/gpu/adapter.js';
+import { autoChoice } from './auto.js';
+import { cpuScaling, cpuSpeed } from './cpu-speed.js';
 import { gpuAccuracy } from './gpu-accuracy.js';
 import { gpuSpeed } from './gpu-speed.js';
+import { flatFiles, startUp, tables } from './plain-models.js';
 
 const { adapter } = await findAdapter();
 
-const SECTIONS = [
-  {
-    name: 'gpu-speed',
-    run: gpuSpeed,
-    lacks: adapter && !adapter.info.isFallbackAdapter ? undefined : 'a hardware GPU',
-  },
+const hasGpu = adapter !== undefined && !adapter.info.isFallbackAdapter;
+
+const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lacks?: string }[] = [
+  { name: 'gpu-speed', run: gpuSpeed, lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'gpu-accuracy', run: gpuAccuracy, lacks: adapter ? undefined : 'a GPU adapter' },
+  { name: 'cpu-speed', run: cpuSpeed },
+  { name: 'cpu-scaling', run: cpuScaling },
+  { name: 'flat-files', run: flatFiles },
+  { name: 'tables', run: tables },
+  { name: 'start-up', run: startUp },
+  { name: 'auto', run: autoChoice },
 ];
 
 const wanted = process.argv.slice(2);
@@ -29,5 +36,5 @@ console.log(`${adapter ? describeAdapter(adapter) : 'no GPU'}\n`);
 for (const { name, run, lacks } of SECTIONS) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
   if (lacks) console.log(`${name} is left out: it needs ${lacks}.\n`);
-  else await run();
+  else await run(hasGpu);
 }

@@ -1,7 +1,7 @@
 // Starts agents as child processes on loopback, and leaves none behind.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { builtPath } from '../src/package.js';
+import { programPath } from '../src/package.js';
 import type { AgentGroup } from '../src/wire/communicator.js';
 import { CoordinatorSocket, type Peer } from '../src/wire/zeromq.js';
 
@@ -28,7 +28,7 @@ function startAgent(socket: CoordinatorSocket, address: string): LocalAgent {
   // Hard to guess, since every user of the host can reach a loopback port.
   const identity = randomBytes(16).toString('hex');
   const peer = socket.expect(identity, START_TIMEOUT_MS);
-  const child = spawn(process.execPath, [builtPath('node-agent/main'), address], {
+  const child = spawn(process.execPath, [programPath('agent'), address], {
     stdio: ['pipe', 'ignore', 'pipe'],
   });
 

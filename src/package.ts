@@ -6,8 +6,9 @@ const require = createRequire(import.meta.url);
 
 export const RELEASE = (require('#package') as { version: string }).version;
 
-/** A program for a process or a thread, by its source's path without the extension. */
-export const builtPath = (source: string): string => require.resolve(`#built/${source}.js`);
+/** Of those that esbuild.config.js makes. */
+export const programPath = (name: 'vesicle' | 'agent' | 'block-thread' | 'table-thread'): string =>
+  require.resolve(`#programs/${name}`);
 
 export const readShader = (name: string): string =>
   readFileSync(require.resolve(`#shaders/${name}.wgsl`), 'utf8');

@@ -33,8 +33,4 @@ addRunCommand(program);
 addExplainCommand(program);
 addDoctorCommand(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  process.exitCode = report(error);
-}
+program.parseAsync().catch((error: unknown) => (process.exitCode = report(error)));

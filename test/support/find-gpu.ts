@@ -2,7 +2,9 @@
 import { execFileSync } from 'node:child_process';
 
 export default function setup(project) {
-  const report = execFileSync(process.execPath, ['dist/src/cli/main.js', 'doctor'], { encoding: 'utf8' });
+  const report = execFileSync(process.execPath, ['dist/programs/vesicle.cjs', 'doctor'], {
+    encoding: 'utf8',
+  });
   const hasGpu = report.includes('GPU adapters:');
   project.provide('hasGpu', hasGpu);
   if (hasGpu) return;

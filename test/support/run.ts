@@ -2,19 +2,20 @@
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, inject } from 'vitest';
 import { Agent } from '../../node-agent/agent.js';
 import { loadJob, stepsOf } from '../../src/formats/load.js';
 import { InputError } from '../../src/model/errors.js';
 import { fullName, reportedPopulations } from '../../src/model/swarm.js';
+import { programPath } from '../../src/package.js';
 import { formatDiagnostic } from '../../src/report/diagnostics.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { runJob } from '../../src/run/run-job.js';
 
 export const hasGpu = inject('hasGpu');
 
-export const COMMAND = resolve('dist/src/cli/main.js');
+export const COMMAND = programPath('vesicle');
 
 const root = mkdtempSync(join(tmpdir(), 'vesicle-test-'));
 afterAll(() => rmSync(root, { recursive: true, force: true }));

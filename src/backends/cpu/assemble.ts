@@ -1,5 +1,6 @@
-// From WebAssembly text to a module. Only an agent's first thread loads the assembler.
-import compile from 'watr/compile';
+// From WebAssembly text to a module.
 
-export const assemble = (text: string): WebAssembly.Module =>
-  new WebAssembly.Module(compile(text) as Uint8Array<ArrayBuffer>);
+export async function assemble(text: string): Promise<WebAssembly.Module> {
+  const { default: compile } = await import('watr/compile');
+  return new WebAssembly.Module(compile(text) as Uint8Array<ArrayBuffer>);
+}

@@ -1,5 +1,5 @@
 // The `cpu` backend: kernels as WebAssembly SIMD, on a team of threads that share the replicas' memory.
-import { builtPath } from '../../package.js';
+import { programPath } from '../../package.js';
 import { counted } from '../../report/format.js';
 import { Team } from '../../threads/team.js';
 import { BLOCK_SIZE, idsWithin, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
@@ -111,9 +111,9 @@ export async function openCpuPartition(
   const setup: BlockSetup = {
     plan,
     ranges,
-    module: assemble(text),
+    module: await assemble(text),
     layout: layOut(plan, ranges, { constantBytes, threads, memoryBytes }),
   };
-  const program = builtPath('src/backends/cpu/block-thread');
+  const program = programPath('block-thread');
   return new CpuPartition(setup, await Team.start(blockWork(setup, 0), threads, program, setup));
 }

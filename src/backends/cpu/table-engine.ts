@@ -1,7 +1,7 @@
 // Runs tables on a team of threads.
 import { KERNEL_NAMES, type AgentPlan, type KernelName } from '../../compiler/plan.js';
 import { CapacityError } from '../../model/errors.js';
-import { builtPath } from '../../package.js';
+import { programPath } from '../../package.js';
 import { counted } from '../../report/format.js';
 import { Team } from '../../threads/team.js';
 import { slicesOf } from '../blocks.js';
@@ -84,13 +84,8 @@ export async function openCpuTables(
   const byPopulation = new Map(
     [...shards].map((entry) => [entry[0], layOut(plan, entry, { constantBytes, threads, memoryBytes })]),
   );
-  const setup: TableSetup = { module: assemble(text), memories: [...byPopulation.values()].flat() };
-  const team = await Team.start(
-    tableWork(setup, 0),
-    threads,
-    builtPath('src/backends/cpu/table-thread'),
-    setup,
-  );
+  const setup: TableSetup = { module: await assemble(text), memories: [...byPopulation.values()].flat() };
+  const team = await Team.start(tableWork(setup, 0), threads, programPath('table-thread'), setup);
 
   const reals = ({ memory }: TableMemory, address: number, length: number): FloatArray =>
     new FLOAT_ARRAYS[precision](memory.buffer, address, length);
