@@ -26,6 +26,7 @@ async function printed(file, options) {
 describe.each([
   ['reference', 'f64', 1e-9],
   ['reference', 'f32', 1e-3],
+  ['cpu', 'f64', 1e-9],
   ['gpu', 'f32', 1e-3],
 ])('%s in %s', (backend, precision, tolerance) => {
   test.skipIf(backend === 'gpu' && !hasGpu).each(cases)(

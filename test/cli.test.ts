@@ -204,6 +204,9 @@ describe('bad usage exits with 2, and without a stack trace', () => {
     [['run', PLAIN, '--step', '3'], '--steps'],
     [['run', PLAIN, '--steps', 'many'], '--steps many: the number of steps must be a whole number'],
     [['run', PLAIN, '--agents', '0'], 'from 1 to 256'],
+    [['run', PLAIN, '--threads', '0'], 'from 1 to 1024'],
+    [['explain', PLAIN, '--wat', '--dot'], 'cannot be used with'],
+    [['explain', PLAIN, '--wgsl', '--precision', 'f64'], 'WGSL has no f64'],
     [['run', PLAIN, '--codec', 'xml'], 'typed, msgpack, json'],
     [['run', PLAIN, '--backend', 'gpu', '--precision', 'f64'], 'computes in f32'],
     [

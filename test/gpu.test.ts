@@ -1,14 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { operatorErrors } from '../bench/operator-errors.js';
-import { Agent } from '../node-agent/agent.js';
 import { Device } from '../src/backends/gpu/device.js';
 import { openGpuPartition } from '../src/backends/gpu/partition.js';
 import { renderMain } from '../src/backends/gpu/wgsl.js';
-import { backends } from '../src/backends/open.js';
 import { compile } from '../src/compiler/compile.js';
 import { loadJob } from '../src/formats/load.js';
-import { startInProcessAgents } from '../src/run/in-process-agents.js';
-import { cli, hasGpu, inProcess, run, yaml } from './support/run.js';
+import { cli, hasGpu, inProcess, openedBy, run, yaml } from './support/run.js';
 
 test('the generated shader of a coupled swarm', async () => {
   const { swarm } = await loadJob('test/cases/exchange.yaml', {}, () => undefined);
@@ -22,13 +19,7 @@ test('the generated shader of a coupled swarm', async () => {
 });
 
 describe.skipIf(!hasGpu)('the gpu backend', () => {
-  const agentOn = (device) =>
-    startInProcessAgents([
-      new Agent(undefined, {
-        ...backends,
-        open: { gpu: (setup, timer) => openGpuPartition(setup, timer, device) },
-      }),
-    ]);
+  const agentOn = (device) => openedBy((setup, timer) => openGpuPartition(setup, timer, device));
 
   test('follows the reference for every operator, with NaN, infinities and negative bases', async () => {
     for (const { name, largestUlp, wrong } of await operatorErrors('gpu')) {

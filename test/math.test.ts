@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { threefry } from '../src/math/threefry.js';
 import { OPERATORS } from '../src/model/operators.js';
+import { OPERANDS, SPECIAL } from './support/operands.js';
 
 const Exact = Decimal.clone({ precision: 40 });
 const Long = Decimal.clone({ precision: 400 });
@@ -22,48 +23,18 @@ const exactly = (x, Type = Exact) => {
 const turn = Long.acos(-1).times(2);
 const angle = (x) => new Exact(exactly(x, Long).mod(turn)).toSignificantDigits();
 
-const between = (low, high) =>
-  fc.noBias(fc.integer({ min: 1, max: 2 ** 31 - 1 })).map((n) => low + ((high - low) * n) / 2147483659);
-const anySize = fc
-  .tuple(between(1, 2), fc.noBias(fc.integer({ min: -1074, max: 1023 })))
-  .map(([m, e]) => m * 2 ** e);
-const nearOne = fc.tuple(between(-0.5, 0.5), fc.nat(50)).map(([d, e]) => 1 + d / 2 ** e);
-const signed = (sizes) => fc.tuple(sizes, fc.boolean()).map(([size, flip]) => (flip ? -size : size));
-const one = (...arbitraries) => fc.tuple(fc.oneof(...arbitraries));
-
-const nearQuarterTurns = fc.integer({ min: 1, max: 2 ** 22 }).map((k) => (k * Math.PI) / 2);
-const angles = one(
-  between(-7, 7),
-  between(-2e6, 2e6),
-  signed(anySize),
-  nearQuarterTurns,
-  fc.constant(6381956970095103 * 2 ** 797),
-);
-const positives = one(between(0, 10), anySize, nearOne);
-const sines = one(between(-1, 1), signed(nearOne.filter((x) => x <= 1)));
-const powers = fc.oneof(
-  fc
-    .tuple(
-      fc.oneof(between(0, 10), anySize, nearOne).filter((x) => x !== 1),
-      between(-740, 709),
-    )
-    .map(([x, log]) => [x, log / Math.log(x)]),
-  fc.tuple(between(-10, 0), fc.integer({ min: -200, max: 200 })),
-);
-
 // The bounds are those of docs/numerics.md.
 const FUNCTIONS = [
-  ['exp', 1, one(between(-1, 1), between(-745, 709)), (x) => exactly(x).exp()],
-  ['log', 2, positives, (x) => exactly(x).ln()],
-  ['log2', 1, positives, (x) => exactly(x).log(2)],
-  ['log10', 1, positives, (x) => exactly(x).log(10)],
-  ['pow', 2, powers, (x, y) => exactly(x).pow(exactly(y))],
-  ['sin', 1, angles, (x) => (Math.abs(x) < 1e-20 ? exactly(x) : angle(x).sin())],
-  ['cos', 1, angles, (x) => (Math.abs(x) < 1e-20 ? new Exact(1) : angle(x).plus(turn.div(4)).sin())],
+  ['exp', 1, (x) => exactly(x).exp()],
+  ['log', 2, (x) => exactly(x).ln()],
+  ['log2', 1, (x) => exactly(x).log(2)],
+  ['log10', 1, (x) => exactly(x).log(10)],
+  ['pow', 2, (x, y) => exactly(x).pow(exactly(y))],
+  ['sin', 1, (x) => (Math.abs(x) < 1e-20 ? exactly(x) : angle(x).sin())],
+  ['cos', 1, (x) => (Math.abs(x) < 1e-20 ? new Exact(1) : angle(x).plus(turn.div(4)).sin())],
   [
     'tan',
     3,
-    angles,
     (x) =>
       Math.abs(x) < 1e-20
         ? exactly(x)
@@ -71,19 +42,17 @@ const FUNCTIONS = [
             .sin()
             .div(angle(x).plus(turn.div(4)).sin()),
   ],
-  ['asin', 3, sines, (x) => exactly(x).asin()],
-  ['acos', 3, sines, (x) => exactly(x).acos()],
-  ['atan', 3, one(between(-3, 3), between(-1e9, 1e9)), (x) => exactly(x).atan()],
-  ['atan2', 3, fc.tuple(between(-3, 3), between(-3, 3)), (y, x) => Exact.atan2(exactly(y), exactly(x))],
+  ['asin', 3, (x) => exactly(x).asin()],
+  ['acos', 3, (x) => exactly(x).acos()],
+  ['atan', 3, (x) => exactly(x).atan()],
+  ['atan2', 3, (y, x) => Exact.atan2(exactly(y), exactly(x))],
 ];
 
-const SPECIAL = [0, 1, 2, 3, 0.5, 1e308, Infinity].flatMap((size) => [size, -size]).concat(NaN);
-
-describe.each(FUNCTIONS)('%s', (name, bound, operands, exact) => {
+describe.each(FUNCTIONS)('%s', (name, bound, exact) => {
   const { evaluate } = OPERATORS[name];
 
   test(`is within ${bound} ULP`, () => {
-    for (const given of fc.sample(operands, { seed: 1, numRuns: 250 })) {
+    for (const given of fc.sample(OPERANDS[name], { seed: 1, numRuns: 250 })) {
       const want = exact(...given);
       const ulp = Math.max(Number.MIN_VALUE, 2 ** (Math.floor(Math.log2(Math.abs(want.toNumber()))) - 52));
       expect(

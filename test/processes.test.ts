@@ -28,7 +28,19 @@ async function start(flags, onTestFinished) {
   const folder = scratchFolder();
   const child = spawn(
     process.execPath,
-    [COMMAND, 'run', yaml(ENDLESS), '--json', '--out', folder, ...flags],
+    [
+      COMMAND,
+      'run',
+      yaml(ENDLESS),
+      '--json',
+      '--out',
+      folder,
+      '--backend',
+      'cpu',
+      '--threads',
+      '2',
+      ...flags,
+    ],
     { detached: true },
   );
   onTestFinished(() => child.kill('SIGKILL'));

@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { check, distance, expectOneOutcome } from './support/properties.js';
 import {
   flatten,
   pureSwarms,
@@ -9,28 +9,6 @@ import {
   xmlOf,
 } from './support/random-models.js';
 import { hasGpu, inProcess, run, xml, yaml } from './support/run.js';
-
-const check = (arbitrary, numRuns, property) =>
-  fc.assert(fc.asyncProperty(arbitrary, property), { seed: 20260, numRuns, endOnFailure: true });
-
-const distance = (a, b) => Math.abs(a - b) / Math.max(1, Math.abs(b));
-
-/** All that may not depend on where and how a scenario ran. */
-const outcome = ({ digest, values, populations, records, state, steps }) => ({
-  digest,
-  values,
-  populations,
-  records,
-  state,
-  steps,
-});
-
-async function expectOneOutcome(scenario, base, variants) {
-  const path = yaml(JSON.stringify(scenario));
-  const expected = outcome(await run(path, base));
-  for (const variant of variants)
-    expect(outcome(await run(path, { ...base, ...variant() }))).toEqual(expected);
-}
 
 describe('one result for any agents, codec and length of round', () => {
   const variants = [

@@ -77,9 +77,13 @@ function couplingLines(swarm: Swarm, { exchange: { down, up }, skin }: Plan, mos
       : formatExpression(item, swarm, swarm.skin);
   const bytes = ({ length }: readonly unknown[]): string =>
     formatBytes(length * Float64Array.BYTES_PER_ELEMENT);
+  const waiting = [
+    ...(down.length > 0 ? ['what goes down'] : []),
+    ...(swarm.stop ? ['the end of the run'] : []),
+  ];
   const rounds = skin.hasLookahead
     ? `up to ${formatCount(mostSteps)}, since the skin can run ahead of the replicas`
-    : `1, since ${swarm.stop ? 'the end of the run or ' : ''}what goes down depends on what comes up`;
+    : `1, since ${waiting.join(' or ')} depends on what comes up`;
   return [
     `  Down from the skin: ${listOf(down.map(downward)) || 'nothing'}.`,
     `  Up to the skin: ${listOf(up.map(upward)) || 'nothing'}.`,

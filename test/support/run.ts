@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, inject } from 'vitest';
 import { Agent } from '../../node-agent/agent.js';
+import { backends } from '../../src/backends/open.js';
 import { loadJob, stepsOf } from '../../src/formats/load.js';
 import { InputError } from '../../src/model/errors.js';
 import { fullName, reportedPopulations } from '../../src/model/swarm.js';
@@ -35,13 +36,23 @@ export const xml = (text) => write({ 'm.xml': text });
 
 export const inProcess = (count) => startInProcessAgents(Array.from({ length: count }, () => new Agent()));
 
+/** Agents whose every backend is opened by `open`. */
+export const openedBy = (open, count = 1) =>
+  startInProcessAgents(
+    Array.from(
+      { length: count },
+      () => new Agent(undefined, { ...backends, open: { cpu: open, gpu: open } }),
+    ),
+  );
+
 /** The result, with the warnings, the records and every replica's values by population and full name. */
 export async function run(path, options = {}) {
-  const [warnings, records, state] = [[], [], {}];
+  const [warnings, notices, records, state] = [[], [], [], {}];
   const job = await loadJob(path, options, ({ message }) => warnings.push(message));
   const result = await runJob(job, {
     backend: 'reference',
     digest: true,
+    onNotice: (message) => notices.push(message),
     onRecords: (rows) => records.push(...rows),
     async onFinished(coordinator, result) {
       for (const [index, { name, variables }] of reportedPopulations(job.swarm).entries()) {
@@ -56,7 +67,7 @@ export async function run(path, options = {}) {
     },
     ...options,
   });
-  return { ...result, values: Object.fromEntries(result.values), warnings, records, state };
+  return { ...result, values: Object.fromEntries(result.values), warnings, notices, records, state, job };
 }
 
 /** The input error of a file, as the command prints it, less the scratch folder. */

@@ -9,7 +9,7 @@ import { reduceBlock } from '../reduction.js';
 import { storeSummary, summarizeBlock } from '../summary.js';
 import { BlockStore, type Block } from './block-store.js';
 import { instantiate, type Layout } from './memories.js';
-import { exportName, lanesOf, realBytesOf, type KernelFunction } from './vectors.js';
+import { exportName, lanesOf, realBytesOf, VECTOR_BYTES, type KernelFunction } from './vectors.js';
 
 export interface BlockSetup {
   readonly plan: AgentPlan;
@@ -26,6 +26,8 @@ export interface PlacedLaunch extends Launch {
 export type BlockOrder =
   | { readonly launches: readonly PlacedLaunch[] }
   | { readonly population: number; readonly range: BlockRange; readonly withHash: boolean };
+
+const TILE_BYTES = 24 * 1024;
 
 type Kernels = Partial<Record<KernelName, KernelFunction>>;
 
@@ -90,29 +92,31 @@ class BlockWorker {
     const reals = this.#store.reals[block.memory];
     const scratch = this.#scratch;
     const realBytes = realBytesOf(precision);
-    const vectors = Math.ceil(block.live / lanesOf(precision));
+    const lanes = lanesOf(precision);
+    const vectors = Math.ceil(block.live / lanes);
     const range = this.#ranges[population];
     let resultAt = launch.resultOffset + block.index - range.first;
 
-    // A call for each step, since V8 moves to its optimised code only between calls.
-    for (let turn = 0; turn < steps; turn++) {
-      for (let slot = 0; slot < givenCount; slot++)
-        reals[scratch.given / realBytes + slot] = given[givenOffset + turn * givenCount + slot];
-      kernel(
-        block.address,
-        vectors,
-        (block.index * BLOCK_SIZE) | 0,
-        (firstStep + turn) | 0,
-        scratch.given,
-        scratch.outputs,
-      );
-      for (let output = 0; output < outputs.length; output++, resultAt += sizeOf(range)) {
-        const { reduction } = outputs[output];
-        const first = scratch.outputs / realBytes + output * BLOCK_SIZE;
-        if (block.live === BLOCK_SIZE) reducers[reduction](first * realBytes);
-        else if (block.live > 1)
-          reduceBlock(reals.subarray(first, first + BLOCK_SIZE), block.live, reduction);
-        results[resultAt] = reals[first];
+    // Sums need the whole block after each step. Without them, a part of it takes all its steps while in the L1 cache.
+    const vectorBytes = block.columnCount * VECTOR_BYTES;
+    const tile = outputs.length > 0 || steps === 1 ? vectors : Math.ceil(TILE_BYTES / vectorBytes);
+
+    for (let done = 0; done < vectors; done += tile) {
+      const at = block.address + done * vectorBytes;
+      const id = block.index * BLOCK_SIZE + done * lanes;
+      // A call for each step, since V8 moves to its optimised code only between calls.
+      for (let turn = 0; turn < steps; turn++) {
+        for (let slot = 0; slot < givenCount; slot++)
+          reals[scratch.given / realBytes + slot] = given[givenOffset + turn * givenCount + slot];
+        kernel(at, Math.min(tile, vectors - done), id, firstStep + turn, scratch.given, scratch.outputs);
+        for (let output = 0; output < outputs.length; output++, resultAt += sizeOf(range)) {
+          const { reduction } = outputs[output];
+          const first = scratch.outputs / realBytes + output * BLOCK_SIZE;
+          if (block.live === BLOCK_SIZE) reducers[reduction](first * realBytes);
+          else if (block.live > 1)
+            reduceBlock(reals.subarray(first, first + BLOCK_SIZE), block.live, reduction);
+          results[resultAt] = reals[first];
+        }
       }
     }
   }

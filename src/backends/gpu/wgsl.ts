@@ -134,7 +134,7 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
   const used = [...new Set([...loaded, ...stores.map(({ column }) => column)])].sort((a, b) => a - b);
   const cell = (column: number): string => `state[home + ${column * BLOCK_SIZE}u]`;
 
-  return fillFrame('kernel', {
+  const main = fillFrame('kernel', {
     sizes: [
       `const COLUMNS = ${columnCount}u;`,
       `const GIVENS = ${givenCount}u;`,
@@ -153,9 +153,10 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
     ],
     stores: stores.map(({ column }) => `${cell(column)} = c${column};`),
   });
+  return outputs.length > 0 ? `${main}\n${readShader('reduce')}` : main;
 }
 
-export const renderLibrary = (): string => ['floats', 'math', 'random', 'reduce'].map(readShader).join('\n');
+export const renderLibrary = (): string => ['floats', 'math', 'random'].map(readShader).join('\n');
 
 export const renderWgsl = (kernel: Kernel, columnCount: number, givenCount: number): string =>
   `${renderMain(kernel, columnCount, givenCount)}\n${renderLibrary()}`;

@@ -148,9 +148,10 @@ class SwarmBuilder {
   #buildPopulation(members: readonly Unit[]): Population {
     const { membranes, variables } = this.#model;
     const [first] = members;
+    const isAll = this.#populations.length === 1;
     const { expressionOf, presets } = parametersOf(this.#model, members, this.#initial.numbers);
     return {
-      name: membranes[members.length > 1 ? first.children[0] : 0].name,
+      name: members.length > 1 ? membranes[first.children[0]].name : isAll ? '(the model)' : '(the rest)',
       count: members.length,
       variables: first.variables.map((index) => variables[index]),
       parameters: numberLabels(presets.columns.length - first.variables.length),

@@ -1,0 +1,135 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { operatorValues } from '../bench/operator-errors.js';
+import { openCpuPartition } from '../src/backends/cpu/partition.js';
+import { openCpuTables } from '../src/backends/cpu/table-engine.js';
+import { backends } from '../src/backends/open.js';
+import { openTablePartition } from '../src/backends/tables/partition.js';
+import { compile } from '../src/compiler/compile.js';
+import { loadJob } from '../src/formats/load.js';
+import { apply, variable } from '../src/model/expression.js';
+import { OPERATORS } from '../src/model/operators.js';
+import { runJob } from '../src/run/run-job.js';
+import { anySize, between, OPERANDS, signed, SPECIAL } from './support/operands.js';
+import { check, expectOneOutcome, outcome } from './support/properties.js';
+import { richScenarios } from './support/random-models.js';
+import { cli, inProcess, openedBy, run, yaml } from './support/run.js';
+
+const fromTables = () =>
+  openedBy((setup) => openTablePartition(setup, (shards) => openCpuTables(setup, shards)));
+
+/** An operator's value for each pair of operands, as a replica computes it. */
+async function evaluateOn(options, name, pairs) {
+  const operands = [variable(0), variable(1)].slice(0, OPERATORS[name].operands.length);
+  const empty = { variables: [], parameters: [], initial: [], inputs: [], programs: [] };
+  const population = {
+    ...empty,
+    name: 'p',
+    count: pairs.length,
+    variables: ['a', 'b'].map((each) => ({ membrane: 'p', name: each })),
+    presets: {
+      columns: [0, 1],
+      values: Float64Array.from([0, 1].flatMap((at) => pairs.map((pair) => pair[at] ?? 0))),
+    },
+    inputs: [{ index: 0, value: apply(name, ...operands) }],
+  };
+  const found = [];
+  const onFinished = async (coordinator, result) => {
+    for await (const { count, values } of coordinator.readState(0, result))
+      found.push(...values.subarray(0, count));
+  };
+  await runJob(
+    { swarm: { skin: empty, populations: [population] }, steps: 1, sources: [] },
+    { backend: 'cpu', ...options, onFinished },
+  );
+  return found;
+}
+
+describe.each(['f64', 'f32'])('in %s, cpu has the bits of reference', (precision) => {
+  test('for every operator', async () => {
+    expect(await operatorValues('cpu', precision)).toEqual(await operatorValues('reference', precision));
+  });
+
+  const any = signed(fc.oneof(anySize, between(0, 10), between(0, 1e9)));
+  const nearMultiples = fc
+    .tuple(any, fc.integer({ min: -(2 ** 27), max: 2 ** 27 }), fc.integer({ min: -2, max: 2 }))
+    .map(([b, times, nudge]) => [b * times * (1 + nudge * Number.EPSILON), b]);
+  const round = precision === 'f32' ? Math.fround : (value) => value;
+
+  // So the bounds that math.test.ts finds for the reference hold for the vectors too.
+  test.each([...Object.entries(OPERANDS), ['mod', fc.oneof(fc.tuple(any, any), nearMultiples)]])(
+    'for %s, compiled and from tables',
+    async (name, operands) => {
+      const special = [...SPECIAL, 5e-324, 1e22].flatMap((a) => SPECIAL.map((b) => [a, b]));
+      const pairs = [
+        ...special,
+        ...fc.sample(operands, { seed: 2, numRuns: name === 'mod' ? 20_000 : 2000 }),
+      ];
+      const expected = pairs.map((pair) => round(OPERATORS[name].evaluate(...pair.map(round))));
+      expect(await evaluateOn({ precision }, name, pairs)).toEqual(expected);
+      expect(await evaluateOn({ precision, agents: fromTables() }, name, pairs)).toEqual(expected);
+    },
+  );
+
+  test('for random swarms, on any threads and agents', () =>
+    check(richScenarios, 8, (scenario) =>
+      expectOneOutcome(scenario, { precision }, [
+        () => ({ backend: 'cpu', threads: 1 }),
+        () => ({ backend: 'cpu', threads: 2, mostStepsPerRound: 1 }),
+        () => ({ backend: 'cpu', threads: 5 }),
+        () => ({ backend: 'cpu', threads: 2, agents: inProcess(3), codec: 'json' }),
+      ]),
+    ));
+
+  test('when many steps are fused and nothing is summed', async () => {
+    const path = yaml(`steps: 40
+skin: { variables: { tide: 0 }, inputs: { tide: sin(step) } }
+populations:
+  ring:
+    model: ${process.cwd()}/bench/workloads/ring24.xml
+    count: 601
+    randomize: true
+    inputs:
+      e0: skin.tide + id % 5 + uniform(0, step)`);
+    expect(outcome(await run(path, { precision, backend: 'cpu' }))).toEqual(
+      outcome(await run(path, { precision })),
+    );
+  });
+});
+
+test('a partition gives the same result in several memories as in one', async () => {
+  const options = { replicas: ['2500'], steps: 12, threads: 3 };
+  // Three blocks of the arena's 26 variables, and the threads' own space.
+  const agents = openedBy((setup) => openCpuPartition(setup, 3 * 26 * 1024 + 20_000));
+  expect(outcome(await run('examples/arena.yaml', { ...options, backend: 'cpu', agents }))).toEqual(
+    outcome(await run('examples/arena.yaml', options)),
+  );
+});
+
+test('keeps id and step exact at the top of their range', async () => {
+  const lastBlockOn = async (backend) => {
+    const path = yaml(
+      'steps: 1\npopulations: { p: { count: 4294967295, variables: { x: 0 }, inputs: { x: "id % 1000 + step % 7 + uniform(0, 1)" } } }',
+    );
+    const range = { first: 2 ** 24 - 1, end: 2 ** 24 };
+    const { agents } = compile((await loadJob(path, {}, () => undefined)).swarm, 'f64');
+    const partition = await backends.open[backend]({ plan: agents, ranges: [range], agentsOnHost: 1 });
+    await partition.run(
+      [{ population: 0, task: 'step', firstStep: 2 ** 32 - 2, steps: 2, givenOffset: 0 }],
+      new Float64Array(0),
+    );
+    const values = await partition.read(0, range);
+    partition.close();
+    return values;
+  };
+  const values = await lastBlockOn('cpu');
+  expect([values.length, Math.floor(values[254])]).toEqual([255, 294 + ((2 ** 32 - 1) % 7)]);
+  expect(values).toEqual(await lastBlockOn('reference'));
+});
+
+test('--threads is for each agent, and no more start than there are blocks', () => {
+  const devices = (...flags) =>
+    cli(['run', 'examples/fireflies.yaml', '-n', '1', '--backend', 'cpu', ...flags]).stdout;
+  expect(devices('--threads', '3', '--agents', '2')).toContain('(WebAssembly SIMD, 3 threads)');
+  expect(devices('--threads', '64', '--replicas', '300')).toContain('(WebAssembly SIMD, 2 threads)');
+});
