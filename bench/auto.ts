@@ -9,7 +9,7 @@ import { writeTangle } from './flat-files.js';
 import { printTable, projectPath, scratchPath, times, vesicle, workloadPath } from './harness.js';
 
 /** A backend is not tried where it is expected to take longer than this, and to lose. */
-const LONGEST_SECONDS = 4;
+const LONGEST_SECONDS = 5;
 
 type Case = readonly [name: string, path: string, replicas: number, steps: number];
 
@@ -26,30 +26,22 @@ function cases(): Case[] {
       'independent.yaml',
       workloadPath('independent.yaml'),
       [1, 100],
-      [100, 30],
       [100, 300],
       [30_000, 1000],
       [300_000, 1000],
-      [3e6, 1000],
     ),
-    ...sizes('feedback.yaml', workloadPath('feedback.yaml'), [1000, 10_000], [100_000, 1000], [1e6, 1000]),
-    ...sizes(
-      'arena.yaml',
-      projectPath('examples/arena.yaml'),
-      [10, 100],
-      [10_000, 500],
-      [100_000, 500],
-      [1e6, 500],
-    ),
+    ...sizes('feedback.yaml', workloadPath('feedback.yaml'), [1000, 10_000], [1e6, 1000]),
+    ...sizes('arena.yaml', projectPath('examples/arena.yaml'), [10, 100], [10_000, 500], [300_000, 500]),
     ...tangle(200, [1, 100_000], [100_000, 1000]),
-    ...tangle(600, [1, 100_000], [100_000, 1000]),
-    ...tangle(2000, [1, 10], [1, 10_000], [10_000, 100]),
-    ...tangle(20_000, [1, 10], [1, 10_000]),
+    ...tangle(2000, [1, 10], [1, 10_000]),
+    ...tangle(20_000, [1, 20_000]),
   ];
 }
 
 export async function autoChoice(hasGpu: boolean): Promise<void> {
   const backends = BACKEND_NAMES.filter((name) => hasGpu || name !== 'gpu');
+  // Otherwise a shader would be compiled only in the first case that has it.
+  process.env.__GL_SHADER_DISK_CACHE = '0';
   const rows = [['', 'replicas', 'steps', ...backends, 'auto picks', 'of the best']];
   for (const [name, path, replicas, steps] of cases()) {
     const { swarm } = await loadJob(path, { replicas: [String(replicas)] }, () => undefined);

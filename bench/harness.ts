@@ -36,7 +36,8 @@ export function execute(program: string, args: readonly string[]): [string, stri
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     maxBuffer: 2 ** 30,
   });
-  if (status !== 0) throw new Error(`${[program, ...args].join(' ')} failed: ${error?.message ?? output[2]}`);
+  if (status !== 0)
+    throw new Error(`${[program, ...args].join(' ')} failed: ${error?.message ?? output[2]?.slice(-1000)}`);
   return [output[1] ?? '', output[3] ?? ''];
 }
 

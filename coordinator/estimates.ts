@@ -9,16 +9,16 @@ import { MAX_COUNT } from '../src/model/limits.js';
 
 /** In seconds. An op is an addition, or as much of anything dearer. */
 const COSTS = {
-  reference: { op: 12e-9, instruction: 20e-9 },
-  cpu: { start: 0.05, compileInstruction: 25e-6, vectorOp: 0.16e-9, tableOp: 3.5e-9, startThreads: 0.1 },
+  reference: { op: 40e-9, instruction: 100e-9 },
+  cpu: { start: 0.05, compileInstruction: 35e-6, vectorOp: 0.55e-9, tableOp: 6e-9, startThreads: 0.2 },
   gpu: {
-    start: 0.7,
-    compileInstruction: 200e-6,
-    op: 3e-14,
+    start: 0.5,
+    compileSquared: 0.19e-6,
+    op: 5e-14,
     laneOp: 2e-9,
     tableOp: 2e-11,
     tableDepth: 1e-6,
-    tableStep: 100e-6,
+    tableStep: 80e-6,
     round: 200e-6,
   },
 };
@@ -75,7 +75,7 @@ export function estimateSeconds(
     const { count, step } = population;
     if (!runsFromTables(population, 'gpu'))
       return (
-        kernelSizeOf(population) * gpu.compileInstruction +
+        kernelSizeOf(population) ** 2 * gpu.compileSquared +
         opsInRun(population) * Math.max(gpu.laneOp, count * gpu.op)
       );
     return (

@@ -2,8 +2,14 @@
 import { KERNEL_NAMES, type PopulationPlan } from '../../compiler/plan.js';
 import type { BackendName } from '../partition.js';
 
-/** In instructions and stores. A WebAssembly function has 50,000 locals, and a GPU's compiler slows down sooner. */
-const LARGEST_COMPILED: Record<BackendName, number> = { cpu: 40_000, gpu: 10_000, reference: Infinity };
+/** In instructions and stores, by the population's count. */
+const LARGEST_COMPILED: Record<BackendName, (count: number) => number> = {
+  // A WebAssembly function has at most 50,000 locals.
+  cpu: () => 40_000,
+  // A driver's time grows with the square of the size, to some 3 s and 20 s. Only many replicas repay that.
+  gpu: (count) => (count < 10_000 ? 4000 : 10_000),
+  reference: () => Infinity,
+};
 
 export const kernelSizeOf = (population: PopulationPlan): number =>
   Math.max(
@@ -11,4 +17,4 @@ export const kernelSizeOf = (population: PopulationPlan): number =>
   );
 
 export const runsFromTables = (population: PopulationPlan, backend: BackendName): boolean =>
-  kernelSizeOf(population) > LARGEST_COMPILED[backend];
+  kernelSizeOf(population) > LARGEST_COMPILED[backend](population.count);
