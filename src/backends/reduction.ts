@@ -19,7 +19,8 @@ export function reduceBlock(lanes: Float32Array | Float64Array, live: number, re
   const combine = COMBINE[reduction];
   for (let stride = BLOCK_SIZE / 2; stride > 0; stride >>= 1) {
     const pairs = Math.min(stride, live - stride);
-    for (let lane = 0; lane < pairs; lane++) lanes[lane] = combine(lanes[lane], lanes[lane + stride]);
+    if (reduction === 'sum') for (let lane = 0; lane < pairs; lane++) lanes[lane] += lanes[lane + stride];
+    else for (let lane = 0; lane < pairs; lane++) lanes[lane] = combine(lanes[lane], lanes[lane + stride]);
   }
   return lanes[0];
 }

@@ -28,11 +28,12 @@ const ANY_NAN = 0x7fffffff;
 const rotate = (word: number, bits: number): number => (word << bits) | (word >>> (32 - bits));
 
 function hash(values: FloatArray, block: number, variable: number): [number, number] {
-  const wordsPerValue = values.BYTES_PER_ELEMENT / 4;
-  const words = new Int32Array(values.buffer, values.byteOffset, values.length * wordsPerValue);
-  let [low, high] = [0, 0];
+  const words = new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
+  const wordsPerValueLog = values.BYTES_PER_ELEMENT === 8 ? 1 : 0;
+  let low = 0;
+  let high = 0;
   for (let at = 0; at < words.length; at++) {
-    const word = Number.isNaN(values[at >> (wordsPerValue - 1)]) ? ANY_NAN : words[at];
+    const word = Number.isNaN(values[at >> wordsPerValueLog]) ? ANY_NAN : words[at];
     low = Math.imul(rotate((low + Math.imul(word, 0x85ebca77)) | 0, 13), 0x9e3779b1);
     high = Math.imul(rotate(high ^ Math.imul(word, 0xc2b2ae3d), 17), 0x27d4eb2f);
   }
@@ -55,7 +56,10 @@ export function summarizeBlock(
   variable: number,
   withHash: boolean,
 ): Summary {
-  let [min, max, nonFinite, firstNonFinite] = [Infinity, -Infinity, 0, Infinity];
+  let min = Infinity;
+  let max = -Infinity;
+  let nonFinite = 0;
+  let firstNonFinite = Infinity;
   for (let lane = 0; lane < values.length; lane++) {
     const value = values[lane];
     if (!Number.isFinite(value)) {
