@@ -4,10 +4,12 @@ import type { BackendName } from '../src/backends/partition.js';
 import { TreeTop } from '../src/backends/reduction.js';
 import { SUMMARY_FIELDS, type Summary } from '../src/backends/summary.js';
 import type { Plan, UpwardSlots } from '../src/compiler/plan.js';
+import { RunError } from '../src/model/errors.js';
 import type { StatePiece } from '../src/model/result.js';
 import type { Presets } from '../src/model/swarm.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import type { RequestOf } from '../src/wire/messages.js';
+import { RoundLayout } from '../src/wire/round-layout.js';
 import { splitEvenly, type Split } from './split.js';
 
 /** Bulk data moves in pieces of about this many values. */
@@ -26,6 +28,8 @@ export class Partitions {
   readonly split: Split;
   readonly #communicator: Communicator;
   readonly #plan: Plan;
+  /** For each agent. */
+  readonly #layouts: readonly RoundLayout[];
   readonly #trees: readonly TreeTop[];
 
   constructor(communicator: Communicator, plan: Plan) {
@@ -35,7 +39,12 @@ export class Partitions {
     );
     this.#communicator = communicator;
     this.#plan = plan;
+    this.#layouts = communicator.names.map((_, agent) => new RoundLayout(plan.agents, this.#rangesOf(agent)));
     this.#trees = this.split.map((ranges) => new TreeTop(ranges));
+  }
+
+  #rangesOf(agent: number): BlockRange[] {
+    return this.split.map((ranges) => ranges[agent]);
   }
 
   /** Gives each agent's device. */
@@ -44,7 +53,7 @@ export class Partitions {
       kind: 'load' as const,
       backend,
       plan: this.#plan.agents,
-      ranges: this.split.map((ranges) => ranges[agent]),
+      ranges: this.#rangesOf(agent),
       agentsOnHost: this.#communicator.names.length,
       threads,
     }));
@@ -76,40 +85,39 @@ export class Partitions {
   async round(request: Omit<RequestOf<'round'>, 'kind'>): Promise<RoundResult> {
     const replies = await this.#communicator.broadcast({ kind: 'round', ...request });
     const { skin, agents } = this.#plan;
-    const byPopulation = (part: 'stepped' | 'observed' | 'traced'): Float64Array[][] =>
-      agents.populations.map((_, population) => replies.map((reply) => reply[part][population]));
-    const [stepped, observed, traced] = [
-      byPopulation('stepped'),
-      byPopulation('observed'),
-      byPopulation('traced'),
-    ];
-    return {
-      up: (rank) => this.#reduce(stepped, 'step', skin.stepSlots, rank),
-      observed: (rank) => this.#reduce(observed, 'observe', skin.observeSlots, rank),
-      traced: (rank) =>
-        traced.map((parts) =>
-          parts.flatMap((part) => {
-            const length = part.length / request.observeAfter.length;
-            return [...part.subarray(rank * length, (rank + 1) * length)];
-          }),
-        ),
-    };
-  }
-
-  #reduce(
-    parts: readonly Float64Array[][],
-    kernel: 'step' | 'observe',
-    slots: UpwardSlots,
-    rank: number,
-  ): number[] {
-    const values: number[] = [];
-    this.#plan.agents.populations.forEach(({ [kernel]: { outputs } }, population) => {
-      outputs.forEach(({ reduction }, output) => {
-        const row = rank * outputs.length + output;
-        values[slots[population][output]] = this.#trees[population].reduce(parts[population], row, reduction);
-      });
+    const parts = replies.map(({ values }) => values);
+    const offsets = this.#layouts.map((layout, agent) => {
+      const { offsets, length } = layout.of(request.steps, request.observeAfter.length);
+      if (parts[agent].length === length) return offsets;
+      const { names, when } = this.#communicator;
+      throw new RunError(`${names[agent]} failed ${when}: its answer has the wrong length`);
     });
-    return values;
+
+    const reduce = (kernel: 'step' | 'observe', slots: UpwardSlots, rank: number): number[] => {
+      const values: number[] = [];
+      agents.populations.forEach((plan, population) => {
+        const { outputs } = plan[kernel];
+        const starts = offsets.map((each) =>
+          kernel === 'step' ? each[population].stepped : each[population].observed,
+        );
+        outputs.forEach(({ reduction }, output) => {
+          const row = rank * outputs.length + output;
+          values[slots[population][output]] = this.#trees[population].reduce(parts, row, reduction, starts);
+        });
+      });
+      return values;
+    };
+    const traced = (population: number, rank: number): number[] =>
+      parts.flatMap((part, agent) => {
+        const size = this.#layouts[agent].sizes[population].traced;
+        const start = offsets[agent][population].traced + rank * size;
+        return [...part.subarray(start, start + size)];
+      });
+    return {
+      up: (rank) => reduce('step', skin.stepSlots, rank),
+      observed: (rank) => reduce('observe', skin.observeSlots, rank),
+      traced: (rank) => agents.populations.map((_, population) => traced(population, rank)),
+    };
   }
 
   /** One for each variable. */

@@ -6,6 +6,7 @@ import { SUMMARY_COMBINATIONS } from '../src/backends/summary.js';
 import { checkKernel, type Kernel } from '../src/compiler/kernel.js';
 import { KERNEL_NAMES } from '../src/compiler/plan.js';
 import type { ReplyOf, RequestOf } from '../src/wire/messages.js';
+import { RoundLayout } from '../src/wire/round-layout.js';
 
 /** A backend trusts its plan, so one that would reach outside its memory stops here. */
 export function checkSetup({ plan, ranges }: PartitionSetup): void {
@@ -26,11 +27,13 @@ export function checkSetup({ plan, ranges }: PartitionSetup): void {
 export class LoadedPartition {
   readonly #partition: Partition;
   readonly #setup: PartitionSetup;
+  readonly #layout: RoundLayout;
   readonly #subtrees: readonly (readonly BlockRange[])[];
 
   constructor(partition: Partition, setup: PartitionSetup) {
     this.#partition = partition;
     this.#setup = setup;
+    this.#layout = new RoundLayout(setup.plan, setup.ranges);
     this.#subtrees = setup.ranges.map(subtreesOf);
   }
 
@@ -76,29 +79,44 @@ export class LoadedPartition {
     const launches = this.#launchesOf(request);
     const results = await this.#partition.run(launches, request.given);
 
-    const [stepped, observed, traced] = [0, 1, 2].map(() => populations.map((): number[] => []));
+    const { offsets, length } = this.#layout.of(request.steps, request.observeAfter.length);
+    const values = new Float64Array(length);
     launches.forEach(({ population, task }, index) => {
-      if (task === 'trace') for (const value of results[index]) traced[population].push(value);
-      else
-        this.#reduce(
+      const next = offsets[population];
+      if (task === 'trace') {
+        values.set(results[index], next.traced);
+        next.traced += results[index].length;
+      } else {
+        const part = task === 'observe' ? 'observed' : 'stepped';
+        next[part] = this.#reduce(
           population,
           populations[population][task],
           results[index],
-          (task === 'observe' ? observed : stepped)[population],
+          values,
+          next[part],
         );
+      }
     });
-    const typed = (lists: number[][]): Float64Array[] => lists.map((list) => new Float64Array(list));
-    return { kind: 'round', stepped: typed(stepped), observed: typed(observed), traced: typed(traced) };
+    return { kind: 'round', values };
   }
 
-  #reduce(population: number, { outputs }: Kernel, blocks: FloatArray, into: number[]): void {
+  /** Gives where it ended. */
+  #reduce(
+    population: number,
+    { outputs }: Kernel,
+    blocks: FloatArray,
+    into: Float64Array,
+    start: number,
+  ): number {
+    let next = start;
     for (let row = 0, at = 0; at < blocks.length; row++) {
       const { reduction } = outputs[row % outputs.length];
       for (const subtree of this.#subtrees[population]) {
-        into.push(reduceSubtree(blocks, at, sizeOf(subtree), reduction));
+        into[next++] = reduceSubtree(blocks, at, sizeOf(subtree), reduction);
         at += sizeOf(subtree);
       }
     }
+    return next;
   }
 
   async summarize({ population, withHash }: RequestOf<'summarize'>): Promise<ReplyOf<'summarize'>> {

@@ -88,14 +88,19 @@ export class TreeTop {
     }
   }
 
-  /** Each partition's array has rows of one value for each of its subtrees. */
-  reduce(partitions: readonly Float64Array[], row: number, how: Combination): number {
+  /** From its start, each partition's array has rows of one value for each of its subtrees. */
+  reduce(
+    partitions: readonly Float64Array[],
+    row: number,
+    how: Combination,
+    starts?: readonly number[],
+  ): number {
     const combine = COMBINE[how];
     const stack = this.#stack;
     let [height, rank] = [0, 0];
     this.#counts.forEach((count, partition) => {
       for (let subtree = 0; subtree < count; subtree++) {
-        let value = partitions[partition][row * count + subtree];
+        let value = partitions[partition][(starts?.[partition] ?? 0) + row * count + subtree];
         for (let merges = this.#merges[rank++]; merges > 0; merges--) value = combine(stack[--height], value);
         stack[height++] = value;
       }

@@ -42,8 +42,10 @@ function rebuild(value: unknown, replace: (value: object) => object | undefined)
   const replacement = replace(value);
   if (replacement) return replacement;
   const copy: Record<string, unknown> = {};
-  for (const [key, item] of Object.entries(value))
-    if (key !== '__proto__') copy[key] = rebuild(item, replace);
+  for (const key in value) {
+    const item = (value as Record<string, unknown>)[key];
+    if (key !== '__proto__') copy[key] = typeof item === 'object' ? rebuild(item, replace) : item;
+  }
   return copy;
 }
 

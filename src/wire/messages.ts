@@ -3,7 +3,9 @@ import * as v from 'valibot';
 import { BACKEND_NAMES, MAX_LAUNCH_STEPS } from '../backends/partition.js';
 import { MAX_COUNT, MAX_THREADS } from '../model/limits.js';
 
-const whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(MAX_COUNT));
+const upTo = (most: number): v.GenericSchema<number> =>
+  v.custom<number>((value) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most);
+const whole = upTo(MAX_COUNT);
 const list = <Item extends v.GenericSchema>(item: Item): v.GenericSchema<readonly v.InferOutput<Item>[]> =>
   v.array(item);
 const bytes: v.GenericSchema<Uint8Array> = v.instance(Uint8Array);
@@ -46,8 +48,8 @@ const request = v.variant('kind', [
   // Steps from `firstStep` on. Step 0 gives the replicas their initial values, and has a round to itself.
   v.object({
     kind: v.literal('round'),
-    firstStep: v.pipe(v.number(), v.integer(), v.minValue(0)),
-    steps: v.pipe(whole, v.maxValue(MAX_LAUNCH_STEPS)),
+    firstStep: upTo(MAX_COUNT + 1),
+    steps: upTo(MAX_LAUNCH_STEPS),
     /** [step][slot] */
     given: doubles,
     /** Ascending steps of this round, or the step before it. */
@@ -60,7 +62,7 @@ const request = v.variant('kind', [
     plan,
     ranges: list(range),
     agentsOnHost: whole,
-    threads: v.optional(v.pipe(whole, v.maxValue(MAX_THREADS))),
+    threads: v.optional(upTo(MAX_THREADS)),
   }),
   /** [preset column][replica] */
   v.object({ kind: v.literal('preset'), population: whole, range, values: doubles }),
@@ -70,15 +72,8 @@ const request = v.variant('kind', [
 ]);
 
 const reply = v.variant('kind', [
-  v.object({
-    kind: v.literal('round'),
-    /** For each population, [step][output][subtree]. */
-    stepped: list(doubles),
-    /** For each population, [observation][output][subtree]. */
-    observed: list(doubles),
-    /** For each population, [observation][replica][column]. */
-    traced: list(doubles),
-  }),
+  /** As round-layout.ts says. */
+  v.object({ kind: v.literal('round'), values: doubles }),
   v.object({ kind: v.literal('hello'), release: v.string() }),
   v.object({ kind: v.literal('probe'), hasHardwareGpu: v.boolean() }),
   v.object({ kind: v.literal('load'), device: v.string() }),
@@ -101,12 +96,25 @@ export type Reply = v.InferOutput<typeof reply>;
 export type RequestOf<Kind extends Request['kind']> = Extract<Request, { kind: Kind }>;
 export type ReplyOf<Kind extends Reply['kind']> = Extract<Reply, { kind: Kind }>;
 
-function checked<Schema extends v.GenericSchema>(schema: Schema, message: unknown): v.InferOutput<Schema> {
-  const result = v.safeParse(schema, message, { abortEarly: true });
-  if (result.success) return result.output;
-  throw new Error(`a message is malformed at ${v.getDotPath(result.issues[0]) ?? 'its root'}`);
+type KindSchema<Message> = v.GenericSchema<unknown, Message> & { entries: { kind: { literal: string } } };
+
+const FIRST_ISSUE = { abortEarly: true };
+
+/** Goes straight to the schema of a message's kind: a coupled swarm waits for two checks in every step. */
+function checker<Message>(
+  variant: v.GenericSchema<unknown, Message> & { options: readonly KindSchema<Message>[] },
+): (message: unknown) => Message {
+  const byKind = new Map<unknown, v.GenericSchema<unknown, Message>>(
+    variant.options.map((option) => [option.entries.kind.literal, option]),
+  );
+  return (message) => {
+    const schema = byKind.get((message as { kind?: unknown } | null)?.kind) ?? variant;
+    const result = v.safeParse(schema, message, FIRST_ISSUE);
+    if (result.success) return result.output;
+    throw new Error(`a message is malformed at ${v.getDotPath(result.issues[0]) ?? 'its root'}`);
+  };
 }
 
-export const checkRequest = (message: unknown): Request => checked(request, message);
+export const checkRequest = checker<Request>(request);
 
-export const checkReply = (message: unknown): Reply => checked(reply, message);
+export const checkReply = checker<Reply>(reply);

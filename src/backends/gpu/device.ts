@@ -14,6 +14,8 @@ export class Device {
   readonly gpu: GPUDevice;
   readonly description: string;
   readonly isSoftware: boolean;
+  readonly maxBindingBytes: number;
+  readonly #maxWorkgroups: number;
   /** Every shader has the same bindings: its launch, the state, given values, results and a table. */
   readonly bindings: GPUBindGroupLayout;
   #lostBecause: string | undefined;
@@ -22,6 +24,9 @@ export class Device {
     this.gpu = gpu;
     this.description = describeAdapter(adapter);
     this.isSoftware = adapter.info.isFallbackAdapter;
+    const { limits } = gpu;
+    this.maxBindingBytes = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize);
+    this.#maxWorkgroups = limits.maxComputeWorkgroupsPerDimension;
     const buffers: GPUBufferBindingLayout[] = [
       { type: 'uniform', hasDynamicOffset: true },
       { type: 'storage' },
@@ -45,15 +50,11 @@ export class Device {
     );
   }
 
-  get maxBindingBytes(): number {
-    return Math.min(this.gpu.limits.maxBufferSize, this.gpu.limits.maxStorageBufferBindingSize);
-  }
-
   /** How many items of a size one buffer holds, and one dispatch covers. */
   mostInChunk(itemBytes: number): number {
     return Math.min(
       Math.floor(Math.min(this.maxBindingBytes, LARGEST_CHUNK_BYTES) / itemBytes),
-      this.gpu.limits.maxComputeWorkgroupsPerDimension,
+      this.#maxWorkgroups,
     );
   }
 

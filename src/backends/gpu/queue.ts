@@ -42,7 +42,12 @@ const encodesAlike = (a: Batch, b: Batch): boolean =>
   });
 
 /** `down` holds the given values and then the launches, so that one write serves both. */
-type Role = 'down' | 'results' | 'readback';
+type Role = 'down' | 'results' | Readback;
+
+/** They take turns, so that one is read in place, and unmapped while the device works on the next batch. */
+type Readback = 'even' | 'odd';
+
+const OTHER = { even: 'odd', odd: 'even' } as const;
 
 export class Queue {
   readonly #device: Device;
@@ -50,7 +55,9 @@ export class Queue {
   readonly #buffers: Partial<Record<Role, GPUBuffer>> = {};
   readonly #bindGroups = new Map<GPUBuffer, Map<GPUBuffer | undefined, GPUBindGroup>>();
   #prepared: { readonly batch: Batch; readonly commands: GPUCommandBuffer } | undefined;
-  #received = new Uint8Array(0);
+  #readback: Readback = 'even';
+  #mapped: GPUBuffer | undefined;
+  #words = new Uint32Array(0);
 
   constructor(device: Device, timer: PhaseTimer) {
     this.#device = device;
@@ -74,34 +81,43 @@ export class Queue {
     // Reading a word back is also how the end of the work is known.
     const batch = { dispatches, launchOffsetBytes, resultBytes: Math.max(4, resultBytes) };
 
-    return this.#roundTrip(batch.resultBytes, () => {
-      const words = new Uint32Array((launchOffsetBytes + dispatches.length * LAUNCH_STRIDE_BYTES) / 4);
-      new Float32Array(words.buffer).set(given);
-      dispatches.forEach(({ launch }, index) =>
-        words.set(launch, (launchOffsetBytes + index * LAUNCH_STRIDE_BYTES) / 4),
-      );
-      gpu.queue.writeBuffer(this.#buffer('down', words.byteLength), 0, words);
-      const prepared = this.#prepared;
-      gpu.queue.submit([
-        prepared && encodesAlike(prepared.batch, batch) ? prepared.commands : this.#encode(batch),
-      ]);
-      // The next round is most likely the same again, and encoding it is free while the device works.
-      this.#timer.enter('compute');
-      this.#prepared = { batch, commands: this.#encode(batch) };
-    });
+    return this.#roundTrip(
+      batch.resultBytes,
+      () => {
+        const length = (launchOffsetBytes + dispatches.length * LAUNCH_STRIDE_BYTES) / 4;
+        const words = (this.#words =
+          this.#words.length === length ? this.#words.fill(0) : new Uint32Array(length));
+        new Float32Array(words.buffer).set(given);
+        dispatches.forEach(({ launch }, index) =>
+          words.set(launch, (launchOffsetBytes + index * LAUNCH_STRIDE_BYTES) / 4),
+        );
+        gpu.queue.writeBuffer(this.#buffer('down', words.byteLength), 0, words);
+        const prepared = this.#prepared;
+        gpu.queue.submit([
+          prepared && encodesAlike(prepared.batch, batch)
+            ? prepared.commands
+            : this.#encode(batch, this.#readback),
+        ]);
+      },
+      () => {
+        // The next round is most likely the same again, and encoding it is free while the device works.
+        this.#prepared = { batch, commands: this.#encode(batch, OTHER[this.#readback]) };
+      },
+    );
   }
 
   read(buffer: GPUBuffer, offsetBytes: number, bytes: number): Promise<ArrayBuffer> {
     const { gpu } = this.#device;
     return this.#roundTrip(bytes, () => {
+      this.#prepared = undefined;
       const encoder = gpu.createCommandEncoder();
-      encoder.copyBufferToBuffer(buffer, offsetBytes, this.#buffer('readback', bytes), 0, bytes);
+      encoder.copyBufferToBuffer(buffer, offsetBytes, this.#buffer(this.#readback, bytes), 0, bytes);
       gpu.queue.submit([encoder.finish()]);
     });
   }
 
-  #encode({ dispatches, launchOffsetBytes, resultBytes }: Batch): GPUCommandBuffer {
-    const [results, readback] = [this.#buffer('results', resultBytes), this.#buffer('readback', resultBytes)];
+  #encode({ dispatches, launchOffsetBytes, resultBytes }: Batch, into: Readback): GPUCommandBuffer {
+    const [results, readback] = [this.#buffer('results', resultBytes), this.#buffer(into, resultBytes)];
     const encoder = this.#device.gpu.createCommandEncoder();
     const pass = encoder.beginComputePass();
     dispatches.forEach((dispatch, index) => {
@@ -114,20 +130,23 @@ export class Queue {
     return encoder.finish();
   }
 
-  async #roundTrip(bytes: number, submit: () => void): Promise<ArrayBuffer> {
+  async #roundTrip(bytes: number, submit: () => void, meanwhile?: () => void): Promise<ArrayBuffer> {
     this.#timer.enter('transfer');
     await this.#device.checked(() => {
       submit();
-      return this.#buffer('readback').mapAsync(GPUMapMode.READ, 0, bytes);
+      this.#timer.enter('compute');
+      const mapping = this.#buffer(this.#readback).mapAsync(GPUMapMode.READ, 0, bytes);
+      this.#mapped?.unmap();
+      meanwhile?.();
+      return mapping;
     });
 
     this.#timer.enter('transfer');
-    const readback = this.#buffer('readback');
-    if (this.#received.length < bytes) this.#received = new Uint8Array(readback.size);
-    this.#received.set(new Uint8Array(readback.getMappedRange(0, bytes)));
-    readback.unmap();
+    this.#mapped = this.#buffer(this.#readback);
+    this.#readback = OTHER[this.#readback];
+    const received = this.#mapped.getMappedRange(0, bytes);
     this.#timer.enter('compute');
-    return this.#received.buffer;
+    return received;
   }
 
   /** Buffers grow, by doubling, and never shrink. */
@@ -141,7 +160,8 @@ export class Queue {
     const usage = {
       down: UNIFORM | STORAGE | COPY_DST,
       results: STORAGE | COPY_SRC,
-      readback: MAP_READ | COPY_DST,
+      even: MAP_READ | COPY_DST,
+      odd: MAP_READ | COPY_DST,
     }[role];
     const doubled = Math.min(this.#device.maxBindingBytes, 2 * (current?.size ?? LAUNCH_STRIDE_BYTES));
     return (this.#buffers[role] = this.#device.gpu.createBuffer({
