@@ -45,7 +45,7 @@ export async function autoChoice(hasGpu: boolean): Promise<void> {
   const rows = [['', 'replicas', 'steps', ...backends, 'auto picks', 'of the best']];
   for (const [name, path, replicas, steps] of cases()) {
     const { swarm } = await loadJob(path, { replicas: [String(replicas)] }, () => undefined);
-    const estimates = estimateSeconds(compile(swarm, 'f32'), steps);
+    const estimates = estimateSeconds(compile(swarm, 'f32'), steps, swarm.record?.every);
     const { backend: picked } = await chooseBackend(estimates, 'f32', () => Promise.resolve(hasGpu));
     if (estimates[picked] > 2 * LONGEST_SECONDS) continue;
     const tried = backends.filter((backend) => backend === picked || estimates[backend] < LONGEST_SECONDS);

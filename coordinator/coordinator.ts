@@ -1,18 +1,16 @@
 // One run of a swarm on agents that are already started: load, step, sum up.
-import { BLOCK_SIZE } from '../src/backends/blocks.js';
 import type { BackendName } from '../src/backends/partition.js';
-import { runsFromTables } from '../src/backends/tables/needed.js';
 import { compile } from '../src/compiler/compile.js';
 import type { Plan } from '../src/compiler/plan.js';
 import { RunError } from '../src/model/errors.js';
 import type { RunResult, StatePiece } from '../src/model/result.js';
 import { programCountOf, type Precision, type Swarm } from '../src/model/swarm.js';
 import { RELEASE } from '../src/package.js';
-import { counted } from '../src/report/format.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import { chooseBackend } from './choose-backend.js';
 import { estimateSeconds, type Estimates } from './estimates.js';
 import { finalState } from './final-state.js';
+import { noticesOf } from './notices.js';
 import { Partitions } from './partitions.js';
 import { runRounds, type LoopOptions } from './round-loop.js';
 
@@ -48,23 +46,6 @@ async function resolveAuto(
   return backend;
 }
 
-function tableNotices({ plain, populations }: Swarm, { agents }: Plan, backend: BackendName): string[] {
-  return agents.populations.flatMap((population, index) => {
-    if (!runsFromTables(population, backend)) return [];
-    const { name, count, programs } = populations[index];
-    const what =
-      !plain || count > 1
-        ? `a replica of ${name}`
-        : populations.length > 1
-          ? 'the part of the model that did not fold'
-          : 'the model';
-    const where = count <= BLOCK_SIZE ? ', on one agent' : '';
-    return [
-      `${what} is too large to compile (${counted(programs.length, 'program')}), so it runs from tables${where}`,
-    ];
-  });
-}
-
 export class Coordinator {
   private constructor(
     private readonly communicator: Communicator,
@@ -79,10 +60,10 @@ export class Coordinator {
   static async load(communicator: Communicator, swarm: Swarm, options: LoadOptions): Promise<Coordinator> {
     const plan = compile(swarm, options.precision);
     await greet(communicator);
-    const seconds = estimateSeconds(plan, options.steps);
+    const seconds = estimateSeconds(plan, options.steps, swarm.record?.every);
     const backend =
       options.backend === 'auto' ? await resolveAuto(communicator, seconds, options) : options.backend;
-    for (const notice of tableNotices(swarm, plan, backend)) options.onNotice?.(notice);
+    for (const notice of noticesOf(swarm, plan, backend, options.steps)) options.onNotice?.(notice);
     const partitions = new Partitions(communicator, plan);
     const devices = await partitions.load(
       backend,

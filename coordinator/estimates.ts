@@ -30,7 +30,9 @@ const OPS_IN = OPS.map((op) => (LONG_FUNCTIONS.test(op) ? 100 : SHORT_FUNCTIONS.
 /** For a run that only `stop` ends. */
 const ASSUMED_STEPS = 1000;
 
-const opsOf = ({ codes }: Kernel): number => codes.reduce((sum, code) => sum + OPS_IN[code], 0);
+/** Summing an output over the replicas costs about two. */
+const opsOf = ({ codes, outputs }: Kernel): number =>
+  codes.reduce((sum, code) => sum + OPS_IN[code], 2 * outputs.length);
 
 /** The longest chain of instructions, which no number of threads shortens. */
 function depthOf({ codes, operands }: Kernel): number {
@@ -53,13 +55,15 @@ export interface Estimates extends Record<BackendName, number> {
 export function estimateSeconds(
   { agents, skin }: Plan,
   mostSteps: number,
+  recordEvery = Infinity,
   cores = availableParallelism(),
 ): Estimates {
   const steps = mostSteps === MAX_COUNT ? ASSUMED_STEPS : mostSteps;
   const { reference, cpu, gpu } = COSTS;
   const total = (seconds: (population: PopulationPlan) => number): number =>
     agents.populations.reduce((sum, population) => sum + seconds(population), 0);
-  const opsInRun = ({ initialize, step }: PopulationPlan): number => opsOf(initialize) + steps * opsOf(step);
+  const opsInRun = ({ initialize, step, observe }: PopulationPlan): number =>
+    opsOf(initialize) + steps * opsOf(step) + (2 + steps / recordEvery) * opsOf(observe);
   const lanes = agents.precision === 'f32' ? 4 : 2;
 
   const onCpu = (threads: number): number =>

@@ -4,7 +4,7 @@ import { estimateSeconds } from '../coordinator/estimates.js';
 import { backends } from '../src/backends/open.js';
 import { compile } from '../src/compiler/compile.js';
 import { loadJob } from '../src/formats/load.js';
-import { cli, hasGpu } from './support/run.js';
+import { cli, hasGpu, run, yaml } from './support/run.js';
 
 const ARENA = 'examples/arena.yaml';
 
@@ -26,12 +26,22 @@ describe('on a laptop with eight cores', () => {
     );
     const hasGpus = vi.fn(async () => isThere);
     const choice = await chooseBackend(
-      estimateSeconds(compile(swarm, precision), steps, 8),
+      estimateSeconds(compile(swarm, precision), steps, swarm.record?.every, 8),
       precision,
       hasGpus,
     );
     expect({ ...choice, asks: hasGpus.mock.calls.length > 0 }).toMatchObject(expected);
   });
+});
+
+test('what is recorded counts toward the size of a run', async () => {
+  const values = Array.from({ length: 100 }, (_, n) => `    v${n}: mean(sin(p.x + ${n}))`);
+  const swarm = 'steps: 20\npopulations: { p: { count: 2000, variables: { x: id } } }\n';
+  const picked = async (text) => (await run(yaml(text), { backend: 'auto' })).backend;
+  expect([await picked(swarm), await picked(`${swarm}record:\n  values:\n${values.join('\n')}`)]).toEqual([
+    'reference',
+    'cpu',
+  ]);
 });
 
 test('auto says what it picked, and a backend that was asked for is not remarked on', () => {

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { operatorValues } from '../bench/operator-errors.js';
@@ -13,7 +14,7 @@ import { runJob } from '../src/run/run-job.js';
 import { anySize, between, OPERANDS, signed, SPECIAL } from './support/operands.js';
 import { check, expectOneOutcome, outcome } from './support/properties.js';
 import { richScenarios } from './support/random-models.js';
-import { cli, inProcess, openedBy, run, yaml } from './support/run.js';
+import { cli, COMMAND, inProcess, openedBy, run, yaml } from './support/run.js';
 
 const fromTables = () =>
   openedBy((setup) => openTablePartition(setup, (shards) => openCpuTables(setup, shards)));
@@ -133,3 +134,19 @@ test('--threads is for each agent, and no more start than there are blocks', () 
   expect(devices('--threads', '3', '--agents', '2')).toContain('(WebAssembly SIMD, 3 threads)');
   expect(devices('--threads', '64', '--replicas', '300')).toContain('(WebAssembly SIMD, 2 threads)');
 });
+
+test.skipIf(process.platform !== 'linux' || process.arch !== 'x64')(
+  'under "ulimit -v" it says what to do, and that works',
+  () => {
+    const command = [process.execPath, COMMAND, 'run', 'examples/two-membranes.xml', '--backend', 'cpu'];
+    const limited = (env) =>
+      spawnSync('sh', ['-c', 'ulimit -v 6000000; exec "$@"', 'sh', ...command], {
+        encoding: 'utf8',
+        env: { ...process.env, ...env },
+      });
+    const { status, stderr } = limited({});
+    // Some releases of Node.js need no telling.
+    const advice = status === 0 ? '' : /NODE_OPTIONS=(\S+)\./.exec(stderr)[1];
+    expect(limited({ NODE_OPTIONS: advice }).stdout).toMatch(/inner\.y +8/);
+  },
+);

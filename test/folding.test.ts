@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { MOST_SHAPES } from '../src/compiler/folding/fold.js';
 import { flatModels, flatXml } from './support/flat-models.js';
 import { check, distance } from './support/properties.js';
-import { cli, hasGpu, inProcess, run, scratchFolder, xml } from './support/run.js';
+import { cli, hasGpu, inProcess, refusal, run, scratchFolder, xml } from './support/run.js';
 import { ci, cn, membrane, op, rule, system } from './support/xml.js';
 
 const countsOf = ({ job }) => job.swarm.populations.map(({ count }) => count);
@@ -104,6 +104,22 @@ test('children that both feed the skin and are fed by it fold', async () => {
   expect([countsOf(result), result.time.rounds, result.values['c1.x1']]).toEqual([[128], 3, 3 / 256]);
 });
 
+test('children fold also where the skin has a program for each', async () => {
+  const child = (name, n) => membrane(name, { [`x${n}`]: 0 }, [rule(times(2, `x${n}`), [[1, `x${n}`]])]);
+  const feeds = cells(400, (_, n) => rule(times(n, 's'), [[1, `x${n}`]], 'e'));
+  const result = await folded(flat(cells(400, child), feeds, { s: 1, e: 2 }));
+  expect([countsOf(result), result.job.swarm.skin.programs.length]).toEqual([[400], 1]);
+  expect(result.values).toMatchObject({ 'top.s': 0, 'c399.x399': 4 * 399 });
+});
+
+test('a long run of a small model that meets its skin in every step gets a hint', async () => {
+  const child = (name) => membrane(name, { x: 1 }, [rule(ci('x'), [[1, 's']], 's')]);
+  const noticesAfter = async (steps) =>
+    (await run(flat(cells(100, child)), { steps, signal: AbortSignal.abort() })).notices;
+  expect(await noticesAfter(100)).toEqual([]);
+  expect(await noticesAfter(1e6)).toEqual([expect.stringContaining('--no-fold')]);
+});
+
 test.each([
   ['in a child', (text) => text.replaceAll('">x<', '" stop="true">x<'), 3],
   ['in one child', (text) => text.replace('"-9">x<', '"-9" stop="true">x<'), 5],
@@ -125,6 +141,10 @@ describe('--set', () => {
     const result = await folded(path, { set: ['c1.x=-0.5', 's=4'] });
     expect(result.values).toMatchObject({ 'c1.x': -4, 'c2.x': 16, 'top.s': 4 });
     expect(countsOf(result)).toEqual([5, 1]);
+  });
+
+  test("suggests the file's own names", async () => {
+    expect(await refusal(path, { set: ['c1.xx=1'] })).toContain('Did you mean "c1.x"?');
   });
 
   test('may compute a value from others, in the order given', async () => {

@@ -57,7 +57,9 @@ describe('a model too large to compile', () => {
       const found = await run(tangle, { steps: 20, backend: 'cpu', threads, agents: inProcess(2) });
       expect(found).toMatchObject({
         digest,
-        notices: ['the model is too large to compile (4,000 programs), so it runs from tables, on one agent'],
+        notices: [
+          'the model is too large to compile (4,080 variables, 4,000 programs), so it runs from tables, on one agent',
+        ],
       });
       expect(found.devices[0]).toMatch(new RegExp(`^tables, ${threads} thread`));
     }
@@ -75,6 +77,13 @@ describe('a model too large to compile', () => {
     expect(devices[0]).toMatch(/^tables/);
     expect(largestError(values, (await run(tangle, { steps: 3 })).values)).toBeLessThan(1e-5);
   });
+});
+
+test('a model of very many variables and one program runs from tables', async () => {
+  const variables = Object.fromEntries(Array.from({ length: 60_000 }, (_, n) => [`x${n}`, n]));
+  const path = xml(system(membrane('m', variables, [rule(ci('x59999'), [[1, 'x1']])])));
+  const { values, devices } = await run(path, { steps: 1, backend: 'cpu' });
+  expect([values['m.x1'], devices]).toEqual([60_000, ['tables, 1 thread']]);
 });
 
 describe('a variable that 15,000 programs feed, beside children that fold', () => {

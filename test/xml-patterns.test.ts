@@ -1,8 +1,10 @@
 // A large file is read in pages, and its repeated pieces from templates. Neither may show.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { readTexts } from '../src/formats/source.js';
 import { pagesOf } from '../src/formats/xml/pages.js';
+import { cutIntoPieces } from '../src/formats/xml/pieces.js';
 import { readXmlModel } from '../src/formats/xml/read-model.js';
+import { templateReader, wordIn } from '../src/formats/xml/templates.js';
 import { describePlace } from '../src/report/diagnostics.js';
 import { flatModels, flatXml } from './support/flat-models.js';
 import { check } from './support/properties.js';
@@ -77,13 +79,55 @@ describe('a piece like an earlier one', () => {
     ['<cn>1<!-- a comment -->N</cn>', 25],
     ['<cn><![CDATA[1]]>N</cn>', 25],
     ['<cn>&#49;N</cn>', 25],
+    ['<cn id="N" name = "N">1<!-- N -->N<!--N--></cn>', 25],
     ['<cn>\n N\n</cn><!-- </rule> -->', 5],
   ])('is not mistaken for it: %s', async (math, sum) => {
-    const rules = [2, 3].map((digit) => rule(math.replace('N', digit), [[1, 'x']]));
+    const rules = [2, 3].map((digit) => rule(math.replaceAll('N', digit), [[1, 'x']]));
     expect((await run(xml(system(membrane('m', { x: 0 }, rules))), { steps: 1 })).values).toEqual({
       'm.x': sum,
     });
   });
+});
+
+test('labels and comments that differ do not make a rule be parsed again', () => {
+  const rules = [1, 22, 333].map((n) =>
+    rule(`<!-- rule ${n} --><cn type="e-notation">3<sep/>-1</cn>`, [[n, 'x']])
+      .replace('<rule>', `<rule id="r${n}" name='n${n}'>`)
+      .replace('contribution=', 'contribution = '),
+  );
+  const read = vi.fn((element, fields) => fields.attribute(element.children[0].children[0], 'contribution'));
+  const templateOf = templateReader(read);
+  const found = [];
+  cutIntoPieces(pagesIn(`<rulesList>${rules.join('')}</rulesList>`), {
+    isContainer: (name) => name === 'rulesList',
+    piece: (piece) => piece.isOpen || found.push(wordIn(piece, templateOf(piece))),
+    close: () => undefined,
+  });
+  expect([found, read.mock.calls.length]).toEqual([['1', '22', '333'], 1]);
+});
+
+test('what only looks like a label or a comment is part of the name', () => {
+  const names = (n) => [`<![CDATA[<!--${n}-->]]>`, `a id='${n}'`];
+  const variables = Object.fromEntries([1, 2].flatMap(names).map((name) => [name, 0]));
+  const model = read(
+    system(
+      membrane(
+        'm',
+        variables,
+        [],
+        [1, 2].map((n) => membrane(`b id='${n}'`, {})),
+      ),
+    ),
+  );
+  expect([...model.variables, ...model.membranes].map(({ name }) => name)).toEqual([
+    '<!--1-->',
+    "a id='1'",
+    '<!--2-->',
+    "a id='2'",
+    'm',
+    "b id='1'",
+    "b id='2'",
+  ]);
 });
 
 test('a parent comes first, also where its children stand before its region', () => {

@@ -12,6 +12,9 @@ export const blockCountOf = (replicas: number): number => Math.ceil(replicas / B
 
 export const sizeOf = ({ first, end }: BlockRange): number => end - first;
 
+export const blockCountIn = (ranges: readonly BlockRange[]): number =>
+  ranges.reduce((sum, range) => sum + sizeOf(range), 0);
+
 /** The last block of a population may be partly filled. */
 export const replicasIn = ({ first, end }: BlockRange, count: number): number =>
   Math.max(0, Math.min(end * BLOCK_SIZE, count) - first * BLOCK_SIZE);

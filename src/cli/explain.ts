@@ -18,9 +18,9 @@ interface ExplainFlags extends ModelFlags {
   readonly dot?: boolean;
 }
 
-async function describeAuto(plan: Plan, steps: number | undefined): Promise<string[]> {
+async function describeAuto(plan: Plan, { swarm, steps }: Job): Promise<string[]> {
   if (steps === undefined) return ['What auto picks depends on the number of steps: pass --steps.'];
-  const seconds = estimateSeconds(plan, steps);
+  const seconds = estimateSeconds(plan, steps, swarm.record?.every);
   const [without, withGpu] = await Promise.all(
     [false, true].map((hasGpus) =>
       chooseBackend(seconds, plan.agents.precision, () => Promise.resolve(hasGpus)),
@@ -32,7 +32,7 @@ async function describeAuto(plan: Plan, steps: number | undefined): Promise<stri
 }
 
 async function textOf(job: Job, flags: ExplainFlags): Promise<string> {
-  const { swarm, folding, steps } = job;
+  const { swarm, folding } = job;
   if (flags.dot) return `${[...(await import('../report/dot.js')).dotLines(swarm)].join('\n')}\n`;
   if (flags.wgsl && flags.precision === 'f64') throw new InputError('--wgsl: WGSL has no f64');
   const plan = compile(swarm, flags.wgsl ? 'f32' : precisionOf(job, flags));
@@ -45,7 +45,7 @@ async function textOf(job: Job, flags: ExplainFlags): Promise<string> {
     folding,
     plan,
     mostStepsPerRound: mostStepsPerRound(plan, splitEvenly(counts, 1), swarm.record?.every ?? Infinity),
-    auto: await describeAuto(plan, steps),
+    auto: await describeAuto(plan, job),
   });
 }
 

@@ -36,6 +36,8 @@ export const flatModels = (feedsSkin) =>
     seed: fc.integer({ min: 1, max: 2 ** 30 }),
     steps: fc.integer({ min: 1, max: 5 }),
     skin: programs(['s', 't'], ['s', 't'], ['s', 't', 'every a', 'every b', 'first a']),
+    // The skin has a copy of these for each child.
+    perChild: fc.oneof(fc.constant([]), programs(['s', 't'], ['s', 't'], ['a', 'b'])),
     designs: fc.array(
       fc.record({
         copies: fc.constantFrom(1, 2, 5, 70, 300),
@@ -46,7 +48,7 @@ export const flatModels = (feedsSkin) =>
     ),
   });
 
-export function flatXml({ seed, skin, designs }) {
+export function flatXml({ seed, skin, perChild, designs }) {
   let state = seed;
   const draw = () => (state = (state * 48271) % 2147483647) / 2147483647;
   const number = () => Math.round(draw() * 3000 - 1000) / 1000;
@@ -84,5 +86,6 @@ export function flatXml({ seed, skin, designs }) {
     const variables = Object.fromEntries(OWN.map((name) => [name + copy, number()]));
     return membrane(`cell${copy}`, variables, rulesOf(design.programs, copy), [inner]);
   });
-  return system(membrane('skin', { s: number(), t: number() }, rulesOf(skin), children));
+  const rules = [...rulesOf(skin), ...copies.flatMap((_, copy) => rulesOf(perChild, copy))];
+  return system(membrane('skin', { s: number(), t: number() }, rules, children));
 }

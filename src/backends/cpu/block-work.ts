@@ -3,7 +3,7 @@ import type { AgentPlan, KernelName } from '../../compiler/plan.js';
 import type { Reduction } from '../../model/expression.js';
 import type { Desk } from '../../threads/desk.js';
 import type { Work } from '../../threads/team.js';
-import { BLOCK_SIZE, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
+import { BLOCK_SIZE, blockCountIn, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
 import { FLOAT_ARRAYS, type Launch } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
 import { storeSummary, summarizeBlock } from '../summary.js';
@@ -24,7 +24,7 @@ export interface PlacedLaunch extends Launch {
 
 /** The items are the blocks: of all populations for launches, and of the range for a summary. */
 export type BlockOrder =
-  | { readonly launches: readonly PlacedLaunch[] }
+  | { readonly launches: readonly (readonly PlacedLaunch[])[] }
   | { readonly population: number; readonly range: BlockRange; readonly withHash: boolean };
 
 const TILE_BYTES = 24 * 1024;
@@ -34,6 +34,9 @@ type Kernels = Partial<Record<KernelName, KernelFunction>>;
 class BlockWorker {
   readonly #plan: AgentPlan;
   readonly #ranges: readonly BlockRange[];
+  /** For each item of a round its population, and for each population what makes an item a block's index. */
+  readonly #populations: Uint32Array;
+  readonly #blockOffsets: readonly number[];
   readonly #store: BlockStore;
   readonly #scratch: Layout['scratches'][number];
   /** For each memory. */
@@ -47,6 +50,12 @@ class BlockWorker {
   constructor({ plan, ranges, module, layout }: BlockSetup, thread: number) {
     this.#plan = plan;
     this.#ranges = ranges;
+    this.#populations = new Uint32Array(blockCountIn(ranges));
+    let items = 0;
+    this.#blockOffsets = ranges.map((range, population) => {
+      this.#populations.fill(population, items, (items += sizeOf(range)));
+      return range.end - items;
+    });
     this.#store = new BlockStore(plan, layout);
     this.#scratch = layout.scratches[thread];
     this.#instances = layout.memories.map((memory) => {
@@ -68,14 +77,11 @@ class BlockWorker {
     });
   }
 
-  launch(launches: readonly PlacedLaunch[], item: number, desk: Desk): void {
-    const ranges = this.#ranges;
-    let population = 0;
-    let position = item;
-    while (position >= sizeOf(ranges[population])) position -= sizeOf(ranges[population++]);
-    const block = this.#store.block(population, ranges[population].first + position);
-    for (const launch of launches) {
-      if (launch.population !== population) continue;
+  /** `launches` are by population. */
+  launch(launches: readonly (readonly PlacedLaunch[])[], item: number, desk: Desk): void {
+    const population = this.#populations[item];
+    const block = this.#store.block(population, item + this.#blockOffsets[population]);
+    for (const launch of launches[population]) {
       if (launch.task === 'trace') this.#trace(block, launch, desk.results);
       else this.#run(block, launch.task, launch, desk);
     }

@@ -1,6 +1,6 @@
 // Lays a partition's blocks out in as many shared WebAssembly memories as they need.
 import { KERNEL_NAMES, type AgentPlan } from '../../compiler/plan.js';
-import { CapacityError, messageOf } from '../../model/errors.js';
+import { CapacityError, RunError } from '../../model/errors.js';
 import { OPERATORS } from '../../model/operators.js';
 import type { BlockRange } from '../blocks.js';
 import { outputBytesOf, realBytesOf } from './vectors.js';
@@ -27,13 +27,22 @@ export interface Layout {
   readonly scratches: readonly { readonly given: number; readonly outputs: number }[];
 }
 
-export function allocate(bytes: number): WebAssembly.Memory {
-  const pages = Math.max(1, Math.ceil(bytes / PAGE_BYTES));
+function memoryOf(pages: number): WebAssembly.Memory | undefined {
   try {
     return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
-  } catch (error) {
-    throw new CapacityError(`the host gave no more memory (${messageOf(error)})`);
+  } catch {
+    return undefined;
   }
+}
+
+export function allocate(bytes: number): WebAssembly.Memory {
+  const memory = memoryOf(Math.max(1, Math.ceil(bytes / PAGE_BYTES)));
+  if (memory) return memory;
+  if (memoryOf(1)) throw new CapacityError('the host gave no more memory');
+  throw new RunError(
+    'Node.js could not reserve the 10 GB of addresses that it puts around a WebAssembly memory. ' +
+      'Raise "ulimit -v", or set NODE_OPTIONS=--disable-wasm-trap-handler.',
+  );
 }
 
 export function layOut(

@@ -2,7 +2,7 @@
 import { programPath } from '../../package.js';
 import { counted } from '../../report/format.js';
 import { Team } from '../../threads/team.js';
-import { BLOCK_SIZE, idsWithin, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
+import { BLOCK_SIZE, blockCountIn, idsWithin, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
 import { checkHostMemory, threadsFor } from '../host.js';
 import {
   FLOAT_ARRAYS,
@@ -14,12 +14,9 @@ import {
 import { SUMMARY_COMBINATIONS } from '../summary.js';
 import { assemble } from './assemble.js';
 import { BlockStore } from './block-store.js';
-import { blockWork, type BlockOrder, type BlockSetup } from './block-work.js';
+import { blockWork, type BlockOrder, type BlockSetup, type PlacedLaunch } from './block-work.js';
 import { LARGEST_MEMORY_BYTES, layOut } from './memories.js';
 import { renderWat } from './wat-module.js';
-
-const blockCountIn = (ranges: readonly BlockRange[]): number =>
-  ranges.reduce((sum, range) => sum + sizeOf(range), 0);
 
 class CpuPartition implements Partition {
   readonly device: string;
@@ -50,7 +47,10 @@ class CpuPartition implements Partition {
     const offsets = [0];
     for (const launch of launches) offsets.push(offsets[offsets.length - 1] + this.#resultCountOf(launch));
     const results = this.#team.prepare(given, offsets[launches.length]);
-    const placed = launches.map((launch, index) => ({ ...launch, resultOffset: offsets[index] }));
+    const placed = this.#setup.ranges.map((): PlacedLaunch[] => []);
+    launches.forEach((launch, index) =>
+      placed[launch.population].push({ ...launch, resultOffset: offsets[index] }),
+    );
     await this.#team.run({ launches: placed }, blockCountIn(this.#setup.ranges));
     return launches.map((_, index) => results.subarray(offsets[index], offsets[index + 1]));
   }

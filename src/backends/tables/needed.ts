@@ -11,10 +11,14 @@ const LARGEST_COMPILED: Record<BackendName, (count: number) => number> = {
   reference: () => Infinity,
 };
 
+/** A compiled population is held in whole blocks, and a block in one buffer. */
+const MOST_COLUMNS = 50_000;
+
 export const kernelSizeOf = (population: PopulationPlan): number =>
   Math.max(
     ...KERNEL_NAMES.map((name) => population[name].codes.length + population[name].storedColumns.length),
   );
 
 export const runsFromTables = (population: PopulationPlan, backend: BackendName): boolean =>
+  (backend !== 'reference' && population.columnCount > MOST_COLUMNS) ||
   kernelSizeOf(population) > LARGEST_COMPILED[backend](population.count);

@@ -7,7 +7,7 @@ import { divide, merged, type Division, type Unit } from './units.js';
 
 /** Each population is compiled, launched and summed by itself. */
 export const MOST_SHAPES = 32;
-/** Up to here, a whole step takes a hundredth of the time of one exchange with the skin. */
+/** Models that are written by hand. Larger ones fold, since to compile them whole costs thousands of exchanges. */
 export const SMALL_MODEL_PROGRAMS = 64;
 /** The skin is interpreted, some 50 times slower than tables are run. */
 const SKIN_COST = 50;
@@ -85,10 +85,10 @@ function choose(
   );
   leave(
     remaining().filter(({ members }) => members.length === 1),
-    'no other child has the same variables, programs and ties to the skin',
+    'no other child has programs of the same form, on the same variables of its own and of the skin',
   );
   const coupled = remaining().filter(isCoupled);
-  leave(coupled, objectionTo(coupled, model, division.skin));
+  leave(coupled, objectionTo(coupled, model, division.leanSkin));
   const worth = ({ members }: Shape): number => members.length * sizeOf(members[0]);
   const byWorth = remaining().sort((a, b) => worth(b) - worth(a));
   leave(byWorth.slice(MOST_SHAPES), `only the ${MOST_SHAPES} shapes that hold the most are folded`);
@@ -104,7 +104,7 @@ export function fold(model: Model, settings: readonly Assignment[], refusal?: st
   // Where nothing that is folded meets the skin, it is compiled along with the rest.
   const others = [...left.keys()].flatMap(({ members }) => members);
   const [skin, rest] = chosen.some(isCoupled)
-    ? [division.skin, merged(others)]
+    ? [division.leanSkin, merged(others)]
     : [merged([]), { ...merged([division.skin, ...others]), feeds: [] }];
   const populations = [...chosen.map(({ members }) => members), ...(sizeOf(rest) > 0 ? [[rest]] : [])];
 

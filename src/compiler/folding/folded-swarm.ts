@@ -32,7 +32,7 @@ class SwarmBuilder {
   /** For each variable of the model, its index in the skin or in its replica. */
   readonly #local: Uint32Array;
   readonly #isInSkin: Uint8Array;
-  /** For each program of the skin that feeds a population: the first of two columns of the skin. */
+  /** For each program of the skin that feeds several children: the first of two columns of the skin. */
   readonly #broadcasts = new Map<number, number>();
 
   constructor(model: Model, initial: InitialValues, skin: Unit, populations: readonly (readonly Unit[])[]) {
@@ -45,8 +45,8 @@ class SwarmBuilder {
     for (const { variables } of [skin, ...populations.flat()])
       variables.forEach((index, rank) => (this.#local[index] = rank));
     for (const index of skin.variables) this.#isInSkin[index] = 1;
-    for (const { program } of populations.flatMap(([first]) => first.feeds)) {
-      if (!this.#broadcasts.has(program))
+    for (const { program, isPrivate } of populations.flatMap(([first]) => first.feeds)) {
+      if (!isPrivate && !this.#broadcasts.has(program))
         this.#broadcasts.set(program, skin.variables.length + 2 * this.#broadcasts.size);
     }
   }
@@ -97,7 +97,7 @@ class SwarmBuilder {
       .map(({ index, value }) => ({ index: this.#local[index], value: this.#move(value, true) }));
   }
 
-  /** It works out the guard and the production of each program that feeds a child, and sends those down. */
+  /** It works out the guard and the production of each program that feeds several children, and sends those down. */
   #buildSkin(): Compartment {
     const { variables, programs } = this.#skin;
     return {
@@ -120,20 +120,33 @@ class SwarmBuilder {
     };
   }
 
+  /** A program of the skin as a child sees it: sent down, or worked out from the skin's variables. */
+  #feeder(program: number, nextNumber: () => Expression): Pick<Program, 'guard' | 'production'> {
+    const { programs } = this.#model;
+    const index = this.#broadcasts.get(program);
+    if (index !== undefined) {
+      const guard = programs.formOf(program).hasEnzyme
+        ? ({ kind: 'skin', index: index + 1 } as const)
+        : undefined;
+      return { guard, production: { kind: 'skin', index } };
+    }
+    const { guard, production } = lowerProgram(programs.at(program), NO_CONSTANTS);
+    return {
+      guard: guard && this.#move(guard, false),
+      production: this.#move(production, false, nextNumber),
+    };
+  }
+
   /** A child takes the skin's shares as programs of its own that come first, which is their order in the file. */
   #programsOf({ feeds, programs }: Unit, expressionOf: (rank: number) => Expression): Sequence<Program> {
-    const fed = feeds.map(({ program, variable: target }, rank): Program => {
-      const index = this.#broadcasts.get(program) ?? NaN;
-      return {
-        guard: this.#model.programs.formOf(program).hasEnzyme
-          ? { kind: 'skin', index: index + 1 }
-          : undefined,
-        production: { kind: 'skin', index },
-        consumes: [],
-        shares: [{ target: { kind: 'own', index: this.#local[target] }, ratio: expressionOf(rank) }],
-      };
-    });
-    const firstNumbers = [feeds.length];
+    let fedNumbers = 0;
+    const nextNumber = (): Expression => expressionOf(fedNumbers++);
+    const fed = feeds.map(({ program, variable: target }): Program => ({
+      ...this.#feeder(program, nextNumber),
+      consumes: [],
+      shares: [{ target: { kind: 'own', index: this.#local[target] }, ratio: nextNumber() }],
+    }));
+    const firstNumbers = [fedNumbers];
     programs.forEach((program, rank) => {
       const { literals, terms } = this.#model.programs.formOf(program);
       firstNumbers.push(firstNumbers[rank] + literals + terms);

@@ -1,6 +1,6 @@
 // The shape of a unit is all of it but its names and its numbers.
 import type { Expression } from '../../model/expression.js';
-import type { ProgramForm } from '../../model/program-table.js';
+import { firstTargetOf, type ProgramForm } from '../../model/program-table.js';
 import type { Model } from '../../model/swarm.js';
 import { ratiosOf, type Division, type Unit } from './units.js';
 
@@ -39,27 +39,36 @@ export function shapesOf({ variables, programs }: Model, { skin, units, set }: D
   skin.variables.forEach((index, rank) => (local[index] = -1 - rank));
   for (const unit of units) unit.variables.forEach((index, rank) => (local[index] = rank));
   const exponents = new Map<ProgramForm, Exponent[]>();
+  /** Adds a program to a key, with the first of its variables, and gives those. */
+  const describe = (program: number, key: (number | string)[], variableCount?: number): number[] => {
+    const [form, named] = [programs.formOf(program), programs.variablesOf(program).slice(0, variableCount)];
+    key.push(form.id);
+    for (const index of named) key.push(local[index]);
+    // A constant whole exponent is computed by multiplying, so it belongs to the code.
+    if (!exponents.has(form)) exponents.set(form, exponentsIn(form.production));
+    let numbers: number[] | undefined;
+    for (const { rank, isBare } of exponents.get(form) ?? []) {
+      const value = (numbers ??= programs.numbersOf(program))[rank];
+      key.push(isBare && !isEverWhole(value) ? 'real' : Object.is(value, -0) ? '-0' : value);
+    }
+    return named;
+  };
 
   const shapes = new Map<string, Shape & { members: Unit[] }>();
   for (const unit of units) {
     const key: (number | string)[] = [unit === set ? 'set' : '', unit.variables.length, unit.feeds.length];
     let [isFed, feedsSkin] = [unit.feeds.length > 0, false];
-    for (const { program, variable } of unit.feeds) key.push(program, local[variable]);
+    for (const { program, variable, isPrivate } of unit.feeds) {
+      key.push(local[variable], isPrivate ? 'private' : program);
+      if (isPrivate) describe(program, key, firstTargetOf(programs.formOf(program)));
+    }
     for (const program of unit.programs) {
-      const form = programs.formOf(program);
-      key.push(form.id);
-      programs.variablesOf(program).forEach((index, rank) => {
-        key.push(local[index]);
+      const { hasEnzyme, reads } = programs.formOf(program);
+      describe(program, key).forEach((index, rank) => {
         if (local[index] >= 0) return;
-        if (form.hasEnzyme && rank === form.reads) isFed = true;
+        if (hasEnzyme && rank === reads) isFed = true;
         else feedsSkin = true;
       });
-      // A constant whole exponent is computed by multiplying, so it belongs to the code.
-      if (!exponents.has(form)) exponents.set(form, exponentsIn(form.production));
-      for (const { rank, isBare } of exponents.get(form) ?? []) {
-        const value = programs.numbersOf(program)[rank];
-        key.push(isBare && !isEverWhole(value) ? 'real' : Object.is(value, -0) ? '-0' : value);
-      }
     }
     for (const index of unit.variables) if (variables[index].stops) key.push(`stop ${local[index]}`);
 
@@ -71,9 +80,11 @@ export function shapesOf({ variables, programs }: Model, { skin, units, set }: D
   return [...shapes.values()];
 }
 
-/** The ratios of its feeds and then, program by program, the numbers of the production and the ratios. */
+/** For each feed and then each program: the numbers of the production, if it is the unit's own, and the ratios. */
 export function numbersOf({ programs }: Model, unit: Unit): number[] {
-  const all = unit.feeds.map(({ ratio }) => ratio);
+  const all = unit.feeds.flatMap(({ program, ratio, isPrivate }) =>
+    isPrivate ? [...programs.numbersOf(program).slice(0, programs.formOf(program).literals), ratio] : ratio,
+  );
   for (const program of unit.programs) {
     const [numbers, { literals }] = [programs.numbersOf(program), programs.formOf(program)];
     for (let rank = 0; rank < literals; rank++) all.push(numbers[rank]);

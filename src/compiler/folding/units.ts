@@ -9,6 +9,8 @@ export interface Feed {
   readonly program: number;
   readonly variable: number;
   readonly ratio: number;
+  /** The program feeds no other unit, so it counts as one of this unit's own, and may have a twin in the next. */
+  readonly isPrivate: boolean;
 }
 
 /** All numbers are the model's own indices, in file order. */
@@ -22,6 +24,8 @@ export interface Unit {
 export interface Division {
   /** The outermost membrane, and the children that cannot be told apart from it. */
   readonly skin: Unit;
+  /** The same, less the programs that only feed one unit and consume what an earlier one does. */
+  readonly leanSkin: Unit;
   readonly units: readonly Unit[];
   /** Why the first of those children is in the skin. */
   readonly tie?: string;
@@ -107,16 +111,22 @@ export function divide(model: Model, settings: readonly Assignment[]): Division 
   });
   const [skin] = units;
   variables.forEach(({ home }, index) => unitOf[home].variables.push(index));
-  for (let program = 0; program < programs.length; program++) {
-    const home = programs.homeOf(program);
-    unitOf[home].programs.push(program);
-    if (home !== SKIN) continue;
-    const form = programs.formOf(program);
-    const targets = programs.variablesOf(program).slice(firstTargetOf(form));
+  for (let program = 0; program < programs.length; program++)
+    unitOf[programs.homeOf(program)].programs.push(program);
+
+  const consumers = new Set<string>();
+  const needed = skin.programs.filter((program) => {
+    const [form, named] = [programs.formOf(program), programs.variablesOf(program)];
+    const targets = named.slice(firstTargetOf(form));
+    const fed = targets.map((target) => unitOf[variables[target].home]);
+    const isPrivate = new Set(fed.filter((unit) => unit !== skin)).size === 1;
     ratiosOf(programs.numbersOf(program), form.literals).forEach((ratio, term) => {
-      const fed = unitOf[variables[targets[term]].home];
-      if (fed !== skin) fed.feeds.push({ program, variable: targets[term], ratio });
+      if (fed[term] !== skin) fed[term].feeds.push({ program, variable: targets[term], ratio, isPrivate });
     });
-  }
-  return { skin, units: units.slice(1), tie, set: setHomes.length > 0 ? unitOf[setHomes[0]] : undefined };
+    if (!isPrivate || fed.includes(skin)) return true;
+    const consumer = `${form.reads} ${named.slice(0, firstTargetOf(form)).join()}`;
+    return !consumers.has(consumer) && Boolean(consumers.add(consumer));
+  });
+  const set = setHomes.length > 0 ? unitOf[setHomes[0]] : undefined;
+  return { skin, leanSkin: { ...skin, programs: needed }, units: units.slice(1), tie, set };
 }

@@ -133,14 +133,24 @@ export class SwarmNames {
     const all = [this.skin, ...this.populations];
     throw unknownName(
       name,
-      all.flatMap((names) => (name.text.includes('.') ? names.qualified() : names.shortest())),
+      all.flatMap((names) =>
+        !name.text.includes('.')
+          ? names.shortest()
+          : this.#isAlone
+            ? names.variables.map(fullName)
+            : names.qualified(),
+      ),
     );
+  }
+
+  /** One population and nothing else, as when a model file is run: its name adds nothing. */
+  get #isAlone(): boolean {
+    return this.populations.length === 1 && this.skin.variables.length === 0;
   }
 
   #longName(population: number | undefined, index: number): string {
     const { owner, variables } = this.of(population);
-    const isAlone = this.populations.length === 1 && this.skin.variables.length === 0;
-    return isAlone || owner === variables[index].membrane
+    return this.#isAlone || owner === variables[index].membrane
       ? fullName(variables[index])
       : `${owner}.${fullName(variables[index])}`;
   }

@@ -3,9 +3,15 @@
 import { InputError, type Place, type Source } from '../../model/errors.js';
 import { CDATA, Nesting, nextTag, type Tag } from './tags.js';
 
-/** A word that is all of an element's text, or of one of these attributes. It holds nothing that XML reads. */
-const HOLE =
-  /(?=[^\s<>&"'])((?<=>\s*)[^\s<>&"']+(?=\s*<\/)|(?<=\s(?:name|initialValue|contribution)=["'])[^\s<>&"']+(?=["']))/;
+// Nothing in a word or a remark means anything to XML, so any other may take its place.
+const WORD = /[^\s<>&"']+/y;
+const REMARK = /[^<>]+(?=-->)/y;
+
+/** A word that is all of an element's text or of one of these attributes, or the text of a comment. */
+const HOLE = new RegExp(
+  String.raw`((?=[^\s<>&"'])(?:(?<=>\s*)${WORD.source}(?=\s*</)|` +
+    String.raw`(?<=\s(?:id|name|initialValue|contribution)\s*=\s*["'])${WORD.source}(?=["']))|(?<=<!--)${REMARK.source})`,
+);
 
 export interface Pattern {
   /** The text around the holes. */
@@ -24,7 +30,6 @@ export interface Piece extends Place {
   readonly words: readonly string[];
 }
 
-const WORD = /[^\s<>&"']+/y;
 const NOT_SPACE = /\S/g;
 
 type Match = Pick<Piece, 'pattern' | 'words' | 'end'>;
@@ -36,9 +41,10 @@ function match(pattern: Pattern, text: string, offset: number): Match | undefine
     const end = at + literals[rank].length;
     if (text.slice(at, end) !== literals[rank]) return undefined;
     if (rank === literals.length - 1) return { pattern, words, end };
-    WORD.lastIndex = end;
-    if (!WORD.test(text)) return undefined;
-    at = WORD.lastIndex;
+    const hole = text[end - 1] === '-' ? REMARK : WORD;
+    hole.lastIndex = end;
+    if (!hole.test(text)) return undefined;
+    at = hole.lastIndex;
     words.push(text.slice(end, at));
   }
 }

@@ -3,6 +3,7 @@ import { InputError, type Place } from '../../model/errors.js';
 import { parseReal, type Text } from '../text.js';
 import { contentOf, parseElement, type Element } from './elements.js';
 import type { Pattern, Piece } from './pieces.js';
+import { nextTag } from './tags.js';
 
 /** Where an element starts in any piece of a pattern: after so many words, and so much other text. */
 export interface Spot {
@@ -16,9 +17,13 @@ export interface Field extends Spot {
   readonly text: string;
 }
 
-export function placeIn({ source, offset, words }: Piece, spot: Spot): Place {
-  return { source, offset: offset + spot.offset + words.slice(0, spot.wordsBefore).join('').length };
-}
+/** Worked out only if it is shown: one rule may earn 100,000 warnings. */
+export const placeIn = ({ source, offset, words }: Piece, spot: Spot): Place => ({
+  source,
+  get offset() {
+    return offset + spot.offset + words.slice(0, spot.wordsBefore).join('').length;
+  },
+});
 
 export const wordIn = ({ words }: Piece, { hole, text }: Field): string =>
   hole === undefined ? text : words[hole];
@@ -37,8 +42,8 @@ export class Fields {
   /** For each hole, where it starts in the text, and how long the words before it are. */
   readonly #holes: { readonly start: number; readonly wordsLength: number }[] = [];
   /** By the start of the element that it is in, and the name of the attribute. */
-  readonly #unclaimed = new Map<string, number>();
-  #claimed = 0;
+  readonly #byOwner = new Map<string, number>();
+  readonly #claimed = new Set<number>();
 
   constructor(piece: Piece) {
     const { source, pattern, words } = piece;
@@ -47,8 +52,8 @@ export class Fields {
     words.forEach((word, hole) => {
       const before = pattern.literals[hole];
       start += before.length;
-      const attribute = /(\w+)=["']$/.exec(before.slice(-16))?.[1] ?? '';
-      this.#unclaimed.set(`${source.text.lastIndexOf('<', start)} ${attribute}`, hole);
+      const attribute = /(\w+)\s*=\s*["']$/.exec(before.slice(-64))?.[1] ?? '';
+      this.#byOwner.set(`${source.text.lastIndexOf('<', start)} ${attribute}`, hole);
       this.#holes.push({ start, wordsLength });
       start += word.length;
       wordsLength += word.length;
@@ -56,9 +61,29 @@ export class Fields {
     this.#holes.push({ start: Infinity, wordsLength });
   }
 
-  /** A word that no field stands for might mean anything in the next piece. */
-  get coverAllHoles(): boolean {
-    return this.#claimed === this.#piece.words.length;
+  /** The holes that are no field, no label and no comment. Another word there might mean anything. */
+  unexplained(root: Element): number[] {
+    for (const elements = [root]; elements.length > 0;) {
+      const element = elements.pop() ?? root;
+      for (const label of ['id', 'name']) this.#field(element, label, element.attributes[label] ?? '');
+      for (const child of element.children) elements.push(child);
+    }
+    const { source, offset, end, pattern, words } = this.#piece;
+    const afterOpening = new Map(
+      [...words.keys()]
+        .filter((hole) => pattern.literals[hole].endsWith('<!--'))
+        .map((hole) => [this.#holes[hole].start, hole]),
+    );
+    // In CDATA, that opens no comment.
+    for (
+      let tag = nextTag(source, offset);
+      tag && tag.offset < end && afterOpening.size > 0;
+      tag = nextTag(source, tag.end)
+    ) {
+      const hole = tag.name === '<!--' ? afterOpening.get(tag.offset + tag.name.length) : undefined;
+      if (hole !== undefined) this.#claimed.add(hole);
+    }
+    return [...words.keys()].filter((hole) => !this.#claimed.has(hole));
   }
 
   spot({ place }: Element): Spot {
@@ -72,10 +97,9 @@ export class Fields {
   }
 
   #field(element: Element, attribute: string, text: string): Field {
-    const key = `${element.place.offset} ${attribute}`;
-    const found = this.#unclaimed.get(key);
+    const found = this.#byOwner.get(`${element.place.offset} ${attribute}`);
     const hole = found !== undefined && this.#piece.words[found] === text ? found : undefined;
-    if (hole !== undefined) this.#claimed += Number(this.#unclaimed.delete(key));
+    if (hole !== undefined) this.#claimed.add(hole);
     return { ...this.spot(element), hole, text };
   }
 
@@ -101,13 +125,13 @@ export class Fields {
 export function templateReader<Template>(
   read: (element: Element, fields: Fields) => Template,
 ): (piece: Piece) => Template {
-  const templates = new Map<Pattern, Template>();
+  const known = new Map<Pattern, { template: Template; first: Piece; unexplained: number[] }>();
   return (piece) => {
-    const known = templates.get(piece.pattern);
-    if (known !== undefined) return known;
-    const fields = new Fields(piece);
-    const template = read(parseElement(piece), fields);
-    if (fields.coverAllHoles) templates.set(piece.pattern, template);
+    const last = known.get(piece.pattern);
+    if (last?.unexplained.every((hole) => piece.words[hole] === last.first.words[hole])) return last.template;
+    const [element, fields] = [parseElement(piece), new Fields(piece)];
+    const template = read(element, fields);
+    known.set(piece.pattern, { template, first: piece, unexplained: fields.unexplained(element) });
     return template;
   };
 }
