@@ -1,7 +1,7 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { MAX_MODEL_BYTES, MAX_NESTING } from '../src/model/limits.js';
-import { refusal, run, write, xml } from './support/run.js';
+import { cli, refusal, run, write, xml } from './support/run.js';
 import { ci, cn, membrane, op, rule, system } from './support/xml.js';
 
 const producing = (math) => system(membrane('m', { x: 3, y: -2, out: 0 }, [rule(math, [[1, 'out']])]));
@@ -183,6 +183,15 @@ describe('bad input', () => {
     const printed = await refusal(xml(text));
     expect(printed).toMatch(/^m\.xml:\d+:\d+: /);
     expect(printed).toContain(message);
+  });
+
+  test('a file too large for the heap is refused, with the setting that it needs', () => {
+    const path = xml(good + ' '.repeat(2 ** 26));
+    const withOptions = (NODE_OPTIONS) =>
+      cli(['run', path, '-n', '1'], { env: { ...process.env, NODE_OPTIONS } });
+    const { status, stderr } = withOptions('--max-old-space-size=32 --max-semi-space-size=1');
+    expect([status, stderr]).toEqual([2, expect.stringContaining('MiB of memory')]);
+    expect(withOptions(/NODE_OPTIONS=(.*)/.exec(stderr)[1]).status).toBe(0);
   });
 
   test('a file past the limit is refused unread', async () => {

@@ -2,6 +2,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
+import { getHeapStatistics } from 'node:v8';
 import { InputError, messageOf, type Place, type Source } from '../model/errors.js';
 
 /** A file system error in words, without its code, call and path. */
@@ -30,6 +31,19 @@ function readBytes(path: string, maxBytes: number): Buffer {
   }
 }
 
+/** Enough for a flat file that folds, and for one that runs from tables. */
+const HEAP_PER_BYTE = 3.4;
+
+/** Node.js would end the process with a dump when its heap is full. */
+function checkHeap(path: string, bytes: number, namedAt?: Place): void {
+  const [neededMiB, limitMiB] = [bytes * HEAP_PER_BYTE, getHeapStatistics().heap_size_limit].map((each) =>
+    Math.ceil(each / 2 ** 20),
+  );
+  if (neededMiB <= limitMiB) return;
+  const message = `cannot read ${path}: it takes some ${neededMiB} MiB of memory, and Node.js allows itself ${limitMiB}`;
+  throw new InputError(message, namedAt, `Set NODE_OPTIONS=--max-old-space-size=${2 * neededMiB}`);
+}
+
 function decoderFor(bytes: Buffer): (chunk: Buffer, isLast: boolean) => string {
   const isLittle = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
   const isBig = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] > 0);
@@ -52,6 +66,7 @@ export function* readTexts(
   } catch (error) {
     throw refuse(describeFileError(error));
   }
+  checkHeap(path, bytes.length, namedAt);
   const decode = decoderFor(bytes);
   let endsInReturn = false;
   for (let start = 0; start < bytes.length; start += chunkBytes) {
