@@ -1,6 +1,7 @@
 // How long each backend would take over a run, roughly. The costs are those that the bench's `auto` section finds.
 import { availableParallelism } from 'node:os';
 import { blockCountOf } from '../src/backends/blocks.js';
+import { lanesOf } from '../src/backends/cpu/vectors.js';
 import type { BackendName } from '../src/backends/partition.js';
 import { kernelSizeOf, runsFromTables } from '../src/backends/tables/needed.js';
 import { ARITIES, MOST_OPERANDS, OPS, type Kernel } from '../src/compiler/kernel.js';
@@ -60,37 +61,37 @@ export function estimateSeconds(
 ): Estimates {
   const steps = mostSteps === MAX_COUNT ? ASSUMED_STEPS : mostSteps;
   const { reference, cpu, gpu } = COSTS;
-  const total = (seconds: (population: PopulationPlan) => number): number =>
-    agents.populations.reduce((sum, population) => sum + seconds(population), 0);
-  const opsInRun = ({ initialize, step, observe }: PopulationPlan): number =>
-    opsOf(initialize) + steps * opsOf(step) + (2 + steps / recordEvery) * opsOf(observe);
-  const lanes = agents.precision === 'f32' ? 4 : 2;
+  const counted = agents.populations.map((population) => {
+    const { initialize, step, observe } = population;
+    return {
+      population,
+      ops: opsOf(initialize) + steps * opsOf(step) + (2 + steps / recordEvery) * opsOf(observe),
+    };
+  });
+  /** `ops` are those of one replica over the whole run. */
+  const total = (seconds: (population: PopulationPlan, ops: number) => number): number =>
+    counted.reduce((sum, { population, ops }) => sum + seconds(population, ops), 0);
+  const lanes = lanesOf(agents.precision);
 
   const onCpu = (threads: number): number =>
-    total((population) => {
+    total((population, ops) => {
       const { count } = population;
-      if (runsFromTables(population, 'cpu')) return (count * opsInRun(population) * cpu.tableOp) / threads;
-      const stepping = Math.ceil(count / lanes) * opsInRun(population) * cpu.vectorOp;
+      if (runsFromTables(population, 'cpu')) return (count * ops * cpu.tableOp) / threads;
+      const stepping = Math.ceil(count / lanes) * ops * cpu.vectorOp;
       return (
         kernelSizeOf(population) * cpu.compileInstruction + stepping / Math.min(threads, blockCountOf(count))
       );
     });
-  const onGpu = total((population) => {
+  const onGpu = total((population, ops) => {
     const { count, step } = population;
     if (!runsFromTables(population, 'gpu'))
-      return (
-        kernelSizeOf(population) ** 2 * gpu.compileSquared +
-        opsInRun(population) * Math.max(gpu.laneOp, count * gpu.op)
-      );
-    return (
-      count * opsInRun(population) * gpu.tableOp + steps * (gpu.tableStep + depthOf(step) * gpu.tableDepth)
-    );
+      return kernelSizeOf(population) ** 2 * gpu.compileSquared + ops * Math.max(gpu.laneOp, count * gpu.op);
+    return count * ops * gpu.tableOp + steps * (gpu.tableStep + depthOf(step) * gpu.tableDepth);
   });
   const [alone, together] = [onCpu(1), cpu.startThreads + onCpu(cores)];
   return {
     reference: total(
-      (each) =>
-        each.count * opsInRun(each) * reference.op + steps * each.step.codes.length * reference.instruction,
+      (each, ops) => each.count * ops * reference.op + steps * each.step.codes.length * reference.instruction,
     ),
     cpu: cpu.start + Math.min(alone, together),
     gpu: gpu.start + onGpu + (skin.hasLookahead ? 0 : steps * gpu.round),

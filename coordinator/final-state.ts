@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { SUM_SCALE, type Summary } from '../src/backends/summary.js';
 import type { FinalState, Statistics } from '../src/model/result.js';
 import { fullName, type PlainLayout, type Swarm, type Variable } from '../src/model/swarm.js';
+import { formatExact } from '../src/report/format.js';
 import type { Partitions } from './partitions.js';
 
 function statisticsOf(
@@ -23,7 +24,7 @@ const named = <T>(variables: readonly Variable[], values: ArrayLike<T>): Map<str
 function digestOf(values: ReadonlyMap<string, number>, summaries: readonly (readonly Summary[])[]): string {
   const hash = createHash('sha256');
   // As text, every NaN is alike and every other number is exact.
-  for (const value of values.values()) hash.update(`${Object.is(value, -0) ? '-0' : value} `);
+  for (const value of values.values()) hash.update(`${formatExact(value)} `);
   for (const population of summaries)
     hash.update(`\n${population.map(({ hashLow, hashHigh }) => [hashLow, hashHigh]).join(' ')}`);
   return hash.digest('hex').slice(0, 32);

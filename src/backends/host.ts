@@ -3,7 +3,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { CapacityError } from '../model/errors.js';
 import { formatBytes } from '../report/format.js';
 import { replicasIn } from './blocks.js';
-import { FLOAT_ARRAYS, type PartitionSetup } from './partition.js';
+import { realBytesOf, type PartitionSetup } from './partition.js';
 
 /** The rest is for the system and for everything but the replicas. */
 const USABLE_SHARE = 0.85;
@@ -13,7 +13,7 @@ export function stateBytes({ plan, ranges }: PartitionSetup): number {
     (sum, { count, columnCount }, population) => sum + replicasIn(ranges[population], count) * columnCount,
     0,
   );
-  return values * FLOAT_ARRAYS[plan.precision].BYTES_PER_ELEMENT;
+  return values * realBytesOf(plan.precision);
 }
 
 /** Refuses a swarm that cannot fit, before the operating system ends the process for it. */

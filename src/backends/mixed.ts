@@ -1,5 +1,5 @@
 // A partition of which some populations are compiled and the others are run from tables.
-import { sizeOf, type BlockRange } from './blocks.js';
+import { blockCountIn, type BlockRange } from './blocks.js';
 import type { FloatArray, Launch, Partition, PartitionSetup } from './partition.js';
 
 type Open = (setup: PartitionSetup) => Promise<Partition>;
@@ -17,9 +17,8 @@ export async function openMixed(
     ...setup,
     ranges: setup.ranges.map((range, population) => (isTabled[population] === kind ? range : NO_BLOCKS)),
   }));
-  const isEmpty = ({ ranges }: PartitionSetup): boolean => ranges.every((range) => sizeOf(range) === 0);
-  if (isEmpty(forTabled)) return openCompiled(forCompiled);
-  if (isEmpty(forCompiled)) return openTabled(forTabled);
+  if (blockCountIn(forTabled.ranges) === 0) return openCompiled(forCompiled);
+  if (blockCountIn(forCompiled.ranges) === 0) return openTabled(forTabled);
 
   const compiled = await openCompiled(forCompiled);
   const tabled = await openTabled(forTabled).catch((error: unknown) => {

@@ -12,6 +12,8 @@ export type FloatArray = Float32Array | Float64Array;
 
 export const FLOAT_ARRAYS = { f32: Float32Array, f64: Float64Array } satisfies Record<Precision, unknown>;
 
+export const realBytesOf = (precision: Precision): number => FLOAT_ARRAYS[precision].BYTES_PER_ELEMENT;
+
 /**
  * Software Vulkan drivers end a shader's loops after 65,535 turns without a word.
  * No launch comes near that, on any backend.

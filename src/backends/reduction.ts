@@ -4,15 +4,12 @@ import { BLOCK_SIZE, sizeOf, type BlockRange } from './blocks.js';
 
 export type Combination = Reduction | 'xor';
 
-export const COMBINE: Record<Combination, (a: number, b: number) => number> = {
+const COMBINE: Record<Combination, (a: number, b: number) => number> = {
   sum: (a, b) => a + b,
   min: (a, b) => Math.min(a, b),
   max: (a, b) => Math.max(a, b),
   xor: (a, b) => (a ^ b) >>> 0,
 };
-
-/** What the empty lanes of a block hold. */
-export const IDENTITY: Record<Reduction, number> = { sum: -0, min: Infinity, max: -Infinity };
 
 /** Lane i takes in lane i + 128, then i + 64, and so on, in the array's precision. The array is used up. */
 export function reduceBlock(lanes: Float32Array | Float64Array, live: number, reduction: Reduction): number {

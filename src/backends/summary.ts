@@ -1,7 +1,7 @@
 // The statistics and the hash of one variable over one block. shaders/summary.wgsl does the same on a GPU.
 import { threefry } from '../math/threefry.js';
 import type { FloatArray } from './partition.js';
-import { BLOCK_SIZE } from './blocks.js';
+import { BLOCK_SIZE, sizeOf, type BlockRange } from './blocks.js';
 import { reduceBlock, type Combination } from './reduction.js';
 
 /** In the order in which they are stored. All but the last four cover the finite values only. */
@@ -50,12 +50,7 @@ function sumOfFinite(values: FloatArray, scale: number): number {
 }
 
 /** `values` are those of the block's live replicas. */
-export function summarizeBlock(
-  values: FloatArray,
-  block: number,
-  variable: number,
-  withHash: boolean,
-): Summary {
+function summarizeVariable(values: FloatArray, block: number, variable: number, withHash: boolean): Summary {
   let min = Infinity;
   let max = -Infinity;
   let nonFinite = 0;
@@ -87,5 +82,20 @@ export function storeSummary(
   for (const field in SUMMARY_FIELDS) {
     rows[at] = summary[field as keyof Summary];
     at += blockCount;
+  }
+}
+
+/** Summarizes each variable of one of the range's blocks into the range's rows. */
+export function summarizeBlock(
+  rows: Float64Array,
+  range: BlockRange,
+  block: number,
+  withHash: boolean,
+  variableCount: number,
+  valuesOf: (variable: number) => FloatArray,
+): void {
+  for (let variable = 0; variable < variableCount; variable++) {
+    const summary = summarizeVariable(valuesOf(variable), block, variable, withHash);
+    storeSummary(rows, sizeOf(range), variable, block - range.first, summary);
   }
 }

@@ -30,7 +30,7 @@ function lowerStep(swarm: Swarm, population: number, precision: Precision, { dow
     .filter((target) => target.kind === 'replicas')
     .forEach((target, rank) => {
       if (target.population === population)
-        lowering.receive(target.index, down.slotOf({ kind: 'share', rank }));
+        lowering.receive(target.index, down.slotOf({ kind: 'share', rank, population, index: target.index }));
     });
   return { lowering, forSkin };
 }

@@ -18,7 +18,7 @@ export class Slots<Item> {
 export type Downward =
   | { readonly kind: 'variable'; readonly index: number }
   /** The share of this rank among all those that the skin's programs send to replicas. */
-  | { readonly kind: 'share'; readonly rank: number };
+  | { readonly kind: 'share'; readonly rank: number; readonly population: number; readonly index: number };
 
 export type Upward = { readonly population: number; readonly reduction: Reduction } & (
   | { readonly kind: 'shares'; readonly skinIndex: number }

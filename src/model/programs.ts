@@ -12,9 +12,9 @@ export function coefficientSum(terms: WrittenProgram['terms'], counts: readonly 
   );
 }
 
-export function checkCoefficientSum(sum: number, at: () => Place): void {
+export function checkCoefficientSum(sum: number, place: Place): void {
   if (sum === 0 || !Number.isFinite(sum)) {
-    throw new InputError(`the repartition coefficients add up to ${sum}, so there are no shares`, at());
+    throw new InputError(`the repartition coefficients add up to ${sum}, so there are no shares`, place);
   }
 }
 

@@ -7,8 +7,9 @@ import { flagPlace, type Source } from '../model/errors.js';
 import type { RecordRow, RunResult } from '../model/result.js';
 import type { Trace } from '../model/swarm.js';
 import { RELEASE } from '../package.js';
+import { formatExact } from '../report/format.js';
 import { formatJson, resultObject } from '../report/json.js';
-import { csvHeader, csvNumber } from './csv.js';
+import { csvHeader } from './csv.js';
 import { prepareToWrite, writeWhole, writing } from './files.js';
 
 /** A longer file is known by its hash alone. */
@@ -77,7 +78,7 @@ export class RunFolder {
   append(rows: readonly RecordRow[]): void {
     const traces = this.#job.swarm.record?.traces ?? [];
     this.#record.append(
-      rows.map(({ step, values }) => `${[step, ...values].map(csvNumber).join()}\n`).join(''),
+      rows.map(({ step, values }) => `${[step, ...values].map(formatExact).join()}\n`).join(''),
     );
     if (traces.length > 0)
       this.#traces.append(
@@ -93,7 +94,7 @@ export class RunFolder {
         const position = positions.get(label);
         return position === undefined
           ? ''
-          : csvNumber(traces[population][rank * variables.length + position]);
+          : formatExact(traces[population][rank * variables.length + position]);
       });
       return `${[step, name, id, ...cells].join()}\n`;
     });

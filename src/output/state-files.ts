@@ -3,7 +3,8 @@ import { extname } from 'node:path';
 import { flagPlace, InputError } from '../model/errors.js';
 import type { StatePiece } from '../model/result.js';
 import { fullName, reportedPopulations, type Swarm, type Variable } from '../model/swarm.js';
-import { csvHeader, csvNumber } from './csv.js';
+import { formatExact } from '../report/format.js';
+import { csvHeader } from './csv.js';
 import { prepareToWrite, writeWhole } from './files.js';
 
 async function* linesOf(
@@ -15,7 +16,7 @@ async function* linesOf(
     let text = '';
     for (let replica = 0; replica < count; replica++) {
       const cells = [String(firstId + replica)];
-      for (let at = replica; at < values.length; at += count) cells.push(csvNumber(values[at]));
+      for (let at = replica; at < values.length; at += count) cells.push(formatExact(values[at]));
       text += `${cells.join()}\n`;
     }
     yield text;

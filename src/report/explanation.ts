@@ -1,5 +1,5 @@
 // What the compiler made of a file, for a person.
-import { FLOAT_ARRAYS } from '../backends/partition.js';
+import { realBytesOf } from '../backends/partition.js';
 import { kernelSizeOf, runsFromTables } from '../backends/tables/needed.js';
 import type { Downward, Upward } from '../compiler/exchange.js';
 import type { Folding } from '../compiler/folding/fold.js';
@@ -15,7 +15,7 @@ function howItRuns(population: PopulationPlan): string {
 }
 
 function populationLines({ skin, populations }: Swarm, { agents }: Plan): string[] {
-  const realBytes = FLOAT_ARRAYS[agents.precision].BYTES_PER_ELEMENT;
+  const realBytes = realBytesOf(agents.precision);
   const rows = populations.map(({ name, count, variables, parameters, programs }, index) => {
     const plan = agents.populations[index];
     const counts = [
@@ -64,13 +64,10 @@ function foldingLines({ plain, populations }: Swarm, folding: Folding | undefine
 }
 
 function couplingLines(swarm: Swarm, { exchange: { down, up }, skin }: Plan, mostSteps: number): string[] {
-  const targets = [...swarm.skin.programs].flatMap(({ shares }) =>
-    shares.flatMap(({ target }) => (target.kind === 'replicas' ? [target] : [])),
-  );
   const downward = (item: Downward): string =>
     item.kind === 'variable'
       ? columnName(swarm.skin, item.index)
-      : `a share for ${columnName(swarm.populations[targets[item.rank].population], targets[item.rank].index)}`;
+      : `a share for ${columnName(swarm.populations[item.population], item.index)}`;
   const upward = (item: Upward): string =>
     item.kind === 'shares'
       ? `the shares of ${swarm.populations[item.population].name} for ${columnName(swarm.skin, item.skinIndex)}`

@@ -6,6 +6,9 @@ export const formatCount = (count: number): string => String(count).replace(/\B(
 export const counted = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+/** The shortest text that reads back as the same 64-bit float. */
+export const formatExact = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
+
 export function formatNumber(value: number, digits = 6): string {
   const rounded = Number(value.toPrecision(digits));
   const isLong =

@@ -4,7 +4,7 @@ import { renderWat } from '../backends/cpu/wat-module.js';
 import { renderTableMain } from '../backends/gpu/table-wgsl.js';
 import { renderLibrary, renderMain } from '../backends/gpu/wgsl.js';
 import { runsFromTables } from '../backends/tables/needed.js';
-import { scheduleOf } from '../backends/tables/schedule.js';
+import { schedulesOf } from '../backends/tables/shard.js';
 import { doesNothing } from '../compiler/kernel.js';
 import { KERNEL_NAMES, type AgentPlan } from '../compiler/plan.js';
 
@@ -25,14 +25,12 @@ export function wgslOf({ populations, givenCount }: AgentPlan): string {
 export function watOf(plan: AgentPlan): string {
   const { populations, precision } = plan;
   const compiled = [...populations.keys()].filter((index) => !runsFromTables(populations[index], 'cpu'));
-  const codes = populations
+  const schedules = populations
     .filter((population) => runsFromTables(population, 'cpu'))
-    .flatMap((each) =>
-      KERNEL_NAMES.flatMap((name) => [...scheduleOf(each[name], each.columnCount, precision).codes]),
-    );
+    .flatMap((population) => Object.values(schedulesOf(population, precision)));
   const modules = [
     ...(compiled.length > 0 ? [renderWat(plan, compiled)] : []),
-    ...(codes.length > 0 ? [renderTableWat([...new Set(codes)], precision)] : []),
+    ...(schedules.length > 0 ? [renderTableWat(schedules, precision)] : []),
   ];
   return modules.map(({ text }) => text).join('\n');
 }

@@ -4,12 +4,12 @@ import type { Reduction } from '../../model/expression.js';
 import type { Desk } from '../../threads/desk.js';
 import type { Work } from '../../threads/team.js';
 import { BLOCK_SIZE, blockCountIn, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
-import { FLOAT_ARRAYS, type Launch } from '../partition.js';
+import { FLOAT_ARRAYS, realBytesOf, type Launch } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
-import { storeSummary, summarizeBlock } from '../summary.js';
+import { summarizeBlock } from '../summary.js';
 import { BlockStore, type Block } from './block-store.js';
 import { instantiate, type Layout } from './memories.js';
-import { exportName, lanesOf, realBytesOf, VECTOR_BYTES, type KernelFunction } from './vectors.js';
+import { exportName, lanesOf, VECTOR_BYTES, type KernelFunction } from './vectors.js';
 
 export interface BlockSetup {
   readonly plan: AgentPlan;
@@ -149,16 +149,11 @@ class BlockWorker {
   ): void {
     const block = this.#store.block(population, range.first + position);
     const values = new FLOAT_ARRAYS[this.#plan.precision](block.live);
-    for (let variable = 0; variable < this.#plan.populations[population].variableCount; variable++) {
+    const { variableCount } = this.#plan.populations[population];
+    summarizeBlock(results, range, block.index, withHash, variableCount, (variable) => {
       this.#store.readColumn(block, variable, values, 0);
-      storeSummary(
-        results,
-        sizeOf(range),
-        variable,
-        position,
-        summarizeBlock(values, block.index, variable, withHash),
-      );
-    }
+      return values;
+    });
   }
 }
 

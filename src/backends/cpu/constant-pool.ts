@@ -1,5 +1,6 @@
 // The constants of a WebAssembly module, at the start of its memory. V8 builds a `v128.const` from four
 // instructions wherever it is used, and loads one of these with one.
+import { formatExact } from '../../report/format.js';
 
 export type ConstantType = 'f64' | 'f32' | 'i32';
 
@@ -34,7 +35,7 @@ export class ConstantPool {
   /** A vector with the value in every lane. */
   splat(type: ConstantType, value: number): string {
     const address = this.addressOf(type, [value]);
-    return `(v128.load${type === 'f64' ? 64 : 32}_splat (i32.const ${address}) (;${Object.is(value, -0) ? '-0' : value};))`;
+    return `(v128.load${type === 'f64' ? 64 : 32}_splat (i32.const ${address}) (;${formatExact(value)};))`;
   }
 
   render(): string {

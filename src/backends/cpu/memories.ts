@@ -3,7 +3,8 @@ import { KERNEL_NAMES, type AgentPlan } from '../../compiler/plan.js';
 import { CapacityError, RunError } from '../../model/errors.js';
 import { OPERATORS } from '../../model/operators.js';
 import type { BlockRange } from '../blocks.js';
-import { outputBytesOf, realBytesOf } from './vectors.js';
+import { realBytesOf } from '../partition.js';
+import { outputBytesOf } from './vectors.js';
 
 const PAGE_BYTES = 65536;
 /** Half of what a memory can hold, so that every address is a small integer to JavaScript. */

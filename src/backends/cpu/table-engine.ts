@@ -6,7 +6,7 @@ import { counted } from '../../report/format.js';
 import { Team } from '../../threads/team.js';
 import { slicesOf } from '../blocks.js';
 import { checkHostMemory, threadsFor } from '../host.js';
-import { FLOAT_ARRAYS, type FloatArray, type PartitionSetup } from '../partition.js';
+import { FLOAT_ARRAYS, realBytesOf, type FloatArray, type PartitionSetup } from '../partition.js';
 import { BATCH_REGISTERS } from '../tables/schedule.js';
 import {
   cellCountIn,
@@ -19,7 +19,6 @@ import { assemble } from './assemble.js';
 import { aligned, allocate, LARGEST_MEMORY_BYTES } from './memories.js';
 import { renderTableWat } from './table-wat.js';
 import { tableWork, type TableMemory, type TableSetup } from './table-work.js';
-import { realBytesOf } from './vectors.js';
 
 /** With this many replicas for each thread, whole ones are shared out, and no thread waits between levels. */
 const REPLICAS_PER_THREAD = 4;
@@ -77,10 +76,8 @@ export async function openCpuTables(
   const { precision, givenCount } = plan;
   checkHostMemory(partition, cellCountIn(shards) * realBytesOf(precision));
   const threads = threadsFor(partition, Math.max(...[...shards.values()].map(widthOf)));
-  const codes = [...shards.values()].flatMap(({ schedules }) =>
-    KERNEL_NAMES.flatMap((name) => [...schedules[name].codes]),
-  );
-  const { text, constantBytes } = renderTableWat([...new Set(codes)], precision);
+  const all = [...shards.values()].flatMap(({ schedules }) => Object.values(schedules));
+  const { text, constantBytes } = renderTableWat(all, precision);
   const byPopulation = new Map(
     [...shards].map((entry) => [entry[0], layOut(plan, entry, { constantBytes, threads, memoryBytes })]),
   );

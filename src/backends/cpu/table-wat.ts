@@ -2,8 +2,8 @@
 // It has the compiled kernels' operators, and so their bits, with one value in every lane.
 import { ARITIES, isLeaf, isLiteral, OPS } from '../../compiler/kernel.js';
 import type { Precision } from '../../model/swarm.js';
-import { OUTPUT, STORE } from '../tables/schedule.js';
-import { realBytesOf } from './vectors.js';
+import { realBytesOf } from '../partition.js';
+import { OUTPUT, STORE, type Schedule } from '../tables/schedule.js';
 import { get, i32, increase, op, set, WatFunction } from './wat-function.js';
 import { contextFor, moduleOf, type WatModule } from './wat-module.js';
 import { operatorRenderer } from './wat-operators.js';
@@ -12,7 +12,8 @@ const PAIR_BYTES = 8;
 
 const PARAMETERS = ['table', 'batch', 'registers', 'cells', 'outputs', 'given', 'id', 'step'];
 
-export function renderTableWat(codes: readonly number[], precision: Precision): WatModule {
+export function renderTableWat(schedules: readonly Schedule[], precision: Precision): WatModule {
+  const codes = new Set(schedules.flatMap((schedule) => [...schedule.codes]));
   const context = contextFor(precision);
   const render = operatorRenderer(context);
   const realBytes = realBytesOf(precision);

@@ -2,10 +2,9 @@
 import type { KernelName } from '../../compiler/plan.js';
 import type { Precision } from '../../model/swarm.js';
 import { BLOCK_SIZE } from '../blocks.js';
+import { realBytesOf } from '../partition.js';
 
 export const VECTOR_BYTES = 16;
-
-export const realBytesOf = (precision: Precision): number => (precision === 'f64' ? 8 : 4);
 
 export const lanesOf = (precision: Precision): number => VECTOR_BYTES / realBytesOf(precision);
 

@@ -8,7 +8,8 @@ import {
   type Leaf,
   type Value,
 } from '../../compiler/kernel.js';
-import { lanesOf, outputBytesOf, realBytesOf, VECTOR_BYTES } from './vectors.js';
+import { realBytesOf } from '../partition.js';
+import { lanesOf, outputBytesOf, VECTOR_BYTES } from './vectors.js';
 import { get, i32, increase, op, set, WatFunction } from './wat-function.js';
 import { operatorRenderer, SHAPES, type ModuleContext } from './wat-operators.js';
 

@@ -11,7 +11,7 @@ import {
   type PartitionSetup,
 } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
-import { storeSummary, summarizeBlock, SUMMARY_COMBINATIONS } from '../summary.js';
+import { summarizeBlock, SUMMARY_COMBINATIONS } from '../summary.js';
 import { Interpreter, type Lanes } from './interpreter.js';
 
 const columnOf = ({ columns, count }: Lanes, column: number): FloatArray =>
@@ -93,10 +93,9 @@ class Shard {
     const { variableCount } = this.#population;
     const rows = new Float64Array(variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
     for (let block = range.first; block < range.end; block++) {
-      for (let variable = 0; variable < variableCount; variable++) {
-        const summary = summarizeBlock(columnOf(this.#block(block), variable), block, variable, withHash);
-        storeSummary(rows, sizeOf(range), variable, block - range.first, summary);
-      }
+      summarizeBlock(rows, range, block, withHash, variableCount, (variable) =>
+        columnOf(this.#block(block), variable),
+      );
       if (this.#breather.isDue) await this.#breather.breathe();
     }
     return rows;

@@ -9,7 +9,7 @@ import {
   type PartitionSetup,
 } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
-import { storeSummary, summarizeBlock, SUMMARY_COMBINATIONS } from '../summary.js';
+import { summarizeBlock, SUMMARY_COMBINATIONS } from '../summary.js';
 import { inShard, shardOf, type OpenEngine, type TableEngine, type TableShard } from './shard.js';
 
 /** Bounds on what an engine is given at once. */
@@ -90,15 +90,9 @@ class TablePartition implements Partition {
     for (let block = range.first; block < range.end; block++) {
       const values = await this.read(population, { first: block, end: block + 1 });
       const live = values.length / variableCount;
-      for (let variable = 0; variable < variableCount; variable++) {
-        const summary = summarizeBlock(
-          values.subarray(variable * live, (variable + 1) * live),
-          block,
-          variable,
-          withHash,
-        );
-        storeSummary(rows, sizeOf(range), variable, block - range.first, summary);
-      }
+      summarizeBlock(rows, range, block, withHash, variableCount, (variable) =>
+        values.subarray(variable * live, (variable + 1) * live),
+      );
     }
     return rows;
   }

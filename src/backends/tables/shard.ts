@@ -14,19 +14,24 @@ export interface TableShard {
   readonly schedules: Record<KernelName, Schedule>;
 }
 
+export const schedulesOf = (
+  { columnCount, initialize, step, observe }: PopulationPlan,
+  precision: Precision,
+): TableShard['schedules'] => ({
+  initialize: scheduleOf(initialize, columnCount, precision),
+  step: scheduleOf(step, columnCount, precision),
+  observe: scheduleOf(observe, columnCount, precision),
+});
+
 export function shardOf(
   population: PopulationPlan,
   range: BlockRange,
   precision: Precision,
 ): TableShard | undefined {
-  const { count, columnCount, initialize, step, observe } = population;
+  const { count, columnCount } = population;
   const replicas = replicasIn(range, count);
   if (replicas === 0) return undefined;
-  const schedules = {
-    initialize: scheduleOf(initialize, columnCount, precision),
-    step: scheduleOf(step, columnCount, precision),
-    observe: scheduleOf(observe, columnCount, precision),
-  };
+  const schedules = schedulesOf(population, precision);
   const cellCount = Math.max(1, ...Object.values(schedules).map((each) => each.cellCount));
   return { firstId: range.first * BLOCK_SIZE, replicas, columnCount, cellCount, schedules };
 }

@@ -3,7 +3,7 @@
 import { ARITIES, MOST_OPERANDS, type Kernel, type Value } from '../../compiler/kernel.js';
 
 /** In instructions, its loads included. */
-export const LARGEST_TASK = 1000;
+const LARGEST_TASK = 1000;
 
 export interface Tasks {
   /** The values that end a task, by level, in the kernel's order. */

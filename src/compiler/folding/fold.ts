@@ -8,7 +8,7 @@ import { divide, merged, type Division, type Unit } from './units.js';
 /** Each population is compiled, launched and summed by itself. */
 export const MOST_SHAPES = 32;
 /** Models that are written by hand. Larger ones fold, since to compile them whole costs thousands of exchanges. */
-export const SMALL_MODEL_PROGRAMS = 64;
+const SMALL_MODEL_PROGRAMS = 64;
 /** The skin is interpreted, some 50 times slower than tables are run. */
 const SKIN_COST = 50;
 const FREE_SKIN_SIZE = 256;

@@ -2,6 +2,7 @@
 import type { Expression } from '../../model/expression.js';
 import { firstTargetOf, type ProgramForm } from '../../model/program-table.js';
 import type { Model } from '../../model/swarm.js';
+import { formatExact } from '../../report/format.js';
 import { ratiosOf, type Division, type Unit } from './units.js';
 
 export interface Shape {
@@ -49,7 +50,7 @@ export function shapesOf({ variables, programs }: Model, { skin, units, set }: D
     let numbers: number[] | undefined;
     for (const { rank, isBare } of exponents.get(form) ?? []) {
       const value = (numbers ??= programs.numbersOf(program))[rank];
-      key.push(isBare && !isEverWhole(value) ? 'real' : Object.is(value, -0) ? '-0' : value);
+      key.push(isBare && !isEverWhole(value) ? 'real' : formatExact(value));
     }
     return named;
   };

@@ -131,7 +131,7 @@ class CompartmentBuilder {
       coefficient: coefficient ? this.#coefficient(coefficient) : 1,
       target: this.#target(target),
     }));
-    checkCoefficientSum(coefficientSum(terms, names.counts), syntax.arrow.at);
+    checkCoefficientSum(coefficientSum(terms, names.counts), syntax.arrow.at());
     return lowerProgram({ production, enzyme, terms }, this.#constants, names.counts);
   }
 

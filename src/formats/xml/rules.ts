@@ -7,7 +7,15 @@ import { childrenOf, contentOf, partsOf, type Element } from './elements.js';
 import { readProduction } from './mathml.js';
 import { matchAgain, type Piece } from './pieces.js';
 import type { Scopes } from './scopes.js';
-import { placeIn, realIn, templateReader, wordIn, type Field, type Fields, type Spot } from './templates.js';
+import {
+  PlaceInPiece,
+  realIn,
+  templateReader,
+  wordIn,
+  type Field,
+  type Fields,
+  type Spot,
+} from './templates.js';
 
 /** The fields are in the form's order. */
 interface RuleTemplate {
@@ -79,10 +87,10 @@ export class Rules {
     );
     let sum = 0;
     for (let rank = form.literals; rank < values.length; rank++) sum += values[rank];
-    checkCoefficientSum(sum, () => placeIn(piece, protocol));
+    checkCoefficientSum(sum, new PlaceInPiece(piece, protocol));
     const variables = names.map((field, rank) => {
-      const [name, at] = [wordIn(piece, field), (): Place => placeIn(piece, field)];
-      return rank < firstTargetOf(form) ? scopes.read(home, name, at) : scopes.target(home, name, at);
+      const [name, place] = [wordIn(piece, field), new PlaceInPiece(piece, field)];
+      return rank < firstTargetOf(form) ? scopes.read(home, name, place) : scopes.target(home, name, place);
     });
     this.table.add(home, form, variables, values);
   }

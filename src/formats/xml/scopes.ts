@@ -4,12 +4,6 @@ import { fullName, type Membrane, type ModelVariable } from '../../model/swarm.j
 import { listOf, suggest } from '../suggest.js';
 import { quote } from '../text.js';
 
-function append<Key>(map: Map<Key, number[]>, key: Key, index: number): void {
-  const list = map.get(key);
-  if (list) list.push(index);
-  else map.set(key, [index]);
-}
-
 export class Scopes {
   readonly variables: ModelVariable[] = [];
   readonly #membranes: readonly Membrane[];
@@ -42,28 +36,33 @@ export class Scopes {
 
   #indexBy(keyOf: (variable: ModelVariable) => string): Map<string, number[]> {
     const map = new Map<string, number[]>();
-    this.variables.forEach((variable, index) => append(map, keyOf(variable), index));
+    this.variables.forEach((variable, index) => {
+      const key = keyOf(variable);
+      const list = map.get(key);
+      if (list) list.push(index);
+      else map.set(key, [index]);
+    });
     return map;
   }
 
   /** A variable of a production, or an enzyme. */
-  read(home: number, name: string, at: () => Place): number {
-    return this.#own[home].get(name) ?? this.#anywhere(home, name, at(), 'in');
+  read(home: number, name: string, place: Place): number {
+    return this.#own[home].get(name) ?? this.#anywhere(home, name, place, 'in');
   }
 
-  target(home: number, name: string, at: () => Place): number {
+  target(home: number, name: string, place: Place): number {
     const { parent } = this.#membranes[home];
     const near = this.#own[home].get(name) ?? (parent < 0 ? undefined : this.#own[parent].get(name));
     if (near !== undefined) return near;
     this.#ofChildren ??= this.#indexBy((each) => `${this.#membranes[each.home].parent} ${each.name}`);
     const inChildren = this.#ofChildren.get(`${home} ${name}`);
-    if (!inChildren) return this.#anywhere(home, name, at(), 'in or next to');
+    if (!inChildren) return this.#anywhere(home, name, place, 'in or next to');
     const last = inChildren[inChildren.length - 1];
     if (inChildren.length > 1) {
       const taken = fullName(this.variables[last]);
       this.#warn({
         message: `several children have a ${quote(name)}; as in SimP, the last one gains: ${taken}`,
-        place: at(),
+        place,
       });
     }
     return last;

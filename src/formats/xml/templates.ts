@@ -1,6 +1,6 @@
 // What a pattern means: read from its first piece, and kept for all the others.
-import { InputError, type Place } from '../../model/errors.js';
-import { parseReal, type Text } from '../text.js';
+import { InputError, type Place, type Source } from '../../model/errors.js';
+import { parseReal, textAt } from '../text.js';
 import { contentOf, parseElement, type Element } from './elements.js';
 import type { Pattern, Piece } from './pieces.js';
 import { nextTag } from './tags.js';
@@ -17,24 +17,29 @@ export interface Field extends Spot {
   readonly text: string;
 }
 
-/** Worked out only if it is shown: one rule may earn 100,000 warnings. */
-export const placeIn = ({ source, offset, words }: Piece, spot: Spot): Place => ({
-  source,
-  get offset() {
-    return offset + spot.offset + words.slice(0, spot.wordsBefore).join('').length;
-  },
-});
+/** Every name gets one, and few are ever shown, so the offset is worked out only when it is read. */
+export class PlaceInPiece implements Place {
+  readonly source: Source;
+  readonly #piece: Piece;
+  readonly #spot: Spot;
+
+  constructor(piece: Piece, spot: Spot) {
+    this.source = piece.source;
+    this.#piece = piece;
+    this.#spot = spot;
+  }
+
+  get offset(): number {
+    const { offset, words } = this.#piece;
+    return offset + this.#spot.offset + words.slice(0, this.#spot.wordsBefore).join('').length;
+  }
+}
 
 export const wordIn = ({ words }: Piece, { hole, text }: Field): string =>
   hole === undefined ? text : words[hole];
 
-export const textIn = (piece: Piece, field: Field): Text => ({
-  text: wordIn(piece, field),
-  at: () => placeIn(piece, field),
-});
-
 export const realIn = (piece: Piece, field: Field, what: string): number =>
-  parseReal(textIn(piece, field), what);
+  parseReal(textAt(wordIn(piece, field), new PlaceInPiece(piece, field)), what);
 
 /** Matches the elements of a first piece with its holes. */
 export class Fields {
