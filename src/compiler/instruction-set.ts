@@ -1,4 +1,4 @@
-// A growing list of instructions in which none stands twice. A Map of millions would be ten times as slow.
+// A growing list of instructions in which none stands twice. It needs no object or key for each.
 import { MOST_OPERANDS, type Value } from './kernel.js';
 
 const FREE = -1;

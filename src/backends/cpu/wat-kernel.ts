@@ -101,7 +101,7 @@ class StepWriter {
     const operands = needs.map((each) => this.#use(each));
     const shape = SHAPES[precision];
 
-    // Together these two save a third of an enzymatic program's instructions.
+    // Every enzymatic program has these two forms, and each takes fewer instructions than the general one.
     if (share) {
       const [condition, sum, ratio, production] = operands;
       const literal = this.#literalOf(share[0]);

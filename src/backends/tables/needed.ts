@@ -6,7 +6,7 @@ import type { BackendName } from '../partition.js';
 const LARGEST_COMPILED: Record<BackendName, (count: number) => number> = {
   // A WebAssembly function has at most 50,000 locals.
   cpu: () => 40_000,
-  // A driver's time grows with the square of the size, to some 3 s and 20 s. Only many replicas repay that.
+  // A driver's time grows much faster than the size, to some 20 s at 10,000. Only many replicas repay that.
   gpu: (count) => (count < 10_000 ? 4000 : 10_000),
   reference: () => Infinity,
 };
