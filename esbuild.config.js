@@ -1,7 +1,9 @@
 // Bundles each program into one file. Loading a hundred modules would take longer than a small run.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-await build({
+const { metafile } = await build({
   entryPoints: {
     vesicle: 'src/cli/main.ts',
     agent: 'node-agent/main.ts',
@@ -18,4 +20,11 @@ await build({
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.url': '__filename' },
   logLevel: 'warning',
+  metafile: true,
 });
+
+// By this hash a coordinator and an agent know that they were built from the same source.
+const sources = [...Object.keys(metafile.inputs), ...readdirSync('shaders').map((name) => `shaders/${name}`)];
+const hash = createHash('sha256');
+for (const path of sources.sort()) hash.update(readFileSync(path, 'utf8').replaceAll('\r', ''));
+writeFileSync('dist/programs/source-hash.cjs', `module.exports = '${hash.digest('hex').slice(0, 8)}';\n`);

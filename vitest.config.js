@@ -1,9 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    // test/integration/run builds the lab that its tests need.
+    include: [mode === 'lab' ? 'test/integration/*.test.ts' : 'test/*.test.ts'],
     globalSetup: 'test/support/find-gpu.ts',
     testTimeout: 120_000,
+    hookTimeout: 120_000,
   },
-});
+}));

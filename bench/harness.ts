@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Statistics } from '../src/model/result.js';
+import type { Pauses, Statistics } from '../src/model/result.js';
 import { programPath } from '../src/package.js';
 import { formatTable } from '../src/report/format.js';
 import type { PhaseSeconds } from '../src/timing/phases.js';
@@ -58,6 +58,8 @@ interface Printed {
     steppingSeconds: number;
     programsPerSecond: number;
     rounds: number;
+    checkpoints: Pauses;
+    moves: Pauses;
     phases: PhaseSeconds;
   };
 }
@@ -67,13 +69,19 @@ export interface VesicleRun extends Printed, Measured {
   readonly peakBytes: number;
 }
 
-export function vesicle(file: string, ...flags: (string | number)[]): VesicleRun {
+type Flags = (string | number)[];
+
+export const vesicle = (file: string, ...flags: Flags): VesicleRun => measure('run', file, flags);
+
+export const resume = (folder: string, ...flags: Flags): VesicleRun => measure('resume', folder, flags);
+
+function measure(command: string, file: string, flags: Flags): VesicleRun {
   const preload = new URL('peak-memory.js', import.meta.url).href;
   const [json, peak] = execute(process.execPath, [
     '--import',
     preload,
     COMMAND,
-    'run',
+    command,
     file,
     '--json',
     ...flags.map(String),
@@ -93,12 +101,12 @@ export function baseline(program: string, args: readonly string[], same: Measure
   throw new Error(`${program} ended with a mean of ${measured.mean}, and Vesicle with ${same.mean}`);
 }
 
-export function medianOf<T>(repeats: number, measure: () => T, figure: (measured: T) => number): T {
-  return Array.from({ length: repeats }, measure).sort((a, b) => figure(a) - figure(b))[repeats >> 1];
+export function medianOf<T>(repeats: number, once: () => T, figure: (measured: T) => number): T {
+  return Array.from({ length: repeats }, once).sort((a, b) => figure(a) - figure(b))[repeats >> 1];
 }
 
-export const medianRate = <T extends Measured>(repeats: number, measure: () => T): T =>
-  medianOf(repeats, measure, ({ programsPerSecond }) => programsPerSecond);
+export const medianRate = <T extends Measured>(repeats: number, once: () => T): T =>
+  medianOf(repeats, once, ({ programsPerSecond }) => programsPerSecond);
 
 export const billions = ({ programsPerSecond }: Measured): string =>
   `${Number((programsPerSecond / 1e9).toPrecision(4))} G/s`;

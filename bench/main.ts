@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter, findAdapter } from '../src/backends/gpu/adapter.js';
 import { autoChoice } from './auto.js';
+import { balance, checkpointCost, manyAgents } from './cluster.js';
 import { cpuScaling, cpuSpeed } from './cpu-speed.js';
 import { gpuAccuracy } from './gpu-accuracy.js';
 import { gpuSpeed } from './gpu-speed.js';
@@ -20,6 +21,9 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   { name: 'tables', run: tables },
   { name: 'start-up', run: startUp },
   { name: 'auto', run: autoChoice },
+  { name: 'balance', run: balance, lacks: availableParallelism() >= 4 ? undefined : 'four cores' },
+  { name: 'many-agents', run: manyAgents },
+  { name: 'checkpoints', run: checkpointCost },
 ];
 
 const wanted = process.argv.slice(2);

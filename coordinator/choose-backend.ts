@@ -3,8 +3,8 @@ import type { BackendName } from '../src/backends/partition.js';
 import type { Precision } from '../src/model/swarm.js';
 import type { Estimates } from './estimates.js';
 
-/** A run is large when a GPU would save it this much. */
-const HINT_SECONDS = 5;
+/** A run is large when another backend would save it this much. */
+export const HINT_SECONDS = 5;
 
 export interface Choice {
   readonly backend: BackendName;

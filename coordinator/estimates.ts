@@ -32,7 +32,7 @@ const OPS_IN = OPS.map((op) => (LONG_FUNCTIONS.test(op) ? 100 : SHORT_FUNCTIONS.
 const ASSUMED_STEPS = 1000;
 
 /** Summing an output over the replicas costs about two. */
-const opsOf = ({ codes, outputs }: Kernel): number =>
+export const opsOf = ({ codes, outputs }: Kernel): number =>
   codes.reduce((sum, code) => sum + OPS_IN[code], 2 * outputs.length);
 
 /** The longest chain of instructions, which no number of threads shortens. */

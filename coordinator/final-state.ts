@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import { SUM_SCALE, type Summary } from '../src/backends/summary.js';
 import type { FinalState, Statistics } from '../src/model/result.js';
-import { fullName, type PlainLayout, type Swarm, type Variable } from '../src/model/swarm.js';
+import { fullName, type Swarm, type Variable } from '../src/model/swarm.js';
 import { formatExact } from '../src/report/format.js';
-import type { Partitions } from './partitions.js';
+import type { RunState } from './run-state.js';
+import { gatherValues } from './values.js';
 
 function statisticsOf(
   { sum, scaledSum, min, max, nonFinite, firstNonFinite }: Summary,
@@ -30,36 +31,12 @@ function digestOf(values: ReadonlyMap<string, number>, summaries: readonly (read
   return hash.digest('hex').slice(0, 32);
 }
 
-/** A plain model's values, in file order. */
-async function unfold(
-  plain: PlainLayout,
-  skinValues: Float64Array,
-  partitions: Partitions,
-): Promise<Float64Array> {
-  const all = new Float64Array(plain.variables.length);
-  plain.inSkin.forEach((index, rank) => (all[index] = skinValues[rank]));
-  for (const [population, replicas] of plain.inReplicas.entries()) {
-    for await (const { firstId, count, values } of partitions.read(population)) {
-      for (let replica = 0; replica < count; replica++)
-        replicas[firstId + replica].forEach((index, rank) => (all[index] = values[rank * count + replica]));
-    }
-  }
-  return all;
-}
-
-export async function finalState(
-  swarm: Swarm,
-  skinValues: Float64Array,
-  partitions: Partitions,
-  withDigest: boolean,
-): Promise<FinalState> {
+export async function finalState(state: RunState, swarm: Swarm, withDigest: boolean): Promise<FinalState> {
   const { plain } = swarm;
-  const values = plain
-    ? named(plain.variables, await unfold(plain, skinValues, partitions))
-    : named(swarm.skin.variables, skinValues);
+  const values = named((plain ?? swarm.skin).variables, await gatherValues(state, swarm));
   const summaries: Summary[][] = [];
   for (const population of plain ? [] : swarm.populations.keys())
-    summaries.push(await partitions.summarize(population, withDigest));
+    summaries.push(await state.partitions.summarize(population, withDigest));
   const populations = summaries.map((ofVariables, population) => {
     const { name, count, variables } = swarm.populations[population];
     return {

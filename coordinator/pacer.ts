@@ -27,10 +27,20 @@ export const mostStepsPerRound = (plan: Plan, split: Split, recordEvery: number)
 export class Pacer {
   /** For the next round. The first is one step, since nothing is known yet of a step's cost. */
   steps = 1;
-  readonly #mostSteps: number;
+  #mostSteps = 1;
 
-  constructor(plan: Plan, split: Split, recordEvery: number, mostSteps = MAX_LAUNCH_STEPS) {
-    this.#mostSteps = Math.min(mostSteps, mostStepsPerRound(plan, split, recordEvery));
+  constructor(
+    private readonly plan: Plan,
+    split: Split,
+    private readonly recordEvery: number,
+    private readonly mostAsked = MAX_LAUNCH_STEPS,
+  ) {
+    this.fit(split);
+  }
+
+  fit(split: Split): void {
+    this.#mostSteps = Math.min(this.mostAsked, mostStepsPerRound(this.plan, split, this.recordEvery));
+    this.steps = Math.min(this.steps, this.#mostSteps);
   }
 
   /** A round's fixed costs make its steps look dearer than they are, so this errs on the short side. */

@@ -1,19 +1,14 @@
 // The agents' partitions, seen as one swarm: what they send is put together so that the split cannot show.
-import { BLOCK_SIZE, replicasIn, slicesOf, type BlockRange } from '../src/backends/blocks.js';
-import type { BackendName } from '../src/backends/partition.js';
-import { TreeTop } from '../src/backends/reduction.js';
+import { TreeTop, subtreesOf } from '../src/backends/reduction.js';
 import { SUMMARY_FIELDS, type Summary } from '../src/backends/summary.js';
 import type { Plan, UpwardSlots } from '../src/compiler/plan.js';
-import { RunError } from '../src/model/errors.js';
-import type { StatePiece } from '../src/model/result.js';
-import type { Presets } from '../src/model/swarm.js';
-import type { Communicator } from '../src/wire/communicator.js';
+import { CapacityError } from '../src/model/errors.js';
+import { allDone, type Communicator } from '../src/wire/communicator.js';
 import type { RequestOf } from '../src/wire/messages.js';
 import { RoundLayout } from '../src/wire/round-layout.js';
-import { splitEvenly, type Split } from './split.js';
-
-/** Bulk data moves in pieces of about this many values. */
-const PIECE_VALUES = 2 ** 19;
+import { Bulk } from './bulk.js';
+import type { Placement } from './placement.js';
+import { rangesOf, splitByWeight, type Split } from './split.js';
 
 export interface RoundResult {
   /** What came up from the round's step of this rank, in the skin's slots. */
@@ -25,61 +20,79 @@ export interface RoundResult {
 }
 
 export class Partitions {
-  readonly split: Split;
+  readonly bulk: Bulk;
   readonly #communicator: Communicator;
   readonly #plan: Plan;
   /** For each agent. */
   readonly #layouts: readonly RoundLayout[];
   readonly #trees: readonly TreeTop[];
 
-  constructor(communicator: Communicator, plan: Plan) {
-    this.split = splitEvenly(
-      plan.agents.populations.map(({ count }) => count),
-      communicator.names.length,
-    );
+  private constructor(
+    communicator: Communicator,
+    plan: Plan,
+    readonly split: Split,
+    /** For each agent. */
+    readonly devices: readonly string[],
+  ) {
+    this.bulk = new Bulk(communicator, plan.agents, split);
     this.#communicator = communicator;
     this.#plan = plan;
-    this.#layouts = communicator.names.map((_, agent) => new RoundLayout(plan.agents, this.#rangesOf(agent)));
-    this.#trees = this.split.map((ranges) => new TreeTop(ranges));
+    this.#layouts = devices.map((_, agent) => new RoundLayout(plan.agents, rangesOf(split, agent)));
+    this.#trees = split.map((ranges) => new TreeTop(ranges));
   }
 
-  #rangesOf(agent: number): BlockRange[] {
-    return this.split.map((ranges) => ranges[agent]);
-  }
-
-  /** Gives each agent's device. */
-  async load(backend: BackendName, threads?: number): Promise<string[]> {
-    const replies = await this.#communicator.scatter((agent) => ({
+  /** Splits the swarm by weight over the agents that are in the run. Its replicas have no values yet. */
+  static async load(communicator: Communicator, plan: Plan, { seats: all }: Placement): Promise<Partitions> {
+    const { agents, hangMs } = communicator;
+    const split = splitByWeight(
+      plan.agents.populations.map(({ count }) => count),
+      agents.map(({ weight }) => weight ?? 1),
+    );
+    const seats = agents.flatMap((agent) => all.get(agent) ?? []);
+    const replies = await communicator.scatter((agent) => ({
       kind: 'load' as const,
-      backend,
-      plan: this.#plan.agents,
-      ranges: this.#rangesOf(agent),
-      agentsOnHost: this.#communicator.names.length,
-      threads,
+      backend: seats[agent].backend,
+      plan: plan.agents,
+      ranges: rangesOf(split, agent),
+      agentsOnHost: seats.filter(({ host }) => host === seats[agent].host).length,
+      threads: seats[agent].threads,
+      hangMs,
     }));
-    return replies.map(({ device }) => device);
+    return new Partitions(
+      communicator,
+      plan,
+      split,
+      replies.map(({ device }) => device),
+    );
   }
 
-  /** Every agent gets its own rows, a piece at a time. */
-  async preset(population: number, { columns, values }: Presets): Promise<void> {
-    const { count } = this.#plan.agents.populations[population];
-    const sendTo = async (own: BlockRange, agent: number): Promise<void> => {
-      for (const range of this.#piecesOf(population, own)) {
-        const replicas = replicasIn(range, count);
-        const piece = new Float64Array(columns.length * replicas);
-        for (const rank of columns.keys()) {
-          const from = rank * count + range.first * BLOCK_SIZE;
-          piece.set(values.subarray(from, from + replicas), rank * replicas);
-        }
-        await this.#communicator.ask(agent, { kind: 'preset', population, range, values: piece });
-      }
-    };
-    await Promise.all(this.split[population].map(sendTo));
-  }
-
-  #piecesOf(population: number, range: BlockRange): BlockRange[] {
-    const { columnCount } = this.#plan.agents.populations[population];
-    return slicesOf(range, Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount))));
+  /** The same replicas under another split. If an agent cannot hold both its parts, all stay as they were. */
+  async movedTo(split: Split): Promise<Partitions> {
+    const communicator = this.#communicator;
+    const changed = [...this.devices.keys()].filter((agent) =>
+      split.some((ranges, population) => {
+        const [was, next] = [this.split[population][agent], ranges[agent]];
+        return was.first !== next.first || was.end !== next.end;
+      }),
+    );
+    const devices = [...this.devices];
+    const settle = (onStaged: boolean): Promise<unknown> =>
+      allDone(
+        changed.map(async (agent) => {
+          devices[agent] = (await communicator.ask(agent, { kind: 'settle', onStaged })).device;
+        }),
+      );
+    try {
+      await allDone(
+        changed.map((agent) => communicator.ask(agent, { kind: 'stage', ranges: rangesOf(split, agent) })),
+      );
+    } catch (error) {
+      if (error instanceof CapacityError) await settle(false);
+      throw error;
+    }
+    await this.bulk.relay(split);
+    await settle(true);
+    return new Partitions(communicator, this.#plan, split, devices);
   }
 
   async round(request: Omit<RequestOf<'round'>, 'kind'>): Promise<RoundResult> {
@@ -88,9 +101,8 @@ export class Partitions {
     const parts = replies.map(({ values }) => values);
     const offsets = this.#layouts.map((layout, agent) => {
       const { offsets, length } = layout.of(request.steps, request.observeAfter.length);
-      if (parts[agent].length === length) return offsets;
-      const { names, when } = this.#communicator;
-      throw new RunError(`${names[agent]} failed ${when}: its answer has the wrong length`);
+      this.#communicator.expectLength(agent, parts[agent], length);
+      return offsets;
     });
 
     const reduce = (kernel: 'step' | 'observe', slots: UpwardSlots, rank: number): number[] => {
@@ -125,23 +137,20 @@ export class Partitions {
     const replies = await this.#communicator.broadcast({ kind: 'summarize', population, withHash });
     const parts = replies.map(({ rows }) => rows);
     const fields = Object.entries(SUMMARY_FIELDS);
-    return Array.from({ length: this.#plan.agents.populations[population].variableCount }, (_, variable) => {
+    const { variableCount } = this.#plan.agents.populations[population];
+    this.split[population].forEach((range, agent) =>
+      this.#communicator.expectLength(
+        agent,
+        parts[agent],
+        variableCount * fields.length * subtreesOf(range).length,
+      ),
+    );
+    return Array.from({ length: variableCount }, (_, variable) => {
       const values = fields.map(([field, how], rank) => [
         field,
         this.#trees[population].reduce(parts, variable * fields.length + rank, how),
       ]);
       return Object.fromEntries(values) as Summary;
     });
-  }
-
-  /** The replicas' variables, in order of id. */
-  async *read(population: number): AsyncGenerator<StatePiece> {
-    const { count } = this.#plan.agents.populations[population];
-    for (const [agent, own] of this.split[population].entries()) {
-      for (const range of this.#piecesOf(population, own)) {
-        const { values } = await this.#communicator.ask(agent, { kind: 'read', population, range });
-        yield { firstId: range.first * BLOCK_SIZE, count: replicasIn(range, count), values };
-      }
-    }
   }
 }

@@ -1,34 +1,33 @@
 // The one step loop, for dev mode and for any number of agents.
 import type { Plan } from '../src/compiler/plan.js';
-import type { Ending, RecordRow, SteppingTime } from '../src/model/result.js';
+import type { RecordRow } from '../src/model/result.js';
 import { Breather, type Clock } from '../src/timing/clock.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import { Pacer } from './pacer.js';
-import type { Partitions, RoundResult } from './partitions.js';
-import { Skin } from './skin.js';
-import { Stopwatch } from './stopwatch.js';
+import type { RunState } from './run-state.js';
+import type { Stopwatch } from './stopwatch.js';
+
+/** Something that is done between two rounds, now and then. */
+export interface Duty {
+  /** The step after `done` that no round may pass. */
+  nextHalt?(done: number): number;
+  isDue(done: number, nowMs: number): boolean;
+  perform(state: RunState): Promise<void>;
+}
 
 export interface LoopOptions {
   readonly steps: number;
-  /** Step 0 and the last step are recorded too. Left out, nothing is. */
+  /** Left out, nothing is recorded. */
   readonly recordEvery?: number;
   readonly mostStepsPerRound?: number;
   readonly clock: Clock;
+  readonly stopwatch: Stopwatch;
+  readonly duties?: readonly Duty[];
   /** Ends the run after the round. */
   readonly signal?: AbortSignal;
   readonly onRecords?: (rows: readonly RecordRow[]) => void;
   readonly onProgress?: (step: number) => void;
 }
-
-export interface LoopResult {
-  readonly steps: number;
-  readonly ended: Ending;
-  readonly skinValues: Float64Array;
-  readonly lastRecord?: RecordRow;
-  readonly time: SteppingTime;
-}
-
-const NOTHING = new Float64Array(0);
 
 function multiplesWithin(every: number, first: number, last: number): number[] {
   const multiples: number[] = [];
@@ -38,68 +37,50 @@ function multiplesWithin(every: number, first: number, last: number): number[] {
 
 export async function runRounds(
   communicator: Communicator,
-  partitions: Partitions,
   plan: Plan,
+  state: RunState,
   options: LoopOptions,
-): Promise<LoopResult> {
-  const { recordEvery, clock } = options;
-  const recordedWithin = (first: number, last: number): number[] =>
-    recordEvery ? multiplesWithin(recordEvery, first, last) : [];
-
-  communicator.when = 'at step 0';
-  const initial = await partitions.round({
-    firstStep: 0,
-    steps: 1,
-    given: NOTHING,
-    observeAfter: recordedWithin(0, 0),
-  });
-  const skin = new Skin(plan.skin, initial.up(0));
-
-  let lastRecord: RecordRow | undefined;
-  const rowOf = (step: number, result: RoundResult, rank: number): RecordRow =>
-    (lastRecord = { step, values: skin.record(step, result.observed(rank)), traces: result.traced(rank) });
-  const record = (rows: readonly RecordRow[]): void => options.onRecords?.(rows);
-  if (recordEvery) record([rowOf(0, initial, 0)]);
-
-  const pacer = new Pacer(plan, partitions.split, recordEvery ?? Infinity, options.mostStepsPerRound);
+): Promise<void> {
+  const { recordEvery, clock, stopwatch, duties = [] } = options;
+  const { skin } = state;
+  const pacer = new Pacer(plan, state.partitions.split, recordEvery ?? Infinity, options.mostStepsPerRound);
   const breather = new Breather();
-  const stopwatch = await Stopwatch.start(communicator, clock);
-  let [done, hasStopped] = [0, false];
-  while (done < options.steps && !hasStopped && !options.signal?.aborted) {
-    const startMs = clock.nowMs();
-    const firstStep = done + 1;
-    const { steps, given } = skin.lookAhead(firstStep, Math.min(pacer.steps, options.steps - done));
-    done += steps;
-    const observeAfter = recordedWithin(firstStep, done);
+  communicator.when = `after step ${state.done}`;
+  await stopwatch.start();
 
+  while (state.done < options.steps && !state.hasStopped && !options.signal?.aborted) {
+    let [startMs, halt] = [clock.nowMs(), options.steps];
+    for (const duty of duties) {
+      halt = Math.min(halt, duty.nextHalt?.(state.done) ?? halt);
+      if (!duty.isDue(state.done, startMs)) continue;
+      communicator.when = `after step ${state.done}`;
+      await duty.perform(state);
+      pacer.fit(state.partitions.split);
+      startMs = clock.nowMs();
+    }
+
+    const firstStep = state.done + 1;
+    const { steps, given } = skin.lookAhead(firstStep, Math.min(pacer.steps, halt - state.done));
+    const last = state.done + steps;
+    const observeAfter = recordEvery ? multiplesWithin(recordEvery, firstStep, last) : [];
     communicator.when =
-      steps === 1 ? `at step ${done}` : `at step ${firstStep} (in the round up to step ${done})`;
+      steps === 1 ? `at step ${last}` : `at step ${firstStep} (in the round up to step ${last})`;
     const result = await stopwatch.timeRound(() =>
-      partitions.round({ firstStep, steps, given, observeAfter }),
+      state.partitions.round({ firstStep, steps, given, observeAfter }),
     );
 
     const rows: RecordRow[] = [];
-    for (let step = firstStep; step <= done; step++) {
-      if (!skin.isIdle) hasStopped = skin.step(step, result.up(step - firstStep));
-      if (step === observeAfter[rows.length]) rows.push(rowOf(step, result, rows.length));
+    for (let step = firstStep; step <= last; step++) {
+      if (!skin.isIdle) state.hasStopped = skin.step(step, result.up(step - firstStep));
+      if (step === observeAfter[rows.length]) rows.push(state.rowOf(step, result, rows.length));
     }
-    if (rows.length > 0) record(rows);
-    options.onProgress?.(done);
+    state.done = last;
+    if (rows.length > 0) options.onRecords?.(rows);
+    options.onProgress?.(last);
     pacer.learn(steps, clock.nowMs() - startMs);
     if (breather.isDue) await breather.breathe();
   }
 
-  communicator.when = `after step ${done}`;
-  const time = await stopwatch.stop();
-  if (recordEvery && lastRecord?.step !== done) {
-    record([
-      rowOf(
-        done,
-        await partitions.round({ firstStep: done + 1, steps: 0, given: NOTHING, observeAfter: [done] }),
-        0,
-      ),
-    ]);
-  }
-  const ended = hasStopped ? 'stop' : done < options.steps ? 'interrupted' : 'steps';
-  return { steps: done, ended, skinValues: skin.variables, lastRecord, time };
+  communicator.when = `after step ${state.done}`;
+  await stopwatch.lap();
 }

@@ -29,18 +29,29 @@ export class Skin {
   readonly #begin: SkinKernel;
   readonly #end: SkinKernel;
   readonly #record: SkinKernel;
+  readonly #carriedCount: number;
   /** What came up from the last step. */
-  #lastUp: ArrayLike<number>;
+  #lastUp: readonly number[];
 
   /** `initialUp` is what came up from step 0. */
-  constructor(plan: SkinPlan, initialUp: ArrayLike<number>) {
+  constructor(plan: SkinPlan, initialUp: readonly number[]) {
     this.variables = new Float64Array(plan.columnCount);
     this.isIdle = doesNothing(plan.begin) && doesNothing(plan.end);
     this.#begin = runnable(plan.begin, plan.precision);
     this.#end = runnable(plan.end, plan.precision);
     this.#record = runnable(plan.record, plan.precision);
+    this.#carriedCount = plan.carriedCount;
     this.#lastUp = initialUp;
     runnable(plan.initialize, plan.precision)(this.variables, 0);
+  }
+
+  /** The aggregates that the next step's inputs will read. */
+  get carried(): Float64Array {
+    return Float64Array.from(this.#lastUp.slice(0, this.#carriedCount));
+  }
+
+  set carried(values: Float64Array) {
+    this.#lastUp = [...values, ...this.#lastUp.slice(values.length)];
   }
 
   /**
@@ -61,7 +72,7 @@ export class Skin {
   }
 
   /** The step itself, now that what came up from it is known. Gives whether `stop` holds. */
-  step(step: number, up: ArrayLike<number>): boolean {
+  step(step: number, up: readonly number[]): boolean {
     this.#begin(this.variables, step, this.#lastUp);
     this.#lastUp = up;
     return this.#end(this.variables, step, up)[0] === 1;

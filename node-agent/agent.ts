@@ -1,13 +1,23 @@
 // A node agent: serves one partition over one link, a request at a time.
+import { hostname } from 'node:os';
 import { backends as allBackends, type Backends } from '../src/backends/open.js';
 import { CapacityError, messageOf, NoDeviceError } from '../src/model/errors.js';
-import { RELEASE } from '../src/package.js';
+import { buildName } from '../src/package.js';
+import { formatBytes } from '../src/report/format.js';
 import { systemClock, type Clock } from '../src/timing/clock.js';
 import { PHASES, PhaseTimer } from '../src/timing/phases.js';
-import { decode, encode, type CodecName, type Frames } from '../src/wire/codecs.js';
+import {
+  bytesIn,
+  decode,
+  encode,
+  MAX_MESSAGE_BYTES,
+  type CodecName,
+  type Frames,
+} from '../src/wire/codecs.js';
 import { LinkError, type Link } from '../src/wire/link.js';
-import { checkRequest, type Reply, type Request } from '../src/wire/messages.js';
-import { checkSetup, LoadedPartition } from './loaded-partition.js';
+import { checkRequest, epochOf, type Reply, type Request } from '../src/wire/messages.js';
+import { Holding } from './holding.js';
+import { startPulse } from './pulse.js';
 
 function failureOf(error: unknown): Reply {
   const cause =
@@ -15,83 +25,101 @@ function failureOf(error: unknown): Reply {
   return { kind: 'failure', cause, message: messageOf(error) };
 }
 
+const framesOf = (reply: Reply, epoch?: number, codec: CodecName = 'typed'): Frames =>
+  encode({ ...reply, epoch }, codec);
+
 export class Agent {
+  readonly #clock: Clock;
   readonly #backends: Backends;
   readonly #timer: PhaseTimer;
-  #loaded: LoadedPartition | undefined;
+  readonly #holding: Holding;
+  #lastEpoch = 0;
+  #isAtWork = false;
 
   constructor(clock: Clock = systemClock, backends: Backends = allBackends) {
+    this.#clock = clock;
     this.#backends = backends;
     this.#timer = new PhaseTimer(clock);
+    this.#holding = new Holding(backends, this.#timer);
   }
 
   /** Returns when the coordinator is gone. */
   async serve(link: Link): Promise<void> {
+    const endPulse = startPulse(
+      this.#clock,
+      () => (this.#isAtWork ? this.#lastEpoch : undefined),
+      () => void link.send(framesOf({ kind: 'pulse' }, this.#lastEpoch)),
+    );
     try {
-      await link.send(encode({ kind: 'hello', release: RELEASE } satisfies Reply, 'typed'));
+      await link.send(framesOf({ kind: 'hello', release: buildName(), host: hostname() }, 0));
       for (;;) {
-        const answer = await this.#answer(await link.receive());
+        const request = await link.receive();
+        this.#isAtWork = true;
+        const answer = await this.#answer(request);
+        this.#isAtWork = false;
         this.#timer.enter('wait');
-        await link.send(answer);
+        if (answer) await link.send(answer);
       }
     } catch (error) {
       if (!(error instanceof LinkError)) throw error;
     } finally {
+      endPulse();
       this.close();
     }
   }
 
   /** Gives the device back. */
   close(): void {
-    this.#loaded?.close();
-    this.#loaded = undefined;
+    this.#holding.close();
   }
 
-  async #answer(frames: Frames): Promise<Frames> {
-    let codec: CodecName = 'typed';
-    let reply: Reply;
+  /** A stale request gets none. */
+  async #answer(frames: Frames): Promise<Frames | undefined> {
+    let epoch: number | undefined;
     try {
       this.#timer.enter('deserialize');
-      const decoded = decode(frames);
-      codec = decoded.codec;
-      const request = checkRequest(decoded.message);
+      const { message, codec } = decode(frames);
+      epoch = epochOf(message);
+      if (epoch === undefined) throw new Error('a message has no epoch');
+      if (epoch <= this.#lastEpoch) return undefined;
+      this.#lastEpoch = epoch;
+      const request = checkRequest(message);
       this.#timer.enter('compute');
-      reply = await this.#handle(request);
+      const reply = await this.#handle(request);
+      this.#timer.enter('serialize');
+      const answer = framesOf(reply, epoch, codec);
+      if (bytesIn(answer) <= MAX_MESSAGE_BYTES) return answer;
+      throw new Error(`its answer is past the limit of ${formatBytes(MAX_MESSAGE_BYTES)} for a message`);
     } catch (error) {
-      reply = failureOf(error);
+      return framesOf(failureOf(error), epoch);
     }
-    this.#timer.enter('serialize');
-    return encode(reply, codec);
-  }
-
-  get #partition(): LoadedPartition {
-    if (!this.#loaded) throw new Error('no partition is loaded');
-    return this.#loaded;
   }
 
   async #handle(request: Request): Promise<Reply> {
+    const holding = this.#holding;
     switch (request.kind) {
       case 'round':
-        return this.#partition.round(request);
+        return holding.current.round(request);
       case 'probe':
-        return { kind: 'probe', hasHardwareGpu: await this.#backends.hasHardwareGpu() };
-      case 'load': {
-        checkSetup(request);
-        this.close();
-        const partition = await this.#backends.open[request.backend](request, this.#timer);
-        this.#loaded = new LoadedPartition(partition, request);
-        return { kind: 'load', device: partition.device };
-      }
-      case 'preset':
-        return this.#partition.preset(request);
+        return { kind: 'probe', ...(await this.#backends.findGpu()) };
+      case 'load':
+        return holding.load(request);
+      case 'read':
+        return holding.current.read(request);
+      case 'write':
+        return holding.written.write(request);
+      case 'stage':
+        return holding.stage(request);
+      case 'settle':
+        return holding.settle(request);
       case 'lap': {
         const seconds = this.#timer.lap();
         return { kind: 'lap', seconds: Float64Array.from(PHASES, (phase) => seconds[phase]) };
       }
       case 'summarize':
-        return this.#partition.summarize(request);
-      case 'read':
-        return this.#partition.read(request);
+        return holding.current.summarize(request);
+      case 'echo':
+        return request;
     }
   }
 }

@@ -1,10 +1,19 @@
 // Turns the coordinator's requests into launches, and blocks' results into the few values that go up.
-import { blockCountOf, replicasIn, sizeOf, type BlockRange } from '../src/backends/blocks.js';
+import {
+  blockCountOf,
+  firstColumns,
+  overlap,
+  piecesOf,
+  replicasIn,
+  sizeOf,
+  type BlockRange,
+} from '../src/backends/blocks.js';
 import type { FloatArray, Launch, Partition, PartitionSetup } from '../src/backends/partition.js';
 import { reduceSubtree, subtreesOf } from '../src/backends/reduction.js';
 import { SUMMARY_COMBINATIONS } from '../src/backends/summary.js';
 import { checkKernel, type Kernel } from '../src/compiler/kernel.js';
-import { KERNEL_NAMES } from '../src/compiler/plan.js';
+import { KERNEL_NAMES, type PopulationPlan } from '../src/compiler/plan.js';
+import { Breather } from '../src/timing/clock.js';
 import type { ReplyOf, RequestOf } from '../src/wire/messages.js';
 import { RoundLayout } from '../src/wire/round-layout.js';
 
@@ -12,34 +21,36 @@ import { RoundLayout } from '../src/wire/round-layout.js';
 export function checkSetup({ plan, ranges }: PartitionSetup): void {
   if (ranges.length !== plan.populations.length) throw new Error('the plan and the split disagree');
   plan.populations.forEach((population, index) => {
-    const { count, variableCount, columnCount, presetColumns, trace } = population;
+    const { count, variableCount, columnCount, trace } = population;
     for (const name of KERNEL_NAMES)
       checkKernel(population[name], columnCount, name === 'step' ? plan.givenCount : 0);
     const isSound =
       ranges[index].end <= blockCountOf(count) &&
       variableCount <= columnCount &&
-      [...trace.columns, ...presetColumns].every((column) => column < columnCount) &&
+      trace.columns.every((column) => column < columnCount) &&
       trace.replicas.every((id) => id < count);
     if (!isSound) throw new Error(`population ${index} of the plan is malformed`);
   });
 }
 
-export class LoadedPartition {
+export class LoadedPartition<Setup extends PartitionSetup> {
+  readonly setup: Setup;
+  readonly device: string;
   readonly #partition: Partition;
-  readonly #setup: PartitionSetup;
   readonly #layout: RoundLayout;
   readonly #subtrees: readonly (readonly BlockRange[])[];
 
-  constructor(partition: Partition, setup: PartitionSetup) {
+  constructor(partition: Partition, setup: Setup) {
     this.#partition = partition;
-    this.#setup = setup;
+    this.setup = setup;
+    this.device = partition.device;
     this.#layout = new RoundLayout(setup.plan, setup.ranges);
     this.#subtrees = setup.ranges.map(subtreesOf);
   }
 
   /** Steps are fused into one launch up to each step that is observed. */
   #launchesOf({ firstStep, steps, given, observeAfter }: RequestOf<'round'>): Launch[] {
-    const { plan, ranges } = this.#setup;
+    const { plan, ranges } = this.setup;
     const end = firstStep + steps;
     const isSound =
       (firstStep === 0 ? steps === 1 : given.length === steps * plan.givenCount) &&
@@ -75,7 +86,7 @@ export class LoadedPartition {
   }
 
   async round(request: RequestOf<'round'>): Promise<ReplyOf<'round'>> {
-    const { populations } = this.#setup.plan;
+    const { populations } = this.setup.plan;
     const launches = this.#launchesOf(request);
     const results = await this.#partition.run(launches, request.given);
 
@@ -121,7 +132,7 @@ export class LoadedPartition {
 
   async summarize({ population, withHash }: RequestOf<'summarize'>): Promise<ReplyOf<'summarize'>> {
     const subtrees = this.#subtrees[population];
-    const rowCount = this.#setup.plan.populations[population].variableCount * SUMMARY_COMBINATIONS.length;
+    const rowCount = this.setup.plan.populations[population].variableCount * SUMMARY_COMBINATIONS.length;
     const rows = new Float64Array(rowCount * subtrees.length);
     for (const [rank, subtree] of subtrees.entries()) {
       const blocks = await this.#partition.summarize(population, subtree, withHash);
@@ -134,24 +145,41 @@ export class LoadedPartition {
     return { kind: 'summarize', rows };
   }
 
-  #checkOwn(population: number, range: BlockRange): void {
-    const own = this.#setup.ranges[population];
-    if (range.first < own.first || range.end > own.end)
-      throw new Error("the blocks asked for are another agent's");
+  #checkOwn(population: number, range: BlockRange): PopulationPlan {
+    const own = this.setup.ranges.at(population);
+    if (!own || sizeOf(range) === 0 || range.first < own.first || range.end > own.end)
+      throw new Error("the blocks asked for are not this agent's");
+    return this.setup.plan.populations[population];
   }
 
-  async preset({ population, range, values }: RequestOf<'preset'>): Promise<ReplyOf<'preset'>> {
-    this.#checkOwn(population, range);
-    const { count, presetColumns } = this.#setup.plan.populations[population];
-    if (values.length !== presetColumns.length * replicasIn(range, count))
-      throw new Error('the preset values do not fill their blocks');
-    await this.#partition.preset(population, range, values);
-    return { kind: 'preset' };
+  async read({ population, range, columnCount }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
+    if (columnCount > this.#checkOwn(population, range).columnCount)
+      throw new Error('the replicas have fewer columns than are asked for');
+    return { kind: 'read', values: await this.#partition.read(population, range, columnCount) };
   }
 
-  async read({ population, range }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
-    this.#checkOwn(population, range);
-    return { kind: 'read', values: await this.#partition.read(population, range) };
+  async write({ population, range, columns, values }: RequestOf<'write'>): Promise<ReplyOf<'write'>> {
+    const { count, columnCount } = this.#checkOwn(population, range);
+    if (
+      values.length !== columns.length * replicasIn(range, count) ||
+      columns.some((each) => each >= columnCount)
+    )
+      throw new Error('the values do not fit their blocks');
+    await this.#partition.write(population, range, columns, values);
+    return { kind: 'write' };
+  }
+
+  /** Takes the blocks that both have. */
+  async copyFrom(other: LoadedPartition<Setup>): Promise<void> {
+    const breather = new Breather();
+    for (const [population, { columnCount }] of this.setup.plan.populations.entries()) {
+      const shared = overlap(this.setup.ranges[population], other.setup.ranges[population]);
+      for (const range of piecesOf(shared, columnCount)) {
+        const values = await other.#partition.read(population, range, columnCount);
+        await this.#partition.write(population, range, firstColumns(columnCount), values);
+        if (breather.isDue) await breather.breathe();
+      }
+    }
   }
 
   close(): void {

@@ -6,6 +6,9 @@ const require = createRequire(import.meta.url);
 
 export const RELEASE = (require('#package') as { version: string }).version;
 
+/** The wire is private to one state of the source, and the number of a release does not tell those apart. */
+export const buildName = (): string => `${RELEASE}+${require('#programs/source-hash') as string}`;
+
 /** Of those that esbuild.config.js makes. */
 export const programPath = (name: 'vesicle' | 'agent' | 'block-thread' | 'table-thread'): string =>
   require.resolve(`#programs/${name}`);

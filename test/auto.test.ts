@@ -53,5 +53,7 @@ test('auto says what it picked, and a backend that was asked for is not remarked
 });
 
 test.skipIf(!hasGpu)('a software driver does not count as a GPU', async () => {
-  expect(await backends.hasHardwareGpu()).toBe(!cli(['doctor']).stdout.includes('a software driver'));
+  expect((await backends.findGpu()).gpu.isSoftware).toBe(
+    cli(['doctor']).stdout.includes('a software driver'),
+  );
 });

@@ -119,7 +119,7 @@ test('keeps id and step exact at the top of their range', async () => {
       [{ population: 0, task: 'step', firstStep: 2 ** 32 - 2, steps: 2, givenOffset: 0 }],
       new Float64Array(0),
     );
-    const values = await partition.read(0, range);
+    const values = await partition.read(0, range, 1);
     partition.close();
     return values;
   };

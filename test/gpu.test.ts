@@ -5,7 +5,8 @@ import { openGpuPartition } from '../src/backends/gpu/partition.js';
 import { renderMain } from '../src/backends/gpu/wgsl.js';
 import { compile } from '../src/compiler/compile.js';
 import { loadJob } from '../src/formats/load.js';
-import { cli, hasGpu, inProcess, openedBy, run, yaml } from './support/run.js';
+import { outcome } from './support/properties.js';
+import { cli, hasGpu, inProcess, openedBy, run, yaml, stoppedClock } from './support/run.js';
 
 test('the generated shader of a coupled swarm', async () => {
   const { swarm } = await loadJob('test/cases/exchange.yaml', {}, () => undefined);
@@ -79,7 +80,7 @@ record: { traces: { p: { replicas: [${2 ** 24 + 1}, ${2 ** 24 + 3}, ${2 ** 24 + 
       'steps: 70000\npopulations:\n  p:\n    count: 1\n    variables: { n: 0 }\n    inputs:\n      n: n + floor(uniform(1, 1.5))',
     );
     expect(
-      (await run(path, { backend: 'gpu', agents: inProcess(2), clock: { nowMs: () => 0 } })).state.p['p.n'],
+      (await run(path, { backend: 'gpu', agents: inProcess(2), clock: stoppedClock })).state.p['p.n'],
     ).toEqual([70_000]);
   });
 
@@ -88,6 +89,16 @@ record: { traces: { p: { replicas: [${2 ** 24 + 1}, ${2 ** 24 + 3}, ${2 ** 24 + 
     const onProgress = (step) => step === 3 && device.gpu.destroy();
     const running = run('test/cases/kuramoto.yaml', { backend: 'gpu', agents: agentOn(device), onProgress });
     await expect(running).rejects.toThrow(/^agent 1 failed at step 4: the GPU was lost/);
+  });
+
+  test('goes on without an agent whose device is lost', async () => {
+    const devices = [await Device.open(), await Device.open()];
+    const [doomed] = devices;
+    const agents = openedBy((setup, timer) => openGpuPartition(setup, timer, devices.shift()), 2);
+    const onProgress = (step) => step === 3 && doomed.gpu.destroy();
+    const found = await run('test/cases/kuramoto.yaml', { backend: 'gpu', agents, onProgress });
+    expect(found.lost).toEqual(['agent 1']);
+    expect(outcome(found)).toEqual(outcome(await run('test/cases/kuramoto.yaml', { backend: 'gpu' })));
   });
 
   test("turns the device's errors into exceptions", async () => {

@@ -1,92 +1,116 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+// Real processes, real sockets and real signals.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
-import { COMMAND, scratchFolder, yaml } from './support/run.js';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { expectRecovery, expectUndisturbed, filesIn, startRun } from './support/endless-swarm.js';
+import { alive, eventually } from './support/processes.js';
+import { cli, scratchFolder } from './support/run.js';
 
-const ENDLESS = `steps: 1e9
-skin: { variables: { m: 0 }, inputs: { m: mean(p.x) } }
-populations: { p: { count: 1000, variables: { x: 0 }, inputs: { x: skin.m + 1 } } }
-record: { every: 7, values: { x: max(p.x) } }`;
+let cluster;
+beforeAll(() => {
+  cluster = join(scratchFolder(), 'cluster.yaml');
+  cli(['cluster', 'init', cluster]);
+  const nodes = '[{ host: localhost, agents: 2 }, { host: 127.0.0.1 }]';
+  writeFileSync(cluster, `keys: cluster-keys\ntimeouts: { silenceSeconds: 2 }\nnodes: ${nodes}`);
+});
 
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
+describe.skipIf(process.platform === 'win32')('no process is left, and no row is lost or doubled,', () => {
+  const signalTo = (signal, which) => (run) => process.kill(which(run).id, signal);
+  const anAgent = (run) => run.agents()[1];
+  const aNode = (run) => run.started[0];
 
-/** The processes that are alive, as pairs of an id and its parent's. */
-const processes = () =>
-  execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' })
-    .trim()
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([, , state]) => !state.startsWith('Z'))
-    .map(([id, parent]) => [Number(id), Number(parent)]);
-
-const alive = (ids) => processes().filter(([id]) => ids.includes(id));
-
-/** Starts a run in a process group of its own, and waits until it is stepping. */
-async function start(flags, onTestFinished) {
-  const folder = scratchFolder();
-  const child = spawn(
-    process.execPath,
+  test.each([
     [
-      COMMAND,
-      'run',
-      yaml(ENDLESS),
-      '--json',
-      '--out',
-      folder,
-      '--backend',
-      'cpu',
-      '--threads',
-      '2',
-      ...flags,
+      'a local agent gets SIGKILL',
+      () => ['--agents', '3'],
+      signalTo('SIGKILL', anAgent),
+      /agent \d was lost .*: its process was ended by SIGKILL/,
+      2,
     ],
-    { detached: true },
-  );
-  onTestFinished(() => child.kill('SIGKILL'));
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (output[name] += data));
-  const ended = once(child, 'close').then(([status]) => ({ status, ...output }));
-  const record = () => readFileSync(join(folder, 'record.csv'), 'utf8');
-  await eventually(() => expect(record()).toContain('\n14,14\n'));
-  const agents = processes().flatMap(([id, parent]) => (parent === child.pid ? [id] : []));
-  return { child, agents, ended, record };
-}
-
-describe.skipIf(process.platform === 'win32')('no agent is left behind', () => {
-  test.for([
-    ['SIGKILL', 'its process was ended by SIGKILL'],
-    ['SIGSTOP', 'it stopped answering'],
-  ])('when an agent gets %s', async ([signal, why], { onTestFinished }) => {
-    const { agents, ended } = await start(['--agents', '2'], onTestFinished);
-    expect(agents).toHaveLength(2);
-    process.kill(agents[1], signal);
-    expect(await ended).toEqual({
-      status: 1,
-      stdout: '',
-      stderr: expect.stringMatching(new RegExp(`^vesicle: agent \\d was lost at step \\d+: ${why}\n$`)),
-    });
-    expect(alive(agents)).toEqual([]);
+    [
+      "a node's agent gets SIGKILL",
+      () => ['--cluster', cluster],
+      signalTo('SIGKILL', anAgent),
+      /agent 2 on localhost was lost .*: its process was ended by SIGKILL/,
+      2,
+    ],
+    [
+      "a node's agent gets SIGSTOP",
+      () => ['--cluster', cluster],
+      signalTo('SIGSTOP', anAgent),
+      /agent 2 on localhost was lost .*: it stopped answering/,
+      2,
+    ],
+    [
+      'a node gets SIGKILL',
+      () => ['--cluster', cluster],
+      signalTo('SIGKILL', aNode),
+      /agent 1 on localhost was lost/,
+      1,
+    ],
+    [
+      'a node gets SIGSTOP',
+      () => ['--cluster', cluster],
+      signalTo('SIGSTOP', aNode),
+      /agent 1 on localhost was lost/,
+      1,
+    ],
+  ])('when %s, and the others go on', async (_, flags, strike, why, agents) => {
+    const run = await startRun(...flags());
+    expect(run.agents()).toHaveLength(3);
+    strike(run);
+    const { stderr, lostAgents } = await expectRecovery(run, agents);
+    expect([stderr, lostAgents.length]).toEqual([expect.stringMatching(why), 3 - agents]);
+    await eventually(() => expect(alive(run.started)).toEqual([]));
   });
 
-  test('when the coordinator gets SIGKILL', async ({ onTestFinished }) => {
-    const { child, agents } = await start(['--agents', '2'], onTestFinished);
-    expect(agents).toHaveLength(2);
+  test('when the last agent is lost, and the run is resumed as it says', async () => {
+    const run = await startRun('--agents', '1');
+    process.kill(run.agents()[0].id, 'SIGKILL');
+    const { status, stdout, stderr } = await run.ended;
+    const [, step, words] =
+      /^vesicle: agent 1 was lost .*SIGKILL\nTo go on from step ([\d,]+): vesicle (.*)\n$/.exec(stderr);
+    expect([status, stdout]).toEqual([1, '']);
+    const steps = Number(step.replaceAll(',', '')) + 60;
+    expectUndisturbed(JSON.parse(cli([...words.split(' '), '--steps', steps]).stdout), run.out);
+  });
+
+  test.each([
+    ['local agents', () => ['--agents', '2']],
+    ['nodes', () => ['--cluster', cluster]],
+  ])('when the coordinator of %s gets SIGKILL, and the run is resumed', async (_, flags) => {
+    const { child, started, out, kept } = await startRun(...flags());
     child.kill('SIGKILL');
-    await eventually(() => expect(alive(agents)).toEqual([]));
+    await eventually(() => expect(alive(started)).toEqual([]));
+    const steps = 7 * filesIn(out)[0].split('\n').length + 60;
+    const result = JSON.parse(
+      cli(['resume', kept, '--steps', steps, '--agents', '3', '--json', '--digest', '--out', out]).stdout,
+    );
+    expect(result.timing.firstStep).toBeGreaterThanOrEqual(100);
+    expectUndisturbed(result, out);
   });
 
-  test.for([
-    ['Ctrl-C', ['--agents', '2'], (child) => process.kill(-child.pid, 'SIGINT')],
-    ['Ctrl-C in dev mode', [], (child) => process.kill(-child.pid, 'SIGINT')],
-    ['SIGTERM', ['--agents', '2'], (child) => child.kill('SIGTERM')],
-  ])('after %s, which keeps the result so far', async ([, flags, interrupt], { onTestFinished }) => {
-    const { child, agents, ended, record } = await start(flags, onTestFinished);
-    interrupt(child);
-    const { status, stdout } = await ended;
-    const { steps, ended: how, populations } = JSON.parse(stdout);
-    expect([status, how, populations.p.variables['p.x'].min]).toEqual([130, 'interrupted', steps]);
-    expect(record().endsWith(`\n${steps},${steps}\n`)).toBe(true);
-    expect(alive(agents)).toEqual([]);
+  const toGroup =
+    (signal) =>
+    ({ child }) =>
+      process.kill(-child.pid, signal);
+  const toEach = ({ child, started }) =>
+    [...started.map(({ id }) => id), child.pid].forEach((id) => process.kill(id, 'SIGTERM'));
+
+  test.each([
+    ['Ctrl-C', () => ['--agents', '2'], toGroup('SIGINT')],
+    ['Ctrl-C in dev mode', () => [], toGroup('SIGINT')],
+    ['Ctrl-C on a cluster', () => ['--cluster', cluster], toGroup('SIGINT')],
+    ['SIGTERM to every process, as from a batch system', () => ['--cluster', cluster], toEach],
+  ])('after %s, which gives the result and a checkpoint', async (_, flags, interrupt) => {
+    const run = await startRun(...flags());
+    const { secretKey } = JSON.parse(readFileSync(join(cluster, '../cluster-keys/agent.key'), 'utf8'));
+    expect(run.started.map(({ line }) => line).join()).not.toContain(secretKey);
+    interrupt(run);
+    const { status, stdout, stderr } = await run.ended;
+    const result = JSON.parse(stdout);
+    expect([status, result.ended, alive(run.started)]).toEqual([130, 'interrupted', []]);
+    expect(stderr.replaceAll(',', '')).toContain(`To go on from step ${result.steps}: vesicle resume`);
+    expectUndisturbed(result, run.out);
   });
 });

@@ -8,7 +8,7 @@ import {
   stepByDefinition,
   xmlOf,
 } from './support/random-models.js';
-import { hasGpu, inProcess, run, xml, yaml } from './support/run.js';
+import { hasGpu, inProcess, run, xml, yaml, stoppedClock } from './support/run.js';
 
 describe('one result for any agents, codec and length of round', () => {
   const variants = [
@@ -44,7 +44,7 @@ describe('one result for any agents, codec and length of round', () => {
 
   test('and rounds are long when the skin can look ahead', () =>
     check(richScenarios, 8, async (scenario) => {
-      const clock = { nowMs: () => 0 };
+      const clock = stoppedClock;
       const { time } = await run(yaml(JSON.stringify(scenario)), { clock });
       expect(time.rounds).toBe(scenario.skin.inputs.signal.includes('seen') ? scenario.steps : 2);
     }));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_NESTING } from '../src/model/limits.js';
-import { hasGpu, inProcess, run, xml, yaml } from './support/run.js';
+import { hasGpu, inProcess, run, xml, yaml, stoppedClock } from './support/run.js';
 import { ci, cn, membrane, op, rule, system } from './support/xml.js';
 
 const scenario = (object, options) => run(yaml(JSON.stringify({ steps: 1, ...object })), options);
@@ -246,7 +246,7 @@ describe('records and stop', () => {
   ])('%j', async (length, ended, steps, rounds) => {
     const result = await scenario(
       { ...counting, record, ...length },
-      { agents: inProcess(2), clock: { nowMs: () => 0 } },
+      { agents: inProcess(2), clock: stoppedClock },
     );
     expect(result.records).toEqual(
       steps.map((step) => ({ step, values: [step], traces: [[3 + step, 599 + step]] })),
@@ -262,7 +262,7 @@ describe('records and stop', () => {
         populations: { p: { count: 2, programs: ['1 -> skin.a'] } },
         stop: 'c > 4',
       },
-      { clock: { nowMs: () => 0 } },
+      { clock: stoppedClock },
     );
     expect([steps, time.rounds]).toEqual([5, 5]);
   });

@@ -1,16 +1,17 @@
 import { expect, test } from 'vitest';
 import { Pacer } from '../coordinator/pacer.js';
-import { splitEvenly } from '../coordinator/split.js';
+import { splitByWeight } from '../coordinator/split.js';
 import { Agent } from '../node-agent/agent.js';
 import { backends } from '../src/backends/open.js';
 import { compile } from '../src/compiler/compile.js';
 import { loadJob } from '../src/formats/load.js';
 import { startInProcessAgents } from '../src/run/in-process-agents.js';
+import { systemClock } from '../src/timing/clock.js';
 import { run, yaml } from './support/run.js';
 
 test("a kernel's time is compute, the coordinator's is skin, and neither is anything else", async () => {
   let nowMs = 0;
-  const clock = { nowMs: () => nowMs };
+  const clock = { ...systemClock, nowMs: () => nowMs };
   async function reference(setup, timer) {
     const partition = await backends.open.reference(setup, timer);
     const original = partition.run.bind(partition);
@@ -32,7 +33,7 @@ test('a round is bounded in steps, in time and in bytes', async () => {
   const stepsAfter = async (count, tookMs) => {
     const text = `steps: 1\nskin: { variables: { s: 0 } }\npopulations: { p: { count: ${count}, programs: [1 -> skin.s] } }`;
     const { swarm } = await loadJob(yaml(text), {}, () => undefined);
-    const pacer = new Pacer(compile(swarm, 'f32'), splitEvenly([count], 1), Infinity);
+    const pacer = new Pacer(compile(swarm, 'f32'), splitByWeight([count], [1]), Infinity);
     pacer.learn(1, tookMs);
     return pacer.steps;
   };

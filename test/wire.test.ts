@@ -1,15 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { splitEvenly } from '../coordinator/split.js';
 import { Agent } from '../node-agent/agent.js';
-import { blockCountOf, sizeOf } from '../src/backends/blocks.js';
+import { sizeOf } from '../src/backends/blocks.js';
 import { reduceSubtree, subtreesOf, TreeTop } from '../src/backends/reduction.js';
 import { compile } from '../src/compiler/compile.js';
 import { CODES } from '../src/compiler/kernel.js';
 import { loadJob } from '../src/formats/load.js';
 import { CODEC_NAMES, decode, encode } from '../src/wire/codecs.js';
-import { Communicator } from '../src/wire/communicator.js';
 import { inProcessLinks } from '../src/wire/link.js';
+import { check } from './support/properties.js';
 import { inProcess, run } from './support/run.js';
 
 describe.each(CODEC_NAMES)('the %s codec', (codec) => {
@@ -70,25 +69,6 @@ test('a sum over blocks is one fixed tree, wherever the cuts fall', () => {
   fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
-test('a split covers every block once, and evens out over the populations', () => {
-  const property = fc.property(
-    fc.array(fc.integer({ min: 1, max: 2 ** 32 - 1 }), { minLength: 1 }),
-    fc.integer({ min: 1, max: 9 }),
-    (counts, agents) => {
-      const split = splitEvenly(counts, agents);
-      split.forEach((ranges, population) => {
-        expect([...ranges.map(({ first }) => first), blockCountOf(counts[population])]).toEqual([
-          0,
-          ...ranges.map(({ end }) => end),
-        ]);
-      });
-      const loads = split[0].map((_, agent) => split.reduce((sum, ranges) => sum + sizeOf(ranges[agent]), 0));
-      expect(Math.max(...loads) - Math.min(...loads)).toBeLessThanOrEqual(1);
-    },
-  );
-  fc.assert(property, { seed: 1, numRuns: 100 });
-});
-
 test('only skin data crosses the wire, and none of the names in the model', async () => {
   const bytes = async (count) =>
     (await run('examples/fireflies.yaml', { replicas: [String(count)], steps: 3 })).time.bytesUp;
@@ -119,7 +99,6 @@ describe('an agent', () => {
           count: 1,
           variableCount: 1,
           columnCount: 1,
-          presetColumns: [],
           initialize: kernel([]),
           observe: kernel([]),
           step,
@@ -129,6 +108,16 @@ describe('an agent', () => {
     },
   });
   const column = (slot) => ['column', slot];
+
+  /** Gives a function that asks the group's agent. */
+  async function greeted({ agents: [{ link }] }) {
+    let epoch = 0;
+    await link.receive();
+    return async (request) => {
+      await link.send(encode({ ...request, epoch: ++epoch }, 'typed'));
+      return decode(await link.receive()).message;
+    };
+  }
 
   test.each([
     [{ kind: 'dance' }, 'malformed at kind'],
@@ -142,25 +131,67 @@ describe('an agent', () => {
     [load(kernel([column(0)], [1])), 'stores past its columns'],
   ])('refuses bad request %#, and goes on serving', async (request, message) => {
     const group = inProcess(1);
-    const communicator = new Communicator(group.agents, 'typed');
-    await communicator.gather('hello');
-    await expect(communicator.ask(0, request)).rejects.toThrow(message);
-    expect(await communicator.ask(0, load(kernel([column(0)])))).toMatchObject({ kind: 'load' });
+    const ask = await greeted(group);
+    expect(await ask(request)).toMatchObject({ kind: 'failure', message: expect.stringContaining(message) });
+    expect(await ask(load(kernel([column(0)])))).toMatchObject({ kind: 'load' });
+    await group.close();
+  });
+
+  test('refuses blocks and columns that it does not have', async () => {
+    const group = inProcess(1);
+    const ask = await greeted(group);
+    await ask(load(kernel([column(0)])));
+    const own = { population: 0, range: { first: 0, end: 1 } };
+    const write = { kind: 'write', ...own, columns: Uint32Array.of(0), values: Float64Array.of(7) };
+    for (const request of [
+      { kind: 'read', ...own, columnCount: 2 },
+      { kind: 'read', ...own, population: 1, columnCount: 1 },
+      { ...write, range: { first: 0, end: 2 } },
+      { ...write, columns: Uint32Array.of(1) },
+      { ...write, values: Float64Array.of(7, 8) },
+      { kind: 'stage', ranges: [{ first: 0, end: 2 }] },
+      { kind: 'settle', onStaged: true },
+    ])
+      expect(await ask(request)).toMatchObject({ kind: 'failure' });
+    await ask(write);
+    expect((await ask({ kind: 'read', ...own, columnCount: 1 })).values).toEqual(Float64Array.of(7));
+    await group.close();
+  });
+
+  test('answers any bytes at all, and goes on serving', async () => {
+    const group = inProcess(1);
+    const [ask, [{ link }]] = [await greeted(group), group.agents];
+    const sound = fc.constantFrom(...CODEC_NAMES).map((codec) => encode(load(kernel([column(0)])), codec));
+    const spoiled = fc
+      .tuple(sound, fc.nat(), fc.uint8Array({ maxLength: 5 }))
+      .map(([[first, ...rest], at, bytes]) => {
+        const header = Buffer.from(first);
+        header.set(bytes.subarray(0, header.length - (at % header.length)), at % header.length);
+        return [header, ...rest];
+      });
+    // Headers that claim billions of items, or nest without end.
+    const bombs = [[0xdd, 0xff, 0xff, 0xff, 0xff], [0xdf, 0xff, 0xff, 0xff, 0xff], Array(100_000).fill(0x91)];
+    const bomb = fc.constantFrom(...bombs).map((bytes) => [Uint8Array.from([0, ...bytes])]);
+    await check(fc.oneof(fc.array(fc.uint8Array(), { maxLength: 3 }), spoiled, bomb), 300, async (frames) => {
+      await link.send(frames);
+      expect(decode(await link.receive()).message.kind).toBe('failure');
+    });
+    expect(await ask({ kind: 'lap' })).toMatchObject({ kind: 'lap' });
     await group.close();
   });
 
   test('of another release is refused', async () => {
     const { agentEnd, coordinatorEnd } = inProcessLinks();
-    await agentEnd.send(encode({ kind: 'hello', release: '0.0.0' }, 'typed'));
+    await agentEnd.send(encode({ kind: 'hello', release: '0.0.0', host: 'far' }, 'typed'));
     const agents = { agents: [{ name: 'old', link: coordinatorEnd }], close: async () => undefined };
     await expect(run('examples/two-membranes.xml', { agents })).rejects.toThrow('old runs release 0.0.0');
   });
 
-  test('that is cut off ends the run with its name and the step', async () => {
-    const { agentEnd, coordinatorEnd, cut } = inProcessLinks();
+  test('that is the last, and is cut off, ends the run with its name and the step', async () => {
+    const { agentEnd, coordinatorEnd } = inProcessLinks();
     const serving = new Agent().serve(agentEnd);
     const agents = { agents: [{ name: 'far', link: coordinatorEnd }], close: () => serving };
-    const onProgress = (step) => step === 4 && cut('the cable is out');
+    const onProgress = (step) => step === 4 && agentEnd.cut('the cable is out');
     await expect(run('examples/exponential.xml', { agents, onProgress })).rejects.toThrow(
       'far was lost at step 5: the cable is out',
     );

@@ -27,6 +27,14 @@ export const overlap = (a: BlockRange, b: BlockRange): BlockRange => {
   return { first, end: Math.max(first, Math.min(a.end, b.end)) };
 };
 
+/** Bulk data moves in pieces of about this many values. */
+const PIECE_VALUES = 2 ** 19;
+
+export const piecesOf = (range: BlockRange, columnCount: number): BlockRange[] =>
+  slicesOf(range, Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount))));
+
+export const firstColumns = (count: number): Uint32Array => new Uint32Array(count).map((_, column) => column);
+
 export function slicesOf({ first, end }: BlockRange, mostBlocks: number): BlockRange[] {
   const slices: BlockRange[] = [];
   for (let start = first; start < end; start += mostBlocks)

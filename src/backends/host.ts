@@ -19,7 +19,7 @@ export function stateBytes({ plan, ranges }: PartitionSetup): number {
 /** Refuses a swarm that cannot fit, before the operating system ends the process for it. */
 export function checkHostMemory(setup: PartitionSetup, bytes = stateBytes(setup)): void {
   const hostBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  const usableBytes = (hostBytes * USABLE_SHARE) / setup.agentsOnHost;
+  const usableBytes = (hostBytes * USABLE_SHARE) / setup.agentsOnHost - (setup.heldBytes ?? 0);
   if (bytes <= usableBytes) return;
   throw new CapacityError(
     `its replicas need ${formatBytes(bytes)}, and it may use ${formatBytes(usableBytes)} of the host's memory`,

@@ -37,8 +37,8 @@ export async function openMixed(
       return launches.flatMap((launch) => results.get(launch) ?? []);
     },
     summarize: (population, range, withHash) => holderOf(population).summarize(population, range, withHash),
-    read: (population, range) => holderOf(population).read(population, range),
-    preset: (population, range, values) => holderOf(population).preset(population, range, values),
+    read: (population, ...rest) => holderOf(population).read(population, ...rest),
+    write: (population, ...rest) => holderOf(population).write(population, ...rest),
     close: () => [compiled, tabled].forEach((holder) => holder.close()),
   };
 }

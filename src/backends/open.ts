@@ -4,10 +4,15 @@ import type { BackendName, OpenPartition, PartitionSetup } from './partition.js'
 import { runsFromTables } from './tables/needed.js';
 import type { TableEngine, TableShards } from './tables/shard.js';
 
+export interface GpuSearch {
+  /** Its kind is the model of the card, and its driver. GPUs round alike where that is the same. */
+  readonly gpu?: { readonly kind: string; readonly isSoftware: boolean };
+  readonly whyNoGpu?: string;
+}
+
 export interface Backends {
   readonly open: Record<BackendName, OpenPartition>;
-  /** A software driver does not count. */
-  readonly hasHardwareGpu: () => Promise<boolean>;
+  readonly findGpu: () => Promise<GpuSearch>;
 }
 
 const withTables =
@@ -46,8 +51,10 @@ export const backends: Backends = {
     ),
     reference: async (setup) => new (await import('./reference/partition.js')).ReferencePartition(setup),
   },
-  async hasHardwareGpu() {
-    const { adapter } = await (await import('./gpu/adapter.js')).findAdapter();
-    return adapter !== undefined && !adapter.info.isFallbackAdapter;
+  async findGpu() {
+    const { findAdapter, kindOfAdapter } = await import('./gpu/adapter.js');
+    const { adapter, whyNone } = await findAdapter();
+    if (!adapter) return { whyNoGpu: whyNone };
+    return { gpu: { kind: kindOfAdapter(adapter), isSoftware: adapter.info.isFallbackAdapter } };
   },
 };

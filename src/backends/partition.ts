@@ -39,6 +39,10 @@ export interface PartitionSetup {
   readonly agentsOnHost: number;
   /** Left out, the agent takes its share of the cores. */
   readonly threads?: number;
+  /** What the agent holds besides, while blocks are moved. */
+  readonly heldBytes?: number;
+  /** How long a GPU may give no answer. */
+  readonly hangMs?: number;
 }
 
 export interface Partition {
@@ -51,10 +55,10 @@ export interface Partition {
   run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]>;
   /** Gives [variable][summary field][block], which also lasts until the next call. */
   summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array>;
-  /** Gives [variable][replica]. */
-  read(population: number, range: BlockRange): Promise<FloatArray>;
-  /** Takes [preset column][replica], before step 0. */
-  preset(population: number, range: BlockRange, values: Float64Array): Promise<void>;
+  /** Gives the first columns, as [column][replica]. */
+  read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray>;
+  /** Takes [column][replica], and leaves the other columns as they are. */
+  write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void>;
   close(): void;
 }
 

@@ -42,9 +42,14 @@ async function gpuReport(): Promise<string[]> {
       ...whyNoAdapter(search).map((line) => `  ${line}`),
     ];
   const adapters = await listAdapters();
+  const { listCards } = await import('../backends/gpu/cards.js');
+  const cards = (await listCards()).filter(({ address, isDiscrete }) => address && isDiscrete);
   return [
     'GPU adapters:',
     ...adapters.map(({ name, api }) => `  ${name} (${api})`),
+    ...(cards.length > 0
+      ? ['Cards by PCI address:', ...cards.map(({ name, address }) => `  ${address} ${name}`)]
+      : []),
     `--backend gpu uses ${describeAdapter(adapter)}. One buffer holds ${formatBytes(adapter.limits.maxStorageBufferBindingSize)}.`,
     ...(adapter.info.isFallbackAdapter
       ? ['It is good for tests, not for speed: --backend auto never picks it.']

@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import { chooseBackend } from '../../coordinator/choose-backend.js';
 import { estimateSeconds } from '../../coordinator/estimates.js';
 import { mostStepsPerRound } from '../../coordinator/pacer.js';
-import { splitEvenly } from '../../coordinator/split.js';
+import { splitByWeight } from '../../coordinator/split.js';
 import { compile } from '../compiler/compile.js';
 import type { Plan } from '../compiler/plan.js';
 import { loadJob, type Job } from '../formats/load.js';
@@ -44,7 +44,7 @@ async function textOf(job: Job, flags: ExplainFlags): Promise<string> {
     swarm,
     folding,
     plan,
-    mostStepsPerRound: mostStepsPerRound(plan, splitEvenly(counts, 1), swarm.record?.every ?? Infinity),
+    mostStepsPerRound: mostStepsPerRound(plan, splitByWeight(counts, [1]), swarm.record?.every ?? Infinity),
     auto: await describeAuto(plan, job),
   });
 }

@@ -1,21 +1,23 @@
 #!/usr/bin/env node
 // The `vesicle` command.
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf } from '../model/errors.js';
+import { InputError, messageOf, RunError } from '../model/errors.js';
 import { RELEASE } from '../package.js';
 import { formatDiagnostic } from '../report/diagnostics.js';
+import { addAgentCommand } from './agent.js';
+import { addClusterCommand } from './cluster.js';
 import { addDoctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
 import { addExplainCommand } from './explain.js';
+import { addResumeCommand } from './resume.js';
 import { addRunCommand } from './run.js';
 
 function report(error: unknown): number {
   // Commander has said it already.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   const isInput = error instanceof InputError;
-  process.stderr.write(
-    isInput ? formatDiagnostic(error.message, error.place, error.fix) : formatDiagnostic(messageOf(error)),
-  );
+  const fix = isInput || error instanceof RunError ? error.fix : undefined;
+  process.stderr.write(formatDiagnostic(messageOf(error), isInput ? error.place : undefined, fix));
   return isInput ? EXIT.badInput : EXIT.failed;
 }
 
@@ -30,6 +32,9 @@ const program = new Command('vesicle')
   .version(RELEASE)
   .exitOverride();
 addRunCommand(program);
+addResumeCommand(program);
+addClusterCommand(program);
+addAgentCommand(program);
 addExplainCommand(program);
 addDoctorCommand(program);
 

@@ -14,17 +14,15 @@ export const wholeFlag =
   (text: string): number =>
     parseWhole(flagText(flag, text), what, least, most);
 
-const repeatable = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+export const stepsFlag = wholeFlag('--steps', 'the number of steps', 0, MAX_COUNT);
+
+export const repeatable = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
 
 export function addModelFlags(command: Command): Command {
   return command
     .argument('<file>', 'a model (.xml .exml .pexml) or a scenario (.yaml .yml)')
     .optionsGroup('What to run:')
-    .option(
-      '-n, --steps <n>',
-      'the number of steps',
-      wholeFlag('--steps', 'the number of steps', 0, MAX_COUNT),
-    )
+    .option('-n, --steps <n>', 'the number of steps', stepsFlag)
     .option(
       '--replicas <[population=]n>',
       'replicate a model, or resize a population (repeatable)',
@@ -45,11 +43,3 @@ export function addModelFlags(command: Command): Command {
       ]),
     );
 }
-
-/** Those that no result reports, as they would be typed again. */
-export const modelArguments = ({ replicas = [], randomize, fold, set = [] }: ModelFlags): string[] => [
-  ...replicas.flatMap((text) => ['--replicas', text]),
-  ...(randomize ? ['--randomize'] : []),
-  ...(fold === false ? ['--no-fold'] : []),
-  ...set.flatMap((text) => ['--set', text]),
-];

@@ -61,6 +61,7 @@ function compileSkin(
     item.kind === 'variable' ? afterInputs[item.index] : beginning.total([shares[item.rank]]),
   );
   const begin = beginning.finish(skinOutputs(sent));
+  const carriedCount = up.items.length;
 
   const ending = reading(up, false);
   bodies.forEach(({ forSkin }, population) => {
@@ -82,6 +83,7 @@ function compileSkin(
     record: recording.finish(skinOutputs(recorded)),
     stepSlots: slotsByPopulation(up, bodies.length),
     observeSlots: slotsByPopulation(observed, bodies.length),
+    carriedCount,
     hasLookahead: hasLookahead([begin, end]),
   };
 }
@@ -96,7 +98,7 @@ function withOutputs({ lowering, forSkin }: StepBody, wanted: readonly Upward[])
 }
 
 function compilePopulation(
-  { count, variables, parameters, initial, presets }: Population,
+  { count, variables, parameters, initial }: Population,
   body: StepBody,
   wanted: { up: readonly Upward[]; observed: readonly Upward[]; trace?: Trace },
 ): PopulationPlan {
@@ -107,7 +109,6 @@ function compilePopulation(
     count,
     variableCount: variables.length,
     columnCount: variables.length + parameters.length,
-    presetColumns: presets?.columns ?? [],
     initialize: withOutputs({ lowering: initializing, forSkin: [] }, wanted.up),
     step: withOutputs(body, wanted.up),
     observe: withOutputs({ lowering: new Lowering(precision), forSkin: [] }, wanted.observed),

@@ -8,9 +8,7 @@ export interface PopulationPlan {
   readonly variableCount: number;
   /** The variables, then the parameters. */
   readonly columnCount: number;
-  /** Those whose first values are sent as data. */
-  readonly presetColumns: readonly number[];
-  /** Step 0. It fills every other column, and has the outputs of `step`. */
+  /** Step 0. It fills the columns that have no presets, and has the outputs of `step`. */
   readonly initialize: Kernel;
   /** Its outputs go up after every step: shares for the skin, and the aggregates of inputs and `stop`. */
   readonly step: Kernel;
@@ -48,6 +46,8 @@ export interface SkinPlan {
   readonly record: Kernel;
   readonly stepSlots: UpwardSlots;
   readonly observeSlots: UpwardSlots;
+  /** The first slots hold the aggregates that inputs read, which carry over from one step to the next. */
+  readonly carriedCount: number;
   /** Whether many steps can go in one round. */
   readonly hasLookahead: boolean;
 }

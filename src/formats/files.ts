@@ -4,7 +4,7 @@ import { InputError, type Place, type Source, type Warn } from '../model/errors.
 import { MAX_MODEL_BYTES, MAX_SCENARIO_BYTES } from '../model/limits.js';
 import type { Model } from '../model/swarm.js';
 import type { Scenario } from './scenario/scenario.js';
-import { readSource, readTexts } from './source.js';
+import { readTexts } from './source.js';
 import { pagesOf } from './xml/pages.js';
 import { readXmlModel } from './xml/read-model.js';
 
@@ -16,14 +16,23 @@ const hasExtension = (path: string, extensions: readonly string[]): boolean =>
 
 export const isScenarioPath = (path: string): boolean => hasExtension(path, SCENARIO_EXTENSIONS);
 
+/** The texts of a job's files, by their paths. */
+export type StoredTexts = (path: string) => Iterable<string>;
+
 export class Files {
   /** The pages of each file, in the order in which they were read. */
   readonly sources: (readonly Source[])[] = [];
   readonly #models = new Map<string, Model>();
   readonly #warn: Warn;
+  readonly #stored: StoredTexts | undefined;
 
-  constructor(warn: Warn) {
+  constructor(warn: Warn, stored?: StoredTexts) {
     this.#warn = warn;
+    this.#stored = stored;
+  }
+
+  #texts(path: string, maxBytes: number, namedAt?: Place): Iterable<string> {
+    return this.#stored?.(path) ?? readTexts(path, maxBytes, namedAt);
   }
 
   model(path: string, namedAt?: Place): Model {
@@ -34,7 +43,7 @@ export class Files {
     }
     const known = this.#models.get(path);
     if (known) return known;
-    const pages = pagesOf(path, readTexts(path, MAX_MODEL_BYTES, namedAt));
+    const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
     this.sources.push(pages);
     const model = readXmlModel(pages, this.#warn);
     this.#models.set(path, model);
@@ -44,7 +53,7 @@ export class Files {
   async scenario(path: string): Promise<Scenario> {
     // Loaded late, since a plain model starts sooner without the YAML parser.
     const { readScenario } = await import('./scenario/read-scenario.js');
-    const source = readSource(path, MAX_SCENARIO_BYTES);
+    const source = { name: path, text: [...this.#texts(path, MAX_SCENARIO_BYTES)].join('') };
     this.sources.push([source]);
     return readScenario(source, ({ text, at }) =>
       this.model(isAbsolute(text) ? text : join(dirname(path), text), at()),

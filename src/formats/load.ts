@@ -4,7 +4,7 @@ import { stopOf } from '../compiler/folding/folded-swarm.js';
 import { flagPlace, InputError, type Source, type Warn } from '../model/errors.js';
 import { MAX_COUNT } from '../model/limits.js';
 import { fullName, type Model, type Swarm } from '../model/swarm.js';
-import { Files, isScenarioPath } from './files.js';
+import { Files, isScenarioPath, type StoredTexts } from './files.js';
 import type { Overrides } from './overrides.js';
 import { EMPTY_SECTION, type Scenario } from './scenario/scenario.js';
 import { textAt } from './text.js';
@@ -18,6 +18,7 @@ export interface Job {
   readonly seed: number;
   /** Where the file asks for one. */
   readonly precision?: Scenario['precision'];
+  readonly overrides: Overrides;
   /** The pages of the file, then of those that it names. */
   readonly sources: readonly (readonly Source[])[];
 }
@@ -68,8 +69,19 @@ function cyclesOf(models: readonly Model[]): number | undefined {
   return lengths.size === 1 ? [...lengths][0] : undefined;
 }
 
-export async function loadJob(path: string, overrides: Overrides, warn: Warn): Promise<Job> {
-  const files = new Files(warn);
+/** They may come in one object with all other flags. */
+function onlyOverrides({ steps, seed, replicas, randomize, fold, set }: Overrides): Overrides {
+  return { steps, seed, replicas, randomize, fold, set };
+}
+
+/** With `stored`, the files are not looked for on the disk. */
+export async function loadJob(
+  path: string,
+  overrides: Overrides,
+  warn: Warn,
+  stored?: StoredTexts,
+): Promise<Job> {
+  const files = new Files(warn, stored);
   const isScenario = isScenarioPath(path);
   const scenario = isScenario ? await files.scenario(path) : scenarioOfModel(files.model(path), path);
   const models = [...new Set(scenario.populations.flatMap(({ model }) => model ?? []))];
@@ -93,6 +105,7 @@ export async function loadJob(path: string, overrides: Overrides, warn: Warn): P
     steps,
     seed,
     precision: scenario.precision,
+    overrides: onlyOverrides(overrides),
     sources: files.sources,
   };
 }

@@ -79,7 +79,7 @@ export function* readTexts(
   }
 }
 
-export const readSource = (path: string, maxBytes: number): Source => ({
+export const readSource = (path: string, maxBytes: number, namedAt?: Place): Source => ({
   name: path,
-  text: [...readTexts(path, maxBytes)].join(''),
+  text: [...readTexts(path, maxBytes, namedAt)].join(''),
 });

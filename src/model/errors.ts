@@ -35,7 +35,20 @@ export class InputError extends Error {
 }
 
 /** A failure while running. */
-export class RunError extends Error {}
+export class RunError extends Error {
+  constructor(
+    message: string,
+    readonly fix?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The run goes on without the agent, if it can. */
+export class LostAgentError extends RunError {}
+
+/** A node of a cluster did not start. */
+export class NodeError extends RunError {}
 
 /** The swarm is too big for the device or the host. */
 export class CapacityError extends RunError {}

@@ -10,7 +10,10 @@ export const MAX_MODEL_BYTES = 2 ** 30;
 
 export const MAX_SCENARIO_BYTES = 4 * 2 ** 20;
 
+/** On one host. */
 export const MAX_LOCAL_AGENTS = 256;
+
+export const MAX_NODES = 4096;
 
 /** Of one agent. */
 export const MAX_THREADS = 1024;

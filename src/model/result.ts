@@ -19,12 +19,22 @@ export interface StatePiece {
   readonly values: Float32Array | Float64Array;
 }
 
+/** The times that stepping was held up for one purpose. */
+export interface Pauses {
+  readonly count: number;
+  readonly seconds: number;
+}
+
 export interface SteppingTime {
+  /** Where this process began: 0, or the step of a checkpoint. */
+  readonly firstStep: number;
   readonly seconds: number;
   readonly rounds: number;
   readonly bytesUp: number;
   readonly bytesDown: number;
   readonly agents: readonly PhaseSeconds[];
+  readonly checkpoints: Pauses;
+  readonly moves: Pauses;
 }
 
 /** Over the finite values: NaN where there are none. */
@@ -55,8 +65,12 @@ export interface RunResult extends FinalState {
   readonly ended: Ending;
   readonly backend: string;
   readonly precision: Precision;
-  /** One for each agent. */
+  /** One for each agent that was there at the end. */
   readonly devices: readonly string[];
+  /** The names of the others. */
+  readonly lost: readonly string[];
+  /** Devices that round differently had a part in it. */
+  readonly isMixed: boolean;
   /** The scenario's recorded values after the last step. */
   readonly recorded: ReadonlyMap<string, number>;
   /** In the skin and in all replicas together. */

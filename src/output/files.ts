@@ -3,6 +3,7 @@ import {
   accessSync,
   closeSync,
   constants,
+  fsyncSync,
   mkdirSync,
   openSync,
   renameSync,
@@ -15,7 +16,7 @@ import { describeFileError } from '../formats/source.js';
 import { InputError, RunError, type Place } from '../model/errors.js';
 
 /** Makes the file's folder. It is better to learn now than after the run that a file cannot be written. */
-export function prepareToWrite(path: string, askedAt: Place): void {
+export function prepareToWrite(path: string, askedAt?: Place): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     accessSync(dirname(path), constants.W_OK);
@@ -37,10 +38,25 @@ export function writing<T>(path: string, action: () => T): T {
   }
 }
 
-/** Until the last piece is written, whatever was at the path stays there. */
+/** So that a rename outlasts a power cut. Some systems cannot do it, and do not need to. */
+function syncFolder(path: string): void {
+  try {
+    const descriptor = openSync(path, 'r');
+    try {
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    // The file itself is safe.
+  }
+}
+
+/** Until `fill` has written the last piece, whatever was at the path stays there. */
 export async function writeWhole(
   path: string,
-  pieces: AsyncIterable<string> | Iterable<string>,
+  fill: (write: (piece: string | Uint8Array) => void) => Promise<void> | void,
+  { isDurable = false } = {},
 ): Promise<void> {
   const partial = `${path}.${process.pid}.partial`;
   const discard = (): void => rmSync(partial, { force: true });
@@ -48,11 +64,13 @@ export async function writeWhole(
   process.on('exit', discard);
   try {
     try {
-      for await (const piece of pieces) writing(path, () => writeFileSync(descriptor, piece));
+      await fill((piece) => writing(path, () => writeFileSync(descriptor, piece)));
+      if (isDurable) writing(path, () => fsyncSync(descriptor));
     } finally {
       writing(path, () => closeSync(descriptor));
     }
     writing(path, () => renameSync(partial, path));
+    if (isDurable) syncFolder(dirname(path));
   } finally {
     process.off('exit', discard);
     discard();

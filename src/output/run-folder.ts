@@ -1,6 +1,6 @@
 // `--out`: the records as the run goes, and run.json at its end.
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Job } from '../formats/load.js';
 import { flagPlace, type Source } from '../model/errors.js';
@@ -14,6 +14,14 @@ import { prepareToWrite, writeWhole, writing } from './files.js';
 
 /** A longer file is known by its hash alone. */
 const MOST_EMBEDDED_CHARACTERS = 16 * 2 ** 20;
+
+/** The flags that changed the model, and that no result reports, as they would be typed again. */
+const modelArguments = ({ replicas = [], randomize, fold, set = [] }: Job['overrides']): string[] => [
+  ...replicas.flatMap((text) => ['--replicas', text]),
+  ...(randomize ? ['--randomize'] : []),
+  ...(fold === false ? ['--no-fold'] : []),
+  ...set.flatMap((text) => ['--set', text]),
+];
 
 function describeFile(pages: readonly Source[]): object {
   const texts = pages.map(({ text }) => text);
@@ -66,8 +74,14 @@ export class RunFolder {
     return [this.#resultPath, this.#record.path, this.#traces.path];
   }
 
+  /** Whether an earlier run left rows here. */
+  get hasRecords(): boolean {
+    return existsSync(this.#record.path);
+  }
+
   /** Replaces an earlier run in the folder, so it waits until this one is sure to start. */
   begin(): void {
+    this.close();
     writing(this.#resultPath, () => rmSync(this.#resultPath, { force: true }));
     this.#record.append(
       csvHeader(['step', ...(this.#job.swarm.record?.values ?? []).map(({ name }) => name)]),
@@ -100,30 +114,34 @@ export class RunFolder {
     });
   }
 
-  /** `flags` are those that changed the model. The rest of what fixes the result is added here. */
-  async finish(result: RunResult, totalSeconds: number, flags: readonly string[]): Promise<void> {
-    const { sources, seed } = this.#job;
-    const { backend, precision, devices } = result;
+  async finish(result: RunResult, totalSeconds: number): Promise<void> {
+    const { sources, seed, overrides } = this.#job;
+    const { backend, precision, devices, isMixed } = result;
     // --steps would turn a model's stop variable off, and a run that it ended needs no length.
     const length = result.ended === 'stop' && this.#job.swarm.plain ? [] : ['--steps', String(result.steps)];
     const repeat = {
       release: RELEASE,
+      exact: !isMixed,
+      warning: isMixed
+        ? 'devices that round differently ran it, so it cannot be repeated to the bit'
+        : undefined,
       arguments: [
         'run',
         sources[0][0].name,
-        ...flags,
+        ...modelArguments(overrides),
         ...length,
         '--seed',
         String(seed),
-        '--backend',
-        backend,
+        ...(backend === 'mixed' ? ['--allow-mixed'] : ['--backend', backend]),
         '--precision',
         precision,
       ],
       devices,
       files: sources.map(describeFile),
     };
-    await writeWhole(this.#resultPath, [formatJson({ ...resultObject(result, totalSeconds), repeat })]);
+    await writeWhole(this.#resultPath, (write) =>
+      write(formatJson({ ...resultObject(result, totalSeconds), repeat })),
+    );
   }
 
   close(): void {

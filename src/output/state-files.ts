@@ -44,7 +44,9 @@ export class StateFiles {
 
   async write(read: (population: number) => AsyncIterable<StatePiece>): Promise<void> {
     for (const [index, population] of this.#populations.entries()) {
-      await writeWhole(this.paths[index], linesOf(population.variables, read(index)));
+      await writeWhole(this.paths[index], async (write) => {
+        for await (const lines of linesOf(population.variables, read(index))) write(lines);
+      });
     }
   }
 }

@@ -40,6 +40,10 @@ export function formatSeconds(seconds: number): string {
 export const printable = (text: string): string =>
   text.replace(/\p{Cc}/gu, (character) => (character === '\t' ? ' ' : '\ufffd'));
 
+/** As one word of a POSIX shell's command. */
+export const shellWord = (text: string): string =>
+  /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+
 /** The first column is set to the left, and the others to the right. */
 export function formatTable(rows: readonly (readonly string[])[]): string[] {
   const widths = rows[0].map((_, column) =>

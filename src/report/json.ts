@@ -6,7 +6,7 @@ const mean = (values: readonly number[]): number =>
   values.reduce((sum, value) => sum + value, 0) / values.length;
 
 export const programsPerSecond = ({ programCount, steps, time }: RunResult): number =>
-  steps === 0 ? 0 : (programCount * steps) / time.seconds;
+  steps <= time.firstStep ? 0 : (programCount * (steps - time.firstStep)) / time.seconds;
 
 export function resultObject(result: RunResult, totalSeconds: number): object {
   const { steps, ended, backend, precision, devices, digest, time } = result;
@@ -23,16 +23,20 @@ export function resultObject(result: RunResult, totalSeconds: number): object {
     backend,
     precision,
     agents: devices.length,
+    lostAgents: result.lost,
     values: Object.fromEntries(result.values),
     populations: Object.fromEntries(populations),
     digest,
     timing: {
       totalSeconds,
+      firstStep: time.firstStep,
       steppingSeconds: time.seconds,
       programsPerSecond: programsPerSecond(result),
       rounds: time.rounds,
       bytesUp: time.bytesUp,
       bytesDown: time.bytesDown,
+      checkpoints: time.checkpoints,
+      moves: time.moves,
       phases: byPhase((phase) => mean(time.agents.map((agent) => agent[phase]))),
     },
   };

@@ -5,6 +5,7 @@ import { formatCount } from './format.js';
 
 export interface Progress {
   readonly update: (step: number) => void;
+  /** Clears the line. The next update brings the bar back. */
   readonly stop: () => void;
 }
 
@@ -35,6 +36,9 @@ export async function createProgress(steps: number): Promise<Progress | undefine
       else bar.update(step, { step: formatCount(step) });
       shownMs = performance.now();
     },
-    stop: () => bar.stop(),
+    stop() {
+      bar.stop();
+      shownMs = -Infinity;
+    },
   };
 }

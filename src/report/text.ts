@@ -1,5 +1,5 @@
 // The result of a run, for a person.
-import type { PopulationResult, RunResult } from '../model/result.js';
+import type { Pauses, PopulationResult, RunResult } from '../model/result.js';
 import { PHASES } from '../timing/phases.js';
 import {
   counted,
@@ -66,19 +66,32 @@ function phaseSection({ time }: RunResult): string[] {
   );
 }
 
+function upkeepLines({ time: { checkpoints, moves }, lost, isMixed }: RunResult): string[] {
+  const took = (noun: string, { count, seconds }: Pauses): string[] =>
+    count > 0 ? [`${counted(count, noun)} took ${formatSeconds(seconds)}.`] : [];
+  return [
+    ...took('checkpoint', checkpoints),
+    ...took('rebalancing', moves),
+    ...(lost.length > 0 ? [printable(`Lost on the way: ${lost.join(', ')}.`)] : []),
+    ...(isMixed ? ['Devices that round differently ran it, so it cannot be repeated to the bit.'] : []),
+  ];
+}
+
 export function formatResult(result: RunResult, totalSeconds: number): string {
   const { steps, time, precision } = result;
   const valueRows = (values: ReadonlyMap<string, number>): string[][] =>
     [...values].map(([name, value]) => [name, formatNumber(value, precision === 'f64' ? 15 : 7)]);
   const devices = printable([...new Set(result.devices)].join('; '));
+  const resumed = time.firstStep > 0 ? ` (resumed at step ${formatCount(time.firstStep)})` : '';
   return [
     ...section(result.populations.length > 0 ? 'The skin' : 'Final values', valueRows(result.values)),
     ...result.populations.flatMap(populationSection),
     ...section(`Recorded after step ${formatCount(steps)}`, valueRows(result.recorded)),
-    ...(steps > 0 ? phaseSection(result) : []),
-    `Ran ${counted(steps, 'step')}${ENDINGS[result.ended]}, in ${precision} on ${result.backend} (${devices}).`,
+    ...(steps > time.firstStep ? phaseSection(result) : []),
+    `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}, in ${precision} on ${result.backend} (${devices}).`,
     `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}: ${formatRate(programsPerSecond(result))} programs a second.`,
     `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down.`,
+    ...upkeepLines(result),
     ...(result.digest ? [`Digest: ${result.digest}`] : []),
     '',
   ].join('\n');

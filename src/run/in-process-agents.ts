@@ -6,19 +6,16 @@ import { inProcessLinks } from '../wire/link.js';
 
 export function startInProcessAgents(agents: readonly Agent[] = [new Agent()]): AgentGroup {
   const started = agents.map((agent) => {
-    const links = inProcessLinks();
+    const { coordinatorEnd, agentEnd } = inProcessLinks();
     return {
-      ...links,
-      ended: agent.serve(links.agentEnd).catch((error: unknown) => links.cut(messageOf(error))),
+      link: coordinatorEnd,
+      ended: agent.serve(agentEnd).catch((error: unknown) => agentEnd.cut(messageOf(error))),
     };
   });
   return {
-    agents: started.map(({ coordinatorEnd }, index) => ({
-      name: `agent ${index + 1}`,
-      link: coordinatorEnd,
-    })),
+    agents: started.map(({ link }, index) => ({ name: `agent ${index + 1}`, link })),
     async close() {
-      for (const { cut } of started) cut('the run is over');
+      for (const { link } of started) link.cut('the run is over');
       await Promise.all(started.map(({ ended }) => ended));
     },
   };

@@ -3,9 +3,23 @@ import { setImmediate } from 'node:timers/promises';
 
 export interface Clock {
   nowMs(): number;
+  /** The processor time of this process, over all its threads. */
+  workedMs(): number;
+  /** Ticks that fall while the process is busy or suspended are left out. Gives the function that ends them. */
+  every(intervalMs: number, tick: () => void): () => void;
 }
 
-export const systemClock: Clock = { nowMs: () => performance.now() };
+export const systemClock: Clock = {
+  nowMs: () => performance.now(),
+  workedMs() {
+    const { user, system } = process.cpuUsage();
+    return (user + system) / 1000;
+  },
+  every(intervalMs, tick) {
+    const timer = setInterval(tick, intervalMs);
+    return () => clearInterval(timer);
+  },
+};
 
 const LONGEST_BUSY_MS = 50;
 

@@ -8,6 +8,10 @@ export type CodecName = (typeof CODEC_NAMES)[number];
 
 export type Frames = readonly Uint8Array[];
 
+export const MAX_MESSAGE_BYTES = 2 ** 30;
+
+export const bytesIn = (frames: Frames): number => frames.reduce((sum, frame) => sum + frame.byteLength, 0);
+
 // This entry is the codec alone: without streams and the native add-on, it loads in a third of the time.
 const { Packr } = createRequire(import.meta.url)('msgpackr/index-no-eval') as typeof Msgpackr;
 
@@ -97,7 +101,7 @@ function arrayOfElements({ $array, length, elements }: Proxy): NumberArray {
 /** Throws if the frames are malformed. The message's shape is still to be checked. */
 export function decode(frames: Frames): { message: unknown; codec: CodecName } {
   const [first] = frames;
-  const codec = CODEC_NAMES.at(first[0] ?? CODEC_NAMES.length);
+  const codec = CODEC_NAMES.at(frames.at(0)?.at(0) ?? CODEC_NAMES.length);
   if (!codec) throw new Error('a message is in an unknown codec');
   const body = Buffer.from(first.buffer, first.byteOffset + 1, first.byteLength - 1);
   const header: unknown = codec === 'json' ? JSON.parse(body.toString()) : packr.unpack(body);

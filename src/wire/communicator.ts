@@ -1,85 +1,123 @@
 // The coordinator's collectives. Every request is answered, so each is a scatter or a broadcast, then a gather.
-import { CapacityError, messageOf, NoDeviceError, RunError } from '../model/errors.js';
-import { decode, encode, type CodecName, type Frames } from './codecs.js';
-import { LinkError, type Link } from './link.js';
-import { checkReply, type Reply, type ReplyOf, type Request } from './messages.js';
-
-export interface AgentLink {
-  readonly name: string;
-  readonly link: Link;
-}
+import { CapacityError, LostAgentError, NoDeviceError, RunError } from '../model/errors.js';
+import { formatBytes } from '../report/format.js';
+import { systemClock, type Clock } from '../timing/clock.js';
+import { PULSE_INTERVAL_MS, TIMEOUTS } from '../timing/timeouts.js';
+import { Channel, type AgentLink } from './channel.js';
+import { bytesIn, encode, MAX_MESSAGE_BYTES, type CodecName, type Frames } from './codecs.js';
+import type { Reply, ReplyOf, Request } from './messages.js';
 
 /** Agents that were started together. */
 export interface AgentGroup {
   readonly agents: readonly AgentLink[];
+  readonly hangMs?: number;
   /** Returns when all have ended. */
   close(): Promise<void>;
 }
 
-const FAILURES = { capacity: CapacityError, noDevice: NoDeviceError, other: RunError };
+/** Like Promise.all, but nothing is still on its way when it fails. */
+export function allDone<T>(promises: readonly Promise<T>[]): Promise<T[]> {
+  return Promise.all(promises).catch(async (error: unknown) => {
+    await Promise.allSettled(promises);
+    throw error;
+  });
+}
 
-const bytesIn = (frames: Frames): number => frames.reduce((sum, frame) => sum + frame.byteLength, 0);
+const REFUSALS = { capacity: CapacityError, noDevice: NoDeviceError };
 
 export class Communicator {
   /** Completes "agent 2 was lost ...". */
   when = 'while starting';
-  bytesUp = 0;
   bytesDown = 0;
-  readonly #agents: readonly AgentLink[];
+  readonly hangMs: number;
+  readonly #everyone: readonly Channel[];
+  #channels: readonly Channel[];
   readonly #codec: CodecName;
+  #epoch = 0;
+  /** Ends the watch for agents that hang. */
+  readonly close: () => void;
 
-  constructor(agents: readonly AgentLink[], codec: CodecName) {
-    this.#agents = agents;
+  constructor({ agents, hangMs }: Omit<AgentGroup, 'close'>, codec: CodecName, clock: Clock = systemClock) {
+    this.#channels = this.#everyone = agents.map((agent) => new Channel(agent));
     this.#codec = codec;
+    this.hangMs = hangMs ?? TIMEOUTS.hangMs;
+    this.close = clock.every(PULSE_INTERVAL_MS, () => {
+      for (const channel of this.#channels) channel.tick(PULSE_INTERVAL_MS, this.hangMs);
+    });
   }
 
-  get names(): string[] {
-    return this.#agents.map(({ name }) => name);
+  /** By rank. */
+  get agents(): AgentLink[] {
+    return this.#channels.map(({ agent }) => agent);
   }
 
-  /** The next message of every agent. The first failure ends the wait. */
-  gather<Kind extends Reply['kind']>(kind: Kind): Promise<ReplyOf<Kind>[]> {
-    return Promise.all(this.#agents.map((agent) => this.#receive(agent, kind)));
+  get bytesUp(): number {
+    return this.#everyone.reduce((sum, { bytesUp }) => sum + bytesUp, 0);
+  }
+
+  /** Closes the ranks, and gives those that are out with what became of them. */
+  regroup(): { name: string; message: string }[] {
+    const lost = this.#channels.filter(({ loss }) => loss);
+    this.#channels = this.#channels.filter(({ loss }) => !loss);
+    return lost.map((channel) => ({ name: channel.agent.name, message: this.#lossOf(channel).message }));
+  }
+
+  /** Every agent speaks first. */
+  greet(agent: number): Promise<ReplyOf<'hello'>> {
+    return this.#exchange(this.#channels[agent], 'hello', 0);
   }
 
   broadcast<R extends Request>(request: R): Promise<ReplyOf<R['kind']>[]> {
-    const frames = encode(request, this.#codec);
-    return Promise.all(this.#agents.map((agent) => this.#exchange<R['kind']>(agent, frames, request.kind)));
+    const frames = this.#encode(request);
+    return allDone(
+      this.#channels.map((channel) => this.#exchange<R['kind']>(channel, request.kind, this.#epoch, frames)),
+    );
   }
 
   scatter<R extends Request>(requestFor: (agent: number) => R): Promise<ReplyOf<R['kind']>[]> {
-    return Promise.all(this.#agents.map((_, agent) => this.ask(agent, requestFor(agent))));
+    return allDone(this.#channels.map((_, agent) => this.ask(agent, requestFor(agent))));
   }
 
-  ask<R extends Request>(agent: number, request: R): Promise<ReplyOf<R['kind']>> {
-    return this.#exchange<R['kind']>(this.#agents[agent], encode(request, this.#codec), request.kind);
+  /** An agent is asked one thing at a time. */
+  async ask<R extends Request>(agent: number, request: R): Promise<ReplyOf<R['kind']>> {
+    const frames = this.#encode(request);
+    return this.#exchange<R['kind']>(this.#channels[agent], request.kind, this.#epoch, frames);
+  }
+
+  /** An agent whose answer has not the size that was asked for cannot be trusted with more. */
+  expectLength(agent: number, { length }: ArrayLike<number>, expected: number): void {
+    if (length === expected) return;
+    this.#channels[agent].drop('its answer has the wrong length');
+    throw this.#lossOf(this.#channels[agent]);
+  }
+
+  #encode(request: Request): Frames {
+    const frames = encode({ ...request, epoch: ++this.#epoch }, this.#codec);
+    if (bytesIn(frames) <= MAX_MESSAGE_BYTES) return frames;
+    const [size, limit] = [bytesIn(frames), MAX_MESSAGE_BYTES].map(formatBytes);
+    throw new RunError(`a message to the agents takes ${size}, and the limit is ${limit}`);
+  }
+
+  #lossOf({ agent, loss }: Channel): LostAgentError {
+    return new LostAgentError(`${agent.name} ${loss?.verb} ${this.when}: ${loss?.why}`);
   }
 
   async #exchange<Kind extends Reply['kind']>(
-    agent: AgentLink,
-    frames: Frames,
+    channel: Channel,
     kind: Kind,
+    epoch: number,
+    frames?: Frames,
   ): Promise<ReplyOf<Kind>> {
-    this.bytesDown += bytesIn(frames);
-    await agent.link.send(frames);
-    return this.#receive(agent, kind);
-  }
-
-  async #receive<Kind extends Reply['kind']>({ name, link }: AgentLink, kind: Kind): Promise<ReplyOf<Kind>> {
-    let reply: Reply;
-    try {
-      const frames = await link.receive();
-      this.bytesUp += bytesIn(frames);
-      reply = checkReply(decode(frames).message);
-    } catch (error) {
-      throw new RunError(
-        `${name} ${error instanceof LinkError ? 'was lost' : 'failed'} ${this.when}: ${messageOf(error)}`,
-      );
-    }
-    if (reply.kind === 'failure')
-      throw new FAILURES[reply.cause](`${name} failed ${this.when}: ${reply.message}`);
-    if (reply.kind !== kind)
-      throw new RunError(`${name} failed ${this.when}: it answered "${kind}" with "${reply.kind}"`);
-    return reply as ReplyOf<Kind>;
+    if (frames) this.bytesDown += bytesIn(frames);
+    const reply = await channel.exchange(epoch, frames);
+    if (reply?.kind === kind) return reply as ReplyOf<Kind>;
+    if (reply?.kind === 'failure') {
+      const { cause, message } = reply;
+      // Only a partition that is being opened can be too big. Later, it is the device that has a fault.
+      if (cause !== 'other' && (kind === 'load' || kind === 'stage'))
+        throw new REFUSALS[cause](`${channel.agent.name} failed ${this.when}: ${message}`);
+      channel.drop(message);
+    } else if (reply) channel.drop(`it answered "${kind}" with "${reply.kind}"`);
+    throw this.#lossOf(channel);
   }
 }

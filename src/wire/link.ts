@@ -8,9 +8,11 @@ export interface Link {
   send(frames: Frames): Promise<void>;
   /** Rejects with a LinkError once the other side is gone. One call at a time. */
   receive(): Promise<Frames>;
+  /** Gives the other side up. */
+  cut(reason: string): void;
 }
 
-/** Each request has one reply, so more than a few unread messages mean that the other side is broken. */
+/** Messages are read as they come, so more than a few unread ones mean that the other side is broken. */
 const MOST_UNREAD = 16;
 
 export class Mailbox {
@@ -45,18 +47,27 @@ export class Mailbox {
 export interface LinkPair {
   readonly coordinatorEnd: Link;
   readonly agentEnd: Link;
-  readonly cut: (reason: string) => void;
 }
 
 export function inProcessLinks(): LinkPair {
   const [up, down] = [new Mailbox(), new Mailbox()];
+  const cut = (reason: string): void => [up, down].forEach((mailbox) => mailbox.fail(reason));
   const end = (outgoing: Mailbox, incoming: Mailbox): Link => ({
     send: (frames) => Promise.resolve(outgoing.put(frames)),
     receive: () => incoming.take(),
+    cut,
   });
   return {
     coordinatorEnd: end(down, up),
     agentEnd: end(up, down),
-    cut: (reason) => [up, down].forEach((mailbox) => mailbox.fail(reason)),
   };
 }
+
+/** A link whose other side is also put to an end when it is given up, since it may hang on to a GPU. */
+export const endingWith = (link: Link, end: () => void): Link => ({
+  ...link,
+  cut(reason) {
+    link.cut(reason);
+    end();
+  },
+});

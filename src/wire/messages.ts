@@ -2,12 +2,8 @@
 import * as v from 'valibot';
 import { BACKEND_NAMES, MAX_LAUNCH_STEPS } from '../backends/partition.js';
 import { MAX_COUNT, MAX_THREADS } from '../model/limits.js';
+import { checker, list, text, upTo, whole } from './schema.js';
 
-const upTo = (most: number): v.GenericSchema<number> =>
-  v.custom<number>((value) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most);
-const whole = upTo(MAX_COUNT);
-const list = <Item extends v.GenericSchema>(item: Item): v.GenericSchema<readonly v.InferOutput<Item>[]> =>
-  v.array(item);
 const bytes: v.GenericSchema<Uint8Array> = v.instance(Uint8Array);
 const words: v.GenericSchema<Uint32Array> = v.instance(Uint32Array);
 const doubles: v.GenericSchema<Float64Array> = v.instance(Float64Array);
@@ -35,7 +31,6 @@ const plan = v.object({
       count: whole,
       variableCount: whole,
       columnCount: whole,
-      presetColumns: list(whole),
       initialize: kernel,
       step: kernel,
       observe: kernel,
@@ -61,33 +56,47 @@ const request = v.variant('kind', [
     backend: v.picklist(BACKEND_NAMES),
     plan,
     ranges: list(range),
-    agentsOnHost: whole,
+    agentsOnHost: v.pipe(whole, v.minValue(1)),
     threads: v.optional(upTo(MAX_THREADS)),
+    hangMs: v.optional(whole),
   }),
-  /** [preset column][replica] */
-  v.object({ kind: v.literal('preset'), population: whole, range, values: doubles }),
+  v.object({ kind: v.literal('read'), population: whole, range, columnCount: whole }),
+  /** [column][replica] */
+  v.object({ kind: v.literal('write'), population: whole, range, columns: words, values: floats }),
+  /** Opens a second partition, with the blocks that the two share. Writes go there until `settle` picks one. */
+  v.object({ kind: v.literal('stage'), ranges: list(range) }),
+  v.object({ kind: v.literal('settle'), onStaged: v.boolean() }),
   v.object({ kind: v.literal('lap') }),
   v.object({ kind: v.literal('summarize'), population: whole, withHash: v.boolean() }),
-  v.object({ kind: v.literal('read'), population: whole, range }),
+  v.object({ kind: v.literal('echo'), bytes }),
 ]);
 
 const reply = v.variant('kind', [
   /** As round-layout.ts says. */
   v.object({ kind: v.literal('round'), values: doubles }),
-  v.object({ kind: v.literal('hello'), release: v.string() }),
-  v.object({ kind: v.literal('probe'), hasHardwareGpu: v.boolean() }),
-  v.object({ kind: v.literal('load'), device: v.string() }),
-  v.object({ kind: v.literal('preset') }),
+  v.object({ kind: v.literal('hello'), release: text, host: text }),
+  /** No answer yet, but the agent is at work on it. */
+  v.object({ kind: v.literal('pulse') }),
+  v.object({
+    kind: v.literal('probe'),
+    gpu: v.nullish(v.object({ kind: text, isSoftware: v.boolean() })),
+    whyNoGpu: v.nullish(text),
+  }),
+  v.object({ kind: v.literal('load'), device: text }),
+  /** [column][replica] */
+  v.object({ kind: v.literal('read'), values: floats }),
+  v.object({ kind: v.literal('write') }),
+  v.object({ kind: v.literal('stage') }),
+  v.object({ kind: v.literal('settle'), device: text }),
   /** Seconds in each phase since the last lap. */
   v.object({ kind: v.literal('lap'), seconds: doubles }),
   /** [variable][summary field][subtree] */
   v.object({ kind: v.literal('summarize'), rows: doubles }),
-  /** [variable][replica] */
-  v.object({ kind: v.literal('read'), values: floats }),
+  v.object({ kind: v.literal('echo'), bytes }),
   v.object({
     kind: v.literal('failure'),
     cause: v.picklist(['capacity', 'noDevice', 'other']),
-    message: v.string(),
+    message: text,
   }),
 ]);
 
@@ -96,25 +105,12 @@ export type Reply = v.InferOutput<typeof reply>;
 export type RequestOf<Kind extends Request['kind']> = Extract<Request, { kind: Kind }>;
 export type ReplyOf<Kind extends Reply['kind']> = Extract<Reply, { kind: Kind }>;
 
-type KindSchema<Message> = v.GenericSchema<unknown, Message> & { entries: { kind: { literal: string } } };
-
-const FIRST_ISSUE = { abortEarly: true };
-
-/** Goes straight to the schema of a message's kind: a coupled swarm waits for two checks in every step. */
-function checker<Message>(
-  variant: v.GenericSchema<unknown, Message> & { options: readonly KindSchema<Message>[] },
-): (message: unknown) => Message {
-  const byKind = new Map<unknown, v.GenericSchema<unknown, Message>>(
-    variant.options.map((option) => [option.entries.kind.literal, option]),
-  );
-  return (message) => {
-    const schema = byKind.get((message as { kind?: unknown } | null)?.kind) ?? variant;
-    const result = v.safeParse(schema, message, FIRST_ISSUE);
-    if (result.success) return result.output;
-    throw new Error(`a message is malformed at ${v.getDotPath(result.issues[0]) ?? 'its root'}`);
-  };
-}
-
 export const checkRequest = checker<Request>(request);
 
 export const checkReply = checker<Reply>(reply);
+
+/** Every request has a later epoch than the last, and its reply has the same. An agent's hello has 0. */
+export function epochOf(message: unknown): number | undefined {
+  const epoch = (message as { epoch?: unknown } | null)?.epoch;
+  return Number.isSafeInteger(epoch) ? (epoch as number) : undefined;
+}

@@ -13,6 +13,7 @@ import { programPath } from '../../src/package.js';
 import { formatDiagnostic } from '../../src/report/diagnostics.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { runJob } from '../../src/run/run-job.js';
+import { systemClock } from '../../src/timing/clock.js';
 
 export const hasGpu = inject('hasGpu');
 
@@ -34,6 +35,9 @@ export const yaml = (text, others = {}) => write({ 's.yaml': text, ...others });
 
 export const xml = (text) => write({ 'm.xml': text });
 
+/** Makes every round as long as it may be. */
+export const stoppedClock = { ...systemClock, nowMs: () => 0 };
+
 export const inProcess = (count) => startInProcessAgents(Array.from({ length: count }, () => new Agent()));
 
 /** Agents whose every backend is opened by `open`. */
@@ -45,14 +49,14 @@ export const openedBy = (open, count = 1) =>
     ),
   );
 
-/** The result, with the warnings, the records and every replica's values by population and full name. */
-export async function run(path, options = {}) {
-  const [warnings, notices, records, state] = [[], [], [], {}];
-  const job = await loadJob(path, options, ({ message }) => warnings.push(message));
+/** The result, with the records and every replica's values by population and full name. */
+export async function runLoaded(job, options = {}) {
+  const [notices, records, state] = [[], [], {}];
   const result = await runJob(job, {
     backend: 'reference',
     digest: true,
     onNotice: (message) => notices.push(message),
+    onBegin: () => records.splice(0),
     onRecords: (rows) => records.push(...rows),
     async onFinished(coordinator, result) {
       for (const [index, { name, variables }] of reportedPopulations(job.swarm).entries()) {
@@ -67,7 +71,14 @@ export async function run(path, options = {}) {
     },
     ...options,
   });
-  return { ...result, values: Object.fromEntries(result.values), warnings, notices, records, state, job };
+  return { ...result, values: Object.fromEntries(result.values), notices, records, state, job };
+}
+
+/** Likewise from a file, and with its warnings. */
+export async function run(path, options = {}) {
+  const warnings = [];
+  const job = await loadJob(path, options, ({ message }) => warnings.push(message));
+  return { ...(await runLoaded(job, options)), warnings };
 }
 
 /** The input error of a file, as the command prints it, less the scratch folder. */

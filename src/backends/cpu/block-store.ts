@@ -60,7 +60,7 @@ export class BlockStore {
       into[offset + replica] = reals[first + homeOf(replica, lanes, columnCount)];
   }
 
-  writeColumn(block: Block, column: number, from: Float64Array, offset: number): void {
+  writeColumn(block: Block, column: number, from: FloatArray, offset: number): void {
     const { live, columnCount } = block;
     const [reals, first, lanes] = [this.reals[block.memory], this.#firstOf(block, column), this.#lanes];
     for (let replica = 0; replica < live; replica++)

@@ -62,30 +62,23 @@ class CpuPartition implements Partition {
     return rows;
   }
 
-  read(population: number, range: BlockRange): Promise<FloatArray> {
+  read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
     const { precision, populations } = this.#setup.plan;
-    const { count, variableCount } = populations[population];
-    const replicas = replicasIn(range, count);
-    const values = new FLOAT_ARRAYS[precision](variableCount * replicas);
+    const replicas = replicasIn(range, populations[population].count);
+    const values = new FLOAT_ARRAYS[precision](columnCount * replicas);
     for (let index = range.first; index < range.end; index++) {
       const block = this.#store.block(population, index);
-      for (let variable = 0; variable < variableCount; variable++)
-        this.#store.readColumn(
-          block,
-          variable,
-          values,
-          variable * replicas + (index - range.first) * BLOCK_SIZE,
-        );
+      for (let column = 0; column < columnCount; column++)
+        this.#store.readColumn(block, column, values, column * replicas + (index - range.first) * BLOCK_SIZE);
     }
     return Promise.resolve(values);
   }
 
-  preset(population: number, range: BlockRange, values: Float64Array): Promise<void> {
-    const { count, presetColumns } = this.#setup.plan.populations[population];
-    const replicas = replicasIn(range, count);
+  write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void> {
+    const replicas = replicasIn(range, this.#setup.plan.populations[population].count);
     for (let index = range.first; index < range.end; index++) {
       const block = this.#store.block(population, index);
-      presetColumns.forEach((column, rank) =>
+      columns.forEach((column, rank) =>
         this.#store.writeColumn(block, column, values, rank * replicas + (index - range.first) * BLOCK_SIZE),
       );
     }

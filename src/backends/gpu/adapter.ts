@@ -1,5 +1,5 @@
 // Finds WebGPU adapters, through Dawn.
-import { messageOf } from '../../model/errors.js';
+import { messageOf, NoDeviceError } from '../../model/errors.js';
 import { withDriverLog } from './driver-log.js';
 
 /** Dawn crashes when an instance is collected, so each one is kept for the life of the process. */
@@ -15,23 +15,39 @@ async function instance(...options: string[]): Promise<GPU> {
 
 export interface AdapterSearch {
   readonly adapter?: GPUAdapter;
+  /** For where there is none. */
+  readonly whyNone: string;
   /** Why Dawn itself did not start, if it did not. */
   readonly loadError?: string;
   /** What Dawn and the drivers said meanwhile. */
   readonly log: string;
 }
 
+const NONE = 'no GPU adapter was found';
+
+let wish: string | undefined;
+
+/** For the whole process: a part of an adapter's name, or a card's PCI address. */
+export function wishForAdapter(text: string): void {
+  wish = text;
+}
+
+async function search(): Promise<Omit<AdapterSearch, 'log'>> {
+  try {
+    const options = wish ? [`adapter=${await (await import('./cards.js')).singleOut(wish)}`] : [];
+    const adapter = await (
+      await instance(...options)
+    ).requestAdapter({ powerPreference: 'high-performance' });
+    return { adapter: adapter ?? undefined, whyNone: NONE };
+  } catch (error) {
+    if (error instanceof NoDeviceError) return { whyNone: error.message };
+    const whyNone = wish ? `no GPU adapter has "${wish}" in its name` : NONE;
+    return { whyNone, loadError: messageOf(error).split('\n')[0] };
+  }
+}
+
 export async function findAdapter(): Promise<AdapterSearch> {
-  const { result, log } = await withDriverLog(async () => {
-    try {
-      return {
-        adapter:
-          (await (await instance()).requestAdapter({ powerPreference: 'high-performance' })) ?? undefined,
-      };
-    } catch (error) {
-      return { loadError: messageOf(error).split('\n')[0] };
-    }
-  });
+  const { result, log } = await withDriverLog(search);
   return { ...result, log };
 }
 
@@ -49,3 +65,6 @@ export function describeAdapter({ info }: GPUAdapter): string {
   // WebGPU gives the card's name in lower case, with dashes for spaces.
   return info.isFallbackAdapter ? `${info.description}, a software driver` : info.device || info.description;
 }
+
+/** Dawn's description of an adapter is that of its driver. */
+export const kindOfAdapter = ({ info }: GPUAdapter): string => `${info.device}, ${info.description}`;

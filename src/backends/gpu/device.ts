@@ -1,9 +1,7 @@
 // A WebGPU device whose every failure is an exception. Left alone, a failed buffer reads as zeros.
 import { CapacityError, messageOf, NoDeviceError, RunError } from '../../model/errors.js';
+import { TIMEOUTS } from '../../timing/timeouts.js';
 import { describeAdapter, findAdapter } from './adapter.js';
-
-/** Far above any round, which the coordinator keeps under a second where one step allows. */
-const ANSWER_TIMEOUT_MS = 300_000;
 
 /** Some drivers refuse a buffer of just the size that they state as their limit. */
 const LARGEST_CHUNK_BYTES = 2 ** 30;
@@ -18,9 +16,11 @@ export class Device {
   readonly #maxWorkgroups: number;
   /** Every shader has the same bindings: its launch, the state, given values, results and a table. */
   readonly bindings: GPUBindGroupLayout;
+  readonly #hangMs: number;
   #lostBecause: string | undefined;
 
-  private constructor(adapter: GPUAdapter, gpu: GPUDevice) {
+  private constructor(adapter: GPUAdapter, gpu: GPUDevice, hangMs: number) {
+    this.#hangMs = hangMs;
     this.gpu = gpu;
     this.description = describeAdapter(adapter);
     this.isSoftware = adapter.info.isFallbackAdapter;
@@ -40,13 +40,14 @@ export class Device {
     void gpu.lost.then(({ message }) => (this.#lostBecause = message));
   }
 
-  static async open(): Promise<Device> {
-    const { adapter } = await findAdapter();
-    if (!adapter) throw new NoDeviceError('no GPU adapter was found');
+  static async open(hangMs = TIMEOUTS.hangMs): Promise<Device> {
+    const { adapter, whyNone } = await findAdapter();
+    if (!adapter) throw new NoDeviceError(whyNone);
     const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
     return new Device(
       adapter,
       await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } }),
+      hangMs,
     );
   }
 
@@ -68,9 +69,8 @@ export class Device {
     const [outcome, errors] = await new Promise<
       [PromiseSettledResult<T>, PromiseSettledResult<(GPUError | null)[]>]
     >((resolve, reject) => {
-      const giveUp = (): void =>
-        reject(new RunError(`the GPU gave no answer in ${ANSWER_TIMEOUT_MS / 1000} s`));
-      timer = setTimeout(giveUp, ANSWER_TIMEOUT_MS);
+      const giveUp = (): void => reject(new RunError(`the GPU gave no answer in ${this.#hangMs / 1000} s`));
+      timer = setTimeout(giveUp, this.#hangMs);
       void Promise.allSettled([working, scopes]).then(resolve);
     }).finally(() => clearTimeout(timer));
 

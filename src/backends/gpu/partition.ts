@@ -162,43 +162,50 @@ class GpuPartition implements Partition {
     return rows;
   }
 
-  async read(population: number, range: BlockRange): Promise<FloatArray> {
-    const plan = this.#shards[population].population;
-    const blockBytes = blockBytesOf(plan);
-    const replicas = replicasIn(range, plan.count);
-    const values = new Float32Array(plan.variableCount * replicas);
+  /** Gives [block][column][lane], which lasts until the next trip to the device. */
+  async #readBlocks(plan: PopulationPlan, chunk: Chunk, piece: BlockRange): Promise<Float32Array> {
+    const [offset, bytes] = [piece.first - chunk.first, sizeOf(piece)].map(
+      (blocks) => blocks * blockBytesOf(plan),
+    );
+    return new Float32Array(await this.#queue.read(chunk.state, offset, bytes), 0, bytes / 4);
+  }
 
+  async read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
+    const plan = this.#shards[population].population;
+    const replicas = replicasIn(range, plan.count);
+    const values = new Float32Array(columnCount * replicas);
     for (const [chunk, piece] of this.#piecesOf(population, range)) {
-      const received = await this.#queue.read(
-        chunk.state,
-        (piece.first - chunk.first) * blockBytes,
-        sizeOf(piece) * blockBytes,
-      );
+      const blocks = await this.#readBlocks(plan, chunk, piece);
       for (let block = piece.first; block < piece.end; block++) {
         const live = replicasIn({ first: block, end: block + 1 }, plan.count);
-        for (let variable = 0; variable < plan.variableCount; variable++) {
-          const lanes = new Float32Array(
-            received,
-            (block - piece.first) * blockBytes + variable * BLOCK_SIZE * 4,
-            live,
+        for (let column = 0; column < columnCount; column++) {
+          const from = ((block - piece.first) * plan.columnCount + column) * BLOCK_SIZE;
+          values.set(
+            blocks.subarray(from, from + live),
+            column * replicas + (block - range.first) * BLOCK_SIZE,
           );
-          values.set(lanes, variable * replicas + (block - range.first) * BLOCK_SIZE);
         }
       }
     }
     return values;
   }
 
-  /** Whole blocks are written, which leaves the other columns as they were made: 0. */
-  async preset(population: number, range: BlockRange, values: Float64Array): Promise<void> {
+  async write(
+    population: number,
+    range: BlockRange,
+    columns: Uint32Array,
+    values: FloatArray,
+  ): Promise<void> {
     const plan = this.#shards[population].population;
     const blockBytes = blockBytesOf(plan);
     const replicas = replicasIn(range, plan.count);
     for (const [chunk, piece] of this.#piecesOf(population, range)) {
+      // Whole blocks go to the device, so any other columns must first come from it.
       const blocks = new Float32Array((sizeOf(piece) * blockBytes) / 4);
+      if (columns.length < plan.columnCount) blocks.set(await this.#readBlocks(plan, chunk, piece));
       for (let block = piece.first; block < piece.end; block++) {
         const live = replicasIn({ first: block, end: block + 1 }, plan.count);
-        plan.presetColumns.forEach((column, rank) => {
+        columns.forEach((column, rank) => {
           const from = rank * replicas + (block - range.first) * BLOCK_SIZE;
           blocks.set(
             values.subarray(from, from + live),
@@ -221,7 +228,7 @@ export async function openGpuPartition(
   timer: PhaseTimer,
   opened?: Device,
 ): Promise<Partition> {
-  const device = opened ?? (await Device.open());
+  const device = opened ?? (await Device.open(setup.hangMs));
   try {
     // A software driver takes its buffers from the host, which promises more memory than it has.
     if (device.isSoftware) checkHostMemory(setup);

@@ -101,26 +101,24 @@ class Shard {
     return rows;
   }
 
-  read(range: BlockRange): FloatArray {
-    const { variableCount, count } = this.#population;
-    const replicas = replicasIn(range, count);
-    const values = this.#floats(variableCount * replicas);
+  read(range: BlockRange, columnCount: number): FloatArray {
+    const replicas = replicasIn(range, this.#population.count);
+    const values = this.#floats(columnCount * replicas);
     for (let block = range.first; block < range.end; block++) {
-      for (let variable = 0; variable < variableCount; variable++) {
+      for (let column = 0; column < columnCount; column++)
         values.set(
-          columnOf(this.#block(block), variable),
-          variable * replicas + (block - range.first) * BLOCK_SIZE,
+          columnOf(this.#block(block), column),
+          column * replicas + (block - range.first) * BLOCK_SIZE,
         );
-      }
     }
     return values;
   }
 
-  preset(range: BlockRange, values: Float64Array): void {
+  write(range: BlockRange, columns: Uint32Array, values: FloatArray): void {
     const replicas = replicasIn(range, this.#population.count);
     for (let index = range.first; index < range.end; index++) {
       const block = this.#block(index);
-      this.#population.presetColumns.forEach((column, rank) => {
+      columns.forEach((column, rank) => {
         const from = rank * replicas + (index - range.first) * BLOCK_SIZE;
         columnOf(block, column).set(values.subarray(from, from + block.count));
       });
@@ -161,12 +159,12 @@ export class ReferencePartition implements Partition {
     return this.#shards[population].summarize(range, withHash);
   }
 
-  read(population: number, range: BlockRange): Promise<FloatArray> {
-    return Promise.resolve(this.#shards[population].read(range));
+  read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
+    return Promise.resolve(this.#shards[population].read(range, columnCount));
   }
 
-  preset(population: number, range: BlockRange, values: Float64Array): Promise<void> {
-    return Promise.resolve(this.#shards[population].preset(range, values));
+  write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void> {
+    return Promise.resolve(this.#shards[population].write(range, columns, values));
   }
 
   close(): void {

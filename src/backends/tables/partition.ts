@@ -88,7 +88,7 @@ class TablePartition implements Partition {
     const { variableCount } = this.#setup.plan.populations[population];
     const rows = new Float64Array(variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
     for (let block = range.first; block < range.end; block++) {
-      const values = await this.read(population, { first: block, end: block + 1 });
+      const values = await this.read(population, { first: block, end: block + 1 }, variableCount);
       const live = values.length / variableCount;
       summarizeBlock(rows, range, block, withHash, variableCount, (variable) =>
         values.subarray(variable * live, (variable + 1) * live),
@@ -97,31 +97,36 @@ class TablePartition implements Partition {
     return rows;
   }
 
-  async read(population: number, range: BlockRange): Promise<FloatArray> {
-    const { count, variableCount } = this.#setup.plan.populations[population];
-    const [replicas, first] = [
-      replicasIn(range, count),
+  /** How many replicas a range has, and the rank of its first in the shard. */
+  #replicasIn(population: number, range: BlockRange): [count: number, first: number] {
+    return [
+      replicasIn(range, this.#setup.plan.populations[population].count),
       range.first * BLOCK_SIZE - inShard(this.#shards, population).firstId,
     ];
-    const values = this.#floats(variableCount * replicas);
+  }
+
+  async read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
+    const [replicas, first] = this.#replicasIn(population, range);
+    const values = this.#floats(columnCount * replicas);
     for (let replica = 0; replica < replicas; replica++) {
-      const columns = await this.#engine.read(population, first + replica);
-      for (let variable = 0; variable < variableCount; variable++)
-        values[variable * replicas + replica] = columns[variable];
+      const row = await this.#engine.read(population, first + replica);
+      for (let column = 0; column < columnCount; column++) values[column * replicas + replica] = row[column];
     }
     return values;
   }
 
-  async preset(population: number, range: BlockRange, values: Float64Array): Promise<void> {
-    const { count, columnCount, presetColumns } = this.#setup.plan.populations[population];
-    const [replicas, first] = [
-      replicasIn(range, count),
-      range.first * BLOCK_SIZE - inShard(this.#shards, population).firstId,
-    ];
-    const columns = this.#floats(columnCount);
+  async write(
+    population: number,
+    range: BlockRange,
+    columns: Uint32Array,
+    values: FloatArray,
+  ): Promise<void> {
+    const [replicas, first] = this.#replicasIn(population, range);
+    const row = this.#floats(inShard(this.#shards, population).columnCount);
     for (let replica = 0; replica < replicas; replica++) {
-      presetColumns.forEach((column, rank) => (columns[column] = values[rank * replicas + replica]));
-      await this.#engine.write(population, first + replica, columns);
+      if (columns.length < row.length) row.set(await this.#engine.read(population, first + replica));
+      columns.forEach((column, rank) => (row[column] = values[rank * replicas + replica]));
+      await this.#engine.write(population, first + replica, row);
     }
   }
 

@@ -2,10 +2,10 @@
 import { InputError, type Source } from '../../model/errors.js';
 import { MAX_COUNT } from '../../model/limits.js';
 import type { Model } from '../../model/swarm.js';
-import { parseBoolean, parseWhole, quote, type Text } from '../text.js';
+import { parseBoolean, quote, type Text } from '../text.js';
+import { YamlValue } from '../yaml.js';
 import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
 import { isWord, KEYWORDS } from './tokens.js';
-import { YamlValue } from './yaml.js';
 
 const SECTION_KEYS = ['variables', 'constants', 'inputs', 'programs'] as const;
 
@@ -15,9 +15,6 @@ const entriesOf = (value?: YamlValue): Entry[] =>
   (value?.entries() ?? []).map(([name, each]) => ({ name, value: each.text() }));
 
 const textsOf = (value?: YamlValue): Text[] => (value?.items() ?? []).map((item) => item.text());
-
-const whole = (value: YamlValue, least: number, most = MAX_COUNT): number =>
-  parseWhole(value.text(), value.label, least, most);
 
 function readSection(fields: SectionFields = {}): Section {
   return {
@@ -50,7 +47,7 @@ function readPopulation(name: Text, value: YamlValue, loadModel: (path: Text) =>
     ...readSection(section),
     name,
     model: model && loadModel(model.text()),
-    count: count && { value: whole(count, 1), place: count.place },
+    count: count && { value: count.whole(1, MAX_COUNT), place: count.place },
     randomize: isRandomized,
   };
 }
@@ -65,28 +62,15 @@ function readTrace(population: Text, value: YamlValue): TraceSection {
 function readRecord(value: YamlValue): RecordSection {
   const { every, values, traces } = value.fields(['every', 'values', 'traces']);
   return {
-    every: every ? whole(every, 1) : 1,
+    every: every?.whole(1, MAX_COUNT) ?? 1,
     values: entriesOf(values),
     traces: (traces?.entries() ?? []).map(([population, trace]) => readTrace(population, trace)),
   };
 }
 
-function readPrecision(value: YamlValue): Scenario['precision'] {
-  const { text } = value.text();
-  if (text === 'f64' || text === 'f32') return { value: text, place: value.place };
-  throw new InputError(`"precision" must be f64 or f32, not ${quote(text)}`, value.place);
-}
-
 export function readScenario(source: Source, loadModel: (path: Text) => Model): Scenario {
   const root = YamlValue.parse(source, 'the scenario');
-  // Before the keys are checked, since a later version will have others.
-  const version = root.entries().find(([key]) => key.text === 'version')?.[1];
-  if (version && Number(version.text().text) !== 1) {
-    throw new InputError(
-      `this release reads scenarios of version 1, not ${quote(version.text().text)}`,
-      version.place,
-    );
-  }
+  root.expectVersion('scenarios');
   const fields = root.fields([
     'version',
     'steps',
@@ -102,9 +86,12 @@ export function readScenario(source: Source, loadModel: (path: Text) => Model): 
     throw new InputError('the scenario has no "populations"', (fields.populations ?? root).place);
   }
   return {
-    steps: fields.steps && whole(fields.steps, 0),
-    seed: fields.seed && whole(fields.seed, 0, Number.MAX_SAFE_INTEGER),
-    precision: fields.precision && readPrecision(fields.precision),
+    steps: fields.steps?.whole(0, MAX_COUNT),
+    seed: fields.seed?.whole(0, Number.MAX_SAFE_INTEGER),
+    precision: fields.precision && {
+      value: fields.precision.choice(['f64', 'f32']),
+      place: fields.precision.place,
+    },
     skin: readSection(fields.skin?.fields(SECTION_KEYS)),
     populations: populations.map(([name, value]) => readPopulation(name, value, loadModel)),
     stop: fields.stop?.text(),

@@ -1,8 +1,8 @@
 // A YAML document as located mappings, lists and texts.
 import { isAlias, isMap, isScalar, isSeq, parseDocument, visit, type Node, type Scalar } from 'yaml';
-import { InputError, type Place, type Source } from '../../model/errors.js';
-import { suggest } from '../suggest.js';
-import { quote, type Text } from '../text.js';
+import { InputError, type Place, type Source } from '../model/errors.js';
+import { suggest } from './suggest.js';
+import { parseReal, parseWhole, quote, type Text } from './text.js';
 
 const count = (text: string, character: string): number => text.split(character).length - 1;
 
@@ -81,6 +81,39 @@ export class YamlValue {
       text,
       at: (index = 0) => ({ source: this.#source, offset: this.#offsetIn(scalar, text, index) }),
     };
+  }
+
+  /** One value, or a list of them. */
+  texts(): Text[] {
+    return isSeq(this.#node) ? this.items().map((item) => item.text()) : [this.text()];
+  }
+
+  whole(least: number, most: number): number {
+    return parseWhole(this.text(), this.label, least, most);
+  }
+
+  real(least: number, most: number): number {
+    const value = parseReal(this.text(), this.label);
+    if (value >= least && value <= most) return value;
+    throw new InputError(`${this.label} must be from ${least} to ${most}, not ${value}`, this.place);
+  }
+
+  choice<Choice extends string>(choices: readonly Choice[]): Choice {
+    const { text } = this.text();
+    const chosen = choices.find((choice) => choice === text);
+    if (chosen) return chosen;
+    const all = `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}`;
+    throw new InputError(`${this.label} must be ${all}, not ${quote(text)}`, this.place);
+  }
+
+  /** For before the keys are checked, since a later version will have others. */
+  expectVersion(kindOfFiles: string): void {
+    const version = this.entries().find(([key]) => key.text === 'version')?.[1];
+    if (!version || Number(version.text().text) === 1) return;
+    throw new InputError(
+      `this release reads ${kindOfFiles} of version 1, not ${quote(version.text().text)}`,
+      version.place,
+    );
   }
 
   /** Quotes and folded lines shift a value against the file, so line the two up by their visible characters. */

@@ -1,0 +1,136 @@
+// What a cluster costs: balancing, many agents, and checkpoints.
+import { randomBytes } from 'node:crypto';
+import { closeSync, fsyncSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { formatBytes, formatSeconds } from '../src/report/format.js';
+import { writeKeys } from '../src/wire/keys.js';
+import {
+  billions,
+  medianOf,
+  printTable,
+  resume,
+  scratchPath,
+  speedUp,
+  times,
+  verdict,
+  vesicle,
+  workloadPath,
+  type VesicleRun,
+} from './harness.js';
+
+const MOST_OF_IDEAL = 1.15;
+const REPLICAS_PER_THREAD = 65_536;
+
+function clusterOf(nodes: readonly object[], keys?: string): string[] {
+  const path = scratchPath('cluster.yaml');
+  writeFileSync(path, JSON.stringify({ keys, nodes: nodes.map((node) => ({ host: 'localhost', ...node })) }));
+  return ['--cluster', path];
+}
+
+/** The slow agent has one thread, and the fast one two. The ideal is the sum of their rates alone. */
+function balanceRow(name: string): string[] {
+  const on = (threads: readonly number[], steps: number, ...flags: string[]): VesicleRun =>
+    vesicle(
+      workloadPath(name),
+      ...[
+        '--replicas',
+        REPLICAS_PER_THREAD * threads.reduce((a, b) => a + b),
+        '--steps',
+        steps,
+        '--precision',
+        'f64',
+      ],
+      ...clusterOf(threads.map((each) => ({ backend: 'cpu', threads: each }))),
+      ...flags,
+    );
+  const { ratio, cells } = medianOf(
+    3,
+    () => {
+      const [fast, slow] = [on([2], 800), on([1], 800)];
+      const ideal = { ...fast, programsPerSecond: fast.programsPerSecond + slow.programsPerSecond };
+      const [balanced, even] = [on([2, 1], 4000), on([2, 1], 600, '--balance', 'weight')];
+      const { steppingSeconds, moves } = balanced.timing;
+      const speeds = [times(speedUp(slow, fast)), times(speedUp(ideal, even))];
+      return {
+        ratio: speedUp(ideal, balanced),
+        cells: [
+          formatSeconds(steppingSeconds),
+          `${moves.count} in ${formatSeconds(moves.seconds)}`,
+          ...speeds,
+        ],
+      };
+    },
+    (measured) => measured.ratio,
+  );
+  return [name, ...cells, times(ratio), verdict(ratio <= MOST_OF_IDEAL)];
+}
+
+export function balance(): void {
+  printTable('Two agents, one at half speed: the time against the ideal, in f64, median of three', [
+    ['', 'run', 'moves', 'slow against fast', 'even split', 'balanced', `target ${times(MOST_OF_IDEAL)}`],
+    ...['independent.yaml', 'feedback.yaml'].map(balanceRow),
+  ]);
+}
+
+export function manyAgents(): void {
+  const flags = ['--replicas', 1_000_003, '--steps', 200, '--backend', 'cpu', '--digest'];
+  const runs = [1, 64].map((agents) => ({
+    agents,
+    ...vesicle(workloadPath('feedback.yaml'), ...flags, '--agents', agents),
+  }));
+  printTable('feedback.yaml: 1,000,003 replicas for 200 steps, on local agents that share the cores', [
+    ['agents', 'whole run', 'rate', 'digest', ''],
+    ...runs.map((run) => [
+      String(run.agents),
+      formatSeconds(run.timing.totalSeconds),
+      billions(run),
+      run.digest ?? '',
+      verdict(run.digest === runs[0].digest),
+    ]),
+  ]);
+}
+
+/** Of writing so many bytes to the same disk, and doing nothing else. */
+function diskSeconds(bytes: number): number {
+  const [path, chunk, startMs] = [scratchPath('raw'), randomBytes(2 ** 22), performance.now()];
+  const descriptor = openSync(path, 'w');
+  for (let done = 0; done < bytes; done += chunk.length) writeFileSync(descriptor, chunk);
+  fsyncSync(descriptor);
+  closeSync(descriptor);
+  const seconds = (performance.now() - startMs) / 1000;
+  rmSync(path);
+  return seconds;
+}
+
+function checkpointRow(title: string, replicas: number, where: (string | number)[]): string[] {
+  const [file, folder] = [workloadPath('feedback.yaml'), scratchPath('checkpoints')];
+  const model = ['--replicas', replicas, '--steps', 1, '--precision', 'f32'];
+  const without = vesicle(file, ...model, ...where);
+  const { timing, peakBytes } = vesicle(file, ...model, ...where, '--checkpoint', folder);
+  const bytes = statSync(join(folder, 'step-1.checkpoint')).size;
+  const resumeSeconds = resume(folder, ...where).timing.totalSeconds - without.timing.totalSeconds;
+  rmSync(folder, { recursive: true });
+  const perGigabyte = (seconds: number): string => formatSeconds((seconds * 1e9) / bytes);
+  const { seconds } = timing.checkpoints;
+  return [
+    title,
+    formatBytes(bytes),
+    perGigabyte(seconds),
+    times(seconds / diskSeconds(bytes)),
+    perGigabyte(resumeSeconds),
+    formatBytes(peakBytes),
+  ];
+}
+
+export function checkpointCost(hasGpu: boolean): void {
+  const keys = scratchPath('keys');
+  writeKeys(keys);
+  const [replicas, onCpu] = [8_000_000, ['--backend', 'cpu']];
+  printTable('A checkpoint of feedback.yaml in f32', [
+    ['on', 'size', 'making it, per GB', 'against a bare write', 'resuming, per GB', "coordinator's memory"],
+    checkpointRow('cpu, 4 agents', replicas, [...onCpu, '--agents', 4]),
+    checkpointRow('cpu, 4 agents', 4 * replicas, [...onCpu, '--agents', 4]),
+    checkpointRow('cpu, 4 agents with keys', replicas, [...onCpu, ...clusterOf([{ agents: 4 }], keys)]),
+    ...(hasGpu ? [checkpointRow('gpu, 1 agent', 4 * replicas, ['--backend', 'gpu', '--agents', 1])] : []),
+  ]);
+}

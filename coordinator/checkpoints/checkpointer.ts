@@ -1,0 +1,128 @@
+// A run's checkpoints: when they are made, what goes into them, and the way back to the last.
+import type { Plan } from '../../src/compiler/plan.js';
+import type { Job } from '../../src/formats/load.js';
+import { LostAgentError, RunError, type Warn } from '../../src/model/errors.js';
+import type { RecordRow } from '../../src/model/result.js';
+import { RELEASE } from '../../src/package.js';
+import type { Clock } from '../../src/timing/clock.js';
+import type { Placement } from '../placement.js';
+import type { Duty } from '../round-loop.js';
+import type { RunState } from '../run-state.js';
+import type { Stopwatch } from '../stopwatch.js';
+import type { Checkpoint } from './file.js';
+import type { CheckpointFolder } from './folder.js';
+import { EMPTY_JOURNAL, Journal } from './journal.js';
+import { FORMAT, type Manifest } from './manifest.js';
+import { checkState, restoreState, saveState } from './snapshot.js';
+
+/** Where no number of steps is given. */
+const INTERVAL_MS = 10 * 60_000;
+
+export interface CheckpointOptions {
+  readonly folder: CheckpointFolder;
+  /** In steps. */
+  readonly every?: number;
+  /** Of a run that is resumed. It is in the folder, and was just checked. */
+  readonly origin?: Checkpoint;
+  readonly warn: Warn;
+}
+
+export class Checkpointer {
+  /** The ways of rounding that had a part in the run, before a resume too. */
+  readonly kinds: readonly string[];
+  /** Why the last checkpoint of all was not made. It waits until the result is out. */
+  failure: RunError | undefined;
+  readonly #job: Job;
+  readonly #options: CheckpointOptions;
+  readonly #clock: Clock;
+  readonly #journal: Journal;
+  readonly #run: Pick<Manifest, 'precision' | 'backend'>;
+  #restored: Checkpoint | undefined;
+  #isFirstLoad = true;
+  #lastMs = 0;
+
+  constructor(job: Job, plan: Plan, { backend, kinds }: Placement, options: CheckpointOptions, clock: Clock) {
+    const { folder, origin, warn } = options;
+    if (origin) checkState(origin, job.swarm, plan);
+    const earlier = origin?.manifest.kinds ?? kinds;
+    this.kinds = [...new Set([...earlier, ...kinds])];
+    if (this.kinds.length > earlier.length) {
+      const [was, now] = [earlier, kinds].map((each) => each.join('; '));
+      warn({
+        message: `the run began on ${was} and continues on ${now}, so it cannot be repeated to the bit`,
+      });
+    }
+    this.#job = job;
+    this.#options = options;
+    this.#clock = clock;
+    this.#journal = new Journal(folder.journalPath, plan);
+    this.#run = { precision: plan.agents.precision, backend };
+  }
+
+  get hasRestored(): boolean {
+    return this.#restored !== undefined;
+  }
+
+  /** Takes the state of step 0, and leaves it so if there is no good checkpoint. */
+  async restore(state: RunState): Promise<void> {
+    const { folder, origin } = this.#options;
+    this.#restored = this.#isFirstLoad ? origin : folder.lastGood();
+    this.#isFirstLoad = false;
+    if (this.#restored) await restoreState(state, this.#job.swarm, this.#restored);
+    this.#lastMs = this.#clock.nowMs();
+  }
+
+  /** Gives the rows up to the state that was restored. */
+  rewindRecords(): Iterable<RecordRow[]> {
+    return this.#journal.rewind(this.#restored?.manifest.records ?? EMPTY_JOURNAL);
+  }
+
+  record(rows: readonly RecordRow[]): void {
+    this.#journal.append(rows);
+  }
+
+  dutyOn(stopwatch: Stopwatch): Duty {
+    const { folder, every } = this.#options;
+    return {
+      nextHalt: (done) => (every ? done - (done % every) + every : Infinity),
+      isDue: (done, nowMs) =>
+        (every ? done % every === 0 : nowMs - this.#lastMs >= INTERVAL_MS) && done !== (folder.lastStep ?? 0),
+      perform: async (state) => {
+        await stopwatch.lap();
+        await this.#save(state, stopwatch);
+        await stopwatch.start();
+      },
+    };
+  }
+
+  async saveLast(state: RunState, stopwatch: Stopwatch): Promise<void> {
+    this.failure = undefined;
+    if (state.done === this.#options.folder.lastStep) return;
+    await this.#save(state, stopwatch).catch((error: unknown) => {
+      if (!(error instanceof RunError) || error instanceof LostAgentError) throw error;
+      this.failure = error;
+    });
+  }
+
+  async #save(state: RunState, stopwatch: Stopwatch): Promise<void> {
+    const { folder, every } = this.#options;
+    const { swarm, overrides, sources } = this.#job;
+    await stopwatch.timePause('checkpoints', () =>
+      folder.add(state.done, async (append) => ({
+        format: FORMAT,
+        release: RELEASE,
+        ...this.#run,
+        kinds: this.kinds,
+        every,
+        flags: overrides,
+        records: this.#journal.mark(),
+        files: sources.map((pages) => ({
+          path: pages[0].name,
+          text: pages.map(({ text }) => append(Buffer.from(text))),
+        })),
+        ...(await saveState(state, swarm, append)),
+      })),
+    );
+    this.#lastMs = this.#clock.nowMs();
+  }
+}

@@ -1,0 +1,146 @@
+// The folder of a run's checkpoints: which is the last good one, and which are kept.
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { describeFileError } from '../../src/formats/source.js';
+import { flagPlace, InputError, type Warn } from '../../src/model/errors.js';
+import { prepareToWrite, writeWhole, writing } from '../../src/output/files.js';
+import { shellWord } from '../../src/report/format.js';
+import { chunksOf, DamageError } from './bytes.js';
+import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
+import { EMPTY_JOURNAL, journalReaches } from './journal.js';
+import { lockFolder } from './lock.js';
+import type { Manifest } from './manifest.js';
+
+const NAME = /^step-(\d+)\.checkpoint$/;
+/** What a run that was killed was writing. */
+const PARTIAL_NAME = /^step-\d+\.checkpoint\.\d+\.partial$/;
+
+const JOURNAL_NAME = 'records.bin';
+
+const stepOf = (name: string): number => Number(NAME.exec(name)?.[1]);
+
+function copyStart(from: string, to: string, bytes: number): Promise<void> {
+  const copy = (write: (chunk: Uint8Array) => void): void => {
+    for (const chunk of chunksOf(from, 0, bytes)) write(chunk);
+  };
+  return writeWhole(to, copy, { isDurable: true });
+}
+
+export class CheckpointFolder {
+  readonly journalPath: string;
+  /** The step of the last checkpoint that is known to be good. */
+  lastStep: number | undefined;
+  /** That of a checkpoint which is used though its records are gone. */
+  #stepWithoutRecords: number | undefined;
+
+  private constructor(
+    readonly path: string,
+    private readonly warn: Warn,
+    /** Lets another run have the folder. */
+    readonly close: () => void,
+  ) {
+    this.journalPath = join(path, JOURNAL_NAME);
+  }
+
+  static async #take(path: string, warn: Warn): Promise<CheckpointFolder> {
+    const unlock = await lockFolder(path);
+    if (!unlock) throw new InputError(`another run is using ${path} for its checkpoints`);
+    return new CheckpointFolder(path, warn, unlock);
+  }
+
+  /** For a new run, which must not take the place of an earlier one. */
+  static async create(path: string, warn: Warn): Promise<CheckpointFolder> {
+    const place = flagPlace('--checkpoint', path);
+    prepareToWrite(join(path, JOURNAL_NAME), place);
+    if (readdirSync(path).some((name) => NAME.test(name))) {
+      const fix = `To go on with that run: vesicle resume ${shellWord(path)}. To start anew, remove the folder or name another.`;
+      throw new InputError('the folder holds the checkpoints of an earlier run', place, fix);
+    }
+    return CheckpointFolder.#take(path, warn);
+  }
+
+  /** Gives the checkpoint to go on from, too. */
+  static async open(path: string, warn: Warn): Promise<[CheckpointFolder, Checkpoint]> {
+    let folder: CheckpointFolder | undefined;
+    try {
+      folder = await CheckpointFolder.#take(path, warn);
+      const checkpoint = folder.lastGood(true);
+      if (checkpoint) return [folder, checkpoint];
+      throw new InputError(`${path} holds no ${folder.#names().length > 0 ? 'undamaged ' : ''}checkpoint`);
+    } catch (error) {
+      folder?.close();
+      if (error instanceof InputError) throw error;
+      const failed = (error as NodeJS.ErrnoException).path ?? path;
+      throw new InputError(`cannot read ${failed}: ${describeFileError(error)}`);
+    }
+  }
+
+  /** The newest first. */
+  #names(): string[] {
+    return readdirSync(this.path)
+      .filter((name) => NAME.test(name))
+      .sort((a, b) => stepOf(b) - stepOf(a));
+  }
+
+  #undamaged(name: string): Checkpoint | undefined {
+    const path = join(this.path, name);
+    try {
+      return openCheckpoint(path);
+    } catch (error) {
+      if (!(error instanceof DamageError) && (error as NodeJS.ErrnoException).code !== 'EIO') throw error;
+      this.warn({ message: `${path} is damaged, and is passed over: ${describeFileError(error)}` });
+      return undefined;
+    }
+  }
+
+  /** Checks the newest, and if need be those before it. */
+  lastGood(mayLackRecords = false): Checkpoint | undefined {
+    const lacking: Checkpoint[] = [];
+    let found: Checkpoint | undefined;
+    for (const name of this.#names()) {
+      const checkpoint = this.#undamaged(name);
+      if (!checkpoint) continue;
+      const { step, records } = checkpoint.manifest;
+      if (step === this.#stepWithoutRecords || journalReaches(this.journalPath, records)) {
+        found = checkpoint;
+        break;
+      }
+      this.warn({
+        message: `the records of ${checkpoint.path} are damaged or missing in ${this.journalPath}`,
+      });
+      lacking.push(checkpoint);
+    }
+    if (!found && mayLackRecords && lacking.length > 0) {
+      [found] = lacking;
+      this.#stepWithoutRecords = found.manifest.step;
+    }
+    this.lastStep = found?.manifest.step;
+    if (!found || this.lastStep !== this.#stepWithoutRecords) return found;
+    return { ...found, manifest: { ...found.manifest, records: EMPTY_JOURNAL } };
+  }
+
+  /** Takes a copy of another folder's checkpoint, and gives it. */
+  async adopt(from: CheckpointFolder, { path, manifest }: Checkpoint): Promise<Checkpoint> {
+    const copy = join(this.path, basename(path));
+    await copyStart(from.journalPath, this.journalPath, manifest.records.bytes);
+    await copyStart(path, copy, statSync(path).size);
+    this.lastStep = manifest.step;
+    this.#stepWithoutRecords = from.#stepWithoutRecords;
+    return { path: copy, manifest };
+  }
+
+  /** Only once the new one is safe do all others go, but for the good one before it. */
+  async add(step: number, fill: (append: Append) => Promise<Manifest>): Promise<void> {
+    this.#remove((name) => PARTIAL_NAME.test(name));
+    await writeCheckpoint(join(this.path, `step-${step}.checkpoint`), fill);
+    const kept = [step, this.lastStep];
+    this.lastStep = step;
+    this.#remove((name) => NAME.test(name) && !kept.includes(stepOf(name)));
+  }
+
+  #remove(isUnwanted: (name: string) => boolean): void {
+    writing(this.path, () => {
+      for (const name of readdirSync(this.path).filter(isUnwanted)) rmSync(join(this.path, name));
+    });
+  }
+}

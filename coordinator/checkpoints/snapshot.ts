@@ -1,0 +1,67 @@
+// The state of a run as a checkpoint holds it: variables alone, by global block, whatever the compiler made of them.
+import { blockCountOf, firstColumns, replicasIn } from '../../src/backends/blocks.js';
+import { FLOAT_ARRAYS, realBytesOf } from '../../src/backends/partition.js';
+import type { Plan } from '../../src/compiler/plan.js';
+import { InputError } from '../../src/model/errors.js';
+import { fullName, type Population, type Swarm } from '../../src/model/swarm.js';
+import type { RunState } from '../run-state.js';
+import { gatherValues, scatterValues } from '../values.js';
+import { readExtent, type Append, type Checkpoint } from './file.js';
+import type { StoredState } from './manifest.js';
+
+type StoredPopulation = StoredState['populations'][number];
+
+/** A plain model is all in `values`, so that it does not matter how it folds. */
+const storedPopulations = ({ plain, populations }: Swarm): readonly Population[] =>
+  plain ? [] : populations;
+
+export async function saveState(state: RunState, swarm: Swarm, append: Append): Promise<StoredState> {
+  const values = append(await gatherValues(state, swarm));
+  const aggregates = append(state.skin.carried);
+  const populations: StoredPopulation[] = [];
+  for (const [population, { name, count, variables }] of storedPopulations(swarm).entries()) {
+    const pieces: StoredPopulation['pieces'][number][] = [];
+    await state.partitions.bulk.gather(population, (range, data) =>
+      pieces.push({ ...range, ...append(data) }),
+    );
+    pieces.sort((a, b) => a.first - b.first);
+    populations.push({ name, count, variables: variables.map(fullName), pieces });
+  }
+  return { step: state.done, stopped: state.hasStopped, values, aggregates, populations };
+}
+
+/** The checksums show that it is as it was written, and this that it is the state of this swarm. */
+export function checkState({ path, manifest }: Checkpoint, swarm: Swarm, { skin }: Plan): void {
+  const { values, aggregates, populations, precision } = manifest;
+  const fits = ({ count, variables }: Population, stored: StoredPopulation): boolean =>
+    stored.variables.join() === variables.map(fullName).join() &&
+    stored.pieces.at(-1)?.end === blockCountOf(count) &&
+    stored.pieces.every(
+      (piece, rank) =>
+        piece.first === (rank > 0 ? stored.pieces[rank - 1].end : 0) &&
+        piece.bytes === replicasIn(piece, count) * variables.length * realBytesOf(precision),
+    );
+  const isSound =
+    values.bytes === (swarm.plain ?? swarm.skin).variables.length * realBytesOf('f64') &&
+    aggregates.bytes === skin.carriedCount * realBytesOf('f64') &&
+    populations.length === storedPopulations(swarm).length &&
+    storedPopulations(swarm).every((population, index) => fits(population, populations[index]));
+  if (!isSound) throw new InputError(`the state in ${path} is not that of the model in it`);
+}
+
+/** Takes the state of step 0, which has the parameters that a checkpoint leaves out. */
+export async function restoreState(state: RunState, swarm: Swarm, checkpoint: Checkpoint): Promise<void> {
+  const { step, stopped, values, aggregates, populations, precision } = checkpoint.manifest;
+  await scatterValues(state, swarm, new Float64Array(readExtent(checkpoint, values).buffer));
+  state.skin.carried = new Float64Array(readExtent(checkpoint, aggregates).buffer);
+  for (const [population, { variables, pieces }] of populations.entries()) {
+    const sources = pieces.map((piece) => ({
+      ...piece,
+      load: () => new FLOAT_ARRAYS[precision](readExtent(checkpoint, piece).buffer),
+    }));
+    await state.partitions.bulk.scatter(population, firstColumns(variables.length), sources);
+  }
+  state.done = step;
+  // A new --steps turns a plain model's stop variable off.
+  state.hasStopped = stopped && swarm.stop !== undefined;
+}

@@ -1,0 +1,25 @@
+// `--agents`: child processes on loopback.
+import { LEAVE_MS, newIdentity, startAgentProcess } from '../../src/processes/agent-process.js';
+import { TIMEOUTS } from '../../src/timing/timeouts.js';
+import type { AgentGroup } from '../../src/wire/communicator.js';
+import { CoordinatorSocket } from '../../src/wire/coordinator-socket.js';
+import { endingWith } from '../../src/wire/link.js';
+
+export async function startLocalAgents(count: number): Promise<AgentGroup> {
+  const socket = new CoordinatorSocket({ host: 'localhost' });
+  const address = await socket.listen();
+  const agents = Array.from({ length: count }, (_, index) => {
+    const identity = newIdentity();
+    const child = startAgentProcess({ address, identity });
+    const link = endingWith(socket.expect(identity, TIMEOUTS.startMs), () => child.kill());
+    void child.ended.then((how) => link.cut(`its process ${how}`));
+    return { name: `agent ${index + 1}`, link, child };
+  });
+  return {
+    agents,
+    async close() {
+      await Promise.all(agents.map(({ child }) => child.stop(LEAVE_MS)));
+      socket.close();
+    },
+  };
+}

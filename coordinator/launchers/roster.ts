@@ -1,0 +1,163 @@
+// The nodes of a cluster: launches them, gives each that joins its place, and dismisses them.
+import type { Cluster } from '../../src/model/cluster.js';
+import { InputError, messageOf } from '../../src/model/errors.js';
+import { buildName } from '../../src/package.js';
+import { LEAVE_MS, newIdentity } from '../../src/processes/agent-process.js';
+import { Child } from '../../src/processes/child.js';
+import { listOf } from '../../src/formats/suggest.js';
+import { formatAddress, isLoopback, type Address } from '../../src/wire/address.js';
+import type { Frames } from '../../src/wire/codecs.js';
+import { CoordinatorSocket } from '../../src/wire/coordinator-socket.js';
+import { KEY_FILES } from '../../src/wire/keys.js';
+import type { Link } from '../../src/wire/link.js';
+import { readReport, tell, type Join, type Ticket } from '../../src/wire/node-messages.js';
+import { launchesOf } from './commands.js';
+import { credentialsOf, type Credentials } from './credentials.js';
+import { RemoteNode } from './remote-node.js';
+
+/** Strangers must not be able to fill the terminal. */
+const MOST_REFUSALS_SHOWN = 10;
+
+export interface RosterOptions {
+  readonly insecure?: boolean;
+  readonly onNotice?: (message: string) => void;
+}
+
+function joinIn(frames: Frames): Join | undefined {
+  try {
+    const report = readReport(frames);
+    return report.kind === 'join' ? report : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export class Roster {
+  readonly nodes: RemoteNode[] = [];
+  readonly #cluster: Cluster;
+  readonly #options: RosterOptions;
+  readonly #credentials: Credentials;
+  readonly #socket: CoordinatorSocket;
+  readonly #launchers: { readonly child: Child; readonly nodes: readonly RemoteNode[] }[] = [];
+  readonly #refusals = new Set<string>();
+  #deadline: NodeJS.Timeout | undefined;
+
+  private constructor(cluster: Cluster, options: RosterOptions) {
+    this.#cluster = cluster;
+    this.#options = options;
+    this.#credentials = credentialsOf(cluster, options.insecure ?? false);
+    this.#socket = new CoordinatorSocket({
+      host: cluster.address.host,
+      port: cluster.port,
+      key: this.#credentials.coordinator,
+      silenceMs: cluster.timeouts.silenceMs,
+      onRefusal: (message) => this.#noteRefusal(message),
+      onStranger: (frames, admit) => this.#meet(frames, admit),
+    });
+  }
+
+  static async launch(cluster: Cluster, options: RosterOptions): Promise<Roster> {
+    const roster = new Roster(cluster, options);
+    const { address, port } = cluster;
+    roster.#launch(
+      await roster.#socket.listen().catch((error: NodeJS.ErrnoException) => {
+        roster.#socket.close();
+        const why =
+          error.code === 'EADDRINUSE'
+            ? `port ${port} is in use`
+            : /^E(ADDRNOTAVAIL|NODEV)$/.test(error.code ?? '')
+              ? 'that is no address of this machine'
+              : messageOf(error);
+        throw new InputError(`cannot listen on ${address.host}: ${why}`, address.place);
+      }),
+    );
+    return roster;
+  }
+
+  #launch(address: Address): void {
+    const { groups, timeouts } = this.#cluster;
+    for (const group of groups) {
+      for (const { command, hosts } of launchesOf(group)) {
+        const token = command && newIdentity();
+        const nodes = hosts.map((host) => new RemoteNode(group, host, token));
+        this.nodes.push(...nodes);
+        if (command && token) this.#start(command, { address, key: this.#credentials.agent, token }, nodes);
+      }
+    }
+    this.#invite(address);
+    const giveUp = (): void =>
+      this.nodes.forEach((node) => node.failToStart(`it did not join within ${timeouts.startMs / 1000} s`));
+    this.#deadline = setTimeout(giveUp, timeouts.startMs);
+  }
+
+  #start(command: readonly string[], ticket: Ticket, nodes: readonly RemoteNode[]): void {
+    const child = new Child(command, ticket, { isLauncher: true });
+    this.#launchers.push({ child, nodes });
+    const [{ group }] = nodes;
+    void child.ended.then((how) => {
+      const hint = how.startsWith('exited with status 127')
+        ? ' (Is Vesicle installed there? "command" can give its path.)'
+        : how.includes('no coordinator answered')
+          ? ` (${isLoopback(ticket.address.host) ? 'Other machines cannot reach a loopback "address".' : 'Does a firewall close the port? "port" can choose one.'})`
+          : '';
+      const launcher = group.launch === 'local' ? 'its process' : command[0];
+      for (const node of nodes) if (node.isAwaited) node.failToStart(`${launcher} ${how}${hint}`);
+    });
+  }
+
+  #invite(address: Address): void {
+    const names = this.nodes.filter(({ token }) => !token).map(({ name }) => name);
+    if (names.length === 0) return;
+    const security = this.#credentials.coordinator
+      ? ` --key ${KEY_FILES.agent}`
+      : isLoopback(address.host)
+        ? ''
+        : ' --insecure';
+    this.#options.onNotice?.(
+      `waiting for ${listOf(names)}; run there: vesicle agent --connect ${formatAddress(address)}${security}`,
+    );
+  }
+
+  /** A node that is started by hand takes the place of its name, or else one that names no host. */
+  #placeFor({ token, names }: Join): RemoteNode | undefined {
+    const free = this.nodes.filter((node) => node.isAwaited && node.token === (token ?? undefined));
+    if (token) return free.at(0);
+    const hosts = [...names.map((name) => name.toLowerCase()), undefined];
+    return hosts.flatMap((wanted) => free.filter(({ host }) => host?.toLowerCase() === wanted)).at(0);
+  }
+
+  #meet(frames: Frames, admit: () => Link): void {
+    const join = joinIn(frames);
+    if (!join) return;
+    const [link, node, name] = [admit(), this.#placeFor(join), join.names.at(0)];
+    if (node && join.release === buildName())
+      return node.join(link, name, this.#socket, this.#cluster.timeouts);
+
+    const awaited = this.nodes.filter(({ isAwaited, token }) => isAwaited && !token).map((each) => each.name);
+    const why = node
+      ? `it runs release ${join.release}, and the coordinator ${buildName()}`
+      : `the cluster has no free place for it${awaited.length > 0 ? `; --name can make it ${listOf(awaited)}` : ''}`;
+    void tell(link, { kind: 'refuse', why }).then(() => link.cut(why));
+    // One that was started by hand can be started again.
+    if (node?.token) node.failToStart(why);
+    else this.#noteRefusal(`refused ${name ?? 'a node'}: ${why}`);
+  }
+
+  #noteRefusal(message: string): void {
+    if (this.#refusals.has(message) || this.#refusals.size >= MOST_REFUSALS_SHOWN) return;
+    this.#refusals.add(message);
+    this.#options.onNotice?.(message);
+  }
+
+  /** Returns when all launchers have ended. */
+  async close(): Promise<void> {
+    clearTimeout(this.#deadline);
+    await Promise.all(this.nodes.map((node) => node.dismiss(2 * LEAVE_MS)));
+    this.#socket.close();
+    await Promise.all(
+      this.#launchers.map(({ child, nodes }) =>
+        child.stop(nodes.every(({ hasJoined }) => hasJoined) ? LEAVE_MS : 0),
+      ),
+    );
+  }
+}

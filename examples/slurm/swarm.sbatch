@@ -1,0 +1,23 @@
+#!/bin/bash
+# Runs a swarm on a Slurm allocation. Submit it again, and it goes on from its last checkpoint.
+#
+#   vesicle cluster init                        once, beside cluster.yaml, for the keys
+#   sbatch --gpus-per-node=4 swarm.sbatch ../arena.yaml --backend gpu
+#
+#SBATCH --job-name=vesicle
+#SBATCH --nodes=3
+#SBATCH --exclusive
+#SBATCH --time=24:00:00
+# The job outlives a node that fails.
+#SBATCH --no-kill
+# Five minutes before the time is up, the coordinator is asked to make a checkpoint and end.
+#SBATCH --signal=B:TERM@300
+
+set -eu
+flags=(--cluster cluster.yaml --out results)
+
+# With exec, it is vesicle that gets the signal.
+if compgen -G 'checkpoints/*.checkpoint' >/dev/null; then
+  exec vesicle resume checkpoints "${flags[@]}"
+fi
+exec vesicle run "$@" --checkpoint checkpoints "${flags[@]}"

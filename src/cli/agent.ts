@@ -1,0 +1,90 @@
+// `vesicle agent`
+import { Option, type Command } from 'commander';
+import type { NodeOptions } from '../../node-agent/node.js';
+import { flagPlace, InputError } from '../model/errors.js';
+import { counted } from '../report/format.js';
+import { EXIT } from './exit.js';
+import { wholeFlag } from './model-flags.js';
+import { showNotice } from './warnings.js';
+
+/** A coordinator that launches a node is listening already. */
+const LAUNCHED_WAIT_MS = 20_000;
+const USUAL_WAIT_SECONDS = 3600;
+const MOST_WAIT_SECONDS = 7 * 24 * 3600;
+
+interface AgentFlags {
+  readonly connect?: string;
+  readonly key?: string;
+  readonly name?: string;
+  readonly wait: number;
+  readonly insecure?: boolean;
+  readonly launched?: boolean;
+}
+
+async function fromTicket(): Promise<NodeOptions> {
+  const { readTicket } = await import('../wire/node-messages.js');
+  return { ...(await readTicket(process.stdin)), waitMs: LAUNCHED_WAIT_MS };
+}
+
+async function fromFlags({ connect, key, name, wait, insecure }: AgentFlags): Promise<NodeOptions> {
+  if (connect === undefined) throw new InputError('--connect HOST:PORT must say where the coordinator is');
+  const [{ isLoopback, parseAddress }, { readAgentKey }] = await Promise.all([
+    import('../wire/address.js'),
+    import('../wire/keys.js'),
+  ]);
+  const [place, address] = [flagPlace('--connect', connect), parseAddress(connect)];
+  if (!address) throw new InputError('expected HOST:PORT', place);
+  if (key === undefined && !insecure && !isLoopback(address.host)) {
+    const fix =
+      "Copy agent.key from the cluster's keys, and pass --key. On a network that you trust, --insecure does without.";
+    throw new InputError('that is not a loopback address, and there is no --key', place, fix);
+  }
+  return {
+    address,
+    key: key === undefined ? undefined : readAgentKey(key),
+    name,
+    waitMs: 1000 * wait,
+    onStart: (count) => showNotice(`joined ${connect}, with ${counted(count, 'agent')}`),
+  };
+}
+
+async function agent(flags: AgentFlags): Promise<void> {
+  const [{ Node }, { TERM_GRACE_MS }] = await Promise.all([
+    import('../../node-agent/node.js'),
+    import('../processes/agent-process.js'),
+  ]);
+  const node = new Node(await (flags.launched ? fromTicket() : fromFlags(flags)));
+  let isInterrupted = false;
+  const quit = (): void => {
+    isInterrupted = true;
+    node.quit('it was interrupted');
+  };
+  process.on('SIGINT', quit);
+  process.on('SIGTERM', () =>
+    flags.launched && node.hasStarted ? setTimeout(quit, TERM_GRACE_MS).unref() : quit(),
+  );
+  // The ssh connection that carried it may be gone.
+  process.stderr.on('error', () => undefined);
+  await node.serve().catch((error: unknown) => {
+    if (!isInterrupted) throw error;
+    process.exitCode = EXIT.interrupted;
+  });
+}
+
+export function addAgentCommand(program: Command): void {
+  program
+    .command('agent')
+    .description('be a node of a cluster, for one run')
+    .option('--connect <host:port>', 'where the coordinator is, or will be')
+    .option('--key <file>', "the cluster's agent.key")
+    .option('--name <host>', "its host in the cluster file (default: this machine's names and addresses)")
+    .option(
+      '--wait <seconds>',
+      'how long to wait for the coordinator',
+      wholeFlag('--wait', 'the number of seconds', 1, MOST_WAIT_SECONDS),
+      USUAL_WAIT_SECONDS,
+    )
+    .addOption(new Option('--insecure', 'connect without a key, also off loopback').conflicts('key'))
+    .addOption(new Option('--launched', 'take a ticket from standard input').hideHelp())
+    .action(agent);
+}

@@ -1,0 +1,81 @@
+// The flags that `run` and `resume` share: where to run, and what to keep.
+import { Option, type Command } from 'commander';
+import { BACKEND_NAMES, type BackendName } from '../backends/partition.js';
+import { BALANCE_NAMES, type Balance } from '../model/cluster.js';
+import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
+import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
+import { wholeFlag } from './model-flags.js';
+
+export interface RunFlags {
+  readonly backend: BackendName | 'auto';
+  readonly threads?: number;
+  readonly agents?: number;
+  readonly cluster?: string;
+  readonly insecure?: boolean;
+  readonly allowMixed?: boolean;
+  readonly balance?: Balance;
+  readonly codec: CodecName;
+  readonly json?: boolean;
+  readonly digest?: boolean;
+  readonly out?: string;
+  readonly state?: string;
+  readonly checkpoint?: string;
+  readonly checkpointEvery?: number;
+}
+
+export const INSECURE_HELP = 'use no keys, also off loopback: anyone who can reach the port can join';
+
+export function addRunFlags(command: Command): Command {
+  return command
+    .optionsGroup('Where to run it:')
+    .addOption(
+      new Option('--backend <backend>', 'what steps the replicas')
+        .choices(['auto', ...BACKEND_NAMES])
+        .default('auto'),
+    )
+    .option(
+      '--threads <n>',
+      "each agent's threads on the CPU (default: its share of the cores)",
+      wholeFlag('--threads', 'the number of threads', 1, MAX_THREADS),
+    )
+    .option(
+      '--agents <n>',
+      'use n local agent processes, over real sockets',
+      wholeFlag('--agents', 'the number of agents', 1, MAX_LOCAL_AGENTS),
+    )
+    .addOption(new Option('--cluster <file>', 'use the nodes of a cluster file').conflicts('agents'))
+    .option('--insecure', INSECURE_HELP)
+    .option('--allow-mixed', 'let devices that round differently run together')
+    .addOption(
+      new Option(
+        '--balance <by>',
+        'move blocks to the faster agents (the default), or keep the split by weight',
+      ).choices(BALANCE_NAMES),
+    )
+    .addOption(
+      new Option('--codec <codec>', 'how numbers cross the wire').choices(CODEC_NAMES).default('typed'),
+    )
+    .optionsGroup('What to keep:')
+    .option('--json', 'print the result as one JSON object')
+    .option('--digest', 'add a hash of the final state')
+    .option('--out <dir>', 'write run.json, record.csv and traces.csv')
+    .option('--state <file.csv>', "write every replica's final values")
+    .option(
+      '--checkpoint <dir>',
+      'keep checkpoints there, for "vesicle resume" and for when an agent is lost',
+    )
+    .option(
+      '--checkpoint-every <steps>',
+      'how often (default: every 10 minutes); there is also one at the end',
+      wholeFlag('--checkpoint-every', 'the number of steps', 1, MAX_COUNT),
+    );
+}
+
+/** Those that `resume` needs again, as they would be typed. */
+export function resumeArguments(flags: RunFlags): string[] {
+  const { agents, cluster, insecure, allowMixed, json, digest, out, state } = flags;
+  const all = { agents, cluster, insecure, 'allow-mixed': allowMixed, json, digest, out, state };
+  return Object.entries(all).flatMap(([flag, value]) =>
+    value === undefined ? [] : value === true ? [`--${flag}`] : [`--${flag}`, String(value)],
+  );
+}

@@ -1,0 +1,73 @@
+// The keys of a cluster file.
+import { homedir, hostname } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
+import { BALANCE_NAMES, type Cluster } from '../../model/cluster.js';
+import { InputError, type Place, type Source } from '../../model/errors.js';
+import { MAX_NODES, MAX_SCENARIO_BYTES } from '../../model/limits.js';
+import { TIMEOUTS, type Timeouts } from '../../timing/timeouts.js';
+import { isHost, MAX_PORT } from '../../wire/address.js';
+import { readSource } from '../source.js';
+import { quote, type Text } from '../text.js';
+import { YamlValue } from '../yaml.js';
+import { readNodeGroup } from './read-nodes.js';
+
+const WEEK_SECONDS = 7 * 24 * 3600;
+
+/** Where the coordinator's machine is not known beforehand, as under Slurm. */
+export const OWN_NAME = 'auto';
+
+export function addressOf({ text, at }: Text): string {
+  if (/^(0\.0\.0\.0|::|\*)$/.test(text))
+    throw new InputError(
+      `no node can reach ${text}`,
+      at(),
+      `Give this machine's name or address, or "${OWN_NAME}".`,
+    );
+  if (isHost(text)) return text === OWN_NAME ? hostname() : text;
+  const fix = /:\d+$/.test(text)
+    ? 'Give the address alone: the port has a key of its own, "port".'
+    : undefined;
+  throw new InputError(`${quote(text)} is not the name or the address of a host`, at(), fix);
+}
+
+function readTimeouts(value?: YamlValue): Timeouts {
+  const fields = value?.fields(['startSeconds', 'silenceSeconds', 'hangSeconds']);
+  const ms = (seconds: YamlValue | undefined, usualMs: number): number =>
+    seconds ? Math.round(1000 * seconds.real(1, WEEK_SECONDS)) : usualMs;
+  return {
+    startMs: ms(fields?.startSeconds, TIMEOUTS.startMs),
+    silenceMs: ms(fields?.silenceSeconds, TIMEOUTS.silenceMs),
+    hangMs: ms(fields?.hangSeconds, TIMEOUTS.hangMs),
+  };
+}
+
+function folderOf(path: string, beside: string): string {
+  if (path.startsWith('~/')) return join(homedir(), path.slice(2));
+  return isAbsolute(path) ? path : join(dirname(beside), path);
+}
+
+export function readCluster(source: Source): Cluster {
+  const root = YamlValue.parse(source, 'the cluster');
+  root.expectVersion('cluster files');
+  const fields = root.fields(['version', 'coordinator', 'keys', 'balance', 'timeouts', 'nodes']);
+  const { address, port } = fields.coordinator?.fields(['address', 'port']) ?? {};
+  const groups = (fields.nodes?.items() ?? []).map(readNodeGroup);
+  const nodeCount = groups.reduce((sum, { count = 1 }) => sum + count, 0);
+  if (nodeCount === 0 || nodeCount > MAX_NODES)
+    throw new InputError(
+      `the cluster must have from 1 to ${MAX_NODES} "nodes"`,
+      (fields.nodes ?? root).place,
+    );
+  return {
+    path: source.name,
+    address: { host: address ? addressOf(address.text()) : '127.0.0.1', place: (address ?? port)?.place },
+    port: port?.whole(1, MAX_PORT),
+    keys: fields.keys && { folder: folderOf(fields.keys.text().text, source.name), place: fields.keys.place },
+    balance: fields.balance?.choice(BALANCE_NAMES),
+    timeouts: readTimeouts(fields.timeouts),
+    groups,
+  };
+}
+
+export const loadCluster = (path: string, namedAt?: Place): Cluster =>
+  readCluster(readSource(path, MAX_SCENARIO_BYTES, namedAt));

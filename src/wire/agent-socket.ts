@@ -1,0 +1,72 @@
+// A node's or an agent's end of a link over ZeroMQ: a DEALER socket.
+import { isIPv6 } from 'node:net';
+import { Dealer } from 'zeromq';
+import { messageOf } from '../model/errors.js';
+import { endpointToConnect, type Address } from './address.js';
+import { MAX_MESSAGE_BYTES } from './codecs.js';
+import type { AgentKey } from './keys.js';
+import { Mailbox, type Link } from './link.js';
+import { heartbeats, readAll, sendQueue } from './sockets.js';
+
+const RETRY_INTERVAL_MS = 200;
+/** One broken handshake may be the network's doing. */
+const MOST_BROKEN_HANDSHAKES = 3;
+/** A day of roll calls. With a full queue, libzmq would stop answering heartbeats. */
+const MOST_QUEUED = 100_000;
+
+export interface Contact {
+  readonly address: Address;
+  readonly key?: AgentKey;
+}
+
+export interface DialOptions extends Contact {
+  readonly identity: string;
+  /** For a heartbeat of the coordinator. Left out, there are none. */
+  readonly silenceMs?: number;
+}
+
+/** It tries until the coordinator is there. Once that connection ends, it does not come back. */
+export function dial({ address, key, identity, silenceMs }: DialOptions): Link {
+  const dealer = new Dealer({
+    routingId: identity,
+    linger: 0,
+    ipv6: isIPv6(address.host),
+    reconnectInterval: RETRY_INTERVAL_MS,
+    receiveHighWaterMark: MOST_QUEUED,
+    maxMessageSize: MAX_MESSAGE_BYTES,
+    ...(silenceMs && heartbeats(silenceMs)),
+    ...(key && {
+      curveServerKey: key.coordinatorKey,
+      curvePublicKey: key.publicKey,
+      curveSecretKey: key.secretKey,
+    }),
+  });
+  const mailbox = new Mailbox();
+  const send = sendQueue(dealer);
+  const cut = (reason: string): void => {
+    mailbox.fail(reason);
+    dealer.close();
+  };
+
+  let [hasConnected, brokenHandshakes] = [false, 0];
+  const refusal = key
+    ? 'the coordinator did not take the key: it has the keys of another cluster, or none'
+    : 'the coordinator ended the handshake: it needs a key, which --key gives';
+  dealer.events
+    .on('handshake', () => (hasConnected = true))
+    .on('handshake:error:auth', () => cut('the key is not among those that the coordinator allows'))
+    .on('handshake:error:protocol', () => cut(refusal))
+    .on('handshake:error:other', () => ++brokenHandshakes >= MOST_BROKEN_HANDSHAKES && cut(refusal))
+    .on('disconnect', () => hasConnected && cut('the coordinator is gone'));
+
+  dealer.connect(endpointToConnect(address));
+  const deliver = (frames: Buffer[]): void => {
+    if (frames[0].length > 0) mailbox.put(frames);
+  };
+  void readAll(dealer, deliver, (reason) => mailbox.fail(reason));
+  return {
+    send: (frames) => send([...frames]).catch((error: unknown) => mailbox.fail(messageOf(error))),
+    receive: () => mailbox.take(),
+    cut,
+  };
+}

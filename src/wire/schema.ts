@@ -1,0 +1,39 @@
+// What the checks of all messages share.
+import * as v from 'valibot';
+import { MAX_COUNT } from '../model/limits.js';
+
+export const upTo = (most: number): v.GenericSchema<number> =>
+  v.custom<number>((value) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most);
+
+export const whole = upTo(MAX_COUNT);
+
+export const list = <Item extends v.GenericSchema>(
+  item: Item,
+): v.GenericSchema<readonly v.InferOutput<Item>[]> => v.array(item);
+
+const LONGEST_TEXT = 2000;
+
+/** It may be shown to the user, so it is cut short. */
+export const text: v.GenericSchema<string> = v.pipe(
+  v.string(),
+  v.transform((given) => given.slice(0, LONGEST_TEXT)),
+);
+
+type KindSchema<Message> = v.GenericSchema<unknown, Message> & { entries: { kind: { literal: string } } };
+
+const FIRST_ISSUE = { abortEarly: true };
+
+/** Goes straight to the schema of a message's kind: a coupled swarm waits for two checks in every step. */
+export function checker<Message>(
+  variant: v.GenericSchema<unknown, Message> & { options: readonly KindSchema<Message>[] },
+): (message: unknown) => Message {
+  const byKind = new Map<unknown, v.GenericSchema<unknown, Message>>(
+    variant.options.map((option) => [option.entries.kind.literal, option]),
+  );
+  return (message) => {
+    const schema = byKind.get((message as { kind?: unknown } | null)?.kind) ?? variant;
+    const result = v.safeParse(schema, message, FIRST_ISSUE);
+    if (result.success) return result.output;
+    throw new Error(`a message is malformed at ${v.getDotPath(result.issues[0]) ?? 'its root'}`);
+  };
+}

@@ -1,0 +1,35 @@
+// What the two ends of a ZeroMQ link share.
+import type { Dealer, Router } from 'zeromq';
+import { messageOf } from '../model/errors.js';
+
+/** Hands messages over until the socket is closed. */
+export async function readAll(
+  socket: Router | Dealer,
+  deliver: (frames: Buffer[]) => void,
+  fail: (reason: string) => void,
+): Promise<void> {
+  try {
+    for await (const frames of socket) deliver(frames);
+    fail('the connection was closed');
+  } catch (error) {
+    fail(messageOf(error));
+  }
+}
+
+/** A socket takes one send at a time. */
+export function sendQueue(socket: Router | Dealer): (frames: Uint8Array[]) => Promise<void> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (frames) => {
+    const sent = last.then(() => socket.send(frames));
+    last = sent.catch(() => undefined);
+    return sent;
+  };
+}
+
+export const heartbeats = (timeoutMs: number): { heartbeatInterval: number; heartbeatTimeout: number } => ({
+  heartbeatInterval: Math.ceil(Math.min(1000, timeoutMs / 4)),
+  heartbeatTimeout: Math.ceil(timeoutMs),
+});
+
+/** A message of one empty frame, which its receiver ignores. */
+export const ROLL_CALL = [new Uint8Array(0)];

@@ -1,0 +1,132 @@
+// Real agents in virtual time, behind links and devices that fail when they are told to.
+import { Agent } from '../../node-agent/agent.js';
+import { blockCountIn } from '../../src/backends/blocks.js';
+import { ReferencePartition } from '../../src/backends/reference/partition.js';
+import { CapacityError } from '../../src/model/errors.js';
+import { decode, encode } from '../../src/wire/codecs.js';
+import { inProcessLinks } from '../../src/wire/link.js';
+
+export const HANG_MS = 3000;
+const SILENCE_MS = 1000;
+
+/** After these the agent must be dropped. */
+export const FATAL_FAULTS = ['kill', 'cut off', 'hang', 'freeze', 'device lost', 'garbage', 'short answer'];
+/** After these it must not. */
+export const PASSING_FAULTS = ['long kernel', 'stall', 'stale request', 'stale reply'];
+
+/**
+ * `faultFor(kind, name)` picks what befalls a request, and `pick(n)` gives a whole number below n.
+ * `blockMs` is the time of one block's step, and `mostBlocks` what the device holds.
+ */
+function simulatedAgent(
+  time,
+  name,
+  { blockMs = 1, mostBlocks = Infinity, faultFor, pick = () => 0, weight },
+) {
+  const { coordinatorEnd, agentEnd } = inProcessLinks();
+  const [requests, replies] = [[], []];
+  let [fault, isSilent, isFrozen, isWorking, heldBlocks] = [undefined, false, false, false, 0];
+
+  /** Keeps the order, as TCP does. */
+  function cable(end) {
+    let lastMs = 0;
+    return (frames) => {
+      lastMs = Math.max(lastMs, time.nowMs() + 0.1 + (pick(20) === 0 ? pick(400) : pick(3)));
+      if (!isSilent) time.at(lastMs, () => end.send(frames));
+    };
+  }
+  const [down, up] = [cable(coordinatorEnd), cable(agentEnd)];
+
+  async function sendDown(frames) {
+    fault = faultFor?.(decode(frames).message.kind, name);
+    if (fault === 'kill') time.after(pick(10), () => agentEnd.cut('it was killed'));
+    if (fault === 'cut off') time.after(SILENCE_MS, () => agentEnd.cut('it stopped answering'));
+    // What was on its way when the agent was killed may still arrive.
+    isSilent ||= fault === 'cut off' || (fault === 'kill' && pick(2) === 0);
+    if (fault === 'stale request' && requests.length > 0) down(requests[pick(requests.length)]);
+    requests.push(frames);
+    down(frames);
+  }
+
+  async function sendUp(frames) {
+    const { message } = decode(frames);
+    const array = ['values', 'rows', 'seconds'].find((key) => message[key]?.length > 0);
+    if (fault === 'stale reply' && replies.length > 0) up(replies[pick(replies.length)]);
+    if (message.kind !== 'pulse') replies.push(frames);
+    if (fault === 'garbage') return up([frames[0].subarray(0, pick(frames[0].length))]);
+    if (fault === 'short answer' && array)
+      return up(encode({ ...message, [array]: message[array].subarray(1) }, 'typed'));
+    up(frames);
+  }
+
+  async function onDevice(tookMs, work) {
+    isFrozen ||= fault === 'freeze';
+    if (fault === 'hang' || isFrozen) await new Promise(() => undefined);
+    if (fault === 'device lost') throw new Error('the GPU was lost');
+    if (fault === 'stall') await time.sleep(HANG_MS / 3);
+    isWorking = true;
+    await time.sleep(fault === 'long kernel' ? 4 * HANG_MS : tookMs);
+    isWorking = false;
+    if (fault === 'stall' || fault === 'long kernel') fault = undefined;
+    time.working++;
+    try {
+      return await work();
+    } finally {
+      time.working--;
+    }
+  }
+
+  async function reference(setup) {
+    const blocks = blockCountIn(setup.ranges);
+    if (heldBlocks + blocks > mostBlocks) throw new CapacityError(`it has room for ${mostBlocks} blocks`);
+    const real = await onDevice(20, () => new ReferencePartition(setup));
+    heldBlocks += blocks;
+    const costOf = ({ population, task, steps }) =>
+      task === 'step' ? steps * blockMs * blockCountIn([setup.ranges[population]]) : 0;
+    const inNoTime =
+      (method) =>
+      (...args) =>
+        onDevice(0, () => real[method](...args));
+    return {
+      device: `${blocks} blocks`,
+      run: (launches, given) =>
+        onDevice(
+          launches.reduce((sum, launch) => sum + costOf(launch), 0),
+          () => real.run(launches, given),
+        ),
+      summarize: inNoTime('summarize'),
+      read: inNoTime('read'),
+      write: inNoTime('write'),
+      close: () => (heldBlocks -= blocks),
+    };
+  }
+
+  let [workedMs, lastLookMs] = [0, 0];
+  const clock = {
+    nowMs: time.nowMs,
+    workedMs() {
+      if (isWorking || isFrozen) workedMs += time.nowMs() - lastLookMs;
+      lastLookMs = time.nowMs();
+      return workedMs;
+    },
+    // A thread that spins uses the processor, but runs no timers.
+    every: (intervalMs, tick) => time.every(intervalMs, () => isFrozen || tick()),
+  };
+  void new Agent(clock, { open: { reference } }).serve({ ...agentEnd, send: sendUp });
+
+  function receive() {
+    time.waiting++;
+    return coordinatorEnd.receive().finally(() => time.waiting--);
+  }
+  return { name, weight, link: { ...coordinatorEnd, send: sendDown, receive } };
+}
+
+/** One for each of the settings. */
+export function simulatedAgents(time, settings) {
+  const agents = settings.map((each, rank) => simulatedAgent(time, `agent ${rank + 1}`, each));
+  return {
+    agents,
+    hangMs: HANG_MS,
+    close: async () => agents.forEach(({ link }) => link.cut('the run is over')),
+  };
+}

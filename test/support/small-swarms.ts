@@ -1,0 +1,47 @@
+// Three cheap jobs that between them hold every kind of state that a checkpoint or a move must keep.
+import { xml, yaml } from './run.js';
+import { ci, cn, membrane, op, rule, system } from './xml.js';
+
+const SEED = system(
+  membrane('m', { x: 1, y: 0 }, [
+    rule(op('times', cn(2), ci('y')), [
+      [1, 'x'],
+      [3, 'y'],
+    ]),
+  ]),
+);
+
+/** An exchange in every step, aggregates that carry over, and parameters of each replica. */
+export const coupled = () =>
+  yaml(
+    `steps: 20
+skin: { variables: { m: 0, total: 0 }, inputs: { m: mean(p.x) + step } }
+populations:
+  p: { model: seed.xml, count: 1100, randomize: true, inputs: { y: (y + x) / 16 - skin.m / 32 } }
+  q: { count: 3, variables: { z: id }, inputs: { z: "uniform(0, 1) + z" }, programs: [z / 3 -> skin.total] }
+record: { every: 3, values: { m: m, top: max(p.y) }, traces: { p: { replicas: [0, 1099] }, q: { replicas: [2] } } }`,
+    { 'seed.xml': SEED },
+  );
+
+/** Rounds of many steps, and a stop. */
+export const independent = () =>
+  yaml(`steps: 100
+precision: f32
+skin: { variables: { t: 0 }, inputs: { t: t + 1 } }
+populations: { p: { count: 1300, variables: { x: id / 7 }, inputs: { x: x * 0.9 + skin.t } } }
+stop: t > 22
+record: { every: 4, values: { x: sum(p.x) } }`);
+
+/** A plain model whose children fold, each with a constant of its own. */
+export function folded() {
+  const child = (_, rank) =>
+    membrane(`c${rank}`, { a: rank }, [
+      rule(op('add', ci('a'), cn(rank / 9)), [
+        [9, 'a'],
+        [1, 's'],
+      ]),
+    ]);
+  return xml(
+    system(membrane('skin', { s: 0 }, [], Array.from({ length: 600 }, child)), '<cycles>18</cycles>'),
+  );
+}
