@@ -1,22 +1,25 @@
 // What a cluster costs: balancing, many agents, and checkpoints.
+import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { formatBytes, formatSeconds } from '../src/report/format.js';
 import { writeKeys } from '../src/wire/keys.js';
 import {
   billions,
-  medianOf,
+  COMMAND,
   printTable,
   resume,
   scratchPath,
-  speedUp,
   times,
   verdict,
   vesicle,
   workloadPath,
   type VesicleRun,
 } from './harness.js';
+
+type Timing = VesicleRun['timing'];
 
 const MOST_OF_IDEAL = 1.15;
 const REPLICAS_PER_THREAD = 65_536;
@@ -27,48 +30,67 @@ function clusterOf(nodes: readonly object[], keys?: string): string[] {
   return ['--cluster', path];
 }
 
-/** The slow agent has one thread, and the fast one two. The ideal is the sum of their rates alone. */
-function balanceRow(name: string): string[] {
-  const on = (threads: readonly number[], steps: number, ...flags: string[]): VesicleRun =>
-    vesicle(
-      workloadPath(name),
-      ...[
-        '--replicas',
-        REPLICAS_PER_THREAD * threads.reduce((a, b) => a + b),
-        '--steps',
-        steps,
-        '--precision',
-        'f64',
-      ],
-      ...clusterOf(threads.map((each) => ({ backend: 'cpu', threads: each }))),
-      ...flags,
-    );
-  const { ratio, cells } = medianOf(
-    3,
-    () => {
-      const [fast, slow] = [on([2], 800), on([1], 800)];
-      const ideal = { ...fast, programsPerSecond: fast.programsPerSecond + slow.programsPerSecond };
-      const [balanced, even] = [on([2, 1], 4000), on([2, 1], 600, '--balance', 'weight')];
-      const { steppingSeconds, moves } = balanced.timing;
-      const speeds = [times(speedUp(slow, fast)), times(speedUp(ideal, even))];
-      return {
-        ratio: speedUp(ideal, balanced),
-        cells: [
-          formatSeconds(steppingSeconds),
-          `${moves.count} in ${formatSeconds(moves.seconds)}`,
-          ...speeds,
-        ],
-      };
-    },
-    (measured) => measured.ratio,
-  );
-  return [name, ...cells, times(ratio), verdict(ratio <= MOST_OF_IDEAL)];
+/** An agent's speed is its number of threads, and it has replicas to match. */
+async function runOn(
+  threads: readonly number[],
+  name: string,
+  steps: number,
+  ...flags: string[]
+): Promise<Timing> {
+  const replicas = REPLICAS_PER_THREAD * threads.reduce((a, b) => a + b);
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    ...[COMMAND, 'run', workloadPath(name), '--json', '--precision', 'f64'],
+    ...['--replicas', String(replicas), '--steps', String(steps)],
+    ...clusterOf(threads.map((each) => ({ backend: 'cpu', threads: each }))),
+    ...flags,
+  ]);
+  return (JSON.parse(stdout) as VesicleRun).timing;
 }
 
-export function balance(): void {
+/** The ideal is the sum of the two agents' rates, each in a run of its own: side by side, before and after. */
+async function balanceRow(name: string, steps: number): Promise<string[]> {
+  const apart = (): Promise<Timing[]> =>
+    Promise.all([2, 1].map((threads) => runOn([threads], name, steps / 4)));
+  const tries: { ratio: number; cells: string[] }[] = [];
+  for (let before = await apart(); tries.length < 3;) {
+    const balanced = await runOn([2, 1], name, steps);
+    const even = await runOn([2, 1], name, steps / 8, '--balance', 'weight');
+    const after = await apart();
+    const [fast, slow] = before.map(
+      (run, rank) => (run.programsPerSecond + after[rank].programsPerSecond) / 2,
+    );
+    const [ratio, evenRatio] = [balanced, even].map(
+      ({ programsPerSecond }) => (fast + slow) / programsPerSecond,
+    );
+    const { steppingSeconds, moves } = balanced;
+    const cells = [formatSeconds(steppingSeconds), `${moves.count} in ${formatSeconds(moves.seconds)}`];
+    tries.push({ ratio, cells: [...cells, times(slow / fast), times(evenRatio)] });
+    before = after;
+  }
+  const [least, { ratio, cells }, most] = tries.sort((a, b) => a.ratio - b.ratio);
+  return [
+    name,
+    ...cells,
+    times(ratio),
+    `${times(least.ratio)} to ${times(most.ratio)}`,
+    verdict(ratio <= MOST_OF_IDEAL),
+  ];
+}
+
+export async function balance(): Promise<void> {
   printTable('Two agents, one at half speed: the time against the ideal, in f64, median of three', [
-    ['', 'run', 'moves', 'slow against fast', 'even split', 'balanced', `target ${times(MOST_OF_IDEAL)}`],
-    ...['independent.yaml', 'feedback.yaml'].map(balanceRow),
+    [
+      '',
+      'run',
+      'moves',
+      'slow against fast',
+      'even split',
+      'balanced',
+      'range',
+      `target ${times(MOST_OF_IDEAL)}`,
+    ],
+    await balanceRow('independent.yaml', 3200),
+    await balanceRow('feedback.yaml', 2000),
   ]);
 }
 

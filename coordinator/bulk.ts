@@ -1,4 +1,5 @@
 // Moves replicas' values to and from their agents, in bounded pieces.
+import { setImmediate } from 'node:timers/promises';
 import {
   BLOCK_SIZE,
   firstColumns,
@@ -77,7 +78,15 @@ export class Bulk {
     const read = (agent: number, range: BlockRange): Promise<FloatArray> =>
       this.#read(agent, population, range, variableCount);
     return forEachAgent(this.split[population], async function* (agent, own) {
-      for (const range of piecesOf(own, variableCount)) yield take(range, await read(agent, range));
+      let takeLast = (): void => undefined;
+      for (const range of piecesOf(own, variableCount)) {
+        // The last piece is taken once the request for this one is out, so that both sides are at work.
+        const reading = read(agent, range);
+        yield void (await allDone<unknown>([reading, setImmediate().then(takeLast)]));
+        const values = await reading;
+        takeLast = () => take(range, values);
+      }
+      takeLast();
     });
   }
 

@@ -1,5 +1,5 @@
 // Which backend each agent runs, and whether they all round alike.
-import type { BackendName } from '../src/backends/partition.js';
+import { NO_ADAPTER, type BackendName } from '../src/backends/partition.js';
 import type { Plan } from '../src/compiler/plan.js';
 import { InputError, NoDeviceError, RunError } from '../src/model/errors.js';
 import type { Swarm } from '../src/model/swarm.js';
@@ -55,8 +55,17 @@ async function resolveAuto(
   seconds: Estimates,
   { onNotice }: PlacementOptions,
 ): Promise<BackendName> {
-  const hasGpus = async (): Promise<boolean> =>
-    (await communicator.broadcast({ kind: 'probe' })).every(({ gpu }) => gpu && !gpu.isSoftware);
+  const hasGpus = async (): Promise<boolean> => {
+    const probes = await communicator.broadcast({ kind: 'probe' });
+    const hasOwn = probes.map(({ gpu }) => gpu?.isSoftware === false);
+    const lacking = hasOwn.indexOf(false);
+    if (lacking < 0) return true;
+    // Where there plainly are none, that needs no remark.
+    const why = probes[lacking].whyNoGpu ?? NO_ADAPTER;
+    if (hasOwn.includes(true) || why !== NO_ADAPTER)
+      onNotice?.(`${communicator.agents[lacking].name}: ${why}`);
+    return false;
+  };
   const { backend, why, hint } = await chooseBackend(seconds, precision, hasGpus);
   onNotice?.(`auto picked the ${backend} backend, since ${why}`);
   if (hint) onNotice?.(`hint: ${hint}`);

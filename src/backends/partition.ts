@@ -8,6 +8,8 @@ export const BACKEND_NAMES = ['gpu', 'cpu', 'reference'] as const;
 
 export type BackendName = (typeof BACKEND_NAMES)[number];
 
+export const NO_ADAPTER = 'no GPU adapter was found';
+
 export type FloatArray = Float32Array | Float64Array;
 
 export const FLOAT_ARRAYS = { f32: Float32Array, f64: Float64Array } satisfies Record<Precision, unknown>;

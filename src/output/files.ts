@@ -3,7 +3,6 @@ import {
   accessSync,
   closeSync,
   constants,
-  fsyncSync,
   mkdirSync,
   openSync,
   renameSync,
@@ -14,6 +13,7 @@ import {
 import { dirname } from 'node:path';
 import { describeFileError } from '../formats/source.js';
 import { InputError, RunError, type Place } from '../model/errors.js';
+import { Flusher, syncFolder } from './durable.js';
 
 /** Makes the file's folder. It is better to learn now than after the run that a file cannot be written. */
 export function prepareToWrite(path: string, askedAt?: Place): void {
@@ -38,20 +38,6 @@ export function writing<T>(path: string, action: () => T): T {
   }
 }
 
-/** So that a rename outlasts a power cut. Some systems cannot do it, and do not need to. */
-function syncFolder(path: string): void {
-  try {
-    const descriptor = openSync(path, 'r');
-    try {
-      fsyncSync(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    // The file itself is safe.
-  }
-}
-
 /** Until `fill` has written the last piece, whatever was at the path stays there. */
 export async function writeWhole(
   path: string,
@@ -61,12 +47,18 @@ export async function writeWhole(
   const partial = `${path}.${process.pid}.partial`;
   const discard = (): void => rmSync(partial, { force: true });
   const descriptor = writing(path, () => openSync(partial, 'w'));
+  const flusher = isDurable ? new Flusher(descriptor) : undefined;
   process.on('exit', discard);
   try {
     try {
-      await fill((piece) => writing(path, () => writeFileSync(descriptor, piece)));
-      if (isDurable) writing(path, () => fsyncSync(descriptor));
+      await fill((piece) => {
+        writing(path, () => writeFileSync(descriptor, piece));
+        flusher?.wrote(piece.length);
+      });
+      await flusher?.idle;
+      writing(path, () => flusher?.finish());
     } finally {
+      await flusher?.idle;
       writing(path, () => closeSync(descriptor));
     }
     writing(path, () => renameSync(partial, path));

@@ -1,5 +1,6 @@
 // Finds WebGPU adapters, through Dawn.
 import { messageOf, NoDeviceError } from '../../model/errors.js';
+import { NO_ADAPTER } from '../partition.js';
 import { withDriverLog } from './driver-log.js';
 
 /** Dawn crashes when an instance is collected, so each one is kept for the life of the process. */
@@ -23,8 +24,6 @@ export interface AdapterSearch {
   readonly log: string;
 }
 
-const NONE = 'no GPU adapter was found';
-
 let wish: string | undefined;
 
 /** For the whole process: a part of an adapter's name, or a card's PCI address. */
@@ -38,10 +37,10 @@ async function search(): Promise<Omit<AdapterSearch, 'log'>> {
     const adapter = await (
       await instance(...options)
     ).requestAdapter({ powerPreference: 'high-performance' });
-    return { adapter: adapter ?? undefined, whyNone: NONE };
+    return { adapter: adapter ?? undefined, whyNone: NO_ADAPTER };
   } catch (error) {
     if (error instanceof NoDeviceError) return { whyNone: error.message };
-    const whyNone = wish ? `no GPU adapter has "${wish}" in its name` : NONE;
+    const whyNone = wish ? `no GPU adapter has "${wish}" in its name` : NO_ADAPTER;
     return { whyNone, loadError: messageOf(error).split('\n')[0] };
   }
 }

@@ -30,11 +30,11 @@ export async function singleOut(
     among.every((each) => each.address === address || !each.name.includes(card.name));
   if (isAlone(cards)) return card.name;
 
-  // Mesa's device-select layer hides the others, whatever their driver.
+  // Mesa's device-select layer hides the others, whatever their driver. That of Mesa 22.3 keeps the wrong card.
   environment.DRI_PRIME = `pci-${address.replace(/[:.]/g, '_')}`;
   environment.MESA_VK_DEVICE_SELECT_FORCE_DEFAULT_DEVICE = '1';
   if (isAlone(await devices())) return card.name;
   throw new NoDeviceError(
-    `the GPU at ${address} cannot be told from another ${card.name}; that takes Mesa's device-select layer (Debian and Ubuntu: mesa-vulkan-drivers)`,
+    `the GPU at ${address} cannot be told from another ${card.name}; that takes the device-select layer of a recent Mesa (mesa-vulkan-drivers), and "agents: 1" does without`,
   );
 }
