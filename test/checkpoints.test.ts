@@ -189,6 +189,8 @@ describe('vesicle resume', () => {
       path,
       '--checkpoint-every',
       '4',
+      '--backend',
+      'cpu',
       '--out',
       out,
     ]);
