@@ -7,6 +7,7 @@ const { metafile } = await build({
   entryPoints: {
     vesicle: 'src/cli/main.ts',
     agent: 'node-agent/main.ts',
+    echo: 'src/profile/echo.ts',
     'block-thread': 'src/backends/cpu/block-thread.ts',
     'table-thread': 'src/backends/cpu/table-thread.ts',
   },

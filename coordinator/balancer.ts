@@ -4,10 +4,10 @@ import { realBytesOf } from '../src/backends/partition.js';
 import type { AgentPlan } from '../src/compiler/plan.js';
 import { CapacityError } from '../src/model/errors.js';
 import type { Clock } from '../src/timing/clock.js';
-import { opsOf } from './estimates.js';
+import { workOf } from './estimates.js';
 import type { Duty } from './round-loop.js';
 import type { RunState } from './run-state.js';
-import { movesBetween, splitByWeight, type Split } from './split.js';
+import { movesBetween, rangesOf, splitByWeight, type Split } from './split.js';
 import type { Stopwatch } from './stopwatch.js';
 
 const LOOK_INTERVAL_MS = 250;
@@ -41,8 +41,6 @@ const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b
 export class Balancer implements Duty {
   readonly #plan: AgentPlan;
   readonly #options: BalancerOptions;
-  /** Of one replica's step, by population. */
-  readonly #ops: readonly number[];
   /** Work a second of compute. An agent without blocks keeps its last. */
   #speeds: readonly number[] = [];
   #since: Reading;
@@ -54,7 +52,6 @@ export class Balancer implements Duty {
   constructor(plan: AgentPlan, step: number, options: BalancerOptions) {
     this.#plan = plan;
     this.#options = options;
-    this.#ops = plan.populations.map(({ step }) => 1 + opsOf(step));
     this.#since = this.#read(step);
     this.#nextLookMs = options.clock.nowMs() + LOOK_INTERVAL_MS;
   }
@@ -99,10 +96,7 @@ export class Balancer implements Duty {
   }
 
   #workOf(split: Split, agent: number): number {
-    const { populations } = this.#plan;
-    return sum(
-      split.map((ranges, index) => replicasIn(ranges[agent], populations[index].count) * this.#ops[index]),
-    );
+    return workOf(this.#plan, rangesOf(split, agent));
   }
 
   #speedsOf(split: Split, busy: readonly number[], steps: number): readonly number[] {

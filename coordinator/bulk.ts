@@ -4,7 +4,6 @@ import {
   BLOCK_SIZE,
   firstColumns,
   overlap,
-  piecesOf,
   replicasIn,
   sizeOf,
   type BlockRange,
@@ -13,6 +12,8 @@ import type { FloatArray } from '../src/backends/partition.js';
 import type { AgentPlan } from '../src/compiler/plan.js';
 import type { StatePiece } from '../src/model/result.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
+import type { RequestOf } from '../src/wire/messages.js';
+import { PiecePace } from './piece-pace.js';
 import { movesBetween, type Split } from './split.js';
 
 /** So many agents move a piece at once, which bounds the coordinator's memory. */
@@ -22,6 +23,8 @@ export interface Blocks extends BlockRange {
   /** Gives [column][replica]. */
   readonly load: () => FloatArray;
 }
+
+type Take = (range: BlockRange, values: FloatArray) => void;
 
 /** `work` yields after each piece, and so hears of another's failure. */
 async function forEachAgent(
@@ -44,11 +47,15 @@ async function forEachAgent(
 }
 
 export class Bulk {
+  readonly #pace: PiecePace;
+
   constructor(
     private readonly communicator: Communicator,
     private readonly plan: AgentPlan,
     private readonly split: Split,
-  ) {}
+  ) {
+    this.#pace = new PiecePace(communicator.clock);
+  }
 
   async #read(
     agent: number,
@@ -56,53 +63,73 @@ export class Bulk {
     range: BlockRange,
     columnCount: number,
   ): Promise<FloatArray> {
-    const { values } = await this.communicator.ask(agent, { kind: 'read', population, range, columnCount });
-    const replicas = replicasIn(range, this.plan.populations[population].count);
-    this.communicator.expectLength(agent, values, columnCount * replicas);
+    const length = columnCount * replicasIn(range, this.plan.populations[population].count);
+    const { values } = await this.#pace.time(agent, length, () =>
+      this.communicator.ask(agent, { kind: 'read', population, range, columnCount }),
+    );
+    this.communicator.expectLength(agent, values, length);
     return values;
   }
 
+  async #write(agent: number, request: Omit<RequestOf<'write'>, 'kind'>): Promise<void> {
+    await this.#pace.time(agent, request.values.length, () =>
+      this.communicator.ask(agent, { kind: 'write', ...request }),
+    );
+  }
+
   /** The variables of the replicas from this one on, which is the first of its block. */
-  async pieceFrom(population: number, firstId: number): Promise<StatePiece> {
+  async pieceFrom(population: number, firstId: number, mostBlocks = Infinity): Promise<StatePiece> {
     const { count, variableCount } = this.plan.populations[population];
     const first = firstId / BLOCK_SIZE;
     const agent = this.split[population].findIndex(({ end }) => first < end);
-    const [range] = piecesOf({ first, end: this.split[population][agent].end }, variableCount);
+    const end = Math.min(first + mostBlocks, this.split[population][agent].end);
+    const range = this.#pace.firstOf(agent, { first, end }, variableCount);
     const values = await this.#read(agent, population, range, variableCount);
     return { firstId, count: replicasIn(range, count), values };
   }
 
   /** Every replica's variables, in no order. */
-  gather(population: number, take: (range: BlockRange, values: FloatArray) => void): Promise<void> {
+  gather(population: number, take: Take): Promise<void> {
+    return forEachAgent(this.split[population], (agent, own) =>
+      this.#gatherFrom(agent, population, own, take),
+    );
+  }
+
+  async *#gatherFrom(agent: number, population: number, own: BlockRange, take: Take): AsyncGenerator<void> {
     const { variableCount } = this.plan.populations[population];
-    const read = (agent: number, range: BlockRange): Promise<FloatArray> =>
-      this.#read(agent, population, range, variableCount);
-    return forEachAgent(this.split[population], async function* (agent, own) {
-      let takeLast = (): void => undefined;
-      for (const range of piecesOf(own, variableCount)) {
-        // The last piece is taken once the request for this one is out, so that both sides are at work.
-        const reading = read(agent, range);
-        yield void (await allDone<unknown>([reading, setImmediate().then(takeLast)]));
-        const values = await reading;
-        takeLast = () => take(range, values);
-      }
-      takeLast();
-    });
+    let takeLast = (): void => undefined;
+    for (const range of this.#pace.piecesOf(agent, own, variableCount)) {
+      // The last piece is taken once the request for this one is out, so that both sides are at work.
+      const reading = this.#read(agent, population, range, variableCount);
+      yield void (await allDone<unknown>([reading, setImmediate().then(takeLast)]));
+      const values = await reading;
+      takeLast = () => take(range, values);
+    }
+    takeLast();
   }
 
   /** The sources may be cut in any way. */
   scatter(population: number, columns: Uint32Array, sources: readonly Blocks[]): Promise<void> {
-    const { communicator } = this;
+    return forEachAgent(this.split[population], (agent, own) =>
+      this.#scatterTo(agent, population, own, columns, sources),
+    );
+  }
+
+  async *#scatterTo(
+    agent: number,
+    population: number,
+    own: BlockRange,
+    columns: Uint32Array,
+    sources: readonly Blocks[],
+  ): AsyncGenerator<void> {
     const { count } = this.plan.populations[population];
-    return forEachAgent(this.split[population], async function* (agent, own) {
-      for (const source of sources.filter((each) => sizeOf(overlap(each, own)) > 0)) {
-        const all = source.load();
-        for (const range of piecesOf(overlap(source, own), columns.length)) {
-          const values = sliceOf(all, columns.length, source, range, count);
-          yield void (await communicator.ask(agent, { kind: 'write', population, range, columns, values }));
-        }
+    for (const source of sources.filter((each) => sizeOf(overlap(each, own)) > 0)) {
+      const all = source.load();
+      for (const range of this.#pace.piecesOf(agent, overlap(source, own), columns.length)) {
+        const values = sliceOf(all, columns.length, source, range, count);
+        yield await this.#write(agent, { population, range, columns, values });
       }
-    });
+    }
   }
 
   /** Takes the blocks that change hands to the agents that have staged them. */
@@ -110,9 +137,10 @@ export class Bulk {
     for (const { population, range: moved, giver, taker } of movesBetween(this.split, to)) {
       const { columnCount } = this.plan.populations[population];
       const columns = firstColumns(columnCount);
-      for (const range of piecesOf(moved, columnCount)) {
-        const values = await this.#read(giver, population, range, columnCount);
-        await this.communicator.ask(taker, { kind: 'write', population, range, columns, values });
+      for (const piece of this.#pace.piecesOf(giver, moved, columnCount)) {
+        const all = await this.#read(giver, population, piece, columnCount);
+        const pieces = this.#scatterTo(taker, population, piece, columns, [{ ...piece, load: () => all }]);
+        while (!(await pieces.next()).done);
       }
     }
   }

@@ -1,4 +1,5 @@
 // One run of a swarm on agents that are already started. When one is lost, all go back and split again.
+import { BLOCK_SIZE, blockCountOf } from '../src/backends/blocks.js';
 import { compile } from '../src/compiler/compile.js';
 import type { Plan } from '../src/compiler/plan.js';
 import type { Job } from '../src/formats/load.js';
@@ -7,8 +8,10 @@ import { CapacityError, LostAgentError, RunError } from '../src/model/errors.js'
 import type { RecordRow, RunResult, StatePiece } from '../src/model/result.js';
 import { programCountOf, type Precision, type Swarm } from '../src/model/swarm.js';
 import { counted } from '../src/report/format.js';
+import type { Timeline } from '../src/timing/timeline.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import { Balancer } from './balancer.js';
+import type { Bulk } from './bulk.js';
 import type { Checkpointer, CheckpointOptions } from './checkpoints/checkpointer.js';
 import { finalState } from './final-state.js';
 import { Partitions } from './partitions.js';
@@ -17,10 +20,14 @@ import { runRounds, type Duty, type LoopOptions } from './round-loop.js';
 import { RunState } from './run-state.js';
 import { Stopwatch } from './stopwatch.js';
 
+const MOST_SAMPLED_BLOCKS = 256;
+const MOST_SAMPLED_VALUES = 2 ** 22;
+
 export interface CoordinatorOptions extends PlacementOptions, Omit<LoopOptions, 'stopwatch' | 'duties'> {
   readonly precision: Precision;
   readonly balance?: Balance;
   readonly digest?: boolean;
+  readonly timeline?: Timeline;
   readonly checkpoints?: CheckpointOptions;
   /** The swarm is loaded, and the records come from their first row: at the start, and after each rollback. */
   readonly onBegin?: () => void;
@@ -41,7 +48,7 @@ export class Coordinator {
     private readonly options: CoordinatorOptions,
     private readonly checkpointer?: Checkpointer,
   ) {
-    this.#stopwatch = new Stopwatch(communicator, options.clock);
+    this.#stopwatch = new Stopwatch(communicator, options.clock, options.timeline);
   }
 
   /** An agent that fails this early ends the run, since it is the setup that needs mending. */
@@ -100,12 +107,33 @@ export class Coordinator {
       return;
     }
     for (let firstId = 0; firstId < this.swarm.populations[population].count;) {
-      const piece = await this.#recovering(async () =>
-        (this.#state ?? (await this.#replay(steps))).partitions.bulk.pieceFrom(population, firstId),
-      );
+      const piece = await this.#read(steps, population, firstId);
       yield piece;
       firstId += piece.count;
     }
+  }
+
+  /** Likewise, of blocks that are spread evenly over the ids. */
+  async sampleState(population: number, { steps }: RunResult): Promise<StatePiece[]> {
+    const { count, variables } = this.swarm.populations[population];
+    const blocks = blockCountOf(count);
+    const wanted = Math.min(
+      blocks,
+      MOST_SAMPLED_BLOCKS,
+      Math.ceil(MOST_SAMPLED_VALUES / (BLOCK_SIZE * variables.length)),
+    );
+    const pieces: StatePiece[] = [];
+    for (let rank = 0; rank < wanted; rank++)
+      pieces.push(
+        await this.#read(steps, population, BLOCK_SIZE * Math.floor(((rank + 0.5) * blocks) / wanted), 1),
+      );
+    return pieces;
+  }
+
+  #read(steps: number, ...where: Parameters<Bulk['pieceFrom']>): Promise<StatePiece> {
+    return this.#recovering(async () =>
+      (this.#state ?? (await this.#replay(steps))).partitions.bulk.pieceFrom(...where),
+    );
   }
 
   /** The state of the last checkpoint, or of step 0. */

@@ -1,11 +1,11 @@
 // How long each backend would take over a run, roughly. The costs are those that the bench's `auto` section finds.
 import { availableParallelism } from 'node:os';
-import { blockCountOf } from '../src/backends/blocks.js';
+import { blockCountOf, replicasIn, type BlockRange } from '../src/backends/blocks.js';
 import { lanesOf } from '../src/backends/cpu/vectors.js';
 import type { BackendName } from '../src/backends/partition.js';
 import { kernelSizeOf, runsFromTables } from '../src/backends/tables/needed.js';
 import { ARITIES, MOST_OPERANDS, OPS, type Kernel } from '../src/compiler/kernel.js';
-import type { Plan, PopulationPlan } from '../src/compiler/plan.js';
+import type { AgentPlan, Plan, PopulationPlan } from '../src/compiler/plan.js';
 import { MAX_COUNT } from '../src/model/limits.js';
 
 /** In seconds. An op is an addition, or as much of anything dearer. */
@@ -31,9 +31,22 @@ const OPS_IN = OPS.map((op) => (LONG_FUNCTIONS.test(op) ? 100 : SHORT_FUNCTIONS.
 /** For a run that only `stop` ends. */
 const ASSUMED_STEPS = 1000;
 
+const knownOps = new WeakMap<Kernel, number>();
+
 /** Summing an output over the replicas costs about two. */
-export const opsOf = ({ codes, outputs }: Kernel): number =>
-  codes.reduce((sum, code) => sum + OPS_IN[code], 2 * outputs.length);
+function opsOf(kernel: Kernel): number {
+  const ops =
+    knownOps.get(kernel) ?? kernel.codes.reduce((sum, code) => sum + OPS_IN[code], 2 * kernel.outputs.length);
+  knownOps.set(kernel, ops);
+  return ops;
+}
+
+/** In ops, of one step of some blocks of each population. */
+export const workOf = ({ populations }: AgentPlan, ranges: readonly BlockRange[]): number =>
+  populations.reduce(
+    (sum, { count, step }, index) => sum + replicasIn(ranges[index], count) * (1 + opsOf(step)),
+    0,
+  );
 
 /** The longest chain of instructions, which no number of threads shortens. */
 function depthOf({ codes, operands }: Kernel): number {

@@ -11,7 +11,7 @@ import { estimateSeconds, type Estimates } from './estimates.js';
 import { noticesOf } from './notices.js';
 
 /** Of `cpu` and `reference`, which agree to the bit on any host. */
-export const CPU_KIND = 'cpu';
+const CPU_KIND = 'cpu';
 
 export interface PlacementOptions {
   /** Any but `auto` overrides what the agents ask for. So does `threads`. */
@@ -28,6 +28,9 @@ export interface PlacementOptions {
 
 export interface Seat {
   readonly host: string;
+  /** Of its host. */
+  readonly cores: number;
+  readonly hasTimestamps: boolean;
   readonly backend: BackendName;
   readonly threads?: number;
 }
@@ -42,9 +45,9 @@ export interface Placement {
 
 const theOnly = <T>(items: readonly T[]): T | undefined => (new Set(items).size === 1 ? items[0] : undefined);
 
-async function hostOf(communicator: Communicator, agent: number): Promise<string> {
-  const { release, host } = await communicator.greet(agent);
-  if (release === buildName()) return host;
+async function hostOf(communicator: Communicator, agent: number): Promise<Pick<Seat, 'host' | 'cores'>> {
+  const { release, host, cores } = await communicator.greet(agent);
+  if (release === buildName()) return { host, cores };
   const { name } = communicator.agents[agent];
   throw new RunError(`${name} runs release ${release}, and the coordinator ${buildName()}`);
 }
@@ -82,10 +85,14 @@ function resumedBackend(
   return 'cpu';
 }
 
-async function kindOf(communicator: Communicator, agent: number, backend: BackendName): Promise<string> {
-  if (backend !== 'gpu') return CPU_KIND;
+async function deviceOf(
+  communicator: Communicator,
+  agent: number,
+  backend: BackendName,
+): Promise<{ kind: string; hasTimestamps: boolean }> {
+  if (backend !== 'gpu') return { kind: CPU_KIND, hasTimestamps: false };
   const { gpu, whyNoGpu } = await communicator.ask(agent, { kind: 'probe' });
-  if (gpu) return gpu.kind;
+  if (gpu) return gpu;
   const { agents } = communicator;
   throw new NoDeviceError(`${whyNoGpu}${agents.length > 1 ? ` (${agents[agent].name})` : ''}`);
 }
@@ -117,14 +124,18 @@ export async function place(
   for (const backend of asked)
     backends.push(backend ?? (usual ??= await resolveAuto(communicator, plan, seconds, options)));
 
-  const kinds = await allDone(backends.map((backend, agent) => kindOf(communicator, agent, backend)));
+  const devices = await allDone(backends.map((backend, agent) => deviceOf(communicator, agent, backend)));
+  const kinds = devices.map(({ kind }) => kind);
   if (!options.allowMixed) refuseMixed(agents, kinds);
   const notices = [...new Set(backends)].flatMap((backend) => noticesOf(swarm, plan, backend, options.steps));
   for (const notice of new Set(notices)) options.onNotice?.(notice);
 
   const seats = agents.map((agent, rank): [AgentLink, Seat] => {
     const threads = options.threads ?? agent.threads ?? (seconds.isForOneThread ? 1 : undefined);
-    return [agent, { host: hosts[rank], backend: backends[rank], threads }];
+    return [
+      agent,
+      { ...hosts[rank], hasTimestamps: devices[rank].hasTimestamps, backend: backends[rank], threads },
+    ];
   });
   const isCpu = kinds.every((kind) => kind === CPU_KIND);
   return {

@@ -65,7 +65,7 @@ export async function runRounds(
     const observeAfter = recordEvery ? multiplesWithin(recordEvery, firstStep, last) : [];
     communicator.when =
       steps === 1 ? `at step ${last}` : `at step ${firstStep} (in the round up to step ${last})`;
-    const result = await stopwatch.timeRound(() =>
+    const result = await stopwatch.countRound(() =>
       state.partitions.round({ firstStep, steps, given, observeAfter }),
     );
 

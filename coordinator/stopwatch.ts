@@ -1,19 +1,34 @@
 // Times the stepping, from the first step to the last, on the coordinator and on every agent.
 import type { Pauses, SteppingTime } from '../src/model/result.js';
+import { breakDown, byPart, type Breakdown } from '../src/timing/breakdown.js';
 import type { Clock } from '../src/timing/clock.js';
-import { byPhase, PHASES, PhaseTimer, type PhaseSeconds } from '../src/timing/phases.js';
+import { byPhase, PHASES, type PhaseSeconds } from '../src/timing/phases.js';
+import { COORDINATOR_LANE, type Timeline } from '../src/timing/timeline.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import type { Communicator } from '../src/wire/communicator.js';
 
 type Purpose = 'checkpoints' | 'moves';
 
-const NO_TIME = byPhase(() => 0);
+const SPAN_NAMES = { checkpoints: 'checkpoint', moves: 'move' };
+
+const NO_TIME = byPart(() => 0);
+
+const CLOCK_READINGS = 9;
+
+/** How far an agent's clock is ahead, by the shortest of some round trips. */
+async function aheadMsOf(communicator: Communicator, agent: number, clock: Clock): Promise<number> {
+  let [shortestMs, aheadMs] = [Infinity, 0];
+  for (let reading = 0; reading < CLOCK_READINGS; reading++) {
+    const startMs = clock.nowMs();
+    const { nowMs } = await communicator.ask(agent, { kind: 'time' });
+    const tookMs = clock.nowMs() - startMs;
+    if (tookMs < shortestMs) [shortestMs, aheadMs] = [tookMs, nowMs - startMs - tookMs / 2];
+  }
+  return aheadMs;
+}
 
 export class Stopwatch {
-  readonly #communicator: Communicator;
-  readonly #clock: Clock;
-  readonly #timer: PhaseTimer;
-  readonly #byAgent = new Map<AgentLink, PhaseSeconds>();
+  readonly #byAgent = new Map<AgentLink, Breakdown>();
   readonly #counts = { rounds: 0, bytesUp: 0, bytesDown: 0 };
   readonly #pauses: Record<Purpose, Pauses> = {
     checkpoints: { count: 0, seconds: 0 },
@@ -21,65 +36,92 @@ export class Stopwatch {
   };
   #firstMs: number | undefined;
   #lastMs = 0;
+  /** By rank, as they stood when this lap began. */
+  #awaitedMs: readonly number[] = [];
+  #aheadMs: number[] = [];
+  /** For spans, in this lap. */
+  #room = 0;
   /** In all laps together, which leaves out pauses and recoveries. */
   lapSeconds = 0;
 
-  constructor(communicator: Communicator, clock: Clock) {
-    this.#communicator = communicator;
-    this.#clock = clock;
-    this.#timer = new PhaseTimer(clock);
-  }
+  constructor(
+    private readonly communicator: Communicator,
+    private readonly clock: Clock,
+    private readonly timeline?: Timeline,
+  ) {}
 
   /** By rank, in all laps together. */
-  get agents(): PhaseSeconds[] {
-    return this.#communicator.agents.map((agent) => this.#byAgent.get(agent) ?? NO_TIME);
+  get agents(): Breakdown[] {
+    return this.communicator.agents.map((agent) => this.#byAgent.get(agent) ?? NO_TIME);
+  }
+
+  #nextRoom(): number {
+    return this.timeline?.roomFor(this.communicator.agents.length + 1) ?? 0;
+  }
+
+  #ownLap(): { seconds: PhaseSeconds; spans: Float64Array; awaitedSeconds: number[] } {
+    const [before, { awaitedMs, timer }] = [this.#awaitedMs, this.communicator];
+    this.#awaitedMs = awaitedMs;
+    return {
+      ...timer.lap(this.#room),
+      awaitedSeconds: awaitedMs.map((ms, rank) => (ms - before[rank]) / 1000),
+    };
   }
 
   /** What happened since the last lap belongs to no phase. */
   async start(): Promise<void> {
-    await this.#communicator.broadcast({ kind: 'lap' });
-    this.#timer.enter('skin');
-    this.#timer.lap();
-    this.#firstMs ??= this.#clock.nowMs();
+    const { communicator, clock } = this;
+    this.#room = this.#nextRoom();
+    for (const agent of this.#room > 0 ? communicator.agents.keys() : [])
+      this.#aheadMs[agent] = await aheadMsOf(communicator, agent, clock);
+    await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
+    this.#ownLap();
+    this.#firstMs ??= clock.nowMs();
   }
 
-  /** All that the coordinator does between two rounds counts as the skin's. */
-  async timeRound<T>(round: () => Promise<T>): Promise<T> {
-    const [communicator, counts] = [this.#communicator, this.#counts];
-    const { bytesUp, bytesDown } = communicator;
-    this.#timer.enter('wait');
+  async countRound<T>(round: () => Promise<T>): Promise<T> {
+    const [{ traffic }, counts] = [this.communicator, this.#counts];
+    const { bytesUp, bytesDown } = traffic;
     const result = await round();
-    this.#timer.enter('skin');
     counts.rounds++;
-    counts.bytesUp += communicator.bytesUp - bytesUp;
-    counts.bytesDown += communicator.bytesDown - bytesDown;
+    counts.bytesUp += traffic.bytesUp - bytesUp;
+    counts.bytesDown += traffic.bytesDown - bytesDown;
     return result;
   }
 
   async lap(): Promise<void> {
-    const { skin, wait } = this.#timer.lap();
-    this.#lastMs = this.#clock.nowMs();
-    const laps = await this.#communicator.broadcast({ kind: 'lap' });
-    laps.forEach(({ seconds }, rank) => this.#communicator.expectLength(rank, seconds, PHASES.length));
-    this.lapSeconds += skin + wait;
+    const { communicator, timeline } = this;
+    const room = this.#room;
+    this.#room = this.#nextRoom();
+    const { seconds: own, spans, awaitedSeconds } = this.#ownLap();
+    this.#lastMs = this.clock.nowMs();
+    timeline?.addLap(COORDINATOR_LANE, spans, room);
+    const laps = await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
+    laps.forEach(({ seconds }, rank) => communicator.expectLength(rank, seconds, PHASES.length));
+
+    this.lapSeconds += PHASES.reduce((sum, phase) => sum + own[phase], 0);
     const before = this.agents;
-    this.#communicator.agents.forEach((agent, rank) => {
-      const own = byPhase((_, index) => laps[rank].seconds[index]);
-      // To an agent, the skin's time is part of its wait.
-      const lap = { ...own, skin, wait: Math.max(0, own.wait - skin) };
+    communicator.agents.forEach((agent, rank) => {
+      const lap = breakDown(
+        byPhase((_, index) => laps[rank].seconds[index]),
+        own,
+        awaitedSeconds[rank],
+      );
       this.#byAgent.set(
         agent,
-        byPhase((phase) => before[rank][phase] + lap[phase]),
+        byPart((part) => before[rank][part] + lap[part]),
       );
+      timeline?.addLap(agent.name, laps[rank].spans, room, this.#aheadMs[rank]);
     });
   }
 
   /** For work after a lap. Gives its seconds. */
   async timePause(purpose: Purpose, work: () => Promise<void>): Promise<number> {
-    const startMs = this.#clock.nowMs();
+    const startMs = this.clock.nowMs();
     await work();
-    const tookSeconds = (this.#clock.nowMs() - startMs) / 1000;
-    const { count, seconds } = this.#pauses[purpose];
+    const endMs = this.clock.nowMs();
+    this.timeline?.add(COORDINATOR_LANE, { name: SPAN_NAMES[purpose], startMs, endMs });
+    const [{ count, seconds }, tookSeconds] = [this.#pauses[purpose], (endMs - startMs) / 1000];
     this.#pauses[purpose] = { count: count + 1, seconds: seconds + tookSeconds };
     return tookSeconds;
   }
@@ -87,6 +129,7 @@ export class Stopwatch {
   /** Up to the last lap. */
   timeFrom(firstStep: number): SteppingTime {
     const seconds = (this.#lastMs - (this.#firstMs ?? this.#lastMs)) / 1000;
-    return { firstStep, seconds, ...this.#counts, ...this.#pauses, agents: this.agents };
+    const names = this.communicator.agents.map(({ name }) => name);
+    return { firstStep, seconds, ...this.#counts, ...this.#pauses, agents: this.agents, names };
   }
 }

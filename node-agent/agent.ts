@@ -1,11 +1,11 @@
 // A node agent: serves one partition over one link, a request at a time.
-import { hostname } from 'node:os';
+import { availableParallelism, hostname } from 'node:os';
 import { backends as allBackends, type Backends } from '../src/backends/open.js';
 import { CapacityError, messageOf, NoDeviceError } from '../src/model/errors.js';
 import { buildName } from '../src/package.js';
 import { formatBytes } from '../src/report/format.js';
 import { systemClock, type Clock } from '../src/timing/clock.js';
-import { PHASES, PhaseTimer } from '../src/timing/phases.js';
+import { PHASES, PhaseTimer, type Phase } from '../src/timing/phases.js';
 import {
   bytesIn,
   decode,
@@ -24,6 +24,13 @@ function failureOf(error: unknown): Reply {
     error instanceof CapacityError ? 'capacity' : error instanceof NoDeviceError ? 'noDevice' : 'other';
   return { kind: 'failure', cause, message: messageOf(error) };
 }
+
+/** Where it is not `compute`. */
+const PHASE_OF: Partial<Record<Request['kind'], Phase>> = {
+  read: 'transfer',
+  write: 'transfer',
+  lap: 'wait',
+};
 
 const framesOf = (reply: Reply, epoch?: number, codec: CodecName = 'typed'): Frames =>
   encode({ ...reply, epoch }, codec);
@@ -51,7 +58,9 @@ export class Agent {
       () => void link.send(framesOf({ kind: 'pulse' }, this.#lastEpoch)),
     );
     try {
-      await link.send(framesOf({ kind: 'hello', release: buildName(), host: hostname() }, 0));
+      await link.send(
+        framesOf({ kind: 'hello', release: buildName(), host: hostname(), cores: availableParallelism() }, 0),
+      );
       for (;;) {
         const request = await link.receive();
         this.#isAtWork = true;
@@ -84,7 +93,7 @@ export class Agent {
       if (epoch <= this.#lastEpoch) return undefined;
       this.#lastEpoch = epoch;
       const request = checkRequest(message);
-      this.#timer.enter('compute');
+      this.#timer.enter(PHASE_OF[request.kind] ?? 'compute');
       const reply = await this.#handle(request);
       this.#timer.enter('serialize');
       const answer = framesOf(reply, epoch, codec);
@@ -104,6 +113,8 @@ export class Agent {
         return { kind: 'probe', ...(await this.#backends.findGpu()) };
       case 'load':
         return holding.load(request);
+      case 'unload':
+        return holding.unload();
       case 'read':
         return holding.current.read(request);
       case 'write':
@@ -113,9 +124,11 @@ export class Agent {
       case 'settle':
         return holding.settle(request);
       case 'lap': {
-        const seconds = this.#timer.lap();
-        return { kind: 'lap', seconds: Float64Array.from(PHASES, (phase) => seconds[phase]) };
+        const { seconds, spans } = this.#timer.lap(request.mostSpans);
+        return { kind: 'lap', seconds: Float64Array.from(PHASES, (phase) => seconds[phase]), spans };
       }
+      case 'time':
+        return { kind: 'time', nowMs: this.#clock.nowMs() };
       case 'summarize':
         return holding.current.summarize(request);
       case 'echo':

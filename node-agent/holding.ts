@@ -50,10 +50,15 @@ export class Holding {
     return [this.#current, this.#staged].some((each) => each && stateBytes(each.setup) > LARGE_BYTES);
   }
 
-  async load(setup: Setup): Promise<ReplyOf<'load'>> {
+  async unload(): Promise<ReplyOf<'unload'>> {
     const wasLarge = this.#isLarge;
     this.close();
     if (wasLarge) await collectGarbage();
+    return { kind: 'unload' };
+  }
+
+  async load(setup: Setup): Promise<ReplyOf<'load'>> {
+    await this.unload();
     this.#current = await this.#open(setup);
     return { kind: 'load', device: this.#current.device };
   }

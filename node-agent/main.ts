@@ -1,26 +1,30 @@
-// The process of one agent. Its briefing comes on standard input, where other users cannot see it.
-import { createInterface } from 'node:readline';
+// The process of one agent.
 import { TERM_GRACE_MS, type Briefing } from '../src/processes/agent-process.js';
+import { serveParent } from '../src/processes/secret.js';
 import { dial } from '../src/wire/agent-socket.js';
 import { Agent } from './agent.js';
 
 const agent = new Agent();
 
-function leave(): never {
+function leave(status = 0): never {
   agent.close();
-  process.exit(0);
+  process.exit(status);
 }
 
-// Ctrl-C reaches the whole process group, and it is the coordinator that ends the run.
-process.on('SIGINT', () => undefined);
-process.on('SIGTERM', () => setTimeout(leave, TERM_GRACE_MS));
+function leaveBecause(why: string): never {
+  process.stderr.on('error', () => undefined).write(`${why}\n`);
+  return leave(1);
+}
+
+process.on('SIGTERM', () => setTimeout(leaveBecause, TERM_GRACE_MS, 'it got SIGTERM'));
 
 async function serve(briefing: Briefing): Promise<void> {
   if (briefing.adapter) (await import('../src/backends/gpu/adapter.js')).wishForAdapter(briefing.adapter);
   await agent.serve(dial(briefing));
+  leaveBecause('its connection ended; on a slow or busy link, a longer "silenceSeconds" may help');
 }
 
-createInterface({ input: process.stdin })
-  .once('line', (line) => void serve(JSON.parse(line) as Briefing).then(leave))
-  // The pipe closes however its parent ends, SIGKILL included.
-  .once('close', leave);
+serveParent(
+  (briefing) => serve(briefing as Briefing),
+  () => leave(),
+);

@@ -3,7 +3,7 @@ import { hostname, networkInterfaces } from 'node:os';
 import { adaptersAmong, listCards } from '../src/backends/gpu/cards.js';
 import { messageOf, RunError } from '../src/model/errors.js';
 import { buildName } from '../src/package.js';
-import { LEAVE_MS, newIdentity, startAgentProcess } from '../src/processes/agent-process.js';
+import { LEAVE_MS, newIdentity, startAgentProcess, TERM_GRACE_MS } from '../src/processes/agent-process.js';
 import type { Child } from '../src/processes/child.js';
 import { formatAddress } from '../src/wire/address.js';
 import { dial, type Contact } from '../src/wire/agent-socket.js';
@@ -13,6 +13,7 @@ import { readOrder, tell, type Order } from '../src/wire/node-messages.js';
 /** A node waits longer than its coordinator, which may only have been suspended for a moment. */
 const SILENCE_FACTOR = 3;
 const FAREWELL_MS = 1000;
+const QUIT_MS = 100;
 
 export interface NodeOptions extends Contact {
   readonly token?: string;
@@ -48,10 +49,6 @@ export class Node {
     this.#link = dial({ ...options, identity: newIdentity() });
   }
 
-  get hasStarted(): boolean {
-    return this.#lifeline !== undefined;
-  }
-
   /** Returns when the run is over, and fails if it ends for this node in any other way. */
   async serve(): Promise<void> {
     const { address, token, name, waitMs } = this.#options;
@@ -77,9 +74,17 @@ export class Node {
     }
   }
 
-  /** Ends `serve`. */
+  /** Ends `serve`. The coordinator hears of it, if it can. */
   quit(why: string): void {
-    this.#link.cut(why);
+    void tell(this.#link, { kind: 'left' });
+    setTimeout(() => this.#link.cut(why), QUIT_MS);
+  }
+
+  /** The coordinator lets it go at once, unless it is ending too and needs the agents for its checkpoint. */
+  askToLeave(): void {
+    if (!this.#lifeline) return this.quit('it got SIGTERM');
+    void tell(this.#link, { kind: 'ending' });
+    setTimeout(() => this.quit('it got SIGTERM'), TERM_GRACE_MS).unref();
   }
 
   async #obey(order: Exclude<Order, { kind: 'leave' }>): Promise<void> {
@@ -96,11 +101,11 @@ export class Node {
   }
 
   #start({ agents, silenceMs }: Extract<Order, { kind: 'start' }>): void {
-    if (this.hasStarted) throw new Error('the coordinator asked for agents twice');
+    if (this.#lifeline) throw new Error('the coordinator asked for agents twice');
     const { address, key, onStart } = this.#options;
     // A connection of its own, since heartbeats are set before connecting and only now is their timeout known.
     this.#lifeline = dial({ address, key, identity: newIdentity(), silenceMs: SILENCE_FACTOR * silenceMs });
-    this.#lifeline.receive().catch((error: unknown) => this.quit(messageOf(error)));
+    this.#lifeline.receive().catch((error: unknown) => this.#link.cut(messageOf(error)));
     this.#agents = agents.map(({ identity, adapter }, rank) => {
       const agent = startAgentProcess({ address, key, identity, adapter: adapter ?? undefined });
       void agent.ended.then((how) => tell(this.#link, { kind: 'ended', rank, why: `its process ${how}` }));

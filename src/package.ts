@@ -10,7 +10,7 @@ export const RELEASE = (require('#package') as { version: string }).version;
 export const buildName = (): string => `${RELEASE}+${require('#programs/source-hash') as string}`;
 
 /** Of those that esbuild.config.js makes. */
-export const programPath = (name: 'vesicle' | 'agent' | 'block-thread' | 'table-thread'): string =>
+export const programPath = (name: 'vesicle' | 'agent' | 'echo' | 'block-thread' | 'table-thread'): string =>
   require.resolve(`#programs/${name}`);
 
 export const readShader = (name: string): string =>

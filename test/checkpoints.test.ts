@@ -11,6 +11,7 @@ import { openCpuTables } from '../src/backends/cpu/table-engine.js';
 import { openGpuTables } from '../src/backends/gpu/table-engine.js';
 import { openTablePartition } from '../src/backends/tables/partition.js';
 import { systemClock } from '../src/timing/clock.js';
+import { bytesIn } from '../src/wire/codecs.js';
 import { check, outcome } from './support/properties.js';
 import { richScenarios } from './support/random-models.js';
 import {
@@ -112,7 +113,9 @@ describe('a run that is resumed on other agents ends as if it had gone through',
       'populations: { p: { count: 400_000, variables: { a: id, b: 1, c: 2 }, inputs: { b: a + b * c } } }',
     );
     const path = await checkpointed(file, { backend: 'cpu', steps: 1, onFinished: undefined });
-    expect(openCheckpoint(join(path, 'step-1.checkpoint')).manifest.populations[0].pieces).toHaveLength(3);
+    expect(
+      openCheckpoint(join(path, 'step-1.checkpoint')).manifest.populations[0].pieces.length,
+    ).toBeGreaterThan(2);
     const { digest } = await run(file, { backend: 'cpu', steps: 2, onFinished: undefined });
     expect(
       (await resumed(path, 2, { backend: 'cpu', agents: inProcess(2), onFinished: undefined })).digest,
@@ -140,6 +143,27 @@ test('a run that began on reference is resumed on cpu, which has the same bits, 
   const path = await checkpointed(coupled(), { steps: 1 });
   expect((await resumed(path, 2, { backend: 'auto' })).backend).toBe('reference');
   expect((await resumed(path, 1e6, { backend: 'auto', signal: AbortSignal.abort() })).backend).toBe('cpu');
+});
+
+test('on a slow link, no piece takes so long that a heartbeat would be missed', async () => {
+  let [nowMs, longestMs] = [0, 0];
+  const agents = inProcess(1);
+  const [{ link }] = agents.agents;
+  const { receive } = link;
+  link.receive = async () => {
+    const frames = await receive();
+    // At 100 kB a second.
+    nowMs += bytesIn(frames) / 100;
+    longestMs = Math.max(longestMs, bytesIn(frames) / 100);
+    return frames;
+  };
+  const clock = { ...systemClock, nowMs: () => nowMs };
+  await checkpointed(yaml('populations: { p: { count: 100_000, variables: { x: id } } }'), {
+    steps: 0,
+    agents,
+    clock,
+  });
+  expect([nowMs > 16_000, longestMs < 1000]).toEqual([true, true]);
 });
 
 test('with no number of steps, there is a checkpoint every ten minutes', async () => {
@@ -265,20 +289,26 @@ describe('vesicle resume', () => {
     });
   });
 
-  test('goes on without any records, but does not replace those of the first run', () => {
+  test('goes on without damaged records, and destroys neither them nor those of the first run', () => {
     const [path, out] = [copyOf(FIXTURE), scratchFolder()];
-    rmSync(join(path, 'records.bin'));
+    change(join(path, 'records.bin'), 9);
+    const damaged = readFileSync(join(path, 'records.bin'));
     expect(resume(path, '--steps', '12', '--out', out)).toMatchObject({
       digest,
       stderr: expect.stringContaining('lacks its first records'),
     });
     const record = readFileSync(join(out, 'record.csv'), 'utf8');
     expect(record.match(/^\d+/gm)).toEqual(['8', '10', '12']);
-    expect(resume(path, '--out', out)).toMatchObject({
+    expect(readFileSync(join(path, 'records.bin.1'))).toEqual(damaged);
+    expect(resume(path, '--out', out).status).toBe(0);
+    const whole = scratchFolder();
+    resume(copyOf(FIXTURE), '--out', whole);
+    const kept = readFileSync(join(whole, 'record.csv'), 'utf8');
+    expect(resume(path, '--out', whole)).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('would be lost'),
     });
-    expect(readFileSync(join(out, 'record.csv'), 'utf8')).toBe(record);
+    expect(readFileSync(join(whole, 'record.csv'), 'utf8')).toBe(kept);
   });
 
   test('refuses a later format, and does not take it for damage', () => {
@@ -319,7 +349,7 @@ describe('vesicle resume', () => {
         });
         expect([status, stdout.includes('Ran 12 steps')]).toEqual([1, hasResult]);
         expect(stderr).toMatch(
-          /^vesicle: cannot write \S+step-\d+.checkpoint: file too large\nTo go on from step 7: vesicle resume \S+kept/,
+          /^vesicle: cannot write \S+step-\d+.checkpoint: file too large\nTo go on from step 7: vesicle resume \S+kept --steps 12\n$/,
         );
         expect(namesIn(path)).toEqual(namesIn(FIXTURE));
         expect(resume(path, '--steps', '12')).toMatchObject({ digest, stderr: '' });

@@ -89,6 +89,29 @@ test('nodes can be started by hand, before or after the coordinator, and get wha
   });
 });
 
+test('a node that is ended while others are awaited can be started again', async () => {
+  const { port, node, output, ended } = await waiting('', '[{ host: [a, b], launch: manual }]');
+  const first = start(['agent', '--connect', `127.0.0.1:${port}`, '--name', 'a']);
+  await eventually(() => expect(first.output.stderr).toContain('joined'));
+  first.child.kill('SIGINT');
+  await eventually(() => expect(output.stderr).toContain('a is gone, and is awaited again'));
+  expect(await Promise.all([first.ended, node('--name', 'a'), node('--name', 'b')])).toMatchObject(
+    [130, 0, 0].map((status) => ({ status })),
+  );
+  expect(JSON.parse((await ended).stdout)).toMatchObject({ agents: 2, lostAgents: [], digest });
+});
+
+test.skipIf(process.platform === 'win32')('a launcher that prints its ticket shows no one the key', () => {
+  const launchers = scratchFolder();
+  writeFileSync(join(launchers, 'ssh'), '#!/bin/sh\nread -r line; echo "what is $line?" >&2; exit 1', {
+    mode: 0o755,
+  });
+  const path = clusterOf(`keys: ${keysIn().folder}\nnodes: [host: echo]`);
+  expect(cli(['cluster', 'check', path], { env: { ...process.env, PATH: launchers } }).stdout).toBe(
+    'echo: ssh exited with status 1, saying: what is (hidden)?\n',
+  );
+});
+
 describe('a coordinator with keys', () => {
   test('refuses all who lack its key, tells both sides why, and then runs with one who has it', async () => {
     const keys = keysIn();

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { expectRecovery, expectUndisturbed, filesIn, startRun } from './support/endless-swarm.js';
+import { ENDLESS, expectRecovery, expectUndisturbed, filesIn, startRun } from './support/endless-swarm.js';
 import { alive, eventually } from './support/processes.js';
 import { cli, scratchFolder } from './support/run.js';
 
@@ -55,6 +55,13 @@ describe.skipIf(process.platform === 'win32')('no process is left, and no row is
       /agent 1 on localhost was lost/,
       1,
     ],
+    [
+      'a node gets SIGTERM',
+      () => ['--cluster', cluster],
+      signalTo('SIGTERM', aNode),
+      /its node got SIGTERM/,
+      1,
+    ],
   ])('when %s, and the others go on', async (_, flags, strike, why, agents) => {
     const run = await startRun(...flags());
     expect(run.agents()).toHaveLength(3);
@@ -62,6 +69,24 @@ describe.skipIf(process.platform === 'win32')('no process is left, and no row is
     const { stderr, lostAgents } = await expectRecovery(run, agents);
     expect([stderr, lostAgents.length]).toEqual([expect.stringMatching(why), 3 - agents]);
     await eventually(() => expect(alive(run.started)).toEqual([]));
+  });
+
+  test('when it is hung up on, as under nohup, and another run wants its folder', async () => {
+    const run = await startRun('--agents', '2');
+    run.child.stderr.destroy();
+    process.kill(-run.child.pid, 'SIGHUP');
+    expect(cli(['run', ENDLESS, '-n', '1', '--out', run.out])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('another run is writing'),
+    });
+    const [lost] = run.agents();
+    process.kill(lost.id, 'SIGKILL');
+    const rows = filesIn(run.out)[0].length;
+    await eventually(() => expect(filesIn(run.out)[0].length).toBeGreaterThan(rows + 2000));
+    run.child.kill('SIGTERM');
+    const result = JSON.parse((await run.ended).stdout);
+    expect(result.lostAgents).toHaveLength(1);
+    expectUndisturbed(result, run.out);
   });
 
   test('when the last agent is lost, and the run is resumed as it says', async () => {
@@ -99,6 +124,11 @@ describe.skipIf(process.platform === 'win32')('no process is left, and no row is
 
   test.each([
     ['Ctrl-C', () => ['--agents', '2'], toGroup('SIGINT')],
+    [
+      'SIGTERM twice, as from timeout',
+      () => ['--agents', '2'],
+      (run) => (run.child.kill('SIGTERM'), setTimeout(toGroup('SIGTERM'), 5, run)),
+    ],
     ['Ctrl-C in dev mode', () => [], toGroup('SIGINT')],
     ['Ctrl-C on a cluster', () => ['--cluster', cluster], toGroup('SIGINT')],
     ['SIGTERM to every process, as from a batch system', () => ['--cluster', cluster], toEach],

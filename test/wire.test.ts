@@ -90,6 +90,7 @@ describe('an agent', () => {
     kind: 'load',
     backend: 'reference',
     agentsOnHost: 1,
+    timesKernels: false,
     ranges: [{ first: 0, end: 1 }],
     plan: {
       precision: 'f64',
@@ -176,13 +177,13 @@ describe('an agent', () => {
       await link.send(frames);
       expect(decode(await link.receive()).message.kind).toBe('failure');
     });
-    expect(await ask({ kind: 'lap' })).toMatchObject({ kind: 'lap' });
+    expect(await ask({ kind: 'time' })).toMatchObject({ kind: 'time' });
     await group.close();
   });
 
   test('of another release is refused', async () => {
     const { agentEnd, coordinatorEnd } = inProcessLinks();
-    await agentEnd.send(encode({ kind: 'hello', release: '0.0.0', host: 'far' }, 'typed'));
+    await agentEnd.send(encode({ kind: 'hello', release: '0.0.0', host: 'far', cores: 1 }, 'typed'));
     const agents = { agents: [{ name: 'old', link: coordinatorEnd }], close: async () => undefined };
     await expect(run('examples/two-membranes.xml', { agents })).rejects.toThrow('old runs release 0.0.0');
   });

@@ -56,6 +56,8 @@ export class Checkpointer {
     this.#options = options;
     this.#clock = clock;
     this.#journal = new Journal(folder.journalPath, plan);
+    const aside = origin?.manifest.records.bytes ? undefined : this.#journal.setAside();
+    if (aside) warn({ message: `${folder.journalPath} belongs to no good checkpoint, and is now ${aside}` });
     this.#run = { precision: plan.agents.precision, backend };
   }
 

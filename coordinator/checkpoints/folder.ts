@@ -1,14 +1,14 @@
 // The folder of a run's checkpoints: which is the last good one, and which are kept.
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describeFileError } from '../../src/formats/source.js';
 import { flagPlace, InputError, type Warn } from '../../src/model/errors.js';
 import { prepareToWrite, writeWhole, writing } from '../../src/output/files.js';
+import { lockFolder } from '../../src/output/lock.js';
 import { shellWord } from '../../src/report/format.js';
 import { chunksOf, DamageError } from './bytes.js';
 import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
 import { EMPTY_JOURNAL, journalReaches } from './journal.js';
-import { lockFolder } from './lock.js';
 import type { Manifest } from './manifest.js';
 
 const NAME = /^step-(\d+)\.checkpoint$/;
@@ -43,7 +43,7 @@ export class CheckpointFolder {
   }
 
   static async #take(path: string, warn: Warn): Promise<CheckpointFolder> {
-    const unlock = await lockFolder(path);
+    const unlock = await lockFolder(path, 'checkpoints');
     if (!unlock) throw new InputError(`another run is using ${path} for its checkpoints`);
     return new CheckpointFolder(path, warn, unlock);
   }
@@ -51,6 +51,7 @@ export class CheckpointFolder {
   /** For a new run, which must not take the place of an earlier one. */
   static async create(path: string, warn: Warn): Promise<CheckpointFolder> {
     const place = flagPlace('--checkpoint', path);
+    if (path === '') throw new InputError('the folder needs a name', place);
     prepareToWrite(join(path, JOURNAL_NAME), place);
     if (readdirSync(path).some((name) => NAME.test(name))) {
       const fix = `To go on with that run: vesicle resume ${shellWord(path)}. To start anew, remove the folder or name another.`;
@@ -95,6 +96,7 @@ export class CheckpointFolder {
 
   /** Checks the newest, and if need be those before it. */
   lastGood(mayLackRecords = false): Checkpoint | undefined {
+    if (!existsSync(this.path)) writing(this.path, () => mkdirSync(this.path, { recursive: true }));
     const lacking: Checkpoint[] = [];
     let found: Checkpoint | undefined;
     for (const name of this.#names()) {

@@ -1,6 +1,6 @@
 // The records of a run, beside its checkpoints. They only grow, so each checkpoint just says how far they went.
 import { createHash, type Hash } from 'node:crypto';
-import { appendFileSync, fsyncSync, ftruncateSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
 import type { Plan } from '../../src/compiler/plan.js';
 import type { RecordRow } from '../../src/model/result.js';
 import { writing } from '../../src/output/files.js';
@@ -53,6 +53,16 @@ export class Journal {
     this.#flush();
     writing(this.#path, () => withFile(this.#path, 'r+', fsyncSync));
     return { bytes: this.#bytes, sha256: this.#hash.copy().digest('hex') };
+  }
+
+  /** Rows that no checkpoint vouches for may still be someone's only copy. Gives where they are now. */
+  setAside(): string | undefined {
+    const path = this.#path;
+    if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
+    let number = 1;
+    while (existsSync(`${path}.${number}`)) number++;
+    writing(path, () => renameSync(path, `${path}.${number}`));
+    return `${path}.${number}`;
   }
 
   /** Forgets the rows after the mark, and gives those up to it. */

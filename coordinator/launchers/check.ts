@@ -1,37 +1,22 @@
 // Tries every node of a cluster: what it runs, and how well it is connected.
 import type { Cluster } from '../../src/model/cluster.js';
 import { messageOf } from '../../src/model/errors.js';
+import type { Network } from '../../src/profile/profile.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import { Communicator } from '../../src/wire/communicator.js';
-import { agentsOn, launchRoster } from './cluster-agents.js';
-import type { RosterOptions } from './roster.js';
+import { measureLink } from '../profile/link.js';
+import { agentsOf } from './cluster-agents.js';
+import { Roster, type RosterOptions } from './roster.js';
 
-const PINGS = { count: 51, bytes: 8 };
-const LOADS = { count: 5, bytes: 2 ** 22 };
-
-export interface Finding {
+export interface Finding extends Network {
   readonly name: string;
   readonly release: string;
   readonly device: string;
-  /** Of a round trip. */
-  readonly latencySeconds: number;
-  readonly bytesPerSecond: number;
 }
 
 export interface Fault {
   readonly name: string;
   readonly fault: string;
-}
-
-async function medianSeconds(communicator: Communicator, { count, bytes }: typeof PINGS): Promise<number> {
-  const request = { kind: 'echo', bytes: new Uint8Array(bytes) } as const;
-  const seconds: number[] = [];
-  while (seconds.length < count) {
-    const startMs = performance.now();
-    await communicator.ask(0, request);
-    seconds.push((performance.now() - startMs) / 1000);
-  }
-  return seconds.sort((a, b) => a - b)[count >> 1];
 }
 
 async function examine(agent: AgentLink, hangMs: number): Promise<Finding | Fault> {
@@ -50,9 +35,7 @@ async function examine(agent: AgentLink, hangMs: number): Promise<Finding | Faul
         : mayUseGpu
           ? `CPU (${whyNoGpu ?? 'its GPU is a software driver'})`
           : 'CPU';
-    const latencySeconds = await medianSeconds(communicator, PINGS);
-    const bytesPerSecond = (2 * LOADS.bytes) / (await medianSeconds(communicator, LOADS));
-    return { name, release, device, latencySeconds, bytesPerSecond };
+    return { name, release, device, ...(await measureLink(communicator, 0)) };
   } catch (error) {
     return { name, fault: messageOf(error) };
   } finally {
@@ -60,18 +43,16 @@ async function examine(agent: AgentLink, hangMs: number): Promise<Finding | Faul
   }
 }
 
-export async function checkCluster(
-  cluster: Cluster,
-  options: RosterOptions & { signal?: AbortSignal },
-): Promise<(Finding | Fault)[]> {
-  const roster = await launchRoster(cluster, options);
+export async function checkCluster(cluster: Cluster, options: RosterOptions): Promise<(Finding | Fault)[]> {
+  const roster = await Roster.launch(cluster, options);
   try {
+    const starts = await roster.muster();
     const found: (Finding | Fault)[] = [];
-    // One at a time, so that none takes another's bandwidth.
-    for (const node of roster.nodes) {
-      const agents = await agentsOn(node);
-      if (typeof agents === 'string') found.push({ name: node.name, fault: agents });
-      else for (const agent of agents) found.push(await examine(agent, cluster.timeouts.hangMs));
+    for (const [rank, agents] of agentsOf(roster.nodes, starts).entries()) {
+      const start = starts[rank];
+      if ('fault' in start) found.push({ name: roster.nodes[rank].name, fault: start.fault });
+      // One at a time, so that none takes another's bandwidth.
+      for (const agent of agents) found.push(await examine(agent, cluster.timeouts.hangMs));
     }
     return found;
   } finally {

@@ -7,12 +7,29 @@ import type { CoordinatorSocket } from '../../src/wire/coordinator-socket.js';
 import { endingWith, type Link } from '../../src/wire/link.js';
 import { readReport, tell } from '../../src/wire/node-messages.js';
 
-/** The links to its agents, or what is wrong. */
-export type NodeStart = { readonly links: readonly Link[] } | { readonly fault: string };
+/** Its agents, or what is wrong. */
+export type NodeStart =
+  { readonly agents: readonly { link: Link; adapter?: string }[] } | { readonly fault: string };
+
+/** For the coordinator's own SIGTERM, if that is on its way. */
+const SIGNAL_DELAY_MS = 2000;
+
+/** What a node needs of the run that it is part of. */
+export interface Venue {
+  readonly socket: CoordinatorSocket;
+  readonly timeouts: Timeouts;
+  /** Whether nodes are still awaited. */
+  readonly isOpen: () => boolean;
+  readonly signal?: AbortSignal;
+  readonly onNotice?: (message: string) => void;
+}
 
 export class RemoteNode {
-  readonly started: Promise<NodeStart>;
   #settle: (start: NodeStart) => void = () => undefined;
+  /** It is a new promise when the node has left, and is awaited again. */
+  started = this.#await();
+  /** As the node calls itself, where the file names none. */
+  #ownName: string | undefined;
   #link: Link | undefined;
   #agents: Link[] = [];
   #hasFailed = false;
@@ -21,14 +38,16 @@ export class RemoteNode {
   /** `token` is that of its launch. One that is started by hand has none. */
   constructor(
     readonly group: NodeGroup,
-    public host: string | undefined,
+    readonly host: string | undefined,
     readonly token?: string,
-  ) {
-    this.started = new Promise((resolve) => (this.#settle = resolve));
+  ) {}
+
+  #await(): Promise<NodeStart> {
+    return new Promise((resolve) => (this.#settle = resolve));
   }
 
   get name(): string {
-    return this.host ?? `a ${this.group.launch} node`;
+    return this.host ?? this.#ownName ?? `a ${this.group.launch} node`;
   }
 
   get hasJoined(): boolean {
@@ -45,15 +64,18 @@ export class RemoteNode {
     this.#settle({ fault });
   }
 
-  join(link: Link, host: string | undefined, socket: CoordinatorSocket, timeouts: Timeouts): void {
-    this.host ??= host;
+  join(link: Link, ownName: string | undefined, venue: Venue): void {
+    this.#ownName = ownName;
     this.#link = link;
-    this.#gone = this.#serve(link, socket, timeouts).catch((error: unknown) => {
-      const why = messageOf(error);
-      link.cut(why);
-      this.failToStart(why);
-      for (const agent of this.#agents) agent.cut(why);
-    });
+    this.#gone = this.#serve(link, venue)
+      .then(() => 'its node was ended', messageOf)
+      .then((why) => {
+        link.cut(why);
+        for (const agent of this.#agents) agent.cut(why);
+        if (this.token || this.#agents.length === 0 || !venue.isOpen()) return this.failToStart(why);
+        venue.onNotice?.(`${this.name} is gone, and is awaited again: ${why}`);
+        [this.#link, this.#ownName, this.#agents, this.started] = [undefined, undefined, [], this.#await()];
+      });
   }
 
   async #adaptersOn(link: Link): Promise<readonly (string | undefined)[]> {
@@ -64,16 +86,27 @@ export class RemoteNode {
     return report.adapters.length > 0 ? report.adapters : [undefined];
   }
 
-  async #serve(link: Link, socket: CoordinatorSocket, { startMs, silenceMs }: Timeouts): Promise<void> {
+  async #serve(link: Link, { socket, timeouts: { startMs, silenceMs }, signal }: Venue): Promise<void> {
     const agents = (await this.#adaptersOn(link)).map((adapter) => ({ identity: newIdentity(), adapter }));
     this.#agents = agents.map(({ identity }) => socket.expect(identity, startMs));
     await tell(link, { kind: 'start', agents, silenceMs });
     const kill = (rank: number): void => void tell(link, { kind: 'kill', rank });
-    this.#settle({ links: this.#agents.map((agent, rank) => endingWith(agent, () => kill(rank))) });
+    this.#settle({
+      agents: this.#agents.map((link, rank) => ({
+        link: endingWith(link, () => kill(rank)),
+        adapter: agents[rank].adapter,
+      })),
+    });
 
+    const letGo = (): void => {
+      if (signal?.aborted) return;
+      for (const agent of this.#agents) agent.cut('its node got SIGTERM');
+      void tell(link, { kind: 'leave' });
+    };
     for (let report; (report = readReport(await link.receive())).kind !== 'left';) {
-      if (report.kind !== 'ended') throw new Error(`it sent "${report.kind}" unasked`);
-      this.#agents.at(report.rank)?.cut(report.why);
+      if (report.kind === 'ended') this.#agents.at(report.rank)?.cut(report.why);
+      else if (report.kind === 'ending') setTimeout(letGo, SIGNAL_DELAY_MS).unref();
+      else throw new Error(`it sent "${report.kind}" unasked`);
     }
   }
 

@@ -13,13 +13,15 @@ import type { Link } from '../../src/wire/link.js';
 import { readReport, tell, type Join, type Ticket } from '../../src/wire/node-messages.js';
 import { launchesOf } from './commands.js';
 import { credentialsOf, type Credentials } from './credentials.js';
-import { RemoteNode } from './remote-node.js';
+import { RemoteNode, type NodeStart } from './remote-node.js';
 
 /** Strangers must not be able to fill the terminal. */
 const MOST_REFUSALS_SHOWN = 10;
 
 export interface RosterOptions {
   readonly insecure?: boolean;
+  /** Ends the wait for the nodes. */
+  readonly signal?: AbortSignal;
   readonly onNotice?: (message: string) => void;
 }
 
@@ -40,6 +42,7 @@ export class Roster {
   readonly #socket: CoordinatorSocket;
   readonly #launchers: { readonly child: Child; readonly nodes: readonly RemoteNode[] }[] = [];
   readonly #refusals = new Set<string>();
+  #isOpen = true;
   #deadline: NodeJS.Timeout | undefined;
 
   private constructor(cluster: Cluster, options: RosterOptions) {
@@ -85,9 +88,35 @@ export class Roster {
       }
     }
     this.#invite(address);
-    const giveUp = (): void =>
-      this.nodes.forEach((node) => node.failToStart(`it did not join within ${timeouts.startMs / 1000} s`));
-    this.#deadline = setTimeout(giveUp, timeouts.startMs);
+    this.#deadline = setTimeout(
+      () => this.#giveUp(`it did not join within ${timeouts.startMs / 1000} s`),
+      timeouts.startMs,
+    );
+    const { signal } = this.#options;
+    const abort = (): void => this.#giveUp('the wait was cut short');
+    if (signal?.aborted) abort();
+    signal?.addEventListener('abort', abort, { once: true });
+  }
+
+  #giveUp(fault: string): void {
+    this.#isOpen = false;
+    for (const node of this.nodes) node.failToStart(fault);
+  }
+
+  /** Each node's agents, or what is wrong. `check` hears of each as it comes, and may throw to end the wait. */
+  async muster(check?: (node: RemoteNode, start: NodeStart) => void): Promise<NodeStart[]> {
+    for (;;) {
+      const awaited = this.nodes.map(({ started }) => started);
+      await Promise.all(
+        awaited.map(async (started, rank) => {
+          const start = await started;
+          check?.(this.nodes[rank], start);
+        }),
+      );
+      if (this.nodes.some(({ started }, rank) => started !== awaited[rank])) continue;
+      this.#isOpen = false;
+      return Promise.all(awaited);
+    }
   }
 
   #start(command: readonly string[], ticket: Ticket, nodes: readonly RemoteNode[]): void {
@@ -131,7 +160,12 @@ export class Roster {
     if (!join) return;
     const [link, node, name] = [admit(), this.#placeFor(join), join.names.at(0)];
     if (node && join.release === buildName())
-      return node.join(link, name, this.#socket, this.#cluster.timeouts);
+      return node.join(link, name, {
+        ...this.#options,
+        socket: this.#socket,
+        timeouts: this.#cluster.timeouts,
+        isOpen: () => this.#isOpen,
+      });
 
     const awaited = this.nodes.filter(({ isAwaited, token }) => isAwaited && !token).map((each) => each.name);
     const why = node
@@ -151,6 +185,7 @@ export class Roster {
 
   /** Returns when all launchers have ended. */
   async close(): Promise<void> {
+    this.#isOpen = false;
     clearTimeout(this.#deadline);
     await Promise.all(this.nodes.map((node) => node.dismiss(2 * LEAVE_MS)));
     this.#socket.close();

@@ -14,10 +14,15 @@
 #SBATCH --signal=B:TERM@300
 
 set -eu
+# These hold for every submission. The script's own arguments are for the first.
 flags=(--cluster cluster.yaml --out results)
 
 # With exec, it is vesicle that gets the signal.
-if compgen -G 'checkpoints/*.checkpoint' >/dev/null; then
+if ! compgen -G 'checkpoints/*.checkpoint' >/dev/null; then
+  printf '%s\n' "$*" >arguments.txt
+  exec vesicle run "$@" --checkpoint checkpoints "${flags[@]}"
+elif [ "$*" = "$(cat arguments.txt)" ]; then
   exec vesicle resume checkpoints "${flags[@]}"
 fi
-exec vesicle run "$@" --checkpoint checkpoints "${flags[@]}"
+echo "The checkpoints here are those of another run: $(cat arguments.txt)" >&2
+exit 2

@@ -27,8 +27,8 @@ export const overlap = (a: BlockRange, b: BlockRange): BlockRange => {
   return { first, end: Math.max(first, Math.min(a.end, b.end)) };
 };
 
-/** Bulk data moves in pieces of about this many values. */
-const PIECE_VALUES = 2 ** 19;
+/** Bulk data moves in pieces of up to about this many values. */
+export const PIECE_VALUES = 2 ** 19;
 
 export const piecesOf = (range: BlockRange, columnCount: number): BlockRange[] =>
   slicesOf(range, Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount))));

@@ -6,7 +6,7 @@ import type { TableEngine, TableShards } from './tables/shard.js';
 
 export interface GpuSearch {
   /** Its kind is the model of the card, and its driver. GPUs round alike where that is the same. */
-  readonly gpu?: { readonly kind: string; readonly isSoftware: boolean };
+  readonly gpu?: { readonly kind: string; readonly isSoftware: boolean; readonly hasTimestamps: boolean };
   readonly whyNoGpu?: string;
 }
 
@@ -52,9 +52,15 @@ export const backends: Backends = {
     reference: async (setup) => new (await import('./reference/partition.js')).ReferencePartition(setup),
   },
   async findGpu() {
-    const { findAdapter, kindOfAdapter } = await import('./gpu/adapter.js');
+    const { findAdapter, kindOfAdapter, TIMESTAMPS } = await import('./gpu/adapter.js');
     const { adapter, whyNone } = await findAdapter();
     if (!adapter) return { whyNoGpu: whyNone };
-    return { gpu: { kind: kindOfAdapter(adapter), isSoftware: adapter.info.isFallbackAdapter } };
+    return {
+      gpu: {
+        kind: kindOfAdapter(adapter),
+        isSoftware: adapter.info.isFallbackAdapter,
+        hasTimestamps: adapter.features.has(TIMESTAMPS),
+      },
+    };
   },
 };

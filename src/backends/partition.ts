@@ -45,6 +45,8 @@ export interface PartitionSetup {
   readonly heldBytes?: number;
   /** How long a GPU may give no answer. */
   readonly hangMs?: number;
+  /** A GPU times its kernels itself, where it can. That costs some microseconds a round. */
+  readonly timesKernels?: boolean;
 }
 
 export interface Partition {

@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import type { NodeOptions } from '../../node-agent/node.js';
 import { flagPlace, InputError } from '../model/errors.js';
 import { counted } from '../report/format.js';
-import { EXIT } from './exit.js';
+import { EXIT, onHangUp } from './exit.js';
 import { wholeFlag } from './model-flags.js';
 import { showNotice } from './warnings.js';
 
@@ -49,10 +49,7 @@ async function fromFlags({ connect, key, name, wait, insecure }: AgentFlags): Pr
 }
 
 async function agent(flags: AgentFlags): Promise<void> {
-  const [{ Node }, { TERM_GRACE_MS }] = await Promise.all([
-    import('../../node-agent/node.js'),
-    import('../processes/agent-process.js'),
-  ]);
+  const { Node } = await import('../../node-agent/node.js');
   const node = new Node(await (flags.launched ? fromTicket() : fromFlags(flags)));
   let isInterrupted = false;
   const quit = (): void => {
@@ -60,11 +57,11 @@ async function agent(flags: AgentFlags): Promise<void> {
     node.quit('it was interrupted');
   };
   process.on('SIGINT', quit);
-  process.on('SIGTERM', () =>
-    flags.launched && node.hasStarted ? setTimeout(quit, TERM_GRACE_MS).unref() : quit(),
-  );
-  // The ssh connection that carried it may be gone.
-  process.stderr.on('error', () => undefined);
+  onHangUp(flags.launched ? () => undefined : quit);
+  process.on('SIGTERM', () => {
+    isInterrupted = true;
+    node.askToLeave();
+  });
   await node.serve().catch((error: unknown) => {
     if (!isInterrupted) throw error;
     process.exitCode = EXIT.interrupted;

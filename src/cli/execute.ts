@@ -4,15 +4,16 @@ import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpoint
 import { stepsOf, type Job } from '../formats/load.js';
 import type { Cluster } from '../model/cluster.js';
 import { flagPlace, InputError, LostAgentError, NodeError, RunError } from '../model/errors.js';
-import type { Precision } from '../model/swarm.js';
 import type { RunFolder } from '../output/run-folder.js';
 import type { StateFiles } from '../output/state-files.js';
+import type { TimelineFile } from '../output/timeline-file.js';
 import { formatCount, shellWord } from '../report/format.js';
 import { formatJson, resultObject } from '../report/json.js';
 import { createProgress } from '../report/progress.js';
 import { formatResult, nonFiniteWarnings } from '../report/text.js';
 import { runJob } from '../run/run-job.js';
 import { EXIT, watchForInterrupt } from './exit.js';
+import type { ModelFlags } from './model-flags.js';
 import { resumeArguments, type RunFlags } from './run-flags.js';
 import { showNotice, showWarning } from './warnings.js';
 
@@ -20,10 +21,14 @@ export interface Setting {
   readonly cluster?: Cluster;
   readonly folder?: RunFolder;
   readonly stateFiles?: StateFiles;
+  readonly timeline?: TimelineFile;
 }
 
 /** All that the flags name is tried before any agent is started. */
-export async function prepare(job: Job, { cluster: clusterPath, out, state }: RunFlags): Promise<Setting> {
+export async function prepare(
+  job: Job,
+  { cluster: clusterPath, out, state, timeline: timelinePath }: RunFlags,
+): Promise<Setting> {
   const cluster =
     clusterPath === undefined
       ? undefined
@@ -34,24 +39,33 @@ export async function prepare(job: Job, { cluster: clusterPath, out, state }: Ru
       : new (await import('../output/state-files.js')).StateFiles(state, job.swarm);
   const folder =
     out === undefined ? undefined : new (await import('../output/run-folder.js')).RunFolder(out, job);
-  const clash = stateFiles?.paths.find((path) =>
-    folder?.paths.some((other) => resolve(other) === resolve(path)),
-  );
-  if (clash) throw new InputError('--out writes that file too', flagPlace('--state', clash));
-  return { cluster, folder, stateFiles };
+  await folder?.lock();
+  const timeline =
+    timelinePath === undefined
+      ? undefined
+      : new (await import('../output/timeline-file.js')).TimelineFile(timelinePath);
+  const written = [
+    ...(stateFiles?.paths ?? []).map((path) => ['--state', path]),
+    ...(timeline ? [['--timeline', timeline.path]] : []),
+  ];
+  for (const [flag, path] of written) {
+    if (folder?.paths.some((other) => resolve(other) === resolve(path)))
+      throw new InputError('--out writes that file too', flagPlace(flag, path));
+  }
+  return { cluster, folder, stateFiles, timeline };
 }
 
-function howToResume(flags: RunFlags, checkpoints?: CheckpointOptions): string | undefined {
+function howToResume(flags: RunFlags & ModelFlags, checkpoints?: CheckpointOptions): string | undefined {
   if (checkpoints?.folder.lastStep === undefined) return undefined;
   const { path, lastStep } = checkpoints.folder;
-  const words = ['vesicle', 'resume', path, ...resumeArguments(flags)];
+  const words = ['vesicle', 'resume', path, ...resumeArguments(flags, checkpoints.origin && flags.steps)];
   return `To go on from step ${formatCount(lastStep)}: ${words.map(shellWord).join(' ')}`;
 }
 
 export async function execute(
   job: Job,
-  flags: RunFlags & { readonly precision?: Precision },
-  { cluster, folder, stateFiles }: Setting,
+  flags: RunFlags & ModelFlags,
+  { cluster, folder, stateFiles, timeline }: Setting,
   checkpoints?: CheckpointOptions,
 ): Promise<void> {
   const progress = await createProgress(stepsOf(job));
@@ -66,6 +80,7 @@ export async function execute(
       ...flags,
       cluster,
       checkpoints,
+      timeline: timeline?.spans,
       signal,
       onNotice,
       onBegin: folder?.begin.bind(folder),
@@ -81,6 +96,10 @@ export async function execute(
         for (const message of nonFiniteWarnings(result)) showWarning({ message });
         await folder?.finish(result, totalSeconds);
         await stateFiles?.write((population) => coordinator.readState(population, result));
+        await timeline?.write(showNotice);
+        await folder?.writeReport(result, totalSeconds, (population) =>
+          coordinator.sampleState(population, result),
+        );
       },
     });
     if (ended !== 'interrupted') return;

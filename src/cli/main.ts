@@ -9,6 +9,7 @@ import { addClusterCommand } from './cluster.js';
 import { addDoctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
 import { addExplainCommand } from './explain.js';
+import { addProfileCommand } from './profile.js';
 import { addResumeCommand } from './resume.js';
 import { addRunCommand } from './run.js';
 
@@ -22,10 +23,11 @@ function report(error: unknown): number {
 }
 
 process.on('uncaughtException', (error) => process.exit(report(error)));
-// A reader such as `head` may leave early.
+// A reader such as `head` may leave early, and a terminal may be gone. The run's files are still to be written.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+  if (error.code !== 'EPIPE' && !process.stdout.isTTY) throw error;
 });
+process.stderr.on('error', () => undefined);
 
 const program = new Command('vesicle')
   .description('Runs P systems at swarm scale: on one laptop, or on GPUs across node agents.')
@@ -33,6 +35,7 @@ const program = new Command('vesicle')
   .exitOverride();
 addRunCommand(program);
 addResumeCommand(program);
+addProfileCommand(program);
 addClusterCommand(program);
 addAgentCommand(program);
 addExplainCommand(program);

@@ -18,9 +18,9 @@ export const stepsFlag = wholeFlag('--steps', 'the number of steps', 0, MAX_COUN
 
 export const repeatable = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
 
-export function addModelFlags(command: Command): Command {
+export function addModelFlags(command: Command, { isFileOptional = false } = {}): Command {
   return command
-    .argument('<file>', 'a model (.xml .exml .pexml) or a scenario (.yaml .yml)')
+    .argument(isFileOptional ? '[file]' : '<file>', 'a model (.xml .exml .pexml) or a scenario (.yaml .yml)')
     .optionsGroup('What to run:')
     .option('-n, --steps <n>', 'the number of steps', stepsFlag)
     .option(

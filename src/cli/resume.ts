@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { flagPlace, InputError } from '../model/errors.js';
+import { precisionOf } from '../run/run-job.js';
 import { execute, prepare } from './execute.js';
 import { stepsFlag } from './model-flags.js';
 import { addRunFlags, type RunFlags } from './run-flags.js';
@@ -22,7 +23,7 @@ async function resume(path: string, flags: RunFlags & { readonly steps?: number 
     !journalHasStepZero(folder.journalPath, origin.manifest.records)
   ) {
     const place = flagPlace('--out', flags.out ?? '');
-    if (setting.folder.hasRecords)
+    if (await setting.folder.hasFirstRecords())
       throw new InputError(
         'the checkpoint lacks its first records, and those in this folder would be lost',
         place,
@@ -35,6 +36,12 @@ async function resume(path: string, flags: RunFlags & { readonly steps?: number 
   }
 
   if (flags.checkpoint !== undefined && resolve(flags.checkpoint) !== resolve(path)) {
+    // Refused after the copy, the command could not be typed again.
+    precisionOf(job, {
+      backend: flags.backend,
+      cluster: setting.cluster,
+      checkpoints: { folder, origin, warn: showWarning },
+    });
     const other = await CheckpointFolder.create(flags.checkpoint, showWarning);
     origin = await other.adopt(folder, origin);
     folder.close();

@@ -19,13 +19,15 @@ export interface RunFlags {
   readonly digest?: boolean;
   readonly out?: string;
   readonly state?: string;
+  readonly timeline?: string;
   readonly checkpoint?: string;
   readonly checkpointEvery?: number;
 }
 
 export const INSECURE_HELP = 'use no keys, also off loopback: anyone who can reach the port can join';
 
-export function addRunFlags(command: Command): Command {
+/** Those that `profile` has too. */
+export function addPlacementFlags(command: Command): Command {
   return command
     .optionsGroup('Where to run it:')
     .addOption(
@@ -38,14 +40,18 @@ export function addRunFlags(command: Command): Command {
       "each agent's threads on the CPU (default: its share of the cores)",
       wholeFlag('--threads', 'the number of threads', 1, MAX_THREADS),
     )
-    .option(
-      '--agents <n>',
-      'use n local agent processes, over real sockets',
-      wholeFlag('--agents', 'the number of agents', 1, MAX_LOCAL_AGENTS),
-    )
-    .addOption(new Option('--cluster <file>', 'use the nodes of a cluster file').conflicts('agents'))
+    .option('--cluster <file>', 'use the nodes of a cluster file')
     .option('--insecure', INSECURE_HELP)
-    .option('--allow-mixed', 'let devices that round differently run together')
+    .option('--allow-mixed', 'let devices that round differently run together');
+}
+
+export function addRunFlags(command: Command): Command {
+  return addPlacementFlags(command)
+    .addOption(
+      new Option('--agents <n>', 'use n local agent processes, over real sockets')
+        .argParser(wholeFlag('--agents', 'the number of agents', 1, MAX_LOCAL_AGENTS))
+        .conflicts('cluster'),
+    )
     .addOption(
       new Option(
         '--balance <by>',
@@ -58,7 +64,8 @@ export function addRunFlags(command: Command): Command {
     .optionsGroup('What to keep:')
     .option('--json', 'print the result as one JSON object')
     .option('--digest', 'add a hash of the final state')
-    .option('--out <dir>', 'write run.json, record.csv and traces.csv')
+    .option('--out <dir>', 'write run.json, record.csv, traces.csv and report.html')
+    .option('--timeline <file>', 'write what each agent did when, for Perfetto')
     .option('--state <file.csv>', "write every replica's final values")
     .option(
       '--checkpoint <dir>',
@@ -71,10 +78,20 @@ export function addRunFlags(command: Command): Command {
     );
 }
 
-/** Those that `resume` needs again, as they would be typed. */
-export function resumeArguments(flags: RunFlags): string[] {
-  const { agents, cluster, insecure, allowMixed, json, digest, out, state } = flags;
-  const all = { agents, cluster, insecure, 'allow-mixed': allowMixed, json, digest, out, state };
+/** Those that `resume` needs again, as they would be typed. `steps` is a total that no checkpoint may have yet. */
+export function resumeArguments(flags: RunFlags, steps?: number): string[] {
+  const { backend, threads, agents, cluster, insecure, allowMixed, balance, json, digest, out, state } =
+    flags;
+  const where = {
+    backend: backend === 'auto' ? undefined : backend,
+    threads,
+    agents,
+    cluster,
+    insecure,
+    'allow-mixed': allowMixed,
+    balance,
+  };
+  const all = { steps, ...where, json, digest, out, state };
   return Object.entries(all).flatMap(([flag, value]) =>
     value === undefined ? [] : value === true ? [`--${flag}`] : [`--${flag}`, String(value)],
   );

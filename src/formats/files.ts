@@ -16,6 +16,9 @@ const hasExtension = (path: string, extensions: readonly string[]): boolean =>
 
 export const isScenarioPath = (path: string): boolean => hasExtension(path, SCENARIO_EXTENSIONS);
 
+export const isInputPath = (path: string): boolean =>
+  isScenarioPath(path) || hasExtension(path, MODEL_EXTENSIONS);
+
 /** The texts of a job's files, by their paths. */
 export type StoredTexts = (path: string) => Iterable<string>;
 

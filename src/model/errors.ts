@@ -47,6 +47,9 @@ export class RunError extends Error {
 /** The run goes on without the agent, if it can. */
 export class LostAgentError extends RunError {}
 
+/** Ctrl-C ended work that has no result to give early. */
+export class InterruptError extends Error {}
+
 /** A node of a cluster did not start. */
 export class NodeError extends RunError {}
 

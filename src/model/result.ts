@@ -1,5 +1,5 @@
 // What a run gives.
-import type { PhaseSeconds } from '../timing/phases.js';
+import type { Breakdown } from '../timing/breakdown.js';
 import type { Precision } from './swarm.js';
 
 export type Ending = 'steps' | 'stop' | 'interrupted';
@@ -32,7 +32,9 @@ export interface SteppingTime {
   readonly rounds: number;
   readonly bytesUp: number;
   readonly bytesDown: number;
-  readonly agents: readonly PhaseSeconds[];
+  readonly agents: readonly Breakdown[];
+  /** Of those agents. */
+  readonly names: readonly string[];
   readonly checkpoints: Pauses;
   readonly moves: Pauses;
 }

@@ -5,15 +5,34 @@ import {
   constants,
   mkdirSync,
   openSync,
+  readdirSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { isInputPath } from '../formats/files.js';
 import { describeFileError } from '../formats/source.js';
-import { InputError, RunError, type Place } from '../model/errors.js';
+import { flagPlace, InputError, RunError, type Place } from '../model/errors.js';
 import { Flusher, syncFolder } from './durable.js';
+
+function isAlive(processId: number): boolean {
+  try {
+    return process.kill(processId, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}
+
+/** Those that a run which was killed has left of this file. */
+function removePartials(path: string): void {
+  for (const name of readdirSync(dirname(path))) {
+    const [, of, processId] = /^(.*)\.(\d+)\.partial$/.exec(name) ?? [];
+    if (of === basename(path) && !isAlive(Number(processId)))
+      rmSync(join(dirname(path), name), { force: true });
+  }
+}
 
 /** Makes the file's folder. It is better to learn now than after the run that a file cannot be written. */
 export function prepareToWrite(path: string, askedAt?: Place): void {
@@ -21,6 +40,7 @@ export function prepareToWrite(path: string, askedAt?: Place): void {
     mkdirSync(dirname(path), { recursive: true });
     accessSync(dirname(path), constants.W_OK);
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
+    removePartials(path);
   } catch (error) {
     const isInTheWay = (error as NodeJS.ErrnoException).code === 'EEXIST';
     throw new InputError(
@@ -28,6 +48,14 @@ export function prepareToWrite(path: string, askedAt?: Place): void {
       askedAt,
     );
   }
+}
+
+/** A flag that is left without its file takes the next word, which may well be the model's. */
+export function prepareToWriteReport(path: string, flag: string): void {
+  const place = flagPlace(flag, path);
+  if (isInputPath(path))
+    throw new InputError('that is the name of a model or a scenario, which would be replaced', place);
+  prepareToWrite(path, place);
 }
 
 export function writing<T>(path: string, action: () => T): T {

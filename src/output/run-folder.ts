@@ -1,16 +1,19 @@
-// `--out`: the records as the run goes, and run.json at its end.
+// `--out`: the records as the run goes, and run.json and report.html at its end.
 import { createHash } from 'node:crypto';
-import { closeSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, createReadStream, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import type { Job } from '../formats/load.js';
-import { flagPlace, type Source } from '../model/errors.js';
-import type { RecordRow, RunResult } from '../model/result.js';
+import { flagPlace, InputError, type Source } from '../model/errors.js';
+import type { RecordRow, RunResult, StatePiece } from '../model/result.js';
 import type { Trace } from '../model/swarm.js';
 import { RELEASE } from '../package.js';
 import { formatExact } from '../report/format.js';
+import { RecordSeries } from '../report/html/record-series.js';
 import { formatJson, resultObject } from '../report/json.js';
 import { csvHeader } from './csv.js';
 import { prepareToWrite, writeWhole, writing } from './files.js';
+import { lockFolder } from './lock.js';
 
 /** A longer file is known by its hash alone. */
 const MOST_EMBEDDED_CHARACTERS = 16 * 2 ** 20;
@@ -54,14 +57,18 @@ class GrowingFile {
 export class RunFolder {
   readonly #job: Job;
   readonly #resultPath: string;
+  readonly #reportPath: string;
   readonly #record: GrowingFile;
   readonly #traces: GrowingFile;
   /** Populations share the column of a variable that they name alike. */
   readonly #traceLabels: readonly string[];
+  #series: RecordSeries;
 
   constructor(path: string, job: Job) {
     this.#job = job;
     this.#resultPath = join(path, 'run.json');
+    this.#reportPath = join(path, 'report.html');
+    this.#series = new RecordSeries(job.swarm);
     this.#record = new GrowingFile(join(path, 'record.csv'));
     this.#traces = new GrowingFile(join(path, 'traces.csv'));
     this.#traceLabels = [
@@ -71,18 +78,31 @@ export class RunFolder {
   }
 
   get paths(): string[] {
-    return [this.#resultPath, this.#record.path, this.#traces.path];
+    return [this.#resultPath, this.#reportPath, this.#record.path, this.#traces.path];
   }
 
-  /** Whether an earlier run left rows here. */
-  get hasRecords(): boolean {
-    return existsSync(this.#record.path);
+  /** For the rest of the process. */
+  async lock(): Promise<void> {
+    const path = dirname(this.#resultPath);
+    if (!(await lockFolder(path, 'out')))
+      throw new InputError('another run is writing to this folder', flagPlace('--out', path));
+  }
+
+  /** Whether an earlier run left its rows here, from the first on. */
+  async hasFirstRecords(): Promise<boolean> {
+    if (!existsSync(this.#record.path)) return false;
+    let rank = 0;
+    for await (const line of createInterface({ input: createReadStream(this.#record.path) }))
+      if (rank++ > 0) return /^0\b/.test(line);
+    return false;
   }
 
   /** Replaces an earlier run in the folder, so it waits until this one is sure to start. */
   begin(): void {
     this.close();
-    writing(this.#resultPath, () => rmSync(this.#resultPath, { force: true }));
+    for (const path of [this.#resultPath, this.#reportPath])
+      writing(path, () => rmSync(path, { force: true }));
+    this.#series = new RecordSeries(this.#job.swarm);
     this.#record.append(
       csvHeader(['step', ...(this.#job.swarm.record?.values ?? []).map(({ name }) => name)]),
     );
@@ -91,6 +111,7 @@ export class RunFolder {
 
   append(rows: readonly RecordRow[]): void {
     const traces = this.#job.swarm.record?.traces ?? [];
+    this.#series.append(rows);
     this.#record.append(
       rows.map(({ step, values }) => `${[step, ...values].map(formatExact).join()}\n`).join(''),
     );
@@ -142,6 +163,19 @@ export class RunFolder {
     await writeWhole(this.#resultPath, (write) =>
       write(formatJson({ ...resultObject(result, totalSeconds), repeat })),
     );
+  }
+
+  /** `sample` gives some replicas of a population. */
+  async writeReport(
+    result: RunResult,
+    totalSeconds: number,
+    sample: (population: number) => Promise<StatePiece[]>,
+  ): Promise<void> {
+    const samples: StatePiece[][] = [];
+    for (const population of result.populations.keys()) samples.push(await sample(population));
+    const { runPage } = await import('../report/html/run-page.js');
+    const page = runPage(this.#job.sources[0][0].name, result, totalSeconds, this.#series, samples);
+    await writeWhole(this.#reportPath, (write) => write(page));
   }
 
   close(): void {

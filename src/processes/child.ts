@@ -1,6 +1,7 @@
 // A child process that gets its secrets on standard input, says how it ended, and is not left behind.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { describeFileError } from '../formats/source.js';
+import { secretLine, withoutSecret } from './secret.js';
 
 const KEPT_CHARACTERS = 4000;
 const KEPT_LINES = 3;
@@ -15,6 +16,15 @@ function lastWords(output: string): string {
   const lines = output.split('\n').flatMap((line) => (/\w/.test(line) ? [line.trim()] : []));
   const words = lines.find((line) => /^\w*error\b/i.test(line)) ?? lines.slice(-KEPT_LINES).join(' ');
   return words ? `, saying: ${words}` : '';
+}
+
+/** A stopped agent cannot notice that its node is gone. */
+function endGroup({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // None was left.
+  }
 }
 
 export class Child {
@@ -36,20 +46,24 @@ export class Child {
     this.#process = child;
     this.#isLauncher = isLauncher;
     living.add(this);
+    const line = secretLine(secret);
     let output = '';
     this.ended = new Promise<string>((resolve) => {
       const end = (status: number | null, signal: string | null): void =>
-        resolve(`${signal ? `was ended by ${signal}` : `exited with status ${status}`}${lastWords(output)}`);
+        resolve(
+          `${signal ? `was ended by ${signal}` : `exited with status ${status}`}${lastWords(withoutSecret(output, line))}`,
+        );
       child.on('error', (error) => resolve(`could not be started: ${describeFileError(error)}`));
       child.on('exit', (status, signal) => setTimeout(end, LAST_WORDS_MS, status, signal).unref());
       child.on('close', end);
+      if (isLauncher) child.on('exit', () => endGroup(child));
     }).finally(() => {
       living.delete(this);
       child.stderr?.destroy();
     });
     // A spawn that fails for want of file descriptors has no streams.
     child.stderr?.on('data', (data) => (output = (output + String(data)).slice(-KEPT_CHARACTERS)));
-    child.stdin?.on('error', () => undefined).write(`${JSON.stringify(secret)}\n`);
+    child.stdin?.on('error', () => undefined).write(`${line}\n`);
     if (isLauncher) child.stdin?.end();
   }
 

@@ -28,13 +28,25 @@ function scaled(value: number, units: readonly string[]): string {
 
 export const formatBytes = (bytes: number): string => scaled(bytes, ['B', 'kB', 'MB', 'GB', 'TB', 'PB']);
 
+/** For powers of two. */
+export function formatSize(bytes: number): string {
+  const rank = Math.max(0, Math.min(3, Math.floor(Math.log2(Math.round(bytes)) / 10)));
+  return `${Number((bytes / 1024 ** rank).toPrecision(3))} ${['B', 'KiB', 'MiB', 'GiB'][rank]}`;
+}
+
 export const formatRate = (perSecond: number): string =>
   scaled(perSecond, ['', 'thousand', 'million', 'billion', 'trillion']);
 
 export function formatSeconds(seconds: number): string {
   if (seconds >= 1000) return `${formatCount(Math.round(seconds))} s`;
-  return seconds === 0 ? '0' : scaled(seconds * 1e6, ['µs', 'ms', 's']);
+  return seconds < 1e-12 ? '0' : scaled(seconds * 1e9, ['ns', 'µs', 'ms', 's']);
 }
+
+export const formatRatio = (ratio: number): string =>
+  `${ratio >= 100 ? formatCount(Math.round(ratio)) : Number(ratio.toPrecision(ratio < 1 ? 2 : 3))}x`;
+
+export const formatPercent = (share: number): string =>
+  `${(100 * share).toFixed(Math.abs(share) < 0.0995 ? 1 : 0)}%`;
 
 /** Control characters in users' names must not reach a terminal as commands. */
 export const printable = (text: string): string =>

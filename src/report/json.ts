@@ -1,9 +1,6 @@
 // The object of `--json`. Its fields are a promise to users' scripts.
 import type { RunResult } from '../model/result.js';
-import { byPhase } from '../timing/phases.js';
-
-const mean = (values: readonly number[]): number =>
-  values.reduce((sum, value) => sum + value, 0) / values.length;
+import { meanOf, phasesOf } from '../timing/breakdown.js';
 
 export const programsPerSecond = ({ programCount, steps, time }: RunResult): number =>
   steps <= time.firstStep ? 0 : (programCount * (steps - time.firstStep)) / time.seconds;
@@ -37,7 +34,7 @@ export function resultObject(result: RunResult, totalSeconds: number): object {
       bytesDown: time.bytesDown,
       checkpoints: time.checkpoints,
       moves: time.moves,
-      phases: byPhase((phase) => mean(time.agents.map((agent) => agent[phase]))),
+      phases: phasesOf(meanOf(time.agents)),
     },
   };
 }

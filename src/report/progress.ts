@@ -9,8 +9,10 @@ export interface Progress {
   readonly stop: () => void;
 }
 
+const isTerminal = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
 export async function createProgress(steps: number): Promise<Progress | undefined> {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return undefined;
+  if (!isTerminal()) return undefined;
   const { default: cliProgress } = await import('cli-progress');
   const bar: SingleBar = new cliProgress.SingleBar(
     {
@@ -41,4 +43,16 @@ export async function createProgress(steps: number): Promise<Progress | undefine
       shownMs = -Infinity;
     },
   };
+}
+
+/** One line that says what is being done, where standard error is a terminal. */
+export function createStatusLine(): { readonly show: (text: string) => void; readonly clear: () => void } {
+  const { stderr } = process;
+  const show = (text: string): void => {
+    if (!isTerminal()) return;
+    stderr.cursorTo(0);
+    stderr.write(text.slice(0, (stderr.columns || Infinity) - 1));
+    stderr.clearLine(1);
+  };
+  return { show, clear: () => show('') };
 }

@@ -1,6 +1,6 @@
 // The result of a run, for a person.
 import type { Pauses, PopulationResult, RunResult } from '../model/result.js';
-import { PHASES } from '../timing/phases.js';
+import { meanOf, PARTS, totalOf } from '../timing/breakdown.js';
 import {
   counted,
   formatBytes,
@@ -8,12 +8,12 @@ import {
   formatNumber,
   formatRate,
   formatSeconds,
-  formatTable,
   printable,
 } from './format.js';
 import { programsPerSecond } from './json.js';
+import { tableLines, type Table } from './tables.js';
 
-const MOST_ROWS = 200;
+export const MOST_ROWS = 200;
 
 const ENDINGS = {
   steps: '',
@@ -21,15 +21,21 @@ const ENDINGS = {
   interrupted: ', until it was interrupted',
 };
 
-function section(title: string, rows: readonly (readonly string[])[], header?: readonly string[]): string[] {
-  if (rows.length === 0) return [];
-  const table = formatTable([...(header ? [header] : []), ...rows.slice(0, MOST_ROWS)]);
-  const more =
-    rows.length > MOST_ROWS ? [`  and ${formatCount(rows.length - MOST_ROWS)} more, which --json lists`] : [];
-  return [printable(title), ...table, ...more, ''];
+function section(table: Table): string[] {
+  const more = table.rows.length - MOST_ROWS;
+  const notes = more > 0 ? [`and ${formatCount(more)} more, which --json lists`] : [];
+  return table.rows.length === 0 ? [] : tableLines({ ...table, rows: table.rows.slice(0, MOST_ROWS), notes });
 }
 
-function populationSection({ name, count, variables }: PopulationResult): string[] {
+const valueRows = (values: ReadonlyMap<string, number>, { precision }: RunResult): string[][] =>
+  [...values].map(([name, value]) => [name, formatNumber(value, precision === 'f64' ? 15 : 7)]);
+
+export const valueTable = (result: RunResult): Table => ({
+  title: result.populations.length > 0 ? 'The skin' : 'Final values',
+  rows: valueRows(result.values, result),
+});
+
+export function populationTable({ name, count, variables }: PopulationResult): Table {
   const width = [...variables.values()].some(({ nonFinite }) => nonFinite > 0) ? 5 : 4;
   const rows = [...variables].map(([variable, { min, mean, max, nonFinite }]) =>
     [variable, ...[min, mean, max].map((value) => formatNumber(value)), formatCount(nonFinite)].slice(
@@ -37,33 +43,22 @@ function populationSection({ name, count, variables }: PopulationResult): string
       width,
     ),
   );
-  return section(
-    `${name}: ${counted(count, 'replica')}`,
-    rows,
-    ['variable', 'min', 'mean', 'max', 'not finite'].slice(0, width),
-  );
+  const header = ['variable', 'min', 'mean', 'max', 'not finite'].slice(0, width);
+  return { title: `${name}: ${counted(count, 'replica')}`, header, rows };
 }
 
-function phaseSection({ time }: RunResult): string[] {
-  const rows = PHASES.map((phase) => {
-    const seconds = time.agents.map((agent) => agent[phase]);
-    return {
-      phase,
-      min: Math.min(...seconds),
-      mean: seconds.reduce((a, b) => a + b) / seconds.length,
-      max: Math.max(...seconds),
-    };
+export function phaseTable({ time: { agents } }: RunResult): Table {
+  const means = meanOf(agents);
+  const rows = PARTS.map((part) => {
+    const seconds = agents.map((agent) => agent[part]);
+    return [
+      part === 'network' || part === 'slowest' ? `wait: ${part}` : part,
+      ...[Math.min(...seconds), means[part], Math.max(...seconds)].map(formatSeconds),
+      `${((100 * means[part]) / totalOf(means)).toFixed(1)}%`,
+    ];
   });
-  const total = rows.reduce((sum, { mean }) => sum + mean, 0);
-  return section(
-    `Where the time went, over ${counted(time.agents.length, 'agent')}`,
-    rows.map(({ phase, min, mean, max }) => [
-      phase,
-      ...[min, mean, max].map(formatSeconds),
-      `${((100 * mean) / total).toFixed(1)}%`,
-    ]),
-    ['phase', 'min', 'mean', 'max', 'share'],
-  );
+  const header = ['phase', 'min', 'mean', 'max', 'share'];
+  return { title: `Where the time went, over ${counted(agents.length, 'agent')}`, header, rows };
 }
 
 function upkeepLines({ time: { checkpoints, moves }, lost, isMixed }: RunResult): string[] {
@@ -77,24 +72,28 @@ function upkeepLines({ time: { checkpoints, moves }, lost, isMixed }: RunResult)
   ];
 }
 
-export function formatResult(result: RunResult, totalSeconds: number): string {
+export function summaryLines(result: RunResult, totalSeconds: number): string[] {
   const { steps, time, precision } = result;
-  const valueRows = (values: ReadonlyMap<string, number>): string[][] =>
-    [...values].map(([name, value]) => [name, formatNumber(value, precision === 'f64' ? 15 : 7)]);
   const devices = printable([...new Set(result.devices)].join('; '));
   const resumed = time.firstStep > 0 ? ` (resumed at step ${formatCount(time.firstStep)})` : '';
   return [
-    ...section(result.populations.length > 0 ? 'The skin' : 'Final values', valueRows(result.values)),
-    ...result.populations.flatMap(populationSection),
-    ...section(`Recorded after step ${formatCount(steps)}`, valueRows(result.recorded)),
-    ...(steps > time.firstStep ? phaseSection(result) : []),
     `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}, in ${precision} on ${result.backend} (${devices}).`,
     `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}: ${formatRate(programsPerSecond(result))} programs a second.`,
     `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down.`,
     ...upkeepLines(result),
     ...(result.digest ? [`Digest: ${result.digest}`] : []),
-    '',
-  ].join('\n');
+  ];
+}
+
+export function formatResult(result: RunResult, totalSeconds: number): string {
+  const { steps, time, populations, recorded } = result;
+  const tables = [
+    valueTable(result),
+    ...populations.map(populationTable),
+    { title: `Recorded after step ${formatCount(steps)}`, rows: valueRows(recorded, result) },
+    ...(steps > time.firstStep ? [phaseTable(result)] : []),
+  ];
+  return [...tables.flatMap(section), ...summaryLines(result, totalSeconds), ''].join('\n');
 }
 
 /** Infinity and NaN are never silent. */

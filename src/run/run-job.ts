@@ -39,7 +39,7 @@ export function precisionOf({ precision: inFile }: Job, options: RunOptions): Pr
 }
 
 /** The launchers are loaded late, since dev mode needs no sockets. */
-async function startAgents(options: RunOptions): Promise<AgentGroup> {
+export async function startAgents(options: RunOptions): Promise<AgentGroup> {
   const { agents, cluster } = options;
   if (cluster)
     return (await import('../../coordinator/launchers/cluster-agents.js')).startCluster(cluster, options);
@@ -49,7 +49,7 @@ async function startAgents(options: RunOptions): Promise<AgentGroup> {
 }
 
 /** What cannot even be loaded was asked for wrongly. */
-function asInputError(
+export function asInputError(
   error: unknown,
   { populations }: Swarm,
   precision: Precision,

@@ -1,6 +1,7 @@
 // Where the time goes.
 import type { Clock } from './clock.js';
 
+/** What one process can tell by itself. */
 export const PHASES = ['compute', 'transfer', 'serialize', 'deserialize', 'wait', 'skin'] as const;
 
 export type Phase = (typeof PHASES)[number];
@@ -12,10 +13,14 @@ export const byPhase = (seconds: (phase: Phase, index: number) => number): Phase
 
 /** Always in exactly one phase, so no time is lost or counted twice. */
 export class PhaseTimer {
+  /** Up to the last change of phase. */
+  readonly totalMs = byPhase(() => 0);
   readonly #clock: Clock;
-  #seconds = byPhase(() => 0);
+  #atLapMs = byPhase(() => 0);
   #phase: Phase = 'wait';
   #sinceMs: number;
+  #spans: number[] = [];
+  #mostSpans = 0;
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -24,16 +29,30 @@ export class PhaseTimer {
 
   enter(phase: Phase): void {
     const nowMs = this.#clock.nowMs();
-    this.#seconds[this.#phase] += (nowMs - this.#sinceMs) / 1000;
+    this.totalMs[this.#phase] += nowMs - this.#sinceMs;
+    if (this.#mostSpans > 0) this.#log(nowMs);
     this.#phase = phase;
     this.#sinceMs = nowMs;
   }
 
-  /** The time since the last lap. */
-  lap(): PhaseSeconds {
+  #log(nowMs: number): void {
+    const [spans, phase] = [this.#spans, PHASES.indexOf(this.#phase)];
+    if (spans.at(-3) === phase && spans.at(-1) === this.#sinceMs) spans[spans.length - 1] = nowMs;
+    else if (spans.length < 3 * this.#mostSpans) spans.push(phase, this.#sinceMs, nowMs);
+  }
+
+  /** For time that turns out to have been another phase's. */
+  shift(ms: number, from: Phase, to: Phase): void {
+    this.totalMs[from] -= ms;
+    this.totalMs[to] += ms;
+  }
+
+  /** The time since the last lap, and its first spans as [span][phase, start, end]. The next lap keeps `mostSpans`. */
+  lap(mostSpans = 0): { seconds: PhaseSeconds; spans: Float64Array } {
     this.enter(this.#phase);
-    const seconds = this.#seconds;
-    this.#seconds = byPhase(() => 0);
-    return seconds;
+    const seconds = byPhase((phase) => (this.totalMs[phase] - this.#atLapMs[phase]) / 1000);
+    const spans = Float64Array.from(this.#spans);
+    [this.#atLapMs, this.#spans, this.#mostSpans] = [{ ...this.totalMs }, [], mostSpans];
+    return { seconds, spans };
   }
 }

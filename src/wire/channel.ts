@@ -1,6 +1,7 @@
 // The coordinator's end of one agent: a request at a time, and a watch on whether the agent is at work on it.
 import type { BackendName } from '../backends/partition.js';
 import { messageOf } from '../model/errors.js';
+import type { PhaseTimer } from '../timing/phases.js';
 import { bytesIn, decode, type Frames } from './codecs.js';
 import { LinkError, type Link } from './link.js';
 import { checkReply, epochOf, type Reply } from './messages.js';
@@ -15,40 +16,69 @@ export interface AgentWishes {
 
 export interface AgentLink extends AgentWishes {
   readonly name: string;
+  /** Where its node has several. */
+  readonly adapter?: string;
   readonly link: Link;
+}
+
+/** What all channels share. The coordinator is in `wait` while any answer is to come, and otherwise in `skin`. */
+export class Traffic {
+  bytesUp = 0;
+  bytesDown = 0;
+  awaited = 0;
+
+  constructor(readonly timer: PhaseTimer) {}
+
+  resume(): void {
+    this.timer.enter(this.awaited > 0 ? 'wait' : 'skin');
+  }
 }
 
 export class Channel {
   /** Once it is set, the agent is out of the run. It completes "agent 2 ... at step 5: ...". */
   loss: { readonly verb: 'was lost' | 'failed'; readonly why: string } | undefined;
-  /** Of replies. */
-  bytesUp = 0;
+  /** Of the coordinator's wait, the part in which an answer of this agent was to come. */
+  awaitedMs = 0;
   /** For how long an answer has been awaited, with no sign of work. */
   #quietMs: number | undefined;
 
-  constructor(readonly agent: AgentLink) {}
+  constructor(
+    readonly agent: AgentLink,
+    private readonly traffic: Traffic,
+  ) {}
 
   /** Gives nothing if the agent is lost. Without `request`, it waits for a message that comes unasked. */
   async exchange(epoch: number, request?: Frames): Promise<Reply | undefined> {
-    const { link } = this.agent;
+    const [{ link }, { traffic }] = [this.agent, this];
+    const { timer } = traffic;
+    traffic.awaited++;
+    traffic.resume();
+    const waitedMs = timer.totalMs.wait;
     try {
       this.#quietMs = 0;
-      if (request) await link.send(request);
-      while (!this.loss) {
+      if (request) {
+        traffic.bytesDown += bytesIn(request);
+        await link.send(request);
+      }
+      for (; !this.loss; traffic.resume()) {
         const frames = await link.receive();
+        timer.enter('deserialize');
         const { message } = decode(frames);
         // The answer to a request that could not be read has no epoch.
         if ((epochOf(message) ?? epoch) < epoch) continue;
         const reply = checkReply(message);
         this.#quietMs = 0;
         if (reply.kind === 'pulse') continue;
-        this.bytesUp += bytesIn(frames);
+        traffic.bytesUp += bytesIn(frames);
         return reply;
       }
     } catch (error) {
       this.drop(messageOf(error), error instanceof LinkError ? 'was lost' : 'failed');
     } finally {
       this.#quietMs = undefined;
+      this.awaitedMs += timer.totalMs.wait - waitedMs;
+      traffic.awaited--;
+      traffic.resume();
     }
     return undefined;
   }

@@ -2,8 +2,9 @@
 import { CapacityError, LostAgentError, NoDeviceError, RunError } from '../model/errors.js';
 import { formatBytes } from '../report/format.js';
 import { systemClock, type Clock } from '../timing/clock.js';
+import { PhaseTimer } from '../timing/phases.js';
 import { PULSE_INTERVAL_MS, TIMEOUTS } from '../timing/timeouts.js';
-import { Channel, type AgentLink } from './channel.js';
+import { Channel, Traffic, type AgentLink } from './channel.js';
 import { bytesIn, encode, MAX_MESSAGE_BYTES, type CodecName, type Frames } from './codecs.js';
 import type { Reply, ReplyOf, Request } from './messages.js';
 
@@ -28,17 +29,22 @@ const REFUSALS = { capacity: CapacityError, noDevice: NoDeviceError };
 export class Communicator {
   /** Completes "agent 2 was lost ...". */
   when = 'while starting';
-  bytesDown = 0;
+  readonly timer: PhaseTimer;
+  readonly traffic: Traffic;
   readonly hangMs: number;
+  readonly clock: Clock;
   readonly #everyone: readonly Channel[];
   #channels: readonly Channel[];
-  readonly #codec: CodecName;
+  #codec: CodecName;
   #epoch = 0;
   /** Ends the watch for agents that hang. */
   readonly close: () => void;
 
   constructor({ agents, hangMs }: Omit<AgentGroup, 'close'>, codec: CodecName, clock: Clock = systemClock) {
-    this.#channels = this.#everyone = agents.map((agent) => new Channel(agent));
+    this.clock = clock;
+    this.timer = new PhaseTimer(clock);
+    this.traffic = new Traffic(this.timer);
+    this.#channels = this.#everyone = agents.map((agent) => new Channel(agent, this.traffic));
     this.#codec = codec;
     this.hangMs = hangMs ?? TIMEOUTS.hangMs;
     this.close = clock.every(PULSE_INTERVAL_MS, () => {
@@ -51,8 +57,15 @@ export class Communicator {
     return this.#channels.map(({ agent }) => agent);
   }
 
-  get bytesUp(): number {
-    return this.#everyone.reduce((sum, { bytesUp }) => sum + bytesUp, 0);
+  /** By rank. */
+  get awaitedMs(): number[] {
+    return this.#channels.map(({ awaitedMs }) => awaitedMs);
+  }
+
+  /** For a profile, which tries the first few agents at a time, with each codec. */
+  use(agentCount: number, codec: CodecName): void {
+    this.#channels = this.#everyone.slice(0, agentCount);
+    this.#codec = codec;
   }
 
   /** Closes the ranks, and gives those that are out with what became of them. */
@@ -92,6 +105,7 @@ export class Communicator {
   }
 
   #encode(request: Request): Frames {
+    this.timer.enter('serialize');
     const frames = encode({ ...request, epoch: ++this.#epoch }, this.#codec);
     if (bytesIn(frames) <= MAX_MESSAGE_BYTES) return frames;
     const [size, limit] = [bytesIn(frames), MAX_MESSAGE_BYTES].map(formatBytes);
@@ -108,7 +122,6 @@ export class Communicator {
     epoch: number,
     frames?: Frames,
   ): Promise<ReplyOf<Kind>> {
-    if (frames) this.bytesDown += bytesIn(frames);
     const reply = await channel.exchange(epoch, frames);
     if (reply?.kind === kind) return reply as ReplyOf<Kind>;
     if (reply?.kind === 'failure') {

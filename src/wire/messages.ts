@@ -59,6 +59,7 @@ const request = v.variant('kind', [
     agentsOnHost: v.pipe(whole, v.minValue(1)),
     threads: v.optional(upTo(MAX_THREADS)),
     hangMs: v.optional(whole),
+    timesKernels: v.boolean(),
   }),
   v.object({ kind: v.literal('read'), population: whole, range, columnCount: whole }),
   /** [column][replica] */
@@ -66,20 +67,22 @@ const request = v.variant('kind', [
   /** Opens a second partition, with the blocks that the two share. Writes go there until `settle` picks one. */
   v.object({ kind: v.literal('stage'), ranges: list(range) }),
   v.object({ kind: v.literal('settle'), onStaged: v.boolean() }),
-  v.object({ kind: v.literal('lap') }),
+  v.object({ kind: v.literal('unload') }),
+  v.object({ kind: v.literal('lap'), mostSpans: whole }),
+  v.object({ kind: v.literal('time') }),
   v.object({ kind: v.literal('summarize'), population: whole, withHash: v.boolean() }),
-  v.object({ kind: v.literal('echo'), bytes }),
+  v.object({ kind: v.literal('echo'), values: doubles }),
 ]);
 
 const reply = v.variant('kind', [
   /** As round-layout.ts says. */
   v.object({ kind: v.literal('round'), values: doubles }),
-  v.object({ kind: v.literal('hello'), release: text, host: text }),
+  v.object({ kind: v.literal('hello'), release: text, host: text, cores: whole }),
   /** No answer yet, but the agent is at work on it. */
   v.object({ kind: v.literal('pulse') }),
   v.object({
     kind: v.literal('probe'),
-    gpu: v.nullish(v.object({ kind: text, isSoftware: v.boolean() })),
+    gpu: v.nullish(v.object({ kind: text, isSoftware: v.boolean(), hasTimestamps: v.boolean() })),
     whyNoGpu: v.nullish(text),
   }),
   v.object({ kind: v.literal('load'), device: text }),
@@ -88,11 +91,13 @@ const reply = v.variant('kind', [
   v.object({ kind: v.literal('write') }),
   v.object({ kind: v.literal('stage') }),
   v.object({ kind: v.literal('settle'), device: text }),
-  /** Seconds in each phase since the last lap. */
-  v.object({ kind: v.literal('lap'), seconds: doubles }),
+  /** As PhaseTimer's. */
+  v.object({ kind: v.literal('lap'), seconds: doubles, spans: doubles }),
+  v.object({ kind: v.literal('time'), nowMs: v.pipe(v.number(), v.finite()) }),
+  v.object({ kind: v.literal('unload') }),
   /** [variable][summary field][subtree] */
   v.object({ kind: v.literal('summarize'), rows: doubles }),
-  v.object({ kind: v.literal('echo'), bytes }),
+  v.object({ kind: v.literal('echo'), values: doubles }),
   v.object({
     kind: v.literal('failure'),
     cause: v.picklist(['capacity', 'noDevice', 'other']),

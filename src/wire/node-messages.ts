@@ -1,8 +1,8 @@
 // What passes between the coordinator and a node, which starts and ends the agents on its host.
-import { createInterface } from 'node:readline';
 import * as v from 'valibot';
 import { InputError } from '../model/errors.js';
 import { MAX_LOCAL_AGENTS } from '../model/limits.js';
+import { readSecret } from '../processes/secret.js';
 import { bytesIn, decode, encode, type Frames } from './codecs.js';
 import { agentKeySchema } from './keys.js';
 import type { Link } from './link.js';
@@ -28,6 +28,8 @@ const report = v.variant('kind', [
   v.object({ kind: v.literal('join'), release: text, names: some(text), token: v.nullish(text) }),
   v.object({ kind: v.literal('gpus'), adapters: some(text) }),
   v.object({ kind: v.literal('ended'), rank, why: text }),
+  /** It got SIGTERM, and waits to hear whether the whole run is ending. */
+  v.object({ kind: v.literal('ending') }),
   v.object({ kind: v.literal('left') }),
 ]);
 
@@ -60,10 +62,9 @@ export const readReport = reader(checker<Report>(report));
 export const readOrder = reader(checker<Order>(order));
 
 export async function readTicket(input: NodeJS.ReadStream): Promise<Ticket> {
-  let line = '';
-  for await (line of createInterface({ input })) break;
+  const json = await readSecret(input);
   input.destroy();
-  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), ticketSchema), line);
+  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), ticketSchema), json);
   if (result.success) return result.output;
   throw new InputError('the launcher did not pass the ticket on, which comes on standard input');
 }

@@ -31,7 +31,7 @@ function simulatedAgent(
   function cable(end) {
     let lastMs = 0;
     return (frames) => {
-      lastMs = Math.max(lastMs, time.nowMs() + 0.1 + (pick(20) === 0 ? pick(400) : pick(3)));
+      lastMs = Math.max(lastMs, time.nowMs() + 0.1 + (pick(20) === 19 ? pick(400) : pick(3)));
       if (!isSilent) time.at(lastMs, () => end.send(frames));
     };
   }

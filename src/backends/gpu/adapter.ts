@@ -6,10 +6,15 @@ import { withDriverLog } from './driver-log.js';
 /** Dawn crashes when an instance is collected, so each one is kept for the life of the process. */
 const instances = new Map<string, GPU>();
 
+export const TIMESTAMPS: GPUFeatureName = 'timestamp-query';
+
+/** For a browser's sake, Dawn would round them to 65 µs. */
+const PRECISE_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
+
 async function instance(...options: string[]): Promise<GPU> {
   const { create, globals } = await import('webgpu');
   Object.assign(globalThis, globals);
-  const gpu = instances.get(options.join()) ?? create(options);
+  const gpu = instances.get(options.join()) ?? create([...options, PRECISE_TIMESTAMPS]);
   instances.set(options.join(), gpu);
   return gpu;
 }

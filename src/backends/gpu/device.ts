@@ -1,7 +1,8 @@
 // A WebGPU device whose every failure is an exception. Left alone, a failed buffer reads as zeros.
 import { CapacityError, messageOf, NoDeviceError, RunError } from '../../model/errors.js';
 import { TIMEOUTS } from '../../timing/timeouts.js';
-import { describeAdapter, findAdapter } from './adapter.js';
+import type { PartitionSetup } from '../partition.js';
+import { describeAdapter, findAdapter, TIMESTAMPS } from './adapter.js';
 
 /** Some drivers refuse a buffer of just the size that they state as their limit. */
 const LARGEST_CHUNK_BYTES = 2 ** 30;
@@ -40,13 +41,20 @@ export class Device {
     void gpu.lost.then(({ message }) => (this.#lostBecause = message));
   }
 
-  static async open(hangMs = TIMEOUTS.hangMs): Promise<Device> {
+  static async open({
+    hangMs = TIMEOUTS.hangMs,
+    timesKernels,
+  }: Partial<PartitionSetup> = {}): Promise<Device> {
     const { adapter, whyNone } = await findAdapter();
     if (!adapter) throw new NoDeviceError(whyNone);
     const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+    const requiredFeatures = timesKernels && adapter.features.has(TIMESTAMPS) ? [TIMESTAMPS] : [];
     return new Device(
       adapter,
-      await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } }),
+      await adapter.requestDevice({
+        requiredFeatures,
+        requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
+      }),
       hangMs,
     );
   }

@@ -228,7 +228,7 @@ export async function openGpuPartition(
   timer: PhaseTimer,
   opened?: Device,
 ): Promise<Partition> {
-  const device = opened ?? (await Device.open(setup.hangMs));
+  const device = opened ?? (await Device.open(setup));
   try {
     // A software driver takes its buffers from the host, which promises more memory than it has.
     if (device.isSoftware) checkHostMemory(setup);

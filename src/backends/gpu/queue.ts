@@ -1,8 +1,9 @@
 // Submits a batch of dispatches and reads their results back: one trip to the device, however many there are.
 import { CapacityError } from '../../model/errors.js';
 import { formatBytes } from '../../report/format.js';
-import type { PhaseTimer } from '../../timing/phases.js';
+import type { Phase, PhaseTimer } from '../../timing/phases.js';
 import type { Device } from './device.js';
+import { KernelClock } from './kernel-clock.js';
 
 /** Dynamic offsets are multiples of this. */
 const LAUNCH_STRIDE_BYTES = 256;
@@ -52,6 +53,7 @@ const OTHER = { even: 'odd', odd: 'even' } as const;
 export class Queue {
   readonly #device: Device;
   readonly #timer: PhaseTimer;
+  readonly #kernelClock: KernelClock | undefined;
   readonly #buffers: Partial<Record<Role, GPUBuffer>> = {};
   readonly #bindGroups = new Map<GPUBuffer, Map<GPUBuffer | undefined, GPUBindGroup>>();
   #prepared: { readonly batch: Batch; readonly commands: GPUCommandBuffer } | undefined;
@@ -62,6 +64,7 @@ export class Queue {
   constructor(device: Device, timer: PhaseTimer) {
     this.#device = device;
     this.#timer = timer;
+    this.#kernelClock = KernelClock.on(device.gpu);
   }
 
   /** Gives the first `resultBytes` of the results, which last until the next call. */
@@ -81,8 +84,9 @@ export class Queue {
     // Reading a word back is also how the end of the work is known.
     const batch = { dispatches, launchOffsetBytes, resultBytes: Math.max(4, resultBytes) };
 
-    return this.#roundTrip(
-      batch.resultBytes,
+    const received = this.#roundTrip(
+      this.#kernelClock?.bytesWith(batch.resultBytes) ?? batch.resultBytes,
+      'compute',
       () => {
         const length = (launchOffsetBytes + dispatches.length * LAUNCH_STRIDE_BYTES) / 4;
         const words = (this.#words =
@@ -104,11 +108,12 @@ export class Queue {
         this.#prepared = { batch, commands: this.#encode(batch, OTHER[this.#readback]) };
       },
     );
+    return this.#kernelClock?.correct(this.#timer, received) ?? received;
   }
 
   read(buffer: GPUBuffer, offsetBytes: number, bytes: number): Promise<ArrayBuffer> {
     const { gpu } = this.#device;
-    return this.#roundTrip(bytes, () => {
+    return this.#roundTrip(bytes, 'transfer', () => {
       this.#prepared = undefined;
       const encoder = gpu.createCommandEncoder();
       encoder.copyBufferToBuffer(buffer, offsetBytes, this.#buffer(this.#readback, bytes), 0, bytes);
@@ -117,9 +122,12 @@ export class Queue {
   }
 
   #encode({ dispatches, launchOffsetBytes, resultBytes }: Batch, into: Readback): GPUCommandBuffer {
-    const [results, readback] = [this.#buffer('results', resultBytes), this.#buffer(into, resultBytes)];
+    const [results, readback] = [
+      this.#buffer('results', resultBytes),
+      this.#buffer(into, this.#kernelClock?.bytesWith(resultBytes) ?? resultBytes),
+    ];
     const encoder = this.#device.gpu.createCommandEncoder();
-    const pass = encoder.beginComputePass();
+    const pass = encoder.beginComputePass(this.#kernelClock?.pass);
     dispatches.forEach((dispatch, index) => {
       pass.setPipeline(dispatch.pipeline);
       pass.setBindGroup(0, this.#bindGroup(dispatch), [launchOffsetBytes + index * LAUNCH_STRIDE_BYTES]);
@@ -127,14 +135,21 @@ export class Queue {
     });
     pass.end();
     encoder.copyBufferToBuffer(results, 0, readback, 0, resultBytes);
+    this.#kernelClock?.copyAfter(resultBytes, encoder, readback);
     return encoder.finish();
   }
 
-  async #roundTrip(bytes: number, submit: () => void, meanwhile?: () => void): Promise<ArrayBuffer> {
+  /** `phase` is that of the wait for the device, and of what follows. */
+  async #roundTrip(
+    bytes: number,
+    phase: Phase,
+    submit: () => void,
+    meanwhile?: () => void,
+  ): Promise<ArrayBuffer> {
     this.#timer.enter('transfer');
     await this.#device.checked(() => {
       submit();
-      this.#timer.enter('compute');
+      this.#timer.enter(phase);
       const mapping = this.#buffer(this.#readback).mapAsync(GPUMapMode.READ, 0, bytes);
       this.#mapped?.unmap();
       meanwhile?.();
@@ -145,7 +160,7 @@ export class Queue {
     this.#mapped = this.#buffer(this.#readback);
     this.#readback = OTHER[this.#readback];
     const received = this.#mapped.getMappedRange(0, bytes);
-    this.#timer.enter('compute');
+    this.#timer.enter(phase);
     return received;
   }
 

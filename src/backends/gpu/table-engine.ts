@@ -55,7 +55,7 @@ export async function openGpuTables(
   timer: PhaseTimer,
   opened?: Device,
 ): Promise<TableEngine> {
-  const device = opened ?? (await Device.open(setup.hangMs));
+  const device = opened ?? (await Device.open(setup));
   const shards = new Map<number, OnDevice>();
   let pipeline: GPUComputePipeline;
   try {

@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 const PREFIXES: Partial<Record<NodeJS.Platform, string>> = { linux: '\0', win32: '\\\\.\\pipe\\' };
 
 /** Gives the function that unlocks, or nothing if the folder is taken. */
-export function lockFolder(path: string): Promise<(() => void) | undefined> {
+export function lockFolder(path: string, use: 'checkpoints' | 'out'): Promise<(() => void) | undefined> {
   const { dev, ino } = statSync(path, { bigint: true });
   const prefix = PREFIXES[process.platform];
   const server = createServer((connection) => connection.destroy()).unref();
@@ -15,6 +15,6 @@ export function lockFolder(path: string): Promise<(() => void) | undefined> {
     server.on('error', ({ code }: NodeJS.ErrnoException) =>
       resolve(code === 'EADDRINUSE' ? undefined : unlock),
     );
-    server.listen(`${prefix}vesicle-checkpoints-${dev}-${ino}`, () => resolve(unlock));
+    server.listen(`${prefix}vesicle-${use}-${dev}-${ino}`, () => resolve(unlock));
   });
 }

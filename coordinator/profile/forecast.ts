@@ -1,0 +1,127 @@
+// Fits the cost model on the two smallest numbers of agents, so that any others can show how good it is.
+import { BLOCK_SIZE } from '../../src/backends/blocks.js';
+import type { Plan } from '../../src/compiler/plan.js';
+import { MAX_COUNT } from '../../src/model/limits.js';
+import {
+  breakEven,
+  expectedLargest,
+  predict,
+  type Costs,
+  type Sample,
+} from '../../src/profile/cost-model.js';
+import type { Forecast, Network, Row } from '../../src/profile/profile.js';
+import { median } from '../../src/profile/statistics.js';
+import { meanOf, type Breakdown } from '../../src/timing/breakdown.js';
+import { Pacer } from '../pacer.js';
+import { splitByWeight } from '../split.js';
+import type { Combination, Measurements } from './measure.js';
+import { largestShare, shapeOf } from './shapes.js';
+import type { Stepping } from './trials.js';
+
+/** Predictions are for up to 1,024 nodes. */
+const MOST_DOUBLINGS = 10;
+/** More than this is agents that differ, which a balanced run evens out. */
+const MOST_JITTER = 0.25;
+
+const medianOf = (runs: readonly Stepping[], figure: (phases: Breakdown, run: Stepping) => number): number =>
+  median(runs.map((run) => figure(meanOf(run.agents), run)));
+
+function sampleOf(share: number, runs: readonly Stepping[]): Sample {
+  return {
+    share,
+    busySecondsPerStep: medianOf(runs, ({ compute, transfer }, { steps }) => (compute + transfer) / steps),
+    skinSecondsPerStep: medianOf(runs, ({ skin }, { steps }) => skin / steps),
+    exchangeSecondsPerRound: medianOf(
+      runs,
+      ({ serialize, deserialize, network }, { rounds }) => (serialize + deserialize + network) / rounds,
+    ),
+  };
+}
+
+/** What one more agent adds to the coordinator's own work, which is at most an agent's share of that. */
+function secondsPerNode(fitted: readonly Combination[]): number {
+  const perRound = fitted.map(({ stepping }) =>
+    medianOf(stepping, ({ skin }, run) => Math.max(0, run.activeSeconds - skin) / run.rounds),
+  );
+  const share = perRound[fitted.length - 1] / fitted[fitted.length - 1].agents;
+  if (fitted.length === 1) return share;
+  // A difference of two small times is noisy, and a further agent is never free.
+  const slope = (perRound[1] - perRound[0]) / (fitted[1].agents - fitted[0].agents);
+  return Math.min(share, Math.max(share / 4, slope));
+}
+
+/** From the wait for the slowest, less what an uneven split explains. */
+function jitterOf({ agents, stepping }: Combination, share: number): number {
+  const excess = medianOf(stepping, ({ compute, transfer, slowest }) => slowest / (compute + transfer));
+  const jitter = ((1 + excess) / (share * agents) - 1) / expectedLargest(agents);
+  return agents > 1 && jitter > 0 ? Math.min(MOST_JITTER, jitter) : 0;
+}
+
+export function forecast(
+  plan: Plan,
+  mostSteps: number,
+  measured: Measurements,
+  rows: readonly Row[],
+  stated: Partial<Network>,
+): Forecast {
+  const [{ codec }] = measured.combinations;
+  const fitted = measured.combinations.filter((each) => each.codec === codec).slice(0, 2);
+  const apart = rows.filter((row) => row.codec === codec && row.shared.length === 0);
+  const last = fitted[fitted.length - 1];
+  const counts = plan.agents.populations.map(({ count }) => count);
+  const pacer = new Pacer(plan, splitByWeight(counts, [1]), Infinity);
+  const costs: Costs = {
+    samples: measured.parts.map(({ split, stepping }) =>
+      sampleOf(largestShare(plan.agents, split), stepping),
+    ),
+    network: measured.network,
+    secondsPerNode: secondsPerNode(fitted),
+    jitter: apart.some(({ agents }) => agents === last.agents)
+      ? jitterOf(last, shapeOf(plan.agents, last.agents, codec).share)
+      : 0,
+    stepsPerRound(stepSeconds) {
+      pacer.learn(1, 1000 * stepSeconds);
+      return Math.min(mostSteps, pacer.steps);
+    },
+  };
+  const network = {
+    latencySeconds: stated.latencySeconds ?? measured.network.latencySeconds,
+    bytesPerSecond: stated.bytesPerSecond ?? measured.network.bytesPerSecond,
+    stated: (stated.latencySeconds ?? stated.bytesPerSecond) !== undefined,
+  };
+
+  const powers = Array.from({ length: MOST_DOUBLINGS + 1 }, (_, power) => 2 ** power);
+  const shapes = [...new Set([...powers, ...apart.map(({ agents }) => agents)])]
+    .sort((a, b) => a - b)
+    .map((nodes) => shapeOf(plan.agents, nodes, codec));
+  const alone = predict(costs, shapes[0], network).stepSeconds;
+  const predictions = shapes.slice(1).map((shape) => {
+    const { stepSeconds, limit } = predict(costs, shape, network);
+    const check =
+      network.stated || shape.nodes <= last.agents
+        ? undefined
+        : apart.find(({ agents }) => agents === shape.nodes);
+    return {
+      nodes: shape.nodes,
+      stepSeconds,
+      speedUp: alone / stepSeconds,
+      limit,
+      measuredStepSeconds: check?.stepSeconds.median,
+    };
+  });
+
+  const [replicas, largest] = [counts.reduce((a, b) => a + b, 0), Math.max(...counts)];
+  // Two nodes need two blocks.
+  const size =
+    replicas > 0
+      ? breakEven(costs, shapes, network, { least: (2 * BLOCK_SIZE) / largest, most: MAX_COUNT / largest })
+      : undefined;
+  return {
+    codec,
+    fittedOn: fitted.map(({ agents }) => agents),
+    network,
+    coordinatorSecondsPerNode: costs.secondsPerNode,
+    secondNodePaysFromReplicas: size === undefined ? null : Number((size * replicas).toPrecision(2)),
+    predictions,
+  };
+}

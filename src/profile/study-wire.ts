@@ -1,0 +1,148 @@
+// The ping-pong of every link, type, shape, size and codec.
+import { randomFillSync } from 'node:crypto';
+import { capability } from 'zeromq';
+import { InterruptError } from '../model/errors.js';
+import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
+import { PingPong, type Trip } from './ping-pong.js';
+import { median, randomFloats } from './statistics.js';
+import { fitOf } from './wire-fit.js';
+import {
+  ELEMENT_TYPES,
+  isOf,
+  linkName,
+  type ElementType,
+  type Point,
+  type Series,
+  type WireLink,
+  type WireStudy,
+} from './wire-study.js';
+
+export const WIRE_SIZES = [3, 6, 9, 12, 15, 18, 20, 23, 26].map((power) => 2 ** power);
+
+const USUAL_LIMIT_SECONDS = 0.5;
+const USUAL_LEAST_TRIPS = 3;
+/** Short trips are repeated for this long. */
+const POINT_SECONDS = 0.03;
+/** So that the first points are not those of code that is still being compiled. */
+const WARM_UP_TRIPS = 1000;
+
+export interface WireOptions {
+  readonly codecs?: readonly CodecName[];
+  readonly links?: readonly WireLink[];
+  readonly sizes?: readonly number[];
+  /** The least number of timed trips for a point. */
+  readonly repeats?: number;
+  readonly limitSeconds?: number;
+  readonly signal?: AbortSignal;
+  readonly onStatus?: (what: string) => void;
+}
+
+type Elements = InstanceType<(typeof ELEMENT_TYPES)[ElementType]>;
+
+const allLinks = (): WireLink[] =>
+  (capability.ipc && process.platform !== 'win32' ? (['ipc', 'tcp'] as const) : (['tcp'] as const)).flatMap(
+    (transport) => [false, true].map((curve) => ({ transport, curve })),
+  );
+
+function randomElements(type: ElementType, count: number): Elements {
+  const elements = new ELEMENT_TYPES[type](count);
+  return elements instanceof Uint8Array ? randomFillSync(elements) : randomFloats(elements);
+}
+
+function arraysOf(all: Elements, bytes: number, shape: Point['shape']): Elements[] {
+  const count = bytes / all.BYTES_PER_ELEMENT;
+  if (shape === 'array') return [all.subarray(0, count)];
+  const side = Math.floor(Math.sqrt(count));
+  return Array.from({ length: side }, (_, row) => all.subarray(row * side, (row + 1) * side));
+}
+
+/** The codecs take turns, so that their ratio does not depend on the moment. The first trip of each is not counted. */
+async function tripsOf(
+  pingPong: PingPong,
+  arrays: readonly Elements[],
+  codecs: readonly Series['codec'][],
+  leastTrips: number,
+): Promise<Trip[][]> {
+  let seconds = 0;
+  for (let turn = 0; turn <= leastTrips || seconds < POINT_SECONDS * codecs.length; turn++)
+    for (const codec of codecs) seconds += (await pingPong.bounce(arrays, codec)) * Math.min(1, turn);
+  const trips = (await pingPong.trips()).slice(codecs.length);
+  return codecs.map((_, rank) => trips.filter((_, trip) => trip % codecs.length === rank));
+}
+
+function summaryOf(trips: readonly Trip[]): Trip & { trips: number } {
+  const of = (figure: keyof Trip): number => median(trips.map((trip) => trip[figure]));
+  return {
+    wireBytes: of('wireBytes'),
+    trips: trips.length,
+    seconds: of('seconds'),
+    serialize: of('serialize'),
+    deserialize: of('deserialize'),
+    send: of('send'),
+  };
+}
+
+async function studyLink(
+  link: WireLink,
+  data: Record<ElementType, Elements>,
+  options: Required<Omit<WireOptions, 'signal' | 'onStatus'>> & WireOptions,
+): Promise<Point[]> {
+  const { codecs, sizes, repeats, limitSeconds } = options;
+  // The garbage of the codecs that work by element would slow the others down, so those go alone.
+  const groups: Series['codec'][][] = [
+    ['raw', ...codecs.filter((codec) => codec === 'typed')],
+    ...codecs.filter((codec) => codec !== 'typed').map((codec) => [codec]),
+  ];
+  const points: Point[] = [];
+  const pingPong = await PingPong.open(link);
+  try {
+    for (const group of groups) {
+      await tripsOf(pingPong, arraysOf(data.f64, sizes[0], 'array'), group, WARM_UP_TRIPS);
+      for (const type of Object.keys(data) as ElementType[]) {
+        for (const shape of ['array', 'rows'] as const) {
+          options.onStatus?.(
+            `${linkName(link)}: ${group.join(' and ')}, ${type} as ${shape === 'array' ? 'one array' : shape}`,
+          );
+          for (const [rank, bytes] of sizes.entries()) {
+            if (options.signal?.aborted) throw new InterruptError();
+            const expected = rank > 0 ? (2 * points[points.length - 1].seconds * bytes) / sizes[rank - 1] : 0;
+            // Frames are never left out: they are what the rest is held against.
+            if (!group.includes('raw') && expected > limitSeconds) break;
+            const arrays = arraysOf(data[type], bytes, shape);
+            const size = { bytes, elements: arrays.length * arrays[0].length, arrays: arrays.length };
+            (await tripsOf(pingPong, arrays, group, repeats)).forEach((trips, rank) =>
+              points.push({ ...link, codec: group[rank], type, shape, ...size, ...summaryOf(trips) }),
+            );
+          }
+        }
+      }
+    }
+  } finally {
+    await pingPong.close();
+  }
+  return points;
+}
+
+export async function studyWire(options: WireOptions = {}): Promise<WireStudy> {
+  const {
+    codecs = CODEC_NAMES,
+    links = allLinks(),
+    sizes = WIRE_SIZES,
+    repeats = USUAL_LEAST_TRIPS,
+    limitSeconds = USUAL_LIMIT_SECONDS,
+  } = options;
+  const fill = (type: ElementType): Elements =>
+    randomElements(type, Math.max(...sizes) / ELEMENT_TYPES[type].BYTES_PER_ELEMENT);
+  const data = { bytes: fill('bytes'), f32: fill('f32'), f64: fill('f64') };
+  const points: Point[] = [];
+  for (const link of links)
+    points.push(
+      ...(await studyLink(link, data, { ...options, codecs, links, sizes, repeats, limitSeconds })),
+    );
+
+  const series = points.filter(({ bytes, shape }) => bytes === sizes[0] && shape === 'array');
+  const fits = series.map(({ transport, curve, codec, type }) =>
+    fitOf(points.filter(isOf<Point>({ transport, curve, codec, type }))),
+  );
+  return { limitSeconds, leftOut: 2 * series.length * sizes.length - points.length, points, fits };
+}

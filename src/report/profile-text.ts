@@ -1,0 +1,189 @@
+// The profile of a model, in tables and in a sentence.
+import type { Forecast, Profile, Row, Timed, Transfer } from '../profile/profile.js';
+import type { Spread } from '../profile/statistics.js';
+import { PARTS, totalOf, type Breakdown } from '../timing/breakdown.js';
+import { counted, formatBytes, formatCount, formatPercent, formatRatio, formatSeconds } from './format.js';
+import { tableLines, wrapped, type Table } from './tables.js';
+
+/** The fewest nodes that come this near the shortest step are as good as any more. */
+const NEAR_BEST = 1.1;
+
+const SHARED = { cores: 'cores', gpu: 'a GPU' };
+
+export const sharingOf = ({ shared }: Row): string =>
+  shared.length > 0 ? `share ${shared.map((what) => SHARED[what]).join(' and ')}` : '';
+
+export const rowName = (row: Row): string =>
+  `${counted(row.agents, 'agent')}${row.shared.length > 0 ? '*' : ''}, ${row.codec}`;
+
+export const SHARING_NOTE =
+  '* These agents take turns on the same hardware, so their rows say nothing about scaling.';
+
+const sharingNotes = (rows: readonly Row[]): string[] =>
+  rows.some(({ shared }) => shared.length > 0) ? [SHARING_NOTE] : [];
+
+const spreadCell = ({ median, min, max }: Spread): string => `±${formatPercent((max - min) / 2 / median)}`;
+
+const phaseCells = (phases: Breakdown, per = 1): string[] =>
+  PARTS.map((part) => formatSeconds(phases[part] / per));
+
+const bytesOf = ({ bytesUp, bytesDown }: Timed): number => bytesUp + bytesDown;
+
+export function headingOf({ file, replicas, precision, backend, agents, repeats }: Profile): string {
+  const devices = [...new Set(agents.map(({ device }) => device))].join('; ');
+  const runs = repeats === 1 ? 'One run of each' : `Medians of ${repeats} runs`;
+  return `${file}: ${counted(replicas, 'replica')} in ${precision} on ${backend} (${devices}). ${runs}, after a warm-up.`;
+}
+
+export const stepTable = ({ rows }: Profile): Table => ({
+  title: 'A step, measured',
+  header: ['', 'step', 'spread', 'speed-up', 'steps', 'rounds', 'steps a round', 'bytes a step', ''],
+  rows: rows.map((row) => [
+    rowName(row),
+    formatSeconds(row.stepSeconds.median),
+    spreadCell(row.stepSeconds),
+    formatRatio(row.speedUp),
+    ...[row.steps, row.rounds, Math.round(row.stepsPerRound)].map(formatCount),
+    formatBytes(bytesOf(row) / row.steps),
+    sharingOf(row),
+  ]),
+  notes: sharingNotes(rows),
+});
+
+export function clockNotes({ backend, agents }: Profile): string[] {
+  if (agents.some(({ gpuTimestamps }) => gpuTimestamps))
+    return [
+      "On a GPU, compute is by the card's own timestamps, and the rest of the wait for it is transfer.",
+    ];
+  return backend === 'gpu' ? ['The GPU has no timestamps, so compute includes the wait for it.'] : [];
+}
+
+export const phaseTable = (profile: Profile): Table => ({
+  title: 'Where a step goes: the mean over the agents',
+  header: ['', ...PARTS],
+  rows: profile.rows.map((row) => [rowName(row), ...phaseCells(row.phases, row.steps)]),
+  notes: clockNotes(profile),
+});
+
+export const agentTable = ({ rows, agents }: Profile): Table => ({
+  title: 'Where a step goes, for each agent',
+  header: ['', ...PARTS],
+  rows: rows.flatMap((row) =>
+    row.perAgent.map((phases, rank) => [
+      `${rowName(row)}: ${agents[rank].name}`,
+      ...phaseCells(phases, row.steps),
+    ]),
+  ),
+});
+
+export function transfersOf({ rows }: Profile): { name: string; transfer: Transfer }[] {
+  return (['scatter', 'gather'] as const).flatMap((way) =>
+    rows.flatMap((row) => (row[way] ? [{ name: `${way}: ${rowName(row)}`, transfer: row[way] }] : [])),
+  );
+}
+
+export function bulkTable(profile: Profile): Table {
+  const transfers = transfersOf(profile);
+  const parts = PARTS.filter((part) => part !== 'compute');
+  return {
+    title: 'Bulk data, measured: the time for each number',
+    header: ['', 'all', 'spread', 'bytes', ...parts.map((part) => (part === 'skin' ? 'other' : part))],
+    rows: transfers.map(({ name, transfer }) => {
+      const { seconds, values, phases } = transfer;
+      const each = parts.map((part) => formatSeconds(phases[part] / values));
+      return [
+        name,
+        formatSeconds(seconds.median / values),
+        spreadCell(seconds),
+        (bytesOf(transfer) / values).toFixed(1),
+        ...each,
+      ];
+    }),
+    notes: transfers
+      .slice(0, 1)
+      .map(
+        ({ transfer }) =>
+          `${counted(transfer.values, 'number')} go down as a table does (scatter), and up as --state and checkpoints do (gather).`,
+      ),
+  };
+}
+
+const networkOf = ({ network }: Forecast): string =>
+  `${network.stated ? 'the stated' : 'this'} network (${formatSeconds(network.latencySeconds)} one way, ${formatBytes(network.bytesPerSecond)}/s)`;
+
+export function predictionTable({ predicted }: Profile): Table {
+  const { predictions, codec, fittedOn, coordinatorSecondsPerNode } = predicted;
+  const width = predictions.some(({ measuredStepSeconds }) => measuredStepSeconds) ? 6 : 4;
+  return {
+    title: `Predicted, not measured: nodes like the first agent, with ${codec}, on ${networkOf(predicted)}`,
+    header: ['nodes', 'predicted step', 'speed-up', 'largest cost', 'measured', 'error'].slice(0, width),
+    rows: predictions.map(({ nodes, stepSeconds, speedUp, limit, measuredStepSeconds: measured }) => {
+      const check = measured
+        ? [
+            formatSeconds(measured),
+            `${stepSeconds > measured ? '+' : ''}${formatPercent(stepSeconds / measured - 1)}`,
+          ]
+        : ['', ''];
+      return [formatCount(nodes), formatSeconds(stepSeconds), formatRatio(speedUp), limit, ...check].slice(
+        0,
+        width,
+      );
+    }),
+    notes: [
+      `Fitted on ${fittedOn.join(' and ')} ${fittedOn.at(-1) === 1 ? 'agent' : 'agents'}. Each node costs the coordinator ${formatSeconds(coordinatorSecondsPerNode)} a round. The speed-up is against one node without a network.`,
+    ],
+  };
+}
+
+function boundOf({ phases }: Row): { what: string; share: number; serializing: number } {
+  const causes = {
+    compute: phases.compute,
+    'transfers to and from the GPU': phases.transfer,
+    serialization: phases.serialize + phases.deserialize,
+    'the network': phases.network,
+    'the wait for the slowest agent': phases.slowest,
+    'the skin': phases.skin,
+  };
+  const [[what, seconds]] = Object.entries(causes).sort(([, a], [, b]) => b - a);
+  return { what, share: seconds / totalOf(phases), serializing: causes.serialization / totalOf(phases) };
+}
+
+/** What was measured, and then what is predicted. */
+export function verdictOf({ rows, predicted, replicas }: Profile): [string, string] {
+  const own = rows.filter(({ codec }) => codec === predicted.codec);
+  const row = own.findLast(({ shared }) => shared.length === 0) ?? own[0];
+  const { what, share, serializing } = boundOf(row);
+  const aside = what === 'serialization' ? '' : `, and serialization takes ${formatPercent(serializing)}`;
+
+  const { predictions, secondNodePaysFromReplicas: from } = predicted;
+  const shortest = Math.min(...predictions.map(({ stepSeconds }) => stepSeconds));
+  const best = predictions.find(({ stepSeconds }) => stepSeconds <= NEAR_BEST * shortest) ?? predictions[0];
+  const pays =
+    from === null
+      ? 'a second node does not pay at any size'
+      : `a second node pays from about ${counted(from, 'replica')}`;
+  const gain =
+    best.speedUp < NEAR_BEST
+      ? `with ${formatCount(replicas)}, stay on one`
+      : `with ${formatCount(replicas)}, ${formatCount(best.nodes)} nodes take ${formatSeconds(best.stepSeconds)} a step (${formatRatio(best.speedUp)})${best === predictions.at(-1) ? '' : ', and more gain little'}`;
+  return [
+    `Measured: on ${counted(row.agents, 'agent')} with ${row.codec}, this run is bound by ${what} (${formatPercent(share)} of a step)${aside}.`,
+    `Predicted: on ${networkOf(predicted)}, ${pays}; ${gain}.`,
+  ];
+}
+
+export const profileObject = (profile: Profile): object => ({
+  ...profile,
+  verdict: verdictOf(profile).join(' '),
+});
+
+export function formatProfile(profile: Profile): string {
+  const tables = [stepTable, phaseTable, bulkTable, predictionTable].map((make) => make(profile));
+  return [
+    ...wrapped(headingOf(profile)),
+    '',
+    ...tables.filter(({ rows }) => rows.length > 0).flatMap(tableLines),
+    ...verdictOf(profile).flatMap((sentence) => wrapped(sentence)),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,67 @@
+// Profiles a job: starts as many agents as its largest row needs, and ends them.
+import { availableParallelism } from 'node:os';
+import { profileOn, type ProfileOptions } from '../../coordinator/profile/profile.js';
+import type { Job } from '../formats/load.js';
+import { flagPlace, InputError } from '../model/errors.js';
+import { MAX_COUNT, MAX_LOCAL_AGENTS } from '../model/limits.js';
+import type { Profile } from '../profile/profile.js';
+import { counted } from '../report/format.js';
+import { systemClock } from '../timing/clock.js';
+import { CODEC_NAMES } from '../wire/codecs.js';
+import { Communicator } from '../wire/communicator.js';
+import { asInputError, precisionOf, startAgents, type RunOptions } from './run-job.js';
+
+const USUAL_REPEATS = 3;
+const MOST_USUAL_LOCAL_AGENTS = 4;
+
+export type ProfileJobOptions = Partial<Omit<ProfileOptions, 'mostSteps' | 'steps'>> &
+  Pick<RunOptions, 'cluster' | 'insecure' | 'agents'>;
+
+/** The powers of two below it, and itself. */
+function countsUpTo(most: number): number[] {
+  const counts: number[] = [];
+  for (let count = 1; count < most; count *= 2) counts.push(count);
+  return [...counts, most];
+}
+
+export async function profileJob(job: Job, options: ProfileJobOptions = {}): Promise<Profile> {
+  const {
+    backend = 'auto',
+    codecs = CODEC_NAMES,
+    repeats = USUAL_REPEATS,
+    clock = systemClock,
+    network = {},
+  } = options;
+  const asked = options.agentCounts?.toSorted((a, b) => a - b);
+  const tooMany = (message: string): InputError =>
+    new InputError(message, flagPlace('--agents', String(asked)));
+  const localCount = asked?.at(-1) ?? Math.max(2, Math.min(MOST_USUAL_LOCAL_AGENTS, availableParallelism()));
+  if (!options.cluster && localCount > MAX_LOCAL_AGENTS)
+    throw tooMany(`a host runs at most ${MAX_LOCAL_AGENTS} agents`);
+  if (job.steps === 0)
+    throw new InputError('a run of no steps has nothing to profile', undefined, 'Pass --steps N.');
+  const precision = precisionOf(job, options);
+
+  const group = await startAgents({ agents: localCount, ...options });
+  const communicator = new Communicator(group, codecs[0], clock);
+  try {
+    const { length } = group.agents;
+    if (asked?.some((count) => count > length)) throw tooMany(`the cluster has ${counted(length, 'agent')}`);
+    const lengths = { mostSteps: job.steps ?? MAX_COUNT, steps: job.overrides.steps };
+    const settled = {
+      backend,
+      codecs,
+      repeats,
+      clock,
+      network,
+      precision,
+      agentCounts: asked ?? countsUpTo(length),
+    };
+    return await profileOn(communicator, job, { ...options, ...settled, ...lengths });
+  } catch (error) {
+    throw asInputError(error, job.swarm, precision, options);
+  } finally {
+    communicator.close();
+    await group.close();
+  }
+}
