@@ -7,6 +7,7 @@ import { cpuScaling, cpuSpeed } from './cpu-speed.js';
 import { gpuAccuracy } from './gpu-accuracy.js';
 import { gpuSpeed } from './gpu-speed.js';
 import { flatFiles, startUp, tables } from './plain-models.js';
+import { costModel, timers, wire } from './profile.js';
 
 const { adapter } = await findAdapter();
 
@@ -24,6 +25,13 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   { name: 'balance', run: balance, lacks: availableParallelism() >= 4 ? undefined : 'four cores' },
   { name: 'many-agents', run: manyAgents },
   { name: 'checkpoints', run: checkpointCost },
+  { name: 'timers', run: timers },
+  { name: 'wire', run: wire },
+  {
+    name: 'cost-model',
+    run: costModel,
+    lacks: availableParallelism() > 8 ? undefined : 'more than eight cores',
+  },
 ];
 
 const wanted = process.argv.slice(2);

@@ -74,9 +74,10 @@ export class Stopwatch {
     this.#room = this.#nextRoom();
     for (const agent of this.#room > 0 ? communicator.agents.keys() : [])
       this.#aheadMs[agent] = await aheadMsOf(communicator, agent, clock);
-    await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
+    // As at its end, the coordinator's lap begins one way before the agents', so that all are as long.
     this.#ownLap();
     this.#firstMs ??= clock.nowMs();
+    await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
   }
 
   async countRound<T>(round: () => Promise<T>): Promise<T> {

@@ -44,6 +44,26 @@ test('the typed codec sends an array as a frame of its own, uncopied', () => {
   expect(() => decode([header, frame.subarray(4)])).toThrow('length');
 });
 
+test('small arrays share frames, whatever their sizes and types, and large ones are still not copied', () => {
+  const types = fc.constantFrom(Uint8Array, Float32Array, Float64Array);
+  const lengths = fc.oneof(fc.nat(9), fc.integer({ min: 4000, max: 4200 }), fc.nat(40_000));
+  const property = fc.property(fc.array(fc.tuple(types, lengths), { maxLength: 30 }), (shapes) => {
+    const arrays = shapes.map(([type, length], rank) => new type(length).fill(rank + 1));
+    const frames = encode({ arrays }, 'typed');
+    const bytesOf = (array) => [
+      array.constructor,
+      Buffer.from(array.buffer, array.byteOffset, array.byteLength).toString('latin1'),
+    ];
+    expect(decode(frames).message.arrays.map(bytesOf)).toEqual(arrays.map(bytesOf));
+    for (const { buffer } of arrays.filter(({ byteLength }) => byteLength >= 2 ** 15))
+      expect(frames.some((frame) => frame.buffer === buffer)).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 100 });
+  const [header, shared] = encode({ arrays: [Uint8Array.of(7), Uint8Array.of(9)] }, 'typed');
+  expect([...shared]).toEqual([7, 0, 0, 0, 0, 0, 0, 0, 9]);
+  expect(() => decode([header, Buffer.concat([shared, Buffer.alloc(1)])])).toThrow('length');
+});
+
 test('a sum over blocks is one fixed tree, wherever the cuts fall', () => {
   const tree = (values, first, size) =>
     size === 1

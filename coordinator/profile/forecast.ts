@@ -39,7 +39,7 @@ function sampleOf(share: number, runs: readonly Stepping[]): Sample {
 }
 
 /** What one more agent adds to the coordinator's own work, which is at most an agent's share of that. */
-function secondsPerNode(fitted: readonly Combination[]): number {
+function secondsPerNode(fitted: Measurements['exchanges']): number {
   const perRound = fitted.map(({ stepping }) =>
     medianOf(stepping, ({ skin }, run) => Math.max(0, run.activeSeconds - skin) / run.rounds),
   );
@@ -75,7 +75,7 @@ export function forecast(
       sampleOf(largestShare(plan.agents, split), stepping),
     ),
     network: measured.network,
-    secondsPerNode: secondsPerNode(fitted),
+    secondsPerNode: secondsPerNode(measured.exchanges),
     jitter: apart.some(({ agents }) => agents === last.agents)
       ? jitterOf(last, shapeOf(plan.agents, last.agents, codec).share)
       : 0,
@@ -97,10 +97,7 @@ export function forecast(
   const alone = predict(costs, shapes[0], network).stepSeconds;
   const predictions = shapes.slice(1).map((shape) => {
     const { stepSeconds, limit } = predict(costs, shape, network);
-    const check =
-      network.stated || shape.nodes <= last.agents
-        ? undefined
-        : apart.find(({ agents }) => agents === shape.nodes);
+    const check = network.stated ? undefined : apart.find(({ agents }) => agents === shape.nodes);
     return {
       nodes: shape.nodes,
       stepSeconds,

@@ -1,7 +1,8 @@
 // Runs every combination of agents and codec, and one agent on ever smaller parts of the swarm.
-import { blockCountIn, blockCountOf } from '../../src/backends/blocks.js';
+import { BLOCK_SIZE, blockCountIn, blockCountOf } from '../../src/backends/blocks.js';
 import type { Plan } from '../../src/compiler/plan.js';
 import { InterruptError } from '../../src/model/errors.js';
+import { MAX_COUNT } from '../../src/model/limits.js';
 import type { Swarm } from '../../src/model/swarm.js';
 import type { Network, Profile } from '../../src/profile/profile.js';
 import { counted } from '../../src/report/format.js';
@@ -10,7 +11,7 @@ import type { CodecName } from '../../src/wire/codecs.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import { Partitions } from '../partitions.js';
 import type { Placement } from '../placement.js';
-import type { Split } from '../split.js';
+import { splitByWeight, type Split } from '../split.js';
 import { measureLink, MESSAGE_SIZES, oneWaySeconds } from './link.js';
 import { Trials, type Moving, type Stepping } from './trials.js';
 
@@ -52,6 +53,8 @@ export interface Measurements {
   readonly combinations: readonly Combination[];
   /** Of the first agent alone, with the first codec, from the largest part down. */
   readonly parts: readonly { readonly split: Split; readonly stepping: Stepping[] }[];
+  /** Of the two smallest numbers of agents, with a block each, so that a round is all exchange. */
+  readonly exchanges: readonly { readonly agents: number; readonly stepping: Stepping[] }[];
   readonly messages: Profile['messages'];
   readonly network: Network;
   readonly devices: readonly string[];
@@ -70,6 +73,12 @@ function partsOf({ agents: { populations } }: Plan): Split[] {
   );
 }
 
+const blockEach = ({ agents: { populations } }: Plan, agents: number): Split =>
+  splitByWeight(
+    populations.map(({ count }) => Math.min(count, agents * BLOCK_SIZE)),
+    Array.from({ length: agents }, () => 1),
+  );
+
 export async function measure(
   communicator: Communicator,
   swarm: Swarm,
@@ -86,6 +95,7 @@ export async function measure(
   const parts = partsOf(plan)
     .filter((_, rank, { length }) => SHRINK ** rank <= 1 / agentCounts[0] || rank === length - 1)
     .map((split) => ({ split, stepping: [] as Stepping[] }));
+  const exchanges = agentCounts.slice(0, 2).map((agents) => ({ agents, stepping: [] as Stepping[] }));
   let { steps } = options;
   let devices: readonly string[] = [];
 
@@ -127,6 +137,14 @@ export async function measure(
       await communicator.broadcast({ kind: 'unload' });
     }
 
+    for (const { agents, stepping } of exchanges) {
+      announce(repeat, `${counted(agents, 'agent')} with a block each`);
+      communicator.use(agents, codecs[0]);
+      const partitions = await load(blockEach(plan, agents));
+      await trials.step(partitions, MAX_COUNT, WARM_UP_MS, 1);
+      stepping.push(await trials.step(partitions, MAX_COUNT, WARM_UP_MS, 1));
+    }
+
     communicator.use(1, codecs[0]);
     for (const [rank, { split, stepping }] of parts.entries()) {
       // The whole swarm on one agent is a combination too.
@@ -149,5 +167,5 @@ export async function measure(
       messages.push({ codec, bytes: size.bytes, seconds: await oneWaySeconds(communicator, 0, size) });
   }
   communicator.use(1, 'typed');
-  return { combinations, parts, messages, network: await measureLink(communicator, 0), devices };
+  return { combinations, parts, exchanges, messages, network: await measureLink(communicator, 0), devices };
 }

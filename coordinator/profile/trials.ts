@@ -34,7 +34,12 @@ export class Trials {
   ) {}
 
   /** From step 0, until `steps` are run, the swarm stops or the time is up. */
-  async step(partitions: Partitions, steps: number, mostMs = Infinity): Promise<Stepping> {
+  async step(
+    partitions: Partitions,
+    steps: number,
+    mostMs = Infinity,
+    mostStepsPerRound?: number,
+  ): Promise<Stepping> {
     const { communicator, swarm, plan, clock } = this;
     const state = await RunState.initial(partitions, swarm, plan);
     const [stopwatch, timeUp, endMs] = [
@@ -48,6 +53,7 @@ export class Trials {
       steps,
       clock,
       stopwatch,
+      mostStepsPerRound,
       signal: timeUp.signal,
       onProgress,
     });

@@ -54,7 +54,7 @@ export interface Prediction {
   readonly stepSeconds: number;
   readonly speedUp: number;
   readonly limit: 'compute' | 'network' | 'coordinator';
-  /** Where there is a row for so many agents that share nothing, and the model was not fitted on it. */
+  /** Where there is a row for so many agents that share nothing, and the network is not a stated one. */
   readonly measuredStepSeconds?: number;
 }
 

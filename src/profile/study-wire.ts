@@ -21,8 +21,7 @@ export const WIRE_SIZES = [3, 6, 9, 12, 15, 18, 20, 23, 26].map((power) => 2 ** 
 
 const USUAL_LIMIT_SECONDS = 0.5;
 const USUAL_LEAST_TRIPS = 3;
-/** Short trips are repeated for this long. */
-const POINT_SECONDS = 0.03;
+const USUAL_POINT_SECONDS = 0.03;
 /** So that the first points are not those of code that is still being compiled. */
 const WARM_UP_TRIPS = 1000;
 
@@ -32,6 +31,8 @@ export interface WireOptions {
   readonly sizes?: readonly number[];
   /** The least number of timed trips for a point. */
   readonly repeats?: number;
+  /** Short trips are repeated for this long. */
+  readonly pointSeconds?: number;
   readonly limitSeconds?: number;
   readonly signal?: AbortSignal;
   readonly onStatus?: (what: string) => void;
@@ -62,9 +63,10 @@ async function tripsOf(
   arrays: readonly Elements[],
   codecs: readonly Series['codec'][],
   leastTrips: number,
+  leastSeconds: number,
 ): Promise<Trip[][]> {
   let seconds = 0;
-  for (let turn = 0; turn <= leastTrips || seconds < POINT_SECONDS * codecs.length; turn++)
+  for (let turn = 0; turn <= leastTrips || seconds < leastSeconds * codecs.length; turn++)
     for (const codec of codecs) seconds += (await pingPong.bounce(arrays, codec)) * Math.min(1, turn);
   const trips = (await pingPong.trips()).slice(codecs.length);
   return codecs.map((_, rank) => trips.filter((_, trip) => trip % codecs.length === rank));
@@ -85,9 +87,9 @@ function summaryOf(trips: readonly Trip[]): Trip & { trips: number } {
 async function studyLink(
   link: WireLink,
   data: Record<ElementType, Elements>,
-  options: Required<Omit<WireOptions, 'signal' | 'onStatus'>> & WireOptions,
+  options: Required<Omit<WireOptions, 'signal' | 'onStatus' | 'pointSeconds'>> & WireOptions,
 ): Promise<Point[]> {
-  const { codecs, sizes, repeats, limitSeconds } = options;
+  const { codecs, sizes, repeats, limitSeconds, pointSeconds = USUAL_POINT_SECONDS } = options;
   // The garbage of the codecs that work by element would slow the others down, so those go alone.
   const groups: Series['codec'][][] = [
     ['raw', ...codecs.filter((codec) => codec === 'typed')],
@@ -97,7 +99,7 @@ async function studyLink(
   const pingPong = await PingPong.open(link);
   try {
     for (const group of groups) {
-      await tripsOf(pingPong, arraysOf(data.f64, sizes[0], 'array'), group, WARM_UP_TRIPS);
+      await tripsOf(pingPong, [data.f64.subarray(0, 1)], group, WARM_UP_TRIPS, 0);
       for (const type of Object.keys(data) as ElementType[]) {
         for (const shape of ['array', 'rows'] as const) {
           options.onStatus?.(
@@ -110,7 +112,7 @@ async function studyLink(
             if (!group.includes('raw') && expected > limitSeconds) break;
             const arrays = arraysOf(data[type], bytes, shape);
             const size = { bytes, elements: arrays.length * arrays[0].length, arrays: arrays.length };
-            (await tripsOf(pingPong, arrays, group, repeats)).forEach((trips, rank) =>
+            (await tripsOf(pingPong, arrays, group, repeats, pointSeconds)).forEach((trips, rank) =>
               points.push({ ...link, codec: group[rank], type, shape, ...size, ...summaryOf(trips) }),
             );
           }

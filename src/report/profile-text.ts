@@ -22,7 +22,8 @@ export const SHARING_NOTE =
 const sharingNotes = (rows: readonly Row[]): string[] =>
   rows.some(({ shared }) => shared.length > 0) ? [SHARING_NOTE] : [];
 
-const spreadCell = ({ median, min, max }: Spread): string => `±${formatPercent((max - min) / 2 / median)}`;
+const spreadCell = ({ median, min, max }: Spread): string =>
+  max > min ? `±${formatPercent((max - min) / 2 / median)}` : '';
 
 const phaseCells = (phases: Breakdown, per = 1): string[] =>
   PARTS.map((part) => formatSeconds(phases[part] / per));

@@ -83,7 +83,7 @@ export function wireVerdict({ fits }: WireStudy): string {
   const [raw, ...codecs] = fits.filter(isOf<Fit>({ ...USUAL_LINK, type: 'f64' }));
   const against = codecs.map(({ codec, serialize, deserialize }) => {
     const ratio = (serialize.perElement + deserialize.perElement) / raw.send.perElement;
-    return `${ratio < 0.01 ? 'next to nothing' : `${formatRatio(ratio)} that`} with ${codec}`;
+    return `${ratio < 0.01 ? 'next to nothing' : `${formatRatio(ratio)} as much`} with ${codec}`;
   });
   return `Sending an f64 over ${linkName(USUAL_LINK)} costs ${formatSeconds(raw.send.perElement)}. Serializing and deserializing it costs ${against.join(', ')}.`;
 }

@@ -9,6 +9,9 @@ export interface Clock {
   every(intervalMs: number, tick: () => void): () => void;
 }
 
+/** The global is a getter, which takes as long as reading the time does. */
+const { performance } = globalThis;
+
 export const systemClock: Clock = {
   nowMs: () => performance.now(),
   workedMs() {

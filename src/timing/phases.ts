@@ -11,13 +11,15 @@ export type PhaseSeconds = Record<Phase, number>;
 export const byPhase = (seconds: (phase: Phase, index: number) => number): PhaseSeconds =>
   Object.fromEntries(PHASES.map((phase, index) => [phase, seconds(phase, index)])) as PhaseSeconds;
 
+const RANKS = byPhase((_, rank) => rank);
+
 /** Always in exactly one phase, so no time is lost or counted twice. */
 export class PhaseTimer {
-  /** Up to the last change of phase. */
-  readonly totalMs = byPhase(() => 0);
+  /** By rank: a coupled swarm changes phase eight times in every step, and names are slower to look up. */
+  readonly #totalMs = new Float64Array(PHASES.length);
   readonly #clock: Clock;
-  #atLapMs = byPhase(() => 0);
-  #phase: Phase = 'wait';
+  #atLapMs = new Float64Array(PHASES.length);
+  #phase = RANKS.wait;
   #sinceMs: number;
   #spans: number[] = [];
   #mostSpans = 0;
@@ -29,30 +31,35 @@ export class PhaseTimer {
 
   enter(phase: Phase): void {
     const nowMs = this.#clock.nowMs();
-    this.totalMs[this.#phase] += nowMs - this.#sinceMs;
+    this.#totalMs[this.#phase] += nowMs - this.#sinceMs;
     if (this.#mostSpans > 0) this.#log(nowMs);
-    this.#phase = phase;
+    this.#phase = RANKS[phase];
     this.#sinceMs = nowMs;
   }
 
   #log(nowMs: number): void {
-    const [spans, phase] = [this.#spans, PHASES.indexOf(this.#phase)];
+    const [spans, phase] = [this.#spans, this.#phase];
     if (spans.at(-3) === phase && spans.at(-1) === this.#sinceMs) spans[spans.length - 1] = nowMs;
     else if (spans.length < 3 * this.#mostSpans) spans.push(phase, this.#sinceMs, nowMs);
   }
 
+  /** Up to the last change of phase. */
+  totalMs(phase: Phase): number {
+    return this.#totalMs[RANKS[phase]];
+  }
+
   /** For time that turns out to have been another phase's. */
   shift(ms: number, from: Phase, to: Phase): void {
-    this.totalMs[from] -= ms;
-    this.totalMs[to] += ms;
+    this.#totalMs[RANKS[from]] -= ms;
+    this.#totalMs[RANKS[to]] += ms;
   }
 
   /** The time since the last lap, and its first spans as [span][phase, start, end]. The next lap keeps `mostSpans`. */
   lap(mostSpans = 0): { seconds: PhaseSeconds; spans: Float64Array } {
-    this.enter(this.#phase);
-    const seconds = byPhase((phase) => (this.totalMs[phase] - this.#atLapMs[phase]) / 1000);
+    this.enter(PHASES[this.#phase]);
+    const seconds = byPhase((_, rank) => (this.#totalMs[rank] - this.#atLapMs[rank]) / 1000);
     const spans = Float64Array.from(this.#spans);
-    [this.#atLapMs, this.#spans, this.#mostSpans] = [{ ...this.totalMs }, [], mostSpans];
+    [this.#atLapMs, this.#spans, this.#mostSpans] = [this.#totalMs.slice(), [], mostSpans];
     return { seconds, spans };
   }
 }

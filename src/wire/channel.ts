@@ -53,7 +53,7 @@ export class Channel {
     const { timer } = traffic;
     traffic.awaited++;
     traffic.resume();
-    const waitedMs = timer.totalMs.wait;
+    const waitedMs = timer.totalMs('wait');
     try {
       this.#quietMs = 0;
       if (request) {
@@ -76,7 +76,7 @@ export class Channel {
       this.drop(messageOf(error), error instanceof LinkError ? 'was lost' : 'failed');
     } finally {
       this.#quietMs = undefined;
-      this.awaitedMs += timer.totalMs.wait - waitedMs;
+      this.awaitedMs += timer.totalMs('wait') - waitedMs;
       traffic.awaited--;
       traffic.resume();
     }

@@ -1,6 +1,7 @@
 // How a message becomes frames. `typed` is the product's codec; the other two are there to be compared with it.
 import { createRequire } from 'node:module';
 import type * as Msgpackr from 'msgpackr';
+import { FrameReader, framesOf, WRONG_LENGTH } from './frames.js';
 
 export const CODEC_NAMES = ['typed', 'msgpack', 'json'] as const;
 
@@ -23,7 +24,7 @@ const ARRAY_TYPES = { f64: Float64Array, f32: Float32Array, u32: Uint32Array, u8
 type ArrayTypeName = keyof typeof ARRAY_TYPES;
 type NumberArray = Float64Array | Float32Array | Uint32Array | Uint8Array;
 
-/** Stands for an array in the header. With `typed` the elements follow as a frame, and otherwise they are here. */
+/** Stands for an array in the header. With `typed` the elements follow in frames, and otherwise they are here. */
 interface Proxy {
   readonly $array: ArrayTypeName;
   readonly length: number;
@@ -79,20 +80,19 @@ export function encode(message: object, codec: CodecName): Frames {
   const first = Buffer.allocUnsafe(1 + body.length);
   first[0] = CODEC_NAMES.indexOf(codec);
   first.set(body, 1);
-  return [first, ...arrays];
+  return [first, ...framesOf(arrays)];
 }
 
-function arrayOfFrame({ $array, length }: Proxy, frame: Uint8Array | undefined): NumberArray {
+function arrayOfFrames({ $array, length }: Proxy, reader: FrameReader): NumberArray {
   const type = ARRAY_TYPES[$array];
-  if (frame?.byteLength !== length * type.BYTES_PER_ELEMENT)
-    throw new Error('an array has not the length that its header states');
-  const aligned = frame.byteOffset % type.BYTES_PER_ELEMENT === 0 ? frame : new Uint8Array(frame);
-  return new type(aligned.buffer as ArrayBuffer, aligned.byteOffset, length);
+  if (!Number.isSafeInteger(length) || length < 0) throw new Error(WRONG_LENGTH);
+  if (length === 0) return new type(0);
+  const [buffer, offset] = reader.next(length * type.BYTES_PER_ELEMENT);
+  return new type(buffer, offset, length);
 }
 
 function arrayOfElements({ $array, length, elements }: Proxy): NumberArray {
-  if (!Array.isArray(elements) || elements.length !== length)
-    throw new Error('an array has not the length that its header states');
+  if (!Array.isArray(elements) || elements.length !== length) throw new Error(WRONG_LENGTH);
   const array = new ARRAY_TYPES[$array](length);
   for (let index = 0; index < length; index++) array[index] = Number(elements[index]);
   return array;
@@ -106,14 +106,13 @@ export function decode(frames: Frames): { message: unknown; codec: CodecName } {
   const body = Buffer.from(first.buffer, first.byteOffset + 1, first.byteLength - 1);
   const header: unknown = codec === 'json' ? JSON.parse(body.toString()) : packr.unpack(body);
 
-  let nextFrame = 1;
+  const reader = new FrameReader(frames.slice(1));
   const message = rebuild(header, (value) => {
     if (!('$array' in value)) return undefined;
     const proxy = value as Proxy;
     if (!Object.hasOwn(ARRAY_TYPES, proxy.$array)) throw new Error('an array is of an unknown type');
-    if (codec !== 'typed') return arrayOfElements(proxy);
-    return proxy.length === 0 ? new ARRAY_TYPES[proxy.$array](0) : arrayOfFrame(proxy, frames[nextFrame++]);
+    return codec === 'typed' ? arrayOfFrames(proxy, reader) : arrayOfElements(proxy);
   });
-  if (nextFrame !== frames.length) throw new Error('a message has frames that its header does not name');
+  reader.finish();
   return { message, codec };
 }

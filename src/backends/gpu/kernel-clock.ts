@@ -40,10 +40,10 @@ export class KernelClock {
 
   /** For a trip that was just submitted. What the kernels did not take of the wait was transfer. */
   async correct(timer: PhaseTimer, trip: Promise<ArrayBuffer>): Promise<ArrayBuffer> {
-    const before = timer.totalMs.compute;
+    const before = timer.totalMs('compute');
     const received = await trip;
     const [begin, end] = new BigUint64Array(received, received.byteLength - STAMPS_BYTES);
-    const [waitedMs, kernelMs] = [timer.totalMs.compute - before, Number(end - begin) / 1e6];
+    const [waitedMs, kernelMs] = [timer.totalMs('compute') - before, Number(end - begin) / 1e6];
     // A card may reset its counter.
     if (end >= begin) timer.shift(Math.max(0, waitedMs - kernelMs), 'compute', 'transfer');
     return received;

@@ -64,9 +64,17 @@ export interface Axis {
   /** The axis ends where the data does. */
   readonly isTight?: boolean;
   readonly isWhole?: boolean;
+  readonly ticks?: readonly number[];
 }
 
-function axisOf({ name, base, format = (value) => formatNumber(value), isTight, isWhole }: Axis): object {
+function axisOf({
+  name,
+  base,
+  format = (value) => formatNumber(value),
+  isTight,
+  isWhole,
+  ticks,
+}: Axis): object {
   return {
     ...(base ? { type: 'log', logBase: base } : { type: 'value', scale: true }),
     ...(isTight && { min: 'dataMin', max: 'dataMax' }),
@@ -76,7 +84,9 @@ function axisOf({ name, base, format = (value) => formatNumber(value), isTight, 
     nameGap: 28,
     splitNumber: base ? 10 : 4,
     axisLine: { onZero: false },
-    axisLabel: { formatter: format, hideOverlap: true },
+    axisTick: { customValues: ticks },
+    splitLine: { show: !ticks },
+    axisLabel: { formatter: format, hideOverlap: true, customValues: ticks },
   };
 }
 
@@ -97,9 +107,10 @@ function seriesOf({ name, points, colour, style = 'solid', marks }: Line): LineS
     name: name && printable(name),
     data: points.map(([x, y]) => [x, Number.isFinite(y) ? y : '-']),
     color: colour,
-    lineStyle: { type: style, width: marks === 'hollow' ? 0 : marks ? 2 : 1.5 },
+    lineStyle: { type: style, width: marks === 'hollow' ? 0 : marks ? 2 : style === 'dotted' ? 3 : 1.5 },
     symbol: marks === 'hollow' ? 'emptyCircle' : marks || (isSparse && style === 'solid') ? 'circle' : 'none',
     symbolSize: 7,
+    itemStyle: { opacity: marks || style === 'solid' ? 1 : 0 },
     clip: false,
   };
 }

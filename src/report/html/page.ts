@@ -31,10 +31,12 @@ figcaption { font-weight: 600 }
 summary { cursor: pointer; margin-top: 0.8rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 0.5rem 0 }
 th, td { padding: 0.15rem 0.7rem; text-align: right; white-space: nowrap; border-bottom: 1px solid #eaeef2 }
+th { white-space: normal; overflow-wrap: normal; vertical-align: bottom }
 th:first-child, td:first-child { text-align: left; padding-left: 0 }
 .wide { overflow-x: auto }
 .note, footer { color: #57606a; font-size: 0.9rem }
-.lead { background: #f3f6f9; border-left: 4px solid #0072b2; padding: 0.1rem 1rem }
+.lead p { margin: 0.5rem 0 }
+.lead { background: #f3f6f9; border-left: 4px solid #0072b2; padding: 0.1rem 1rem; margin-top: 0.8rem }
 .grid { display: grid; grid-template-columns: repeat(auto-fill, minmax(290px, 1fr)); gap: 0 1rem }
 footer { margin-top: 3rem }
 `);

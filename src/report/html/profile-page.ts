@@ -1,5 +1,6 @@
 // The profile of a model, as a page.
-import type { Profile } from '../../profile/profile.js';
+import { basename } from 'node:path';
+import type { Profile, Row } from '../../profile/profile.js';
 import { byPart } from '../../timing/breakdown.js';
 import { formatCount, formatRatio, formatSeconds, formatSize } from '../format.js';
 import {
@@ -13,47 +14,79 @@ import {
   transfersOf,
   verdictOf,
 } from '../profile-text.js';
-import { CODEC_COLOURS, COLOURS, lineChart, phaseChart, type Line } from './charts.js';
+import { CODEC_COLOURS, COLOURS, lineChart, phaseChart, type Axis, type Line } from './charts.js';
 import { foldedTable, lead, note, page, section, table, type Markup } from './page.js';
 
-function scalingChart({ rows, predicted: { predictions } }: Profile): Markup {
-  const [fewest, most] = [rows[0].agents, predictions[predictions.length - 1].nodes];
-  const measured = [...new Set(rows.map(({ codec }) => codec))].flatMap((codec): Line[] => {
-    const pointsOf = (isShared: boolean): Line['points'] =>
-      rows.flatMap((row) =>
-        row.codec === codec && row.shared.length > 0 === isShared
-          ? [[row.agents, rows[0].stepSeconds.median / row.stepSeconds.median]]
-          : [],
-      );
-    const colour = CODEC_COLOURS[codec];
-    return [
-      { name: codec, points: pointsOf(false), colour, marks: 'filled' },
-      { name: `${codec}, shared hardware`, points: pointsOf(true), colour, marks: 'hollow' },
-    ];
-  });
+const nodeAxis = (name: string, ticks: readonly number[]): Axis => ({
+  name,
+  base: 2,
+  format: formatCount,
+  isTight: true,
+  ticks,
+});
+
+function scalingChart({ rows }: Profile): Markup | undefined {
+  const counts = [...new Set(rows.map(({ agents }) => agents))];
+  if (counts.length < 2) return undefined;
+  const pointsOf = (some: readonly Row[]): Line['points'] =>
+    some.map(({ agents, speedUp }) => [agents, speedUp]);
+  const measured = [...new Set(rows.map(({ codec }) => codec))].map((codec): Line => ({
+    name: codec,
+    points: pointsOf(rows.filter((row) => row.codec === codec && row.shared.length === 0)),
+    colour: CODEC_COLOURS[codec],
+    marks: 'filled',
+  }));
   const lines: Line[] = [
+    ...measured,
+    {
+      name: 'shared hardware: not scaling',
+      points: pointsOf(rows.filter(({ shared }) => shared.length > 0)),
+      colour: COLOURS.black,
+      marks: 'hollow',
+    },
     {
       name: 'ideal',
-      points: [
-        [fewest, 1],
-        [most, most / fewest],
-      ],
+      points: counts.map((agents) => [agents, agents / counts[0]]),
       colour: COLOURS.grey,
       style: 'dashed',
     },
+  ];
+  return lineChart(
+    lines.filter(({ points }) => points.length > 0),
+    nodeAxis('agents', counts),
+    { name: 'speed-up, measured', base: 2, format: formatRatio },
+  );
+}
+
+function predictionChart({ rows, predicted: { predictions, codec } }: Profile): Markup {
+  const [{ stepSeconds, speedUp }] = predictions;
+  const ticks = [1, ...predictions.map(({ nodes }) => nodes)];
+  const measured = rows.filter((row) => row.codec === codec && row.shared.length === 0);
+  const lines: Line[] = [
     {
       name: 'predicted',
-      points: predictions.map(({ nodes, stepSeconds }) => [nodes, rows[0].stepSeconds.median / stepSeconds]),
+      points: predictions.map((each) => [each.nodes, each.stepSeconds]),
       colour: COLOURS.green,
       style: 'dotted',
     },
-    ...measured.filter(({ points }) => points.length > 0),
+    {
+      name: 'measured here',
+      points: measured.map((row) => [row.agents, row.stepSeconds.median]),
+      colour: CODEC_COLOURS[codec],
+      marks: 'filled',
+    },
+    {
+      name: 'ideal',
+      points: ticks.map((nodes) => [nodes, (stepSeconds * speedUp) / nodes]),
+      colour: COLOURS.grey,
+      style: 'dashed',
+    },
   ];
-  return lineChart(
-    lines,
-    { name: 'agents or nodes', base: 2, format: formatCount, isTight: true },
-    { name: `speed-up against ${rowName(rows[0])}`, base: 4, format: formatRatio },
-  );
+  return lineChart(lines, nodeAxis('nodes', ticks), {
+    name: 'time of a step',
+    base: 10,
+    format: formatSeconds,
+  });
 }
 
 function messageChart({ messages }: Profile): Markup {
@@ -90,9 +123,9 @@ export function profilePage(profile: Profile): string {
     name: rowName(row),
     phases: byPart((part) => row.phases[part] / row.steps),
   }));
-  const predictions = predictionTable(profile);
+  const [scaling, predictions] = [scalingChart(profile), predictionTable(profile)];
   return page(
-    `Profile of ${profile.file}`,
+    `Profile of ${basename(profile.file)}`,
     note(headingOf(profile)),
     lead(verdictOf(profile)),
     section(
@@ -102,7 +135,13 @@ export function profilePage(profile: Profile): string {
       foldedTable(phaseTable(profile)),
       foldedTable(agentTable(profile)),
     ),
-    section('Scaling', scalingChart(profile), note(`${predictions.title}.`), table(predictions)),
+    scaling && section('Scaling against the ideal', scaling),
+    section(
+      'A cluster, predicted',
+      note(`${predictions.title}.`),
+      predictionChart(profile),
+      table(predictions),
+    ),
     bulkSection(profile),
     section(
       'Cost against message size',

@@ -1,4 +1,5 @@
 // report.html: a run's records, its final state and its phases.
+import { basename } from 'node:path';
 import type { RunResult, StatePiece } from '../../model/result.js';
 import { meanOf } from '../../timing/breakdown.js';
 import { counted, formatCount } from '../format.js';
@@ -81,7 +82,7 @@ export function runPage(
   samples: readonly (readonly StatePiece[])[],
 ): string {
   return page(
-    `Run of ${file}`,
+    `Run of ${basename(file)}`,
     lead([
       ...summaryLines(result, totalSeconds),
       ...nonFiniteWarnings(result).map((warning) => `Warning: ${warning}.`),

@@ -21,13 +21,16 @@ import {
 import { CODEC_COLOURS, lineChart, SIZES, type Line } from './charts.js';
 import { figure, foldedTable, grid, lead, note, page, section, table, type Markup } from './page.js';
 
+const SMALL_TICKS = [4, 10, 15, 20, 25].map((power) => 2 ** power);
+
 const SHAPES = ['array', 'rows'] as const;
 
 function costChart(lines: readonly Line[], size = SIZES.full): Markup {
   const isFull = size === SIZES.full;
   const x = {
     name: isFull ? 'size of the message' : undefined,
-    base: isFull ? 8 : 64,
+    base: 8,
+    ticks: isFull ? undefined : SMALL_TICKS,
     format: formatSize,
     isTight: true,
   };
