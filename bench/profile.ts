@@ -160,7 +160,7 @@ function predictionRows(file: string, replicas: number): string[][] {
     ])[0],
   ) as Profile;
   return predicted.predictions.flatMap(({ nodes, stepSeconds, measuredStepSeconds: measured }) => {
-    if (!measured) return [];
+    if (!measured || predicted.fittedOn.includes(nodes)) return [];
     const error = stepSeconds / measured - 1;
     return [
       [
@@ -181,5 +181,7 @@ export function costModel(): void {
     ...predictionRows(workloadPath('independent.yaml'), 262_144),
     ...predictionRows(workloadPath('feedback.yaml'), 262_144),
     ...predictionRows(projectPath('examples/arena.yaml'), 16_384),
+    // Here the exchange is nearly all of a step.
+    ...predictionRows(workloadPath('feedback.yaml'), 2048),
   ]);
 }

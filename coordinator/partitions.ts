@@ -8,7 +8,7 @@ import type { RequestOf } from '../src/wire/messages.js';
 import { RoundLayout } from '../src/wire/round-layout.js';
 import { Bulk } from './bulk.js';
 import type { Placement } from './placement.js';
-import { rangesOf, splitAmong, type Split } from './split.js';
+import { rangesOf, splitByWeight, type Split } from './split.js';
 
 export interface RoundResult {
   /** What came up from the round's step of this rank, in the skin's slots. */
@@ -41,14 +41,18 @@ export class Partitions {
     this.#trees = split.map((ranges) => new TreeTop(ranges));
   }
 
-  /** The default split is by weight, over the agents that are in the run. The replicas have no values yet. */
+  /** Splits the swarm by weight, over the agents that are in the run. The replicas have no values yet. */
   static async load(
     communicator: Communicator,
     plan: Plan,
     { seats: all }: Pick<Placement, 'seats'>,
-    { split = splitAmong(communicator.agents, plan.agents), timesKernels = false } = {},
+    { timesKernels = false } = {},
   ): Promise<Partitions> {
     const { agents, hangMs } = communicator;
+    const split = splitByWeight(
+      plan.agents.populations.map(({ count }) => count),
+      agents.map(({ weight }) => weight ?? 1),
+    );
     const seats = agents.flatMap((agent) => all.get(agent) ?? []);
     const replies = await communicator.scatter((agent) => ({
       kind: 'load' as const,

@@ -48,8 +48,9 @@ export async function runRounds(
   communicator.when = `after step ${state.done}`;
   await stopwatch.start();
 
+  let startMs = clock.nowMs();
   while (state.done < options.steps && !state.hasStopped && !options.signal?.aborted) {
-    let [startMs, halt] = [clock.nowMs(), options.steps];
+    let halt = options.steps;
     for (const duty of duties) {
       halt = Math.min(halt, duty.nextHalt?.(state.done) ?? halt);
       if (!duty.isDue(state.done, startMs)) continue;
@@ -77,7 +78,9 @@ export async function runRounds(
     state.done = last;
     if (rows.length > 0) options.onRecords?.(rows);
     options.onProgress?.(last);
-    pacer.learn(steps, clock.nowMs() - startMs);
+    const endMs = clock.nowMs();
+    pacer.learn(steps, endMs - startMs);
+    startMs = endMs;
     if (breather.isDue) await breather.breathe();
   }
 

@@ -20,7 +20,11 @@ export class RunState {
   ) {}
 
   /** Runs step 0, which gives every replica its initial values and its parameters. */
-  static async initial(partitions: Partitions, swarm: Swarm, plan: Plan): Promise<RunState> {
+  static async initial(
+    partitions: Partitions,
+    swarm: Pick<Swarm, 'populations'>,
+    plan: Plan,
+  ): Promise<RunState> {
     for (const [population, { count, presets }] of swarm.populations.entries()) {
       if (!presets) continue;
       const whole = { first: 0, end: blockCountOf(count), load: () => presets.values };

@@ -1,7 +1,5 @@
 // Which blocks each agent holds.
 import { blockCountOf, overlap, sizeOf, type BlockRange } from '../src/backends/blocks.js';
-import type { AgentPlan } from '../src/compiler/plan.js';
-import type { AgentWishes } from '../src/wire/channel.js';
 
 /** [population][agent]: consecutive ranges that cover the population. */
 export type Split = readonly (readonly BlockRange[])[];
@@ -43,10 +41,4 @@ export const movesBetween = (from: Split, to: Split): Move[] =>
         .map((next, taker) => ({ population, range: overlap(own, next), giver, taker }))
         .filter(({ range, taker }) => taker !== giver && sizeOf(range) > 0),
     ),
-  );
-
-export const splitAmong = (agents: readonly AgentWishes[], { populations }: AgentPlan): Split =>
-  splitByWeight(
-    populations.map(({ count }) => count),
-    agents.map(({ weight }) => weight ?? 1),
   );

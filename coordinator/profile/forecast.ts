@@ -14,8 +14,8 @@ import { median } from '../../src/profile/statistics.js';
 import { meanOf, type Breakdown } from '../../src/timing/breakdown.js';
 import { Pacer } from '../pacer.js';
 import { splitByWeight } from '../split.js';
-import type { Combination, Measurements } from './measure.js';
-import { largestShare, shapeOf } from './shapes.js';
+import type { Measurements, Runs } from './measure.js';
+import { shapeOf, sizeAgainst } from './shapes.js';
 import type { Stepping } from './trials.js';
 
 /** Predictions are for up to 1,024 nodes. */
@@ -39,7 +39,7 @@ function sampleOf(share: number, runs: readonly Stepping[]): Sample {
 }
 
 /** What one more agent adds to the coordinator's own work, which is at most an agent's share of that. */
-function secondsPerNode(fitted: Measurements['exchanges']): number {
+function secondsPerNode(fitted: readonly Runs[]): number {
   const perRound = fitted.map(({ stepping }) =>
     medianOf(stepping, ({ skin }, run) => Math.max(0, run.activeSeconds - skin) / run.rounds),
   );
@@ -51,7 +51,7 @@ function secondsPerNode(fitted: Measurements['exchanges']): number {
 }
 
 /** From the wait for the slowest, less what an uneven split explains. */
-function jitterOf({ agents, stepping }: Combination, share: number): number {
+function jitterOf({ agents, stepping }: Runs, share: number): number {
   const excess = medianOf(stepping, ({ compute, transfer, slowest }) => slowest / (compute + transfer));
   const jitter = ((1 + excess) / (share * agents) - 1) / expectedLargest(agents);
   return agents > 1 && jitter > 0 ? Math.min(MOST_JITTER, jitter) : 0;
@@ -71,8 +71,8 @@ export function forecast(
   const counts = plan.agents.populations.map(({ count }) => count);
   const pacer = new Pacer(plan, splitByWeight(counts, [1]), Infinity);
   const costs: Costs = {
-    samples: measured.parts.map(({ split, stepping }) =>
-      sampleOf(largestShare(plan.agents, split), stepping),
+    samples: measured.sizes.map((each) =>
+      sampleOf(sizeAgainst(each.plan.agents, plan.agents), each.stepping),
     ),
     network: measured.network,
     secondsPerNode: secondsPerNode(measured.exchanges),

@@ -10,7 +10,7 @@ import type { AgentLink } from '../../src/wire/channel.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import { place, type PlacementOptions, type Seat } from '../placement.js';
 import { forecast } from './forecast.js';
-import { measure, type Combination, type MeasureOptions } from './measure.js';
+import { Measurer, type Combination, type MeasureOptions } from './measure.js';
 import type { Moving } from './trials.js';
 
 export interface ProfileOptions extends MeasureOptions, Omit<PlacementOptions, 'steps'> {
@@ -98,7 +98,13 @@ export async function profileOn(
   const plan = compile(swarm, precision);
   const placement = await place(communicator, swarm, plan, { ...options, steps: mostSteps });
   const seats = withFixedThreads([...placement.seats].slice(0, Math.max(...agentCounts)), options.threads);
-  const measured = await measure(communicator, swarm, plan, { seats: new Map(seats) }, options);
+  const measured = await new Measurer(
+    communicator,
+    swarm,
+    plan,
+    { seats: new Map(seats) },
+    options,
+  ).measure();
   const rows = rowsOf(measured.combinations, seats);
   return {
     file: sources[0][0].name,

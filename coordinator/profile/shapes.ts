@@ -11,15 +11,22 @@ import { rangesOf, splitByWeight, type Split } from '../split.js';
 const TIMINGS = 9;
 const SUMS_IN_A_TIMING = 20_000;
 
-/** Of the agent that has the most. */
-export function largestShare(plan: AgentPlan, split: Split): number {
-  const whole = workOf(
+const ALL_BLOCKS = { first: 0, end: Infinity };
+
+const wholeWorkOf = (plan: AgentPlan): number =>
+  workOf(
     plan,
-    plan.populations.map(() => ({ first: 0, end: Infinity })),
+    plan.populations.map(() => ALL_BLOCKS),
   );
-  if (whole === 0) return 1;
-  return Math.max(...split[0].map((_, agent) => workOf(plan, rangesOf(split, agent)))) / whole;
-}
+
+/** Of a plan at another size. A skin alone is the same at any. */
+export const sizeAgainst = (other: AgentPlan, plan: AgentPlan): number =>
+  wholeWorkOf(other) / wholeWorkOf(plan) || 1;
+
+/** Of the agent that has the most. */
+const largestShare = (plan: AgentPlan, split: Split, nodes: number): number =>
+  Math.max(...Array.from({ length: nodes }, (_, agent) => workOf(plan, rangesOf(split, agent)))) /
+    wholeWorkOf(plan) || 1;
 
 /** Timed here, on as many subtrees as the nodes would send. */
 function summingSeconds({ populations }: AgentPlan, split: Split): number {
@@ -63,7 +70,7 @@ export function shapeOf(plan: AgentPlan, nodes: number, codec: CodecName): Shape
   const valueBytes = (roundBytes(1000, codec) - roundBytes(0, codec)) / 1000;
   return {
     nodes,
-    share: largestShare(plan, split),
+    share: largestShare(plan, split, nodes),
     bytesPerStep: (valuesUp + nodes * plan.givenCount) * valueBytes,
     bytesPerRound: nodes * roundBytes(0, codec),
     summingSecondsPerStep: summingSeconds(plan, split),

@@ -4,10 +4,10 @@ import { blockCountOf, BLOCK_SIZE, firstColumns, sizeOf } from '../../src/backen
 import type { Plan } from '../../src/compiler/plan.js';
 import type { SteppingTime } from '../../src/model/result.js';
 import type { Swarm } from '../../src/model/swarm.js';
-import type { Clock } from '../../src/timing/clock.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import { Bulk, type Blocks } from '../bulk.js';
-import type { Partitions } from '../partitions.js';
+import { Partitions } from '../partitions.js';
+import type { Placement } from '../placement.js';
 import { runRounds } from '../round-loop.js';
 import { RunState } from '../run-state.js';
 import { Stopwatch } from '../stopwatch.js';
@@ -26,28 +26,46 @@ export interface Moving extends SteppingTime {
 }
 
 export class Trials {
-  constructor(
+  private constructor(
     private readonly communicator: Communicator,
-    private readonly swarm: Swarm,
     private readonly plan: Plan,
-    private readonly clock: Clock,
+    private readonly partitions: Partitions,
+    private readonly swarm?: Swarm,
   ) {}
 
+  /** Without `swarm`, the plan is one of another size: it has no presets, and `stop` means nothing in it. */
+  static async load(
+    communicator: Communicator,
+    plan: Plan,
+    placement: Pick<Placement, 'seats'>,
+    swarm?: Swarm,
+  ): Promise<Trials> {
+    const partitions = await Partitions.load(communicator, plan, placement, { timesKernels: true });
+    return new Trials(communicator, plan, partitions, swarm);
+  }
+
+  get devices(): readonly string[] {
+    return this.partitions.devices;
+  }
+
+  async unload(): Promise<void> {
+    await this.communicator.broadcast({ kind: 'unload' });
+  }
+
   /** From step 0, until `steps` are run, the swarm stops or the time is up. */
-  async step(
-    partitions: Partitions,
-    steps: number,
-    mostMs = Infinity,
-    mostStepsPerRound?: number,
-  ): Promise<Stepping> {
-    const { communicator, swarm, plan, clock } = this;
-    const state = await RunState.initial(partitions, swarm, plan);
+  async step(steps: number, mostMs = Infinity, mostStepsPerRound?: number): Promise<Stepping> {
+    const { communicator, swarm, plan } = this;
+    const { clock } = communicator;
+    const state = await RunState.initial(this.partitions, swarm ?? { populations: [] }, plan);
     const [stopwatch, timeUp, endMs] = [
       new Stopwatch(communicator, clock),
       new AbortController(),
       clock.nowMs() + mostMs,
     ];
-    const onProgress = mostMs < Infinity ? () => void (clock.nowMs() > endMs && timeUp.abort()) : undefined;
+    const onProgress = (): void => {
+      if (!swarm && !plan.skin.hasLookahead) state.hasStopped = false;
+      if (mostMs < Infinity && clock.nowMs() > endMs) timeUp.abort();
+    };
     const before = performance.eventLoopUtilization();
     await runRounds(communicator, plan, state, {
       steps,
@@ -62,8 +80,12 @@ export class Trials {
   }
 
   /** Reads some of each agent's part of the largest population, as a checkpoint does, and writes it back, as a table is. */
-  async bulk({ split }: Partitions): Promise<{ gather: Moving; scatter: Moving } | undefined> {
-    const { communicator, plan, clock } = this;
+  async bulk(): Promise<{ gather: Moving; scatter: Moving } | undefined> {
+    const {
+      communicator,
+      plan,
+      partitions: { split },
+    } = this;
     const sizes = plan.agents.populations.map(({ count, variableCount }) => count * variableCount);
     const population = sizes.indexOf(Math.max(...sizes));
     if (!(sizes[population] > 0)) return undefined;
@@ -77,7 +99,7 @@ export class Trials {
     const pieces: Blocks[] = [];
     let values = 0;
     const timed = async (work: () => Promise<void>): Promise<Moving> => {
-      const stopwatch = new Stopwatch(communicator, clock);
+      const stopwatch = new Stopwatch(communicator, communicator.clock);
       await stopwatch.start();
       await stopwatch.countRound(work);
       await stopwatch.lap();

@@ -15,7 +15,7 @@ const USUAL_REPEATS = 3;
 const MOST_USUAL_LOCAL_AGENTS = 4;
 
 export type ProfileJobOptions = Partial<Omit<ProfileOptions, 'mostSteps' | 'steps'>> &
-  Pick<RunOptions, 'cluster' | 'insecure' | 'agents'>;
+  Pick<RunOptions, 'cluster' | 'insecure' | 'agents' | 'clock'>;
 
 /** The powers of two below it, and itself. */
 function countsUpTo(most: number): number[] {
@@ -52,7 +52,6 @@ export async function profileJob(job: Job, options: ProfileJobOptions = {}): Pro
       backend,
       codecs,
       repeats,
-      clock,
       network,
       precision,
       agentCounts: asked ?? countsUpTo(length),
