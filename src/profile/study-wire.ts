@@ -22,8 +22,8 @@ export const WIRE_SIZES = [3, 6, 9, 12, 15, 18, 20, 23, 26].map((power) => 2 ** 
 const USUAL_LIMIT_SECONDS = 0.5;
 const USUAL_LEAST_TRIPS = 3;
 const USUAL_POINT_SECONDS = 0.03;
-/** So that the first points are not those of code that is still being compiled. */
-const WARM_UP_TRIPS = 1000;
+/** As long as so many points. JavaScript is optimised only after some thousands of calls, as in any real run. */
+const WARM_UP_POINTS = 10;
 
 export interface WireOptions {
   readonly codecs?: readonly CodecName[];
@@ -99,7 +99,7 @@ async function studyLink(
   const pingPong = await PingPong.open(link);
   try {
     for (const group of groups) {
-      await tripsOf(pingPong, [data.f64.subarray(0, 1)], group, WARM_UP_TRIPS, 0);
+      await tripsOf(pingPong, [data.f64.subarray(0, 1)], group, 1, WARM_UP_POINTS * pointSeconds);
       for (const type of Object.keys(data) as ElementType[]) {
         for (const shape of ['array', 'rows'] as const) {
           options.onStatus?.(

@@ -16,41 +16,45 @@ export const bytesIn = (frames: Frames): number => frames.reduce((sum, frame) =>
 // This entry is the codec alone: without streams and the native add-on, it loads in a third of the time.
 const { Packr } = createRequire(import.meta.url)('msgpackr/index-no-eval') as typeof Msgpackr;
 
-// Records would be decoded by generated code.
-const packr = new Packr({ useRecords: false, variableMapSize: true });
+// Records would be decoded by generated code, and a view would outlive the buffer that it was decoded in.
+const packr = new Packr({ useRecords: false, variableMapSize: true, copyBuffers: true });
 
-const ARRAY_TYPES = { f64: Float64Array, f32: Float32Array, u32: Uint32Array, u8: Uint8Array };
+/** msgpackr takes longer to get used to a new buffer than a short header takes to copy. */
+const headerBuffer = Buffer.alloc(256);
 
-type ArrayTypeName = keyof typeof ARRAY_TYPES;
+const ARRAY_TYPES = [Float64Array, Float32Array, Uint32Array, Uint8Array];
+
 type NumberArray = Float64Array | Float32Array | Uint32Array | Uint8Array;
 
 /** Stands for an array in the header. With `typed` the elements follow in frames, and otherwise they are here. */
 interface Proxy {
-  readonly $array: ArrayTypeName;
-  readonly length: number;
+  /** Its length and its type as one number, which decodes faster than names do. */
+  readonly $: number;
   readonly elements?: readonly (number | string)[];
 }
 
-const typeNameOf = (array: NumberArray): ArrayTypeName =>
+const typeOf = (array: NumberArray): number =>
   array instanceof Float64Array
-    ? 'f64'
+    ? 0
     : array instanceof Float32Array
-      ? 'f32'
+      ? 1
       : array instanceof Uint32Array
-        ? 'u32'
-        : 'u8';
+        ? 2
+        : 3;
 
-/** Copies a message, replacing the objects that `replace` has a replacement for. */
-function rebuild(value: unknown, replace: (value: object) => object | undefined): unknown {
+/** Copies a message, with proxies for its arrays. Without `bytes` to take them, their elements are put in. */
+function headerOf(value: unknown, bytes?: Uint8Array[]): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => rebuild(item, replace));
-  const replacement = replace(value);
-  if (replacement) return replacement;
-  const copy: Record<string, unknown> = {};
-  for (const key in value) {
-    const item = (value as Record<string, unknown>)[key];
-    if (key !== '__proto__') copy[key] = typeof item === 'object' ? rebuild(item, replace) : item;
+  if (Array.isArray(value)) return value.map((item) => headerOf(item, bytes));
+  if (ArrayBuffer.isView(value)) {
+    const array = value as NumberArray;
+    const $ = array.length * ARRAY_TYPES.length + typeOf(array);
+    if (!bytes) return { $, elements: elementsOf(array) } satisfies Proxy;
+    if (array.length > 0) bytes.push(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
+    return { $ } satisfies Proxy;
   }
+  const copy: Record<string, unknown> = {};
+  for (const key in value) copy[key] = headerOf((value as Record<string, unknown>)[key], bytes);
   return copy;
 }
 
@@ -67,52 +71,53 @@ function elementsOf(array: NumberArray): (number | string)[] {
 /** The frames share memory with the message's arrays, which must not change afterwards. */
 export function encode(message: object, codec: CodecName): Frames {
   const arrays: Uint8Array[] = [];
-  const header = rebuild(message, (value): Proxy | undefined => {
-    if (!ArrayBuffer.isView(value)) return undefined;
-    const array = value as NumberArray;
-    const proxy = { $array: typeNameOf(array), length: array.length };
-    if (codec !== 'typed') return { ...proxy, elements: elementsOf(array) };
-    if (array.length > 0) arrays.push(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
-    return proxy;
-  });
+  const header = headerOf(message, codec === 'typed' ? arrays : undefined);
   const body = codec === 'json' ? Buffer.from(JSON.stringify(header)) : packr.pack(header);
   // The first byte names the codec. The copy also takes the header out of msgpackr's shared buffer.
   const first = Buffer.allocUnsafe(1 + body.length);
   first[0] = CODEC_NAMES.indexOf(codec);
   first.set(body, 1);
-  return [first, ...framesOf(arrays)];
+  return [first as Uint8Array].concat(framesOf(arrays));
 }
 
-function arrayOfFrames({ $array, length }: Proxy, reader: FrameReader): NumberArray {
-  const type = ARRAY_TYPES[$array];
-  if (!Number.isSafeInteger(length) || length < 0) throw new Error(WRONG_LENGTH);
-  if (length === 0) return new type(0);
-  const [buffer, offset] = reader.next(length * type.BYTES_PER_ELEMENT);
-  return new type(buffer, offset, length);
-}
-
-function arrayOfElements({ $array, length, elements }: Proxy): NumberArray {
+function arrayOf({ $, elements }: Proxy, reader?: FrameReader): NumberArray {
+  if (!Number.isSafeInteger($) || $ < 0) throw new Error('an array is of an unknown type');
+  const type = ARRAY_TYPES[$ % ARRAY_TYPES.length];
+  const length = Math.floor($ / ARRAY_TYPES.length);
+  if (reader) return length === 0 ? new type(0) : reader.next<NumberArray>(type, length);
   if (!Array.isArray(elements) || elements.length !== length) throw new Error(WRONG_LENGTH);
-  const array = new ARRAY_TYPES[$array](length);
+  const array = new type(length);
   for (let index = 0; index < length; index++) array[index] = Number(elements[index]);
   return array;
 }
 
+/** Puts the arrays in the places of their proxies, in the header itself. */
+function restore(value: unknown, reader?: FrameReader): unknown {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return value.map((item) => restore(item, reader));
+  if ('$' in value) return arrayOf(value as Proxy, reader);
+  const fields = value as Record<string, unknown>;
+  for (const key in fields) if (typeof fields[key] === 'object') fields[key] = restore(fields[key], reader);
+  return fields;
+}
+
+function unpackHeader(first: Uint8Array): unknown {
+  const fits = first.length <= headerBuffer.length;
+  if (fits) headerBuffer.set(first);
+  return packr.unpack(fits ? headerBuffer : first, { start: 1, end: first.length });
+}
+
 /** Throws if the frames are malformed. The message's shape is still to be checked. */
 export function decode(frames: Frames): { message: unknown; codec: CodecName } {
-  const [first] = frames;
-  const codec = CODEC_NAMES.at(frames.at(0)?.at(0) ?? CODEC_NAMES.length);
-  if (!codec) throw new Error('a message is in an unknown codec');
-  const body = Buffer.from(first.buffer, first.byteOffset + 1, first.byteLength - 1);
-  const header: unknown = codec === 'json' ? JSON.parse(body.toString()) : packr.unpack(body);
-
-  const reader = new FrameReader(frames.slice(1));
-  const message = rebuild(header, (value) => {
-    if (!('$array' in value)) return undefined;
-    const proxy = value as Proxy;
-    if (!Object.hasOwn(ARRAY_TYPES, proxy.$array)) throw new Error('an array is of an unknown type');
-    return codec === 'typed' ? arrayOfFrames(proxy, reader) : arrayOfElements(proxy);
-  });
+  const first = frames[0] as Uint8Array | undefined;
+  if (!first || !(first[0] < CODEC_NAMES.length)) throw new Error('a message is in an unknown codec');
+  const codec = CODEC_NAMES[first[0]];
+  const header: unknown =
+    codec === 'json'
+      ? JSON.parse(Buffer.from(first.buffer, first.byteOffset + 1, first.length - 1).toString())
+      : unpackHeader(first);
+  const reader = new FrameReader(frames);
+  const message = restore(header, codec === 'typed' ? reader : undefined);
   reader.finish();
   return { message, codec };
 }

@@ -14,9 +14,11 @@ class Layout {
 
   /** Gives where the next array starts. 0 begins a new frame. */
   place(bytes: number): number {
-    const [aligned, isSmall] = [Math.ceil(this.end / ALIGNMENT) * ALIGNMENT, bytes < LEAST_OWN_BYTES];
+    const aligned = Math.ceil(this.end / ALIGNMENT) * ALIGNMENT;
+    const isSmall = bytes < LEAST_OWN_BYTES;
     const start = this.#isShared && isSmall && aligned + bytes <= MOST_SHARED_BYTES ? aligned : 0;
-    [this.end, this.#isShared] = [start + bytes, isSmall];
+    this.end = start + bytes;
+    this.#isShared = isSmall;
     return start;
   }
 }
@@ -47,15 +49,21 @@ export function framesOf(arrays: readonly Uint8Array[]): readonly Uint8Array[] {
 
 export const WRONG_LENGTH = 'an array has not the length that its header states';
 
+interface ArrayType<Numbers> {
+  new (buffer: ArrayBuffer, offset: number, length: number): Numbers;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
 export class FrameReader {
   readonly #layout = new Layout();
   #current: Uint8Array | undefined;
-  #count = 0;
+  /** The first frame is the header. */
+  #count = 1;
 
   constructor(private readonly frames: readonly Uint8Array[]) {}
 
-  /** Where the next array is, at an offset that any type of array can have. */
-  next(bytes: number): [buffer: ArrayBuffer, offset: number] {
+  next<Numbers>(type: ArrayType<Numbers>, length: number): Numbers {
+    const bytes = length * type.BYTES_PER_ELEMENT;
     const { end } = this.#layout;
     const start = this.#layout.place(bytes);
     if (start === 0) {
@@ -64,7 +72,7 @@ export class FrameReader {
       this.#current = frame && frame.byteOffset % ALIGNMENT !== 0 ? new Uint8Array(frame) : frame;
     }
     if (!this.#current || !(start + bytes <= this.#current.length)) throw new Error(WRONG_LENGTH);
-    return [this.#current.buffer as ArrayBuffer, this.#current.byteOffset + start];
+    return new type(this.#current.buffer as ArrayBuffer, this.#current.byteOffset + start, length);
   }
 
   #checkEnd(end: number): void {
