@@ -226,6 +226,7 @@ describe('bad usage exits with 2, and without a stack trace', () => {
       ['run', PLAIN, '--out', dirname(taken), '--state', join(dirname(taken), 'record.csv')],
       '--out writes that file too',
     ],
+    [['run', PLAIN, '--state', `${taken}.csv`, '--timeline', `${taken}.csv`], '--state writes that file too'],
     [['run', huge, '--agents', '2'], 's.yaml:9:12: the swarm is too big'],
   ])('case %#', (args, message) => {
     const { status, stdout, stderr } = cli(args);

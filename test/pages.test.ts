@@ -69,6 +69,20 @@ test.each([
   expect(page.match(/<svg.*?<\/svg>/gs)?.join() ?? '').not.toMatch(/NaN|undefined/);
 });
 
+test('report.html draws values that are tiny, huge or nearly equal, and its axes say how', () => {
+  const values = { a: 'step * 1e-30', b: '1 + step * 1e-9', c: '(step - 1) * 1.7e308', d: 'step * 5e-324' };
+  const variables = { w: 'id * 1e-40', x: '-7 + id * 1e-12', y: '(id - 1) * 1.7e308', z: 'id * 5e-324' };
+  const scenario = { steps: 2, populations: { p: { count: 3, variables } }, record: { values } };
+  const out = scratchFolder();
+  expect(cli(['run', yaml(JSON.stringify(scenario)), '--out', out]).status).toBe(0);
+  const page = readFileSync(join(out, 'report.html'), 'utf8');
+  expect(page.match(/(?<=>)\(?value [^<]*/g)).toEqual([
+    ...['value / 1e-30', '(value − 1) / 1e-9', 'value / 1e308', 'value / 1e-323'],
+    ...['value / 1e-40', '(value + 7) / 1e-12', 'value / 1e308', 'value / 1e-323'],
+  ]);
+  expect(page).not.toMatch(/NaN|could not be drawn/);
+});
+
 test.skipIf(!browserPath || process.platform === 'win32')(
   "both pages stand alone in a browser, show their charts, and keep users' names as text",
   async ({ onTestFinished }) => {

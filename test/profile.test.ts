@@ -79,7 +79,7 @@ describe('a profile of agents whose block takes 10 ms, in virtual time,', async 
     expect(measured).toMatch(
       /^Measured: on \d agents? with typed, this run is bound by compute \((99|100)% of a step\)/,
     );
-    expect(predicted).toMatch(/^Predicted: on this network .*a second node pays from about/);
+    expect(predicted).toMatch(/^Predicted: on this machine's loopback .*a second node pays from about/);
     expect(formatProfile(profile)).toContain('Predicted, not measured');
   });
 });
@@ -331,7 +331,7 @@ describe('vesicle profile', () => {
             coordinatorSecondsPerNode: number,
             secondNodePaysFromReplicas: number,
           },
-          network: { latencySeconds: 0.001, bytesPerSecond: 1e6, stated: true },
+          network: { latencySeconds: 0.001, bytesPerSecond: 1e6, stated: true, local: true },
           predictions: Array(10).fill({
             nodes: number,
             stepSeconds: number,
@@ -351,6 +351,14 @@ describe('vesicle profile', () => {
     const { status, stdout } = cli(['profile', path, '--agents', '2', '--codec', 'typed', '--repeat', '1']);
     expect([status, stdout]).toEqual([0, expect.stringContaining('Predicted: ')]);
     expect(stdout).not.toMatch(/NaN|undefined|Infinity/);
+  });
+
+  test('says when a stop condition cut its runs short, and when its fit is of shared hardware', () => {
+    const path = yaml('populations: { p: { count: 9, variables: { x: 0 } } }\nstop: step == 3');
+    const flags = ['--backend', 'cpu', '--threads', '1024', '--codec', 'typed', '--repeat', '1'];
+    const { stdout, stderr } = cli(['profile', path, '--agents', '1,2', ...flags]);
+    expect(stderr).toContain('the stop condition ended each timed run, after 3 steps');
+    expect(stdout.replaceAll('\n', ' ')).toContain('Take this as rough: it was fitted on agents that share');
   });
 
   test.each([

@@ -63,6 +63,7 @@ export function forecast(
   measured: Measurements,
   rows: readonly Row[],
   stated: Partial<Network>,
+  isLocal: boolean,
 ): Forecast {
   const [{ codec }] = measured.combinations;
   const fitted = measured.combinations.filter((each) => each.codec === codec).slice(0, 2);
@@ -88,6 +89,7 @@ export function forecast(
     latencySeconds: stated.latencySeconds ?? measured.network.latencySeconds,
     bytesPerSecond: stated.bytesPerSecond ?? measured.network.bytesPerSecond,
     stated: (stated.latencySeconds ?? stated.bytesPerSecond) !== undefined,
+    local: isLocal,
   };
 
   const powers = Array.from({ length: MOST_DOUBLINGS + 1 }, (_, power) => 2 ** power);

@@ -138,7 +138,7 @@ export class Measurer {
         Math.max(LEAST_STEPS, Math.round((RUN_MS * steps) / (1000 * seconds))),
       );
       stepping.push(await trials.step(this.#steps));
-      if (this.#repeat === 0) await trials.bulk();
+      if (this.#repeat === 0 || codec === first) await trials.bulk();
       const moved = await trials.bulk();
       if (!moved) continue;
       gather.push(moved.gather);

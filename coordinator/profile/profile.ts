@@ -1,10 +1,12 @@
 // A profile of a job on agents that are already started.
+import { hostname } from 'node:os';
 import { compile } from '../../src/compiler/compile.js';
 import type { Job } from '../../src/formats/load.js';
 import type { SteppingTime } from '../../src/model/result.js';
 import type { Precision } from '../../src/model/swarm.js';
 import type { Network, Profile, Row, Timed, Transfer } from '../../src/profile/profile.js';
 import { medianBy, spreadOf } from '../../src/profile/statistics.js';
+import { counted } from '../../src/report/format.js';
 import { meanOf } from '../../src/timing/breakdown.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import type { Communicator } from '../../src/wire/communicator.js';
@@ -106,6 +108,8 @@ export async function profileOn(
     options,
   ).measure();
   const rows = rowsOf(measured.combinations, seats);
+  if (measured.combinations[0].stepping[0].hasStopped)
+    options.onNotice?.(`the stop condition ended each timed run, after ${counted(rows[0].steps, 'step')}`);
   return {
     file: sources[0][0].name,
     backend: placement.backend ?? 'mixed',
@@ -119,6 +123,6 @@ export async function profileOn(
     })),
     rows,
     messages: measured.messages,
-    predicted: forecast(plan, mostSteps, measured, rows, options.network),
+    predicted: forecast(plan, mostSteps, measured, rows, options.network, seats[0][1].host === hostname()),
   };
 }

@@ -17,6 +17,7 @@ const BULK_VALUES = 2 ** 19;
 
 export interface Stepping extends SteppingTime {
   readonly steps: number;
+  readonly hasStopped: boolean;
   /** In which the coordinator's own thread was not idle. */
   readonly activeSeconds: number;
 }
@@ -26,6 +27,9 @@ export interface Moving extends SteppingTime {
 }
 
 export class Trials {
+  /** It is kept, since its pieces start small and grow. */
+  #bulk: Bulk | undefined;
+
   private constructor(
     private readonly communicator: Communicator,
     private readonly plan: Plan,
@@ -76,7 +80,7 @@ export class Trials {
       onProgress,
     });
     const activeSeconds = performance.eventLoopUtilization(before).active / 1000;
-    return { ...stopwatch.timeFrom(0), steps: state.done, activeSeconds };
+    return { ...stopwatch.timeFrom(0), steps: state.done, hasStopped: state.hasStopped, activeSeconds };
   }
 
   /** Reads some of each agent's part of the largest population, as a checkpoint does, and writes it back, as a table is. */
@@ -94,7 +98,7 @@ export class Trials {
     const starts = split.map((ranges) =>
       ranges.map((range) => ({ first: range.first, end: range.first + Math.ceil(sizeOf(range) * fraction) })),
     );
-    const bulk = new Bulk(communicator, plan.agents, starts);
+    const bulk = (this.#bulk ??= new Bulk(communicator, plan.agents, starts));
 
     const pieces: Blocks[] = [];
     let values = 0;

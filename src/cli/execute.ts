@@ -45,12 +45,13 @@ export async function prepare(
       ? undefined
       : new (await import('../output/timeline-file.js')).TimelineFile(timelinePath);
   const written = [
+    ...(folder?.paths ?? []).map((path) => ['--out', path]),
     ...(stateFiles?.paths ?? []).map((path) => ['--state', path]),
     ...(timeline ? [['--timeline', timeline.path]] : []),
   ];
   for (const [flag, path] of written) {
-    if (folder?.paths.some((other) => resolve(other) === resolve(path)))
-      throw new InputError('--out writes that file too', flagPlace(flag, path));
+    const [first] = written.find(([, other]) => resolve(other) === resolve(path)) ?? [];
+    if (first !== flag) throw new InputError(`${first} writes that file too`, flagPlace(flag, path));
   }
   return { cluster, folder, stateFiles, timeline };
 }

@@ -72,8 +72,10 @@ export class PingPong {
   async #receive(): Promise<Frames> {
     for (;;) {
       const [sender, ...frames] = await this.#router.receive().catch(async () => {
+        const isSilent = !this.#router.closed;
         this.#peer?.kill();
-        throw new RunError(`the far end of the ping-pong ${await this.#peer?.ended}`);
+        const why = isSilent ? `gave no answer in ${TIMEOUTS.hangMs / 1000} s` : await this.#peer?.ended;
+        throw new RunError(`the far end of the ping-pong ${why}`);
       });
       if (sender.equals(this.#identity)) return frames;
     }

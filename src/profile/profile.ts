@@ -62,7 +62,8 @@ export interface Forecast {
   readonly codec: CodecName;
   /** The rows that it was fitted on, by their agents. */
   readonly fittedOn: readonly number[];
-  readonly network: Network & { readonly stated: boolean };
+  /** It is `local` where the first agent is on the coordinator's host. */
+  readonly network: Network & { readonly stated: boolean; readonly local: boolean };
   /** What each node costs the coordinator in each round. */
   readonly coordinatorSecondsPerNode: number;
   /** Null, if it never does. */

@@ -8,6 +8,10 @@ import { tableLines, wrapped, type Table } from './tables.js';
 /** The fewest nodes that come this near the shortest step are as good as any more. */
 const NEAR_BEST = 1.1;
 
+const MOST_TRUSTED_ERROR = 0.25;
+/** A terminal shows each agent's phases while they are few. */
+const MOST_AGENT_LINES = 32;
+
 const SHARED = { cores: 'cores', gpu: 'a GPU' };
 
 export const sharingOf = ({ shared }: Row): string =>
@@ -19,11 +23,13 @@ export const rowName = (row: Row): string =>
 export const SHARING_NOTE =
   '* These agents take turns on the same hardware, so their rows say nothing about scaling.';
 
-const sharingNotes = (rows: readonly Row[]): string[] =>
+export const sharingNotes = (rows: readonly Row[]): string[] =>
   rows.some(({ shared }) => shared.length > 0) ? [SHARING_NOTE] : [];
 
-const spreadCell = ({ median, min, max }: Spread): string =>
-  max > min ? `±${formatPercent((max - min) / 2 / median)}` : '';
+const spreadOf = ({ median, min, max }: Spread): number => (max - min) / 2 / median;
+
+const spreadCell = (spread: Spread): string =>
+  spread.max > spread.min ? `±${formatPercent(spreadOf(spread))}` : '';
 
 const phaseCells = (phases: Breakdown, per = 1): string[] =>
   PARTS.map((part) => formatSeconds(phases[part] / per));
@@ -48,7 +54,10 @@ export const stepTable = ({ rows }: Profile): Table => ({
     formatBytes(bytesOf(row) / row.steps),
     sharingOf(row),
   ]),
-  notes: sharingNotes(rows),
+  notes: [
+    `The speed-up is against ${counted(rows[0].agents, 'agent')} with the same codec.`,
+    ...sharingNotes(rows),
+  ],
 });
 
 export function clockNotes({ backend, agents }: Profile): string[] {
@@ -104,13 +113,31 @@ export function bulkTable(profile: Profile): Table {
       .slice(0, 1)
       .map(
         ({ transfer }) =>
-          `${counted(transfer.values, 'number')} go down as a table does (scatter), and up as --state and checkpoints do (gather).`,
+          `About ${counted(transfer.values, 'number')} go down as a table does (scatter), and up as --state and checkpoints do (gather).`,
       ),
   };
 }
 
 const networkOf = ({ network }: Forecast): string =>
-  `${network.stated ? 'the stated' : 'this'} network (${formatSeconds(network.latencySeconds)} one way, ${formatBytes(network.bytesPerSecond)}/s)`;
+  `${network.stated ? 'the stated network' : network.local ? "this machine's loopback" : 'this network'} (${formatSeconds(network.latencySeconds)} one way, ${formatBytes(network.bytesPerSecond)}/s)`;
+
+/** Why the predictions are rough, if the measurements show that. */
+function doubtsOf({ rows, predicted: { codec, fittedOn, predictions } }: Profile): string[] {
+  const fitted = rows.filter((row) => row.codec === codec && fittedOn.includes(row.agents));
+  const spread = Math.max(...fitted.map(({ stepSeconds }) => spreadOf(stepSeconds)));
+  const error = Math.max(
+    ...predictions.map(({ stepSeconds, measuredStepSeconds = stepSeconds }) =>
+      Math.abs(stepSeconds / measuredStepSeconds - 1),
+    ),
+  );
+  return [
+    ...(error > MOST_TRUSTED_ERROR ? [`it is up to ${formatPercent(error)} off the measured rows`] : []),
+    ...(spread > MOST_TRUSTED_ERROR ? [`the repeats differ by ±${formatPercent(spread)}`] : []),
+    ...(fitted.some(({ shared }) => shared.length > 0)
+      ? ['it was fitted on agents that share hardware']
+      : []),
+  ];
+}
 
 export function predictionTable({ predicted }: Profile): Table {
   const { predictions, codec, fittedOn, coordinatorSecondsPerNode } = predicted;
@@ -122,7 +149,7 @@ export function predictionTable({ predicted }: Profile): Table {
       const check = measured
         ? [
             formatSeconds(measured),
-            `${stepSeconds > measured ? '+' : ''}${formatPercent(stepSeconds / measured - 1)}`,
+            `${stepSeconds > measured ? '+' : ''}${formatPercent(stepSeconds / measured - 1)}${fittedOn.includes(nodes) ? ' (fitted)' : ''}`,
           ]
         : ['', ''];
       return [formatCount(nodes), formatSeconds(stepSeconds), formatRatio(speedUp), limit, ...check].slice(
@@ -150,7 +177,8 @@ function boundOf({ phases }: Row): { what: string; share: number; serializing: n
 }
 
 /** What was measured, and then what is predicted. */
-export function verdictOf({ rows, predicted, replicas }: Profile): [string, string] {
+export function verdictOf(profile: Profile): [string, string] {
+  const { rows, predicted, replicas } = profile;
   const own = rows.filter(({ codec }) => codec === predicted.codec);
   const row = own.findLast(({ shared }) => shared.length === 0) ?? own[0];
   const { what, share, serializing } = boundOf(row);
@@ -167,9 +195,11 @@ export function verdictOf({ rows, predicted, replicas }: Profile): [string, stri
     best.speedUp < NEAR_BEST
       ? `with ${formatCount(replicas)}, stay on one`
       : `with ${formatCount(replicas)}, ${formatCount(best.nodes)} nodes take ${formatSeconds(best.stepSeconds)} a step (${formatRatio(best.speedUp)})${best === predictions.at(-1) ? '' : ', and more gain little'}`;
+  const doubts = doubtsOf(profile);
+  const caution = doubts.length > 0 ? ` Take this as rough: ${doubts.join(', and ')}.` : '';
   return [
     `Measured: on ${counted(row.agents, 'agent')} with ${row.codec}, this run is bound by ${what} (${formatPercent(share)} of a step)${aside}.`,
-    `Predicted: on ${networkOf(predicted)}, ${pays}; ${gain}.`,
+    `Predicted: on ${networkOf(predicted)}, ${pays}; ${gain}.${caution}`,
   ];
 }
 
@@ -179,7 +209,15 @@ export const profileObject = (profile: Profile): object => ({
 });
 
 export function formatProfile(profile: Profile): string {
-  const tables = [stepTable, phaseTable, bulkTable, predictionTable].map((make) => make(profile));
+  const several = profile.rows.filter(({ agents, codec }) => agents > 1 && codec === profile.predicted.codec);
+  const perAgent = agentTable({ ...profile, rows: several });
+  const tables = [
+    stepTable(profile),
+    phaseTable(profile),
+    ...(perAgent.rows.length <= MOST_AGENT_LINES ? [perAgent] : []),
+    bulkTable(profile),
+    predictionTable(profile),
+  ];
   return [
     ...wrapped(headingOf(profile)),
     '',

@@ -1,9 +1,11 @@
 // Charts, as SVG without scripts.
 import type { EChartsOption, LineSeriesOption } from 'echarts';
+import { messageOf } from '../../model/errors.js';
 import { PARTS, type Breakdown, type Part } from '../../timing/breakdown.js';
 import { formatNumber, formatSeconds, printable } from '../format.js';
+import { axisScale } from './axis-scale.js';
 import { echarts } from './echarts.js';
-import { Markup } from './page.js';
+import { Markup, note } from './page.js';
 
 /** Okabe and Ito's, which readers who are colour-blind can tell apart. */
 export const COLOURS = {
@@ -44,16 +46,21 @@ const LONGEST_LABEL = 260;
 function svgOf(option: EChartsOption, { width, height }: Size): Markup {
   const chart = echarts.init(null, null, { renderer: 'svg', ssr: true, width, height });
   const top = option.legend ? 14 + LEGEND_HEIGHT : 10;
-  chart.setOption({
-    animation: false,
-    backgroundColor: '#fff',
-    color: Object.values(COLOURS),
-    grid: { left: 4, right: 22, top, bottom: 4, outerBoundsMode: 'same', outerBoundsContain: 'all' },
-    ...option,
-  });
-  const svg = chart.renderToSVGString();
-  chart.dispose();
-  return new Markup(svg);
+  try {
+    chart.setOption({
+      animation: false,
+      backgroundColor: '#fff',
+      color: Object.values(COLOURS),
+      grid: { left: 4, right: 22, top, bottom: 4, outerBoundsMode: 'same', outerBoundsContain: 'all' },
+      ...option,
+    });
+    return new Markup(chart.renderToSVGString());
+  } catch (error) {
+    return note(`This chart could not be drawn: ${messageOf(error)}`);
+  } finally {
+    // Its timer would keep the process alive.
+    chart.dispose();
+  }
 }
 
 export interface Axis {
@@ -122,6 +129,17 @@ export function lineChart(lines: readonly Line[], x: Axis, y: Axis, size = SIZES
   return svgOf({ legend, xAxis: axisOf(x), yAxis: axisOf(y), series: lines.map(seriesOf) }, size);
 }
 
+/** Of a model's values, which may be of any size. */
+export function valueChart(lines: readonly Line[], x: Axis, size: Size): Markup {
+  const values = lines.flatMap(({ points }) => points.map(([, y]) => y)).filter(Number.isFinite);
+  const { apply, name } = axisScale(Math.min(...values), Math.max(...values));
+  const scaled = lines.map((line): Line => ({
+    ...line,
+    points: line.points.map(([at, y]) => [at, apply(y)]),
+  }));
+  return lineChart(scaled, x, { name }, size);
+}
+
 export function phaseChart(
   bars: readonly { name: string; phases: Breakdown }[],
   axisName: string,
@@ -147,14 +165,16 @@ export function phaseChart(
 }
 
 /** The counts are of even bins from `min` to `max`. */
-export function histogramChart(counts: readonly number[], min: number, max: number): Markup {
+export function histogramChart(counts: readonly number[], least: number, most: number): Markup {
+  const { apply, name } = axisScale(least, most);
+  const [min, max] = [apply(least), apply(most)];
   const edge = (bin: number): number => min * (1 - bin / counts.length) + max * (bin / counts.length);
   const data = [...counts, counts[counts.length - 1]].map((count, bin) => [edge(bin), count]);
   // Enough digits to tell the ends apart.
   const digits = Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.max(-min, max) / (max - min)))));
   return svgOf(
     {
-      xAxis: axisOf({ isTight: true, format: (value) => formatNumber(value, digits) }),
+      xAxis: axisOf({ name, isTight: true, format: (value) => formatNumber(value, digits) }),
       yAxis: { type: 'value', minInterval: 1, splitNumber: 3, axisLine: { onZero: false } },
       series: [
         {

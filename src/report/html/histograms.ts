@@ -9,10 +9,11 @@ export const MOST_CHARTS = 48;
 
 export function countsOf(columns: Iterable<ArrayLike<number>>, min: number, max: number): number[] {
   const counts = Array.from({ length: BINS }, () => 0);
+  // The range itself may be past the largest float.
+  const by = Number.isFinite(max - min) ? 1 : 2;
   for (const column of columns) {
     for (let at = 0; at < column.length; at++) {
-      // In halves, since the range itself may be past the largest float.
-      const along = (column[at] / 2 - min / 2) / (max / 2 - min / 2);
+      const along = (column[at] / by - min / by) / (max / by - min / by);
       if (along >= 0 && along <= 1) counts[Math.min(BINS - 1, Math.floor(along * BINS))]++;
     }
   }

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Profile, Row } from '../../profile/profile.js';
 import { byPart } from '../../timing/breakdown.js';
-import { formatCount, formatRatio, formatSeconds, formatSize } from '../format.js';
+import { counted, formatCount, formatRatio, formatSeconds, formatSize } from '../format.js';
 import {
   agentTable,
   bulkTable,
@@ -10,6 +10,7 @@ import {
   phaseTable,
   predictionTable,
   rowName,
+  sharingNotes,
   stepTable,
   transfersOf,
   verdictOf,
@@ -30,20 +31,16 @@ function scalingChart({ rows }: Profile): Markup | undefined {
   if (counts.length < 2) return undefined;
   const pointsOf = (some: readonly Row[]): Line['points'] =>
     some.map(({ agents, speedUp }) => [agents, speedUp]);
-  const measured = [...new Set(rows.map(({ codec }) => codec))].map((codec): Line => ({
-    name: codec,
-    points: pointsOf(rows.filter((row) => row.codec === codec && row.shared.length === 0)),
-    colour: CODEC_COLOURS[codec],
-    marks: 'filled',
-  }));
+  const measured = [...new Set(rows.map(({ codec }) => codec))].flatMap((codec) =>
+    [false, true].map((isShared): Line => ({
+      name: isShared ? `${codec}*` : codec,
+      points: pointsOf(rows.filter((row) => row.codec === codec && row.shared.length > 0 === isShared)),
+      colour: CODEC_COLOURS[codec],
+      marks: isShared ? 'hollow' : 'filled',
+    })),
+  );
   const lines: Line[] = [
     ...measured,
-    {
-      name: 'shared hardware: not scaling',
-      points: pointsOf(rows.filter(({ shared }) => shared.length > 0)),
-      colour: COLOURS.black,
-      marks: 'hollow',
-    },
     {
       name: 'ideal',
       points: counts.map((agents) => [agents, agents / counts[0]]),
@@ -54,7 +51,7 @@ function scalingChart({ rows }: Profile): Markup | undefined {
   return lineChart(
     lines.filter(({ points }) => points.length > 0),
     nodeAxis('agents', counts),
-    { name: 'speed-up, measured', base: 2, format: formatRatio },
+    { name: `speed-up against ${counted(counts[0], 'agent')}, measured`, base: 2, format: formatRatio },
   );
 }
 
@@ -135,7 +132,7 @@ export function profilePage(profile: Profile): string {
       foldedTable(phaseTable(profile)),
       foldedTable(agentTable(profile)),
     ),
-    scaling && section('Scaling against the ideal', scaling),
+    scaling && section('Scaling against the ideal', scaling, sharingNotes(profile.rows).map(note)),
     section(
       'A cluster, predicted',
       note(`${predictions.title}.`),

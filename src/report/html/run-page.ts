@@ -12,7 +12,7 @@ import {
   valueTable,
 } from '../text.js';
 import type { Table } from '../tables.js';
-import { lineChart, phaseChart, SIZES } from './charts.js';
+import { phaseChart, SIZES, valueChart } from './charts.js';
 import { populationHistograms, valuesHistogram } from './histograms.js';
 import { figure, foldedTable, grid, lead, note, page, section, table, type Content } from './page.js';
 import type { RecordChart, RecordSeries } from './record-series.js';
@@ -27,10 +27,9 @@ function recordSection(title: string, charts: readonly RecordChart[]): Content {
   const figures = charts.map(({ name, lines }) => {
     const nonFinite = lines.reduce((sum, { envelope }) => sum + envelope.nonFinite, 0);
     const drawn = lines.map(({ id, envelope: { points } }) => ({ name: id?.toString(), points }));
-    const chart = lineChart(
+    const chart = valueChart(
       drawn,
       { name: 'step', isTight: true, isWhole: true, format: formatCount },
-      {},
       size,
     );
     return figure(
