@@ -1,5 +1,5 @@
 // The ping-pong of every link, type, shape, size and codec.
-import { randomFillSync } from 'node:crypto';
+import { randomFillSync, randomInt } from 'node:crypto';
 import { capability } from 'zeromq';
 import { InterruptError } from '../model/errors.js';
 import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
@@ -19,6 +19,7 @@ import {
 
 export const WIRE_SIZES = [3, 6, 9, 12, 15, 18, 20, 23, 26].map((power) => 2 ** power);
 
+const PAGE_BYTES = 4096;
 const USUAL_LIMIT_SECONDS = 0.5;
 const USUAL_LEAST_TRIPS = 3;
 const USUAL_POINT_SECONDS = 0.03;
@@ -50,7 +51,9 @@ function randomElements(type: ElementType, count: number): Elements {
   return elements instanceof Uint8Array ? randomFillSync(elements) : randomFloats(elements);
 }
 
-function arraysOf(all: Elements, bytes: number, shape: Point['shape']): Elements[] {
+/** From a random place in a page. Some CPUs copy at half speed from a few places, and a header shifts which those are. */
+function arraysOf(data: Elements, bytes: number, shape: Point['shape']): Elements[] {
+  const all = data.subarray((8 * randomInt(PAGE_BYTES / 8)) / data.BYTES_PER_ELEMENT);
   const count = bytes / all.BYTES_PER_ELEMENT;
   if (shape === 'array') return [all.subarray(0, count)];
   const side = Math.floor(Math.sqrt(count));
@@ -60,14 +63,14 @@ function arraysOf(all: Elements, bytes: number, shape: Point['shape']): Elements
 /** The codecs take turns, so that their ratio does not depend on the moment. The first trip of each is not counted. */
 async function tripsOf(
   pingPong: PingPong,
-  arrays: readonly Elements[],
+  nextArrays: () => Elements[],
   codecs: readonly Series['codec'][],
   leastTrips: number,
   leastSeconds: number,
 ): Promise<Trip[][]> {
   let seconds = 0;
   for (let turn = 0; turn <= leastTrips || seconds < leastSeconds * codecs.length; turn++)
-    for (const codec of codecs) seconds += (await pingPong.bounce(arrays, codec)) * Math.min(1, turn);
+    for (const codec of codecs) seconds += (await pingPong.bounce(nextArrays(), codec)) * Math.min(1, turn);
   const trips = (await pingPong.trips()).slice(codecs.length);
   return codecs.map((_, rank) => trips.filter((_, trip) => trip % codecs.length === rank));
 }
@@ -99,7 +102,7 @@ async function studyLink(
   const pingPong = await PingPong.open(link);
   try {
     for (const group of groups) {
-      await tripsOf(pingPong, [data.f64.subarray(0, 1)], group, 1, WARM_UP_POINTS * pointSeconds);
+      await tripsOf(pingPong, () => [data.f64.subarray(0, 1)], group, 1, WARM_UP_POINTS * pointSeconds);
       for (const type of Object.keys(data) as ElementType[]) {
         for (const shape of ['array', 'rows'] as const) {
           options.onStatus?.(
@@ -110,9 +113,10 @@ async function studyLink(
             const expected = rank > 0 ? (2 * points[points.length - 1].seconds * bytes) / sizes[rank - 1] : 0;
             // Frames are never left out: they are what the rest is held against.
             if (!group.includes('raw') && expected > limitSeconds) break;
-            const arrays = arraysOf(data[type], bytes, shape);
+            const nextArrays = (): Elements[] => arraysOf(data[type], bytes, shape);
+            const arrays = nextArrays();
             const size = { bytes, elements: arrays.length * arrays[0].length, arrays: arrays.length };
-            (await tripsOf(pingPong, arrays, group, repeats, pointSeconds)).forEach((trips, rank) =>
+            (await tripsOf(pingPong, nextArrays, group, repeats, pointSeconds)).forEach((trips, rank) =>
               points.push({ ...link, codec: group[rank], type, shape, ...size, ...summaryOf(trips) }),
             );
           }
@@ -134,7 +138,7 @@ export async function studyWire(options: WireOptions = {}): Promise<WireStudy> {
     limitSeconds = USUAL_LIMIT_SECONDS,
   } = options;
   const fill = (type: ElementType): Elements =>
-    randomElements(type, Math.max(...sizes) / ELEMENT_TYPES[type].BYTES_PER_ELEMENT);
+    randomElements(type, (Math.max(...sizes) + PAGE_BYTES) / ELEMENT_TYPES[type].BYTES_PER_ELEMENT);
   const data = { bytes: fill('bytes'), f32: fill('f32'), f64: fill('f64') };
   const points: Point[] = [];
   for (const link of links)

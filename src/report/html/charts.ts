@@ -40,18 +40,25 @@ export const SIZES = { full: { width: 920, height: 380 }, small: { width: 310, h
 
 type Size = (typeof SIZES)['full'];
 
-const LEGEND_HEIGHT = 26;
+const GRID = {
+  left: 4,
+  right: 22,
+  top: 10,
+  bottom: 4,
+  outerBoundsMode: 'same',
+  outerBoundsContain: 'all',
+} as const;
+const LEGEND_HEIGHT = 30;
 const LONGEST_LABEL = 260;
 
 function svgOf(option: EChartsOption, { width, height }: Size): Markup {
   const chart = echarts.init(null, null, { renderer: 'svg', ssr: true, width, height });
-  const top = option.legend ? 14 + LEGEND_HEIGHT : 10;
   try {
     chart.setOption({
       animation: false,
       backgroundColor: '#fff',
       color: Object.values(COLOURS),
-      grid: { left: 4, right: 22, top, bottom: 4, outerBoundsMode: 'same', outerBoundsContain: 'all' },
+      grid: { ...GRID, top: GRID.top + (option.legend ? LEGEND_HEIGHT : 0) },
       ...option,
     });
     return new Markup(chart.renderToSVGString());
@@ -149,7 +156,9 @@ export function phaseChart(
   const axisLabel = { interval: 0, width: LONGEST_LABEL, overflow: 'truncate' } as const;
   return svgOf(
     {
-      legend: { top: 0 },
+      // ECharts guesses the widths of labels, and a reader's font may be wider.
+      legend: { top: 0, itemGap: 22 },
+      grid: { ...GRID, left: 32, top: GRID.top + LEGEND_HEIGHT },
       xAxis: { ...axisOf({ name: axisName, format: formatSeconds }), scale: false },
       yAxis: { type: 'category', inverse: true, data: bars.map(({ name }) => printable(name)), axisLabel },
       series: parts.map((part) => ({
