@@ -29,7 +29,7 @@ export default defineConfig(
   { files: ['node-agent/**'], rules: forbidImports('cli', 'run', 'coordinator') },
   {
     files: ['src/**'],
-    ignores: ['src/{cli,run}/**'],
+    ignores: ['src/{cli,library,run}/**', 'src/index.ts'],
     rules: forbidImports('cli', 'run', 'coordinator', 'node-agent'),
   },
   {

@@ -76,7 +76,7 @@ export async function operatorValues(
   const swarm: Swarm = { skin: empty, populations: [population] };
   const columns = variables.map((): number[] => []);
   await runJob(
-    { swarm, steps: 1, seed: 0, overrides: {}, sources: [] },
+    { swarm, steps: 1, seed: 0, overrides: {}, sources: [], csvFiles: [] },
     {
       backend,
       precision,

@@ -61,11 +61,11 @@ export class Bulk {
     agent: number,
     population: number,
     range: BlockRange,
-    columnCount: number,
+    columns: Uint32Array,
   ): Promise<FloatArray> {
-    const length = columnCount * replicasIn(range, this.plan.populations[population].count);
+    const length = columns.length * replicasIn(range, this.plan.populations[population].count);
     const { values } = await this.#pace.time(agent, length, () =>
-      this.communicator.ask(agent, { kind: 'read', population, range, columnCount }),
+      this.communicator.ask(agent, { kind: 'read', population, range, columns }),
     );
     this.communicator.expectLength(agent, values, length);
     return values;
@@ -77,30 +77,59 @@ export class Bulk {
     );
   }
 
-  /** The variables of the replicas from this one on, which is the first of its block. */
-  async pieceFrom(population: number, firstId: number, mostBlocks = Infinity): Promise<StatePiece> {
-    const { count, variableCount } = this.plan.populations[population];
+  #variablesOf(population: number): Uint32Array {
+    return firstColumns(this.plan.populations[population].variableCount);
+  }
+
+  /** Of the replicas from this one on, which is the first of its block. */
+  async pieceFrom(
+    population: number,
+    firstId: number,
+    {
+      columns = this.#variablesOf(population),
+      mostBlocks = Infinity,
+    }: { columns?: Uint32Array; mostBlocks?: number },
+  ): Promise<StatePiece> {
+    const { count } = this.plan.populations[population];
     const first = firstId / BLOCK_SIZE;
     const agent = this.split[population].findIndex(({ end }) => first < end);
     const end = Math.min(first + mostBlocks, this.split[population][agent].end);
-    const range = this.#pace.firstOf(agent, { first, end }, variableCount);
-    const values = await this.#read(agent, population, range, variableCount);
+    const range = this.#pace.firstOf(agent, { first, end }, columns.length);
+    const values = await this.#read(agent, population, range, columns);
     return { firstId, count: replicasIn(range, count), values };
   }
 
-  /** Every replica's variables, in no order. */
-  gather(population: number, take: Take): Promise<void> {
+  /** Of every replica, in no order. */
+  gather(population: number, take: Take, columns = this.#variablesOf(population)): Promise<void> {
     return forEachAgent(this.split[population], (agent, own) =>
-      this.#gatherFrom(agent, population, own, take),
+      this.#gatherFrom(agent, population, own, columns, take),
     );
   }
 
-  async *#gatherFrom(agent: number, population: number, own: BlockRange, take: Take): AsyncGenerator<void> {
-    const { variableCount } = this.plan.populations[population];
+  /** Likewise, all in one array of [column][replica]. */
+  async gatherWhole(population: number, columns: Uint32Array): Promise<Float64Array> {
+    const { count } = this.plan.populations[population];
+    const all = new Float64Array(columns.length * count);
+    const take: Take = (range, values) => {
+      const length = replicasIn(range, count);
+      for (let rank = 0; rank < columns.length; rank++)
+        all.set(values.subarray(rank * length, (rank + 1) * length), rank * count + range.first * BLOCK_SIZE);
+    };
+    await this.gather(population, take, columns);
+    return all;
+  }
+
+  async *#gatherFrom(
+    agent: number,
+    population: number,
+    own: BlockRange,
+    columns: Uint32Array,
+    take: Take,
+  ): AsyncGenerator<void> {
     let takeLast = (): void => undefined;
-    for (const range of this.#pace.piecesOf(agent, own, variableCount)) {
+    for (const range of this.#pace.piecesOf(agent, own, columns.length)) {
       // The last piece is taken once the request for this one is out, so that both sides are at work.
-      const reading = this.#read(agent, population, range, variableCount);
+      const reading = this.#read(agent, population, range, columns);
       yield void (await allDone<unknown>([reading, setImmediate().then(takeLast)]));
       const values = await reading;
       takeLast = () => take(range, values);
@@ -138,7 +167,7 @@ export class Bulk {
       const { columnCount } = this.plan.populations[population];
       const columns = firstColumns(columnCount);
       for (const piece of this.#pace.piecesOf(giver, moved, columnCount)) {
-        const all = await this.#read(giver, population, piece, columnCount);
+        const all = await this.#read(giver, population, piece, columns);
         const pieces = this.#scatterTo(taker, population, piece, columns, [{ ...piece, load: () => all }]);
         while (!(await pieces.next()).done);
       }

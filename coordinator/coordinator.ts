@@ -85,6 +85,7 @@ export class Coordinator {
       this.#firstStep ??= state.done;
       await this.#beginRecords(state);
       options.onProgress?.(state.done);
+      await options.watch?.(state);
       const onRecords = this.#record.bind(this);
       await runRounds(communicator, plan, state, {
         ...options,
@@ -100,14 +101,23 @@ export class Coordinator {
     });
   }
 
-  /** Of one of the reported populations, once the run has given its result. */
-  async *readState(population: number, { values, steps }: RunResult): AsyncGenerator<StatePiece> {
+  /** Of one of the reported populations, once the run has given its result. Without `columns`, all its variables. */
+  async *readState(
+    population: number,
+    { values, steps }: RunResult,
+    columns?: Uint32Array,
+  ): AsyncGenerator<StatePiece> {
     if (this.swarm.plain) {
-      yield { firstId: 0, count: 1, values: Float64Array.from(values.values()) };
+      const all = Float64Array.from(values.values());
+      yield {
+        firstId: 0,
+        count: 1,
+        values: columns ? Float64Array.from(columns, (index) => all[index]) : all,
+      };
       return;
     }
     for (let firstId = 0; firstId < this.swarm.populations[population].count;) {
-      const piece = await this.#read(steps, population, firstId);
+      const piece = await this.#read(steps, population, firstId, { columns });
       yield piece;
       firstId += piece.count;
     }
@@ -125,7 +135,9 @@ export class Coordinator {
     const pieces: StatePiece[] = [];
     for (let rank = 0; rank < wanted; rank++)
       pieces.push(
-        await this.#read(steps, population, BLOCK_SIZE * Math.floor(((rank + 0.5) * blocks) / wanted), 1),
+        await this.#read(steps, population, BLOCK_SIZE * Math.floor(((rank + 0.5) * blocks) / wanted), {
+          mostBlocks: 1,
+        }),
       );
     return pieces;
   }

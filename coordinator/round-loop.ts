@@ -4,6 +4,7 @@ import type { RecordRow } from '../src/model/result.js';
 import { Breather, type Clock } from '../src/timing/clock.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import { Pacer } from './pacer.js';
+import type { RoundResult } from './partitions.js';
 import type { RunState } from './run-state.js';
 import type { Stopwatch } from './stopwatch.js';
 
@@ -21,12 +22,14 @@ export interface LoopOptions {
   readonly recordEvery?: number;
   readonly mostStepsPerRound?: number;
   readonly clock: Clock;
-  readonly stopwatch: Stopwatch;
+  readonly stopwatch?: Stopwatch;
   readonly duties?: readonly Duty[];
   /** Ends the run after the round. */
   readonly signal?: AbortSignal;
   readonly onRecords?: (rows: readonly RecordRow[]) => void;
   readonly onProgress?: (step: number) => void;
+  /** Sees the state after every step, which makes each a round of its own. */
+  readonly watch?: (state: RunState) => Promise<void>;
 }
 
 function multiplesWithin(every: number, first: number, last: number): number[] {
@@ -41,12 +44,17 @@ export async function runRounds(
   state: RunState,
   options: LoopOptions,
 ): Promise<void> {
-  const { recordEvery, clock, stopwatch, duties = [] } = options;
+  const { recordEvery, clock, stopwatch, watch, duties = [] } = options;
   const { skin } = state;
-  const pacer = new Pacer(plan, state.partitions.split, recordEvery ?? Infinity, options.mostStepsPerRound);
+  const pacer = new Pacer(
+    plan,
+    state.partitions.split,
+    recordEvery ?? Infinity,
+    watch ? 1 : options.mostStepsPerRound,
+  );
   const breather = new Breather();
   communicator.when = `after step ${state.done}`;
-  await stopwatch.start();
+  await stopwatch?.start();
 
   let startMs = clock.nowMs();
   while (state.done < options.steps && !state.hasStopped && !options.signal?.aborted) {
@@ -66,9 +74,9 @@ export async function runRounds(
     const observeAfter = recordEvery ? multiplesWithin(recordEvery, firstStep, last) : [];
     communicator.when =
       steps === 1 ? `at step ${last}` : `at step ${firstStep} (in the round up to step ${last})`;
-    const result = await stopwatch.countRound(() =>
-      state.partitions.round({ firstStep, steps, given, observeAfter }),
-    );
+    const round = (): Promise<RoundResult> =>
+      state.partitions.round({ firstStep, steps, given, observeAfter });
+    const result = await (stopwatch?.countRound(round) ?? round());
 
     const rows: RecordRow[] = [];
     for (let step = firstStep; step <= last; step++) {
@@ -78,6 +86,7 @@ export async function runRounds(
     state.done = last;
     if (rows.length > 0) options.onRecords?.(rows);
     options.onProgress?.(last);
+    if (watch) await watch(state);
     const endMs = clock.nowMs();
     pacer.learn(steps, endMs - startMs);
     startMs = endMs;
@@ -85,5 +94,5 @@ export async function runRounds(
   }
 
   communicator.when = `after step ${state.done}`;
-  await stopwatch.lap();
+  await stopwatch?.lap();
 }

@@ -1,5 +1,5 @@
 // Where a run stands between two rounds. When an agent is lost it is thrown away whole, and made again.
-import { blockCountOf } from '../src/backends/blocks.js';
+import { BLOCK_SIZE, blockCountOf, piecesOf, replicasIn } from '../src/backends/blocks.js';
 import type { Plan } from '../src/compiler/plan.js';
 import type { RecordRow } from '../src/model/result.js';
 import type { Swarm } from '../src/model/swarm.js';
@@ -27,8 +27,13 @@ export class RunState {
   ): Promise<RunState> {
     for (const [population, { count, presets }] of swarm.populations.entries()) {
       if (!presets) continue;
-      const whole = { first: 0, end: blockCountOf(count), load: () => presets.values };
-      await partitions.bulk.scatter(population, Uint32Array.from(presets.columns), [whole]);
+      const pieces = piecesOf({ first: 0, end: blockCountOf(count) }, presets.columns.length).map(
+        (range) => ({
+          ...range,
+          load: () => presets.load(range.first * BLOCK_SIZE, replicasIn(range, count)),
+        }),
+      );
+      await partitions.bulk.scatter(population, Uint32Array.from(presets.columns), pieces);
     }
     const result = await partitions.round({ firstStep: 0, steps: 1, given: NOTHING, observeAfter: [] });
     return new RunState(partitions, new Skin(plan.skin, result.up(0)));

@@ -2,7 +2,8 @@
 import { Interpreter, type Lanes } from '../src/backends/reference/interpreter.js';
 import { doesNothing, type Kernel } from '../src/compiler/kernel.js';
 import type { SkinPlan } from '../src/compiler/plan.js';
-import type { Precision } from '../src/model/swarm.js';
+import { pieceRowsOf } from '../src/model/number-table.js';
+import type { Precision, Series } from '../src/model/swarm.js';
 
 /** Runs a kernel on the skin's variables, and gives its outputs. */
 type SkinKernel = (variables: Float64Array, step: number, given?: ArrayLike<number>) => number[];
@@ -13,6 +14,21 @@ function runnable(kernel: Kernel, precision: Precision): SkinKernel {
     const lane: Lanes = { firstId: 0, count: 1, columns };
     interpreter.run(lane, step, given);
     return kernel.outputs.map(({ value }) => interpreter.valueAt(value, 0));
+  };
+}
+
+/** Gives a function that puts a step's row into the skin's columns. */
+function playerOf({ firstColumn, cycle, table }: Series): (columns: Float64Array, step: number) => void {
+  const [{ rowCount, columnCount }, pieceRows] = [table, pieceRowsOf(table)];
+  let piece: { first: number; values: Float64Array } | undefined;
+  return (columns, step) => {
+    // Only a profile's samples go on past the last row.
+    const row = Math.floor((step - 1) / cycle) % rowCount;
+    const first = row - (row % pieceRows);
+    if (piece?.first !== first)
+      piece = { first, values: table.read(first, Math.min(pieceRows, rowCount - first)) };
+    for (let column = 0; column < columnCount; column++)
+      columns[firstColumn + column] = piece.values[(row - first) * columnCount + column];
   };
 }
 
@@ -37,7 +53,11 @@ export class Skin {
   constructor(plan: SkinPlan, initialUp: readonly number[]) {
     this.variables = new Float64Array(plan.columnCount);
     this.isIdle = doesNothing(plan.begin) && doesNothing(plan.end);
-    this.#begin = runnable(plan.begin, plan.precision);
+    const [players, begin] = [plan.series.map(playerOf), runnable(plan.begin, plan.precision)];
+    this.#begin = (columns, step, given) => {
+      for (const play of players) play(columns, step);
+      return begin(columns, step, given);
+    };
     this.#end = runnable(plan.end, plan.precision);
     this.#record = runnable(plan.record, plan.precision);
     this.#carriedCount = plan.carriedCount;

@@ -1,5 +1,6 @@
 // Turns the coordinator's requests into launches, and blocks' results into the few values that go up.
 import {
+  BLOCK_SIZE,
   blockCountOf,
   firstColumns,
   overlap,
@@ -8,7 +9,13 @@ import {
   sizeOf,
   type BlockRange,
 } from '../src/backends/blocks.js';
-import type { FloatArray, Launch, Partition, PartitionSetup } from '../src/backends/partition.js';
+import {
+  FLOAT_ARRAYS,
+  type FloatArray,
+  type Launch,
+  type Partition,
+  type PartitionSetup,
+} from '../src/backends/partition.js';
 import { reduceSubtree, subtreesOf } from '../src/backends/reduction.js';
 import { SUMMARY_COMBINATIONS } from '../src/backends/summary.js';
 import { checkKernel, type Kernel } from '../src/compiler/kernel.js';
@@ -152,10 +159,23 @@ export class LoadedPartition<Setup extends PartitionSetup> {
     return this.setup.plan.populations[population];
   }
 
-  async read({ population, range, columnCount }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
-    if (columnCount > this.#checkOwn(population, range).columnCount)
-      throw new Error('the replicas have fewer columns than are asked for');
-    return { kind: 'read', values: await this.#partition.read(population, range, columnCount) };
+  async read({ population, range, columns }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
+    const { count, columnCount } = this.#checkOwn(population, range);
+    const needed = columns.reduce((most, column) => Math.max(most, column + 1), 0);
+    if (needed > columnCount) throw new Error('the replicas have fewer columns than are asked for');
+    if (columns.every((column, rank) => column === rank))
+      return { kind: 'read', values: await this.#partition.read(population, range, needed) };
+
+    const replicas = replicasIn(range, count);
+    const values = new FLOAT_ARRAYS[this.setup.plan.precision](columns.length * replicas);
+    for (const piece of piecesOf(range, needed)) {
+      const [all, length] = [await this.#partition.read(population, piece, needed), replicasIn(piece, count)];
+      const start = (piece.first - range.first) * BLOCK_SIZE;
+      columns.forEach((column, rank) =>
+        values.set(all.subarray(column * length, (column + 1) * length), rank * replicas + start),
+      );
+    }
+    return { kind: 'read', values };
   }
 
   async write({ population, range, columns, values }: RequestOf<'write'>): Promise<ReplyOf<'write'>> {

@@ -46,9 +46,10 @@ async function checkpointed(file, options, every) {
 
 async function resumed(path, steps, options = {}) {
   const [folder, origin] = await CheckpointFolder.open(path, warn);
-  return runLoaded(await jobOf(origin, steps), { ...options, checkpoints: { folder, origin, warn } }).finally(
-    folder.close,
-  );
+  return runLoaded(await jobOf(origin, { steps }), {
+    ...options,
+    checkpoints: { folder, origin, warn },
+  }).finally(folder.close);
 }
 
 function resume(path, ...flags) {

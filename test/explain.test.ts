@@ -20,7 +20,7 @@ test('a flat file: its populations, what folded, and why the rest did not', asyn
   const path = xml(system(membrane('top', { pool: 0 }, [], [cell(2), membrane('odd', { y: 1 }), cell(3)])));
   await expect(explain(path, '--steps', '5')).toMatchFileSnapshot('snapshots/explain-flat.txt');
   expect(explain(path, '--no-fold')).toContain(
-    'Not folded: cell2, cell3, odd.\n    Why: there is --no-fold.',
+    'Not folded: cell2, odd, cell3.\n    Why: there is --no-fold.',
   );
 });
 

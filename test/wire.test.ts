@@ -165,8 +165,8 @@ describe('an agent', () => {
     const own = { population: 0, range: { first: 0, end: 1 } };
     const write = { kind: 'write', ...own, columns: Uint32Array.of(0), values: Float64Array.of(7) };
     for (const request of [
-      { kind: 'read', ...own, columnCount: 2 },
-      { kind: 'read', ...own, population: 1, columnCount: 1 },
+      { kind: 'read', ...own, columns: Uint32Array.of(1) },
+      { kind: 'read', ...own, population: 1, columns: Uint32Array.of(0) },
       { ...write, range: { first: 0, end: 2 } },
       { ...write, columns: Uint32Array.of(1) },
       { ...write, values: Float64Array.of(7, 8) },
@@ -175,7 +175,9 @@ describe('an agent', () => {
     ])
       expect(await ask(request)).toMatchObject({ kind: 'failure' });
     await ask(write);
-    expect((await ask({ kind: 'read', ...own, columnCount: 1 })).values).toEqual(Float64Array.of(7));
+    expect((await ask({ kind: 'read', ...own, columns: Uint32Array.of(0) })).values).toEqual(
+      Float64Array.of(7),
+    );
     await group.close();
   });
 

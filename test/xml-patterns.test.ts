@@ -1,5 +1,6 @@
 // A large file is read in pages, and its repeated pieces from templates. Neither may show.
 import { describe, expect, test, vi } from 'vitest';
+import { Problems } from '../src/formats/problems.js';
 import { readTexts } from '../src/formats/source.js';
 import { pagesOf } from '../src/formats/xml/pages.js';
 import { cutIntoPieces } from '../src/formats/xml/pieces.js';
@@ -14,12 +15,14 @@ import { ci, cn, membrane, op, rule, system } from './support/xml.js';
 const pagesIn = (content, chunkBytes) =>
   pagesOf('m.xml', readTexts(xml(content), Infinity, undefined, chunkBytes));
 
-function read(content, chunkBytes) {
+async function read(content, chunkBytes) {
   const warnings = [];
-  const { programs, ...model } = readXmlModel(pagesIn(content, chunkBytes), ({ place }) =>
-    warnings.push(describePlace(place)),
+  const problems = new Problems(({ place }) => warnings.push(describePlace(place)));
+  const { programs, variables, ...model } = await problems.settle(async () =>
+    readXmlModel(pagesIn(content, chunkBytes), problems),
   );
-  return { ...model, programs: [...programs], warnings };
+  const byLine = (each) => ({ ...each, place: describePlace(each.place).split(':')[1] });
+  return { ...model, variables: variables.map(byLine), programs: [...programs].map(byLine), warnings };
 }
 
 test('templates give the model that parsing every piece gives', () =>
@@ -28,9 +31,9 @@ test('templates give the model that parsing every piece gives', () =>
     let count = 0;
     const allDifferent = text.replace(
       /<(rule|variable|membrane)\b/g,
-      (start) => `${start} input="${count++}"`,
+      (start) => `${start} input="#${count++}"`,
     );
-    expect({ ...read(text), warnings: [] }).toEqual({ ...read(allDifferent), warnings: [] });
+    expect({ ...(await read(text)), warnings: [] }).toEqual({ ...(await read(allDifferent)), warnings: [] });
   }));
 
 describe('pages', () => {
@@ -49,12 +52,12 @@ describe('pages', () => {
     ['UTF-8 with CRLF', text.replaceAll('\n', '\r\n')],
     ['UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le')],
     ['Latin-1', Buffer.from(text, 'latin1')],
-  ])('of %s may be cut anywhere, and places keep their lines and columns', (_, content) => {
-    const whole = read(text);
+  ])('of %s may be cut anywhere, and places keep their lines and columns', async (_, content) => {
+    const whole = await read(text);
     expect(whole.warnings).toHaveLength(19);
     for (const chunkBytes of [1, 7, 100, 999]) {
       expect(pagesIn(content, chunkBytes).length).toBeGreaterThan(5);
-      expect(read(content, chunkBytes)).toEqual(whole);
+      expect(await read(content, chunkBytes)).toEqual(whole);
     }
   });
 });
@@ -106,10 +109,10 @@ test('labels and comments that differ do not make a rule be parsed again', () =>
   expect([found, read.mock.calls.length]).toEqual([['1', '22', '333'], 1]);
 });
 
-test('what only looks like a label or a comment is part of the name', () => {
+test('what only looks like a label or a comment is part of the name', async () => {
   const names = (n) => [`<![CDATA[<!--${n}-->]]>`, `a id='${n}'`];
   const variables = Object.fromEntries([1, 2].flatMap(names).map((name) => [name, 0]));
-  const model = read(
+  const model = await read(
     system(
       membrane(
         'm',
@@ -130,13 +133,13 @@ test('what only looks like a label or a comment is part of the name', () => {
   ]);
 });
 
-test('a parent comes first, also where its children stand before its region', () => {
+test('a parent comes first, also where its children stand before its region', async () => {
   const region = (name) =>
     `<region><rulesList>${rule(ci(name), [[1, name]])}</rulesList><memory><variable initialValue="1">${name}</variable></memory></region>`;
   const text = system(
     `<membrane name="top"><children><membrane name="in">${region('y')}</membrane></children>${region('x')}</membrane>`,
   );
-  const { variables, programs } = read(text);
+  const { variables, programs } = await read(text);
   expect([variables.map(({ name }) => name), programs.map(({ production }) => production.index)]).toEqual([
     ['x', 'y'],
     [0, 1],

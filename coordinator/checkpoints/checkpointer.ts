@@ -14,6 +14,7 @@ import type { CheckpointFolder } from './folder.js';
 import { EMPTY_JOURNAL, Journal } from './journal.js';
 import { FORMAT, type Manifest } from './manifest.js';
 import { checkState, restoreState, saveState } from './snapshot.js';
+import { saveJob } from './stored-job.js';
 
 /** Where no number of steps is given. */
 const INTERVAL_MS = 10 * 60_000;
@@ -71,6 +72,10 @@ export class Checkpointer {
     this.#restored = this.#isFirstLoad ? origin : folder.lastGood();
     this.#isFirstLoad = false;
     if (this.#restored) await restoreState(state, this.#job.swarm, this.#restored);
+    else if (this.#job.csvFiles.some(({ values }) => !values))
+      throw new RunError(
+        'no good checkpoint is left, and a resumed run does not have the table that it began with',
+      );
     this.#lastMs = this.#clock.nowMs();
   }
 
@@ -108,7 +113,6 @@ export class Checkpointer {
 
   async #save(state: RunState, stopwatch: Stopwatch): Promise<void> {
     const { folder, every } = this.#options;
-    const { swarm, overrides, sources } = this.#job;
     await stopwatch.timePause('checkpoints', () =>
       folder.add(state.done, async (append) => ({
         format: FORMAT,
@@ -116,13 +120,9 @@ export class Checkpointer {
         ...this.#run,
         kinds: this.kinds,
         every,
-        flags: overrides,
         records: this.#journal.mark(),
-        files: sources.map((pages) => ({
-          path: pages[0].name,
-          text: pages.map(({ text }) => append(Buffer.from(text))),
-        })),
-        ...(await saveState(state, swarm, append)),
+        ...saveJob(this.#job, append),
+        ...(await saveState(state, this.#job.swarm, append)),
       })),
     );
     this.#lastMs = this.#clock.nowMs();

@@ -29,6 +29,20 @@ export const manifestSchema = v.object({
     set: v.optional(list(v.string())),
   }),
   files: v.pipe(v.array(v.object({ path: v.string(), text: list(extent) })), v.minLength(1)),
+  csvFiles: v.optional(
+    list(
+      v.object({
+        owner: v.string(),
+        use: v.picklist(['table', 'series']),
+        path: v.string(),
+        sha256: v.string(),
+        text: v.optional(extent),
+        columns: v.pipe(v.array(v.string()), v.minLength(1)),
+        rowCount: whole,
+        rows: list(extent),
+      }),
+    ),
+  ),
   values: extent,
   aggregates: extent,
   populations: list(
@@ -49,8 +63,9 @@ export type Extent = v.InferOutput<typeof extent>;
 
 export type StoredState = Pick<Manifest, 'step' | 'stopped' | 'values' | 'aggregates' | 'populations'>;
 
-export const extentsOf = ({ files, values, aggregates, populations }: Manifest): Extent[] => [
+export const extentsOf = ({ files, csvFiles = [], values, aggregates, populations }: Manifest): Extent[] => [
   ...files.flatMap(({ text }) => text),
+  ...csvFiles.flatMap(({ text, rows }) => (text ? [text, ...rows] : rows)),
   values,
   aggregates,
   ...populations.flatMap(({ pieces }) => pieces),

@@ -1,22 +1,66 @@
-// The job of a checkpoint, from the texts and flags in it.
+// The job of a checkpoint: the texts and flags in it.
+import type { CsvFile, CsvRequest } from '../../src/formats/csv/csv-file.js';
+import { Spool } from '../../src/formats/csv/spool.js';
 import { loadJob, stepsOf, type Job } from '../../src/formats/load.js';
+import { textAt } from '../../src/formats/text.js';
 import { flagPlace, InputError } from '../../src/model/errors.js';
+import { rowPiecesOf } from '../../src/model/number-table.js';
 import { formatCount } from '../../src/report/format.js';
-import { readExtent, type Checkpoint } from './file.js';
+import { readExtent, type Append, type Checkpoint } from './file.js';
+import type { Manifest } from './manifest.js';
 
 /** A run may be resumed on another system than it began on. */
 const portable = (path: string): string => path.replaceAll('\\', '/');
 
-/** `steps` is a new total. The files' warnings were heard when the run began. */
-export async function jobOf(checkpoint: Checkpoint, steps?: number): Promise<Job> {
+/** A table's values are left out: they were only the first state. */
+export const saveJob = (
+  { overrides, sources, csvFiles }: Job,
+  append: Append,
+): Pick<Manifest, 'flags' | 'files' | 'csvFiles'> => ({
+  flags: overrides,
+  files: sources.map((pages) => ({
+    path: pages[0].name,
+    text: pages.map(({ text }) => append(Buffer.from(text))),
+  })),
+  csvFiles: csvFiles.map(({ owner, use, path, sha256, text, columns, rowCount, values }) => ({
+    ...{ owner, use, path, sha256, rowCount },
+    text: text === undefined ? undefined : append(Buffer.from(text)),
+    columns: columns.map((column) => column.text),
+    rows: use === 'series' && values ? Array.from(rowPiecesOf(values), (piece) => append(piece)) : [],
+  })),
+});
+
+function csvFileOf(checkpoint: Checkpoint, { owner, use, file }: CsvRequest): CsvFile {
+  const stored = checkpoint.manifest.csvFiles?.find((each) => each.owner === owner && each.use === use);
+  const values = stored && use === 'series' ? new Spool(stored.columns.length) : undefined;
+  for (const extent of stored?.rows ?? [])
+    values?.append(new Float64Array(readExtent(checkpoint, extent).buffer));
+  if (!stored || (values && values.rowCount !== stored.rowCount))
+    throw new InputError(`${checkpoint.path} does not hold ${file.text}, which its scenario names`);
+  return {
+    ...stored,
+    text: stored.text && readExtent(checkpoint, stored.text).toString(),
+    columns: stored.columns.map((name) => textAt(name, file.at())),
+    values,
+  };
+}
+
+/** The files' warnings were heard when the run began. `steps` is a new total. */
+export async function jobOf(
+  checkpoint: Checkpoint,
+  { steps, fold }: Pick<Job['overrides'], 'steps' | 'fold'> = {},
+): Promise<Job> {
   const { files, flags, step } = checkpoint.manifest;
   function* textsOf(wanted: string): Generator<string> {
     const file = files.find(({ path }) => portable(path) === portable(wanted));
     if (!file) throw new InputError(`${checkpoint.path} does not hold ${wanted}, which its model names`);
     for (const extent of file.text) yield readExtent(checkpoint, extent).toString();
   }
-  const overrides = { ...flags, steps: steps ?? flags.steps };
-  const job = await loadJob(portable(files[0].path), overrides, () => undefined, textsOf);
+  const overrides = { ...flags, steps: steps ?? flags.steps, fold: fold ?? flags.fold };
+  const job = await loadJob(portable(files[0].path), overrides, () => undefined, {
+    texts: textsOf,
+    csv: (request) => csvFileOf(checkpoint, request),
+  });
   if (stepsOf(job) >= step) return job;
   const fix = '--steps is the new total, not the number of further steps.';
   throw new InputError(

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 // The `vesicle` command.
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf, RunError } from '../model/errors.js';
+import { InputError, InputErrors, messageOf, RunError } from '../model/errors.js';
 import { RELEASE } from '../package.js';
 import { formatDiagnostic } from '../report/diagnostics.js';
 import { addAgentCommand } from './agent.js';
+import { addCheckCommand } from './check.js';
 import { addClusterCommand } from './cluster.js';
+import { addConvertCommand } from './convert.js';
 import { addDoctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
 import { addExplainCommand } from './explain.js';
@@ -13,12 +15,20 @@ import { addProfileCommand } from './profile.js';
 import { addResumeCommand } from './resume.js';
 import { addRunCommand } from './run.js';
 
+/** `check` shows them all. */
+const MOST_OTHERS_SHOWN = 9;
+
 function report(error: unknown): number {
   // Commander has said it already.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   const isInput = error instanceof InputError;
   const fix = isInput || error instanceof RunError ? error.fix : undefined;
   process.stderr.write(formatDiagnostic(messageOf(error), isInput ? error.place : undefined, fix));
+  const others = error instanceof InputErrors ? error.all.slice(1) : [];
+  for (const each of others.slice(0, MOST_OTHERS_SHOWN))
+    process.stderr.write(formatDiagnostic(each.message, each.place, each.fix));
+  if (others.length > MOST_OTHERS_SHOWN)
+    process.stderr.write(formatDiagnostic('there are more errors than these'));
   return isInput ? EXIT.badInput : EXIT.failed;
 }
 
@@ -38,7 +48,9 @@ addResumeCommand(program);
 addProfileCommand(program);
 addClusterCommand(program);
 addAgentCommand(program);
+addCheckCommand(program);
 addExplainCommand(program);
+addConvertCommand(program);
 addDoctorCommand(program);
 
 program.parseAsync().catch((error: unknown) => (process.exitCode = report(error)));

@@ -1,5 +1,6 @@
 // The flags that choose what is run, as opposed to where.
 import { Option, type Command } from 'commander';
+import { MODEL_ENDINGS, SCENARIO_ENDINGS } from '../formats/files.js';
 import type { Overrides } from '../formats/overrides.js';
 import { flagText, parseWhole } from '../formats/text.js';
 import { MAX_COUNT } from '../model/limits.js';
@@ -18,9 +19,15 @@ export const stepsFlag = wholeFlag('--steps', 'the number of steps', 0, MAX_COUN
 
 export const repeatable = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
 
-export function addModelFlags(command: Command, { isFileOptional = false } = {}): Command {
-  return command
-    .argument(isFileOptional ? '[file]' : '<file>', 'a model (.xml .exml .pexml) or a scenario (.yaml .yml)')
+export function addModelFlags(
+  command: Command,
+  { isFileOptional = false, isForStepping = true } = {},
+): Command {
+  command
+    .argument(
+      isFileOptional ? '[file]' : '<file>',
+      `a model (${MODEL_ENDINGS}) or a scenario (${SCENARIO_ENDINGS})`,
+    )
     .optionsGroup('What to run:')
     .option('-n, --steps <n>', 'the number of steps', stepsFlag)
     .option(
@@ -34,7 +41,9 @@ export function addModelFlags(command: Command, { isFileOptional = false } = {})
       'the seed of all random draws',
       wholeFlag('--seed', 'the seed', 0, Number.MAX_SAFE_INTEGER),
     )
-    .option('--set <name=value>', "replace a variable's initial value (repeatable)", repeatable)
+    .option('--set <name=value>', "replace a variable's initial value (repeatable)", repeatable);
+  if (!isForStepping) return command;
+  return command
     .option('--no-fold', "keep a plain model whole, even where the skin's children are alike")
     .addOption(
       new Option('--precision <precision>', 'f64, unless the file or --backend gpu says f32').choices([

@@ -4,7 +4,7 @@ import type { BackendName } from '../backends/partition.js';
 import { loadJob } from '../formats/load.js';
 import { parseBytesPerSecond, parseSeconds } from '../formats/quantities.js';
 import { suggest } from '../formats/suggest.js';
-import { flagText, parseWhole, quote, sliceText, type Text } from '../formats/text.js';
+import { flagText, parseWhole, quote, splitAtCommas, type Text } from '../formats/text.js';
 import { InputError, InterruptError, RunError } from '../model/errors.js';
 import { MAX_COUNT } from '../model/limits.js';
 import { formatJson } from '../report/json.js';
@@ -48,12 +48,7 @@ interface Watch {
 
 const listFlag =
   <Item>(flag: string, parse: (text: Text) => Item) =>
-  (text: string): Item[] => {
-    const items = [...text.matchAll(/(?<=^|,)[^,]*/g)].map(({ index, 0: { length } }) =>
-      sliceText(flagText(flag, text), index, index + length),
-    );
-    return [...new Set(items.map(parse))];
-  };
+  (text: string): Item[] => [...new Set(splitAtCommas(flagText(flag, text)).map(parse))];
 
 function codecOf({ text, at }: Text): CodecName {
   const codec = CODEC_NAMES.find((name) => name === text);

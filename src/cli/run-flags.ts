@@ -19,10 +19,15 @@ export interface RunFlags {
   readonly digest?: boolean;
   readonly out?: string;
   readonly state?: string;
+  readonly stateVariables?: readonly string[];
+  readonly trace?: boolean;
   readonly timeline?: string;
   readonly checkpoint?: string;
   readonly checkpointEvery?: number;
 }
+
+/** A trace shows a plain model as its file has it. */
+export const foldingOf = ({ trace }: RunFlags): { fold?: false } => (trace ? { fold: false } : {});
 
 export const INSECURE_HELP = 'use no keys, also off loopback: anyone who can reach the port can join';
 
@@ -66,7 +71,12 @@ export function addRunFlags(command: Command): Command {
     .option('--digest', 'add a hash of the final state')
     .option('--out <dir>', 'write run.json, record.csv, traces.csv and report.html')
     .option('--timeline <file>', 'write what each agent did when, for Perfetto')
-    .option('--state <file.csv>', "write every replica's final values")
+    .option('--state <file>', "write every replica's final values, as .csv or .arrow")
+    .option('--state-variables <a,b>', 'only these of them', (text, earlier: string[] = []) => [
+      ...earlier,
+      ...text.split(',').map((name) => name.trim()),
+    ])
+    .option('--trace', 'print each step of a small model: what fired, what it consumed, the new values')
     .option(
       '--checkpoint <dir>',
       'keep checkpoints there, for "vesicle resume" and for when an agent is lost',
@@ -91,7 +101,7 @@ export function resumeArguments(flags: RunFlags, steps?: number): string[] {
     'allow-mixed': allowMixed,
     balance,
   };
-  const all = { steps, ...where, json, digest, out, state };
+  const all = { steps, ...where, json, digest, out, state, 'state-variables': flags.stateVariables?.join() };
   return Object.entries(all).flatMap(([flag, value]) =>
     value === undefined ? [] : value === true ? [`--${flag}`] : [`--${flag}`, String(value)],
   );

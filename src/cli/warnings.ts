@@ -1,7 +1,7 @@
 // Notices and warnings go to standard error. A generated file can earn thousands of warnings,
 // so only the first few are shown.
-import type { Notice } from '../model/errors.js';
-import { formatDiagnostic } from '../report/diagnostics.js';
+import type { Notice, Warn } from '../model/errors.js';
+import { formatDiagnostic, inFileOrder } from '../report/diagnostics.js';
 import { counted } from '../report/format.js';
 
 const MOST_SHOWN = 10;
@@ -14,14 +14,27 @@ export function showWarning({ message, place }: Notice): void {
   process.stderr.write(formatDiagnostic(`warning: ${message}`, place));
 }
 
-export async function withWarnings<T>(work: (warn: (notice: Notice) => void) => Promise<T>): Promise<T> {
-  const shown: Notice[] = [];
-  let count = 0;
-  // They wait for the work to succeed, so that an error is the first thing that is read.
-  const result = await work((notice) => {
-    if (count++ < MOST_SHOWN) shown.push(notice);
-  });
-  shown.forEach(showWarning);
-  if (count > MOST_SHOWN) showWarning({ message: `and ${counted(count - MOST_SHOWN, 'more warning')}` });
+export class Warnings {
+  count = 0;
+  readonly #shown: Notice[] = [];
+
+  constructor(private readonly mostShown: number) {}
+
+  readonly add = (notice: Notice): void => {
+    if (this.count++ < this.mostShown) this.#shown.push(notice);
+  };
+
+  show(): void {
+    inFileOrder(this.#shown).forEach(showWarning);
+    const more = this.count - this.#shown.length;
+    if (more > 0) showWarning({ message: `and ${counted(more, 'more warning')}` });
+  }
+}
+
+/** They wait for the work to succeed, so that an error is the first thing that is read. */
+export async function withWarnings<T>(work: (warn: Warn) => Promise<T>, mostShown = MOST_SHOWN): Promise<T> {
+  const warnings = new Warnings(mostShown);
+  const result = await work(warnings.add);
+  warnings.show();
   return result;
 }

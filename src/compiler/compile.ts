@@ -77,6 +77,7 @@ function compileSkin(
   return {
     precision,
     columnCount,
+    series: swarm.series ?? [],
     initialize: initializing.finish(),
     begin,
     end,

@@ -97,6 +97,7 @@ export class Lowering {
     const { builder } = this;
     switch (expression.kind) {
       case 'number':
+      case 'fixed':
         return builder.literal('real', expression.value);
       case 'variable':
         return this.column(expression.index);
@@ -111,15 +112,15 @@ export class Lowering {
         return builder.apply('wholeAdd', builder.leaf('step'), builder.literal('whole', this.#stepsAhead));
       case 'draw':
         return this.#draw(builder.precision === 'f32' ? 'draw24' : 'draw53', expression);
-      case 'digit': {
-        // Through whole numbers, where no rounding can move a draw to the next digit.
+      case 'die': {
+        // Through whole numbers, where no rounding can move a draw to the next side.
         const bits = builder.apply(
           'mul',
           this.#draw('draw24', expression),
           builder.literal('real', 0x1000000),
         );
-        const digit = builder.apply('wholeMod', bits, builder.literal('whole', 10));
-        return builder.apply('wholeAdd', digit, builder.literal('whole', 1));
+        const side = builder.apply('wholeMod', bits, builder.literal('whole', expression.sides));
+        return builder.apply('wholeAdd', side, builder.literal('whole', 1));
       }
       case 'apply':
         return this.#apply(expression);

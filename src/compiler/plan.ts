@@ -1,5 +1,5 @@
 // What the compiler makes of a swarm: a half for the agents and a half for the skin.
-import type { Precision } from '../model/swarm.js';
+import type { Precision, Series } from '../model/swarm.js';
 import type { Downward, Upward } from './exchange.js';
 import type { Kernel } from './kernel.js';
 
@@ -37,6 +37,7 @@ export type UpwardSlots = readonly (readonly number[])[];
 export interface SkinPlan {
   readonly precision: Precision;
   readonly columnCount: number;
+  readonly series: readonly Series[];
   readonly initialize: Kernel;
   /** Inputs and programs. Given what came up from the last step, it outputs what goes down for this one. */
   readonly begin: Kernel;

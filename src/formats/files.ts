@@ -1,65 +1,91 @@
 // The files of a job: each is read once, by its extension, and its text is kept for the run's record.
 import { dirname, extname, isAbsolute, join } from 'node:path';
-import { InputError, type Place, type Source, type Warn } from '../model/errors.js';
-import { MAX_MODEL_BYTES, MAX_SCENARIO_BYTES } from '../model/limits.js';
+import { InputError, type Place, type Source } from '../model/errors.js';
+import { MAX_MODEL_BYTES, MAX_PEP_BYTES, MAX_SCENARIO_BYTES } from '../model/limits.js';
 import type { Model } from '../model/swarm.js';
+import type { CsvFile, CsvRequest } from './csv/csv-file.js';
+import { readPepModel } from './pep/read-model.js';
+import type { Problems } from './problems.js';
 import type { Scenario } from './scenario/scenario.js';
-import { readTexts } from './source.js';
+import { readTexts, streamTexts } from './source.js';
+import type { Text } from './text.js';
 import { pagesOf } from './xml/pages.js';
 import { readXmlModel } from './xml/read-model.js';
 
-const MODEL_EXTENSIONS = ['.xml', '.exml', '.pexml'];
-const SCENARIO_EXTENSIONS = ['.yaml', '.yml'];
+const EXTENSIONS = { xml: ['.xml', '.exml', '.pexml'], pep: ['.pep'], yaml: ['.yaml', '.yml'] };
 
-const hasExtension = (path: string, extensions: readonly string[]): boolean =>
-  extensions.includes(extname(path).toLowerCase());
+export type Format = keyof typeof EXTENSIONS;
 
-export const isScenarioPath = (path: string): boolean => hasExtension(path, SCENARIO_EXTENSIONS);
+export const formatOf = (path: string): Format | undefined =>
+  (Object.keys(EXTENSIONS) as Format[]).find((format) =>
+    EXTENSIONS[format].includes(extname(path).toLowerCase()),
+  );
 
-export const isInputPath = (path: string): boolean =>
-  isScenarioPath(path) || hasExtension(path, MODEL_EXTENSIONS);
+export const MODEL_ENDINGS = [...EXTENSIONS.xml, ...EXTENSIONS.pep].join(' ');
 
-/** The texts of a job's files, by their paths. */
-export type StoredTexts = (path: string) => Iterable<string>;
+export const SCENARIO_ENDINGS = EXTENSIONS.yaml.join(' ');
+
+/** What stands in for the disk, where it gives anything. */
+export interface Stored {
+  readonly texts: (path: string) => Iterable<string> | undefined;
+  readonly csv?: (request: CsvRequest) => CsvFile;
+}
 
 export class Files {
   /** The pages of each file, in the order in which they were read. */
   readonly sources: (readonly Source[])[] = [];
+  readonly csvFiles: CsvFile[] = [];
   readonly #models = new Map<string, Model>();
-  readonly #warn: Warn;
-  readonly #stored: StoredTexts | undefined;
 
-  constructor(warn: Warn, stored?: StoredTexts) {
-    this.#warn = warn;
-    this.#stored = stored;
-  }
+  constructor(
+    private readonly problems: Problems,
+    private readonly stored?: Stored,
+  ) {}
 
   #texts(path: string, maxBytes: number, namedAt?: Place): Iterable<string> {
-    return this.#stored?.(path) ?? readTexts(path, maxBytes, namedAt);
+    return this.stored?.texts(path) ?? readTexts(path, maxBytes, namedAt);
+  }
+
+  #source(path: string, maxBytes: number, namedAt?: Place): Source {
+    const source = { name: path, text: [...this.#texts(path, maxBytes, namedAt)].join('') };
+    this.sources.push([source]);
+    return source;
+  }
+
+  #readModel(path: string, namedAt?: Place): Model {
+    const format = formatOf(path);
+    if (format === 'pep') return readPepModel(this.#source(path, MAX_PEP_BYTES, namedAt), this.problems);
+    if (format !== 'xml') {
+      const fix = `A model's name ends in ${MODEL_ENDINGS}${namedAt ? '' : `, and a scenario's in ${SCENARIO_ENDINGS}`}`;
+      throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);
+    }
+    const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
+    this.sources.push(pages);
+    return readXmlModel(pages, this.problems);
   }
 
   model(path: string, namedAt?: Place): Model {
-    if (!hasExtension(path, MODEL_EXTENSIONS)) {
-      const scenarios = namedAt ? '' : `, and a scenario's in ${SCENARIO_EXTENSIONS.join(' ')}`;
-      const fix = `A model's name ends in ${MODEL_EXTENSIONS.join(' ')}${scenarios}`;
-      throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);
-    }
-    const known = this.#models.get(path);
-    if (known) return known;
-    const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
-    this.sources.push(pages);
-    const model = readXmlModel(pages, this.#warn);
+    const model = this.#models.get(path) ?? this.#readModel(path, namedAt);
     this.#models.set(path, model);
     return model;
   }
 
   async scenario(path: string): Promise<Scenario> {
     // Loaded late, since a plain model starts sooner without the YAML parser.
-    const { readScenario } = await import('./scenario/read-scenario.js');
-    const source = { name: path, text: [...this.#texts(path, MAX_SCENARIO_BYTES)].join('') };
-    this.sources.push([source]);
-    return readScenario(source, ({ text, at }) =>
-      this.model(isAbsolute(text) ? text : join(dirname(path), text), at()),
-    );
+    const [{ readScenario }, { readCsv }] = await Promise.all([
+      import('./scenario/read-scenario.js'),
+      import('./csv/read-csv.js'),
+    ]);
+    const beside = ({ text }: Text): string => (isAbsolute(text) ? text : join(dirname(path), text));
+    const csv = (request: CsvRequest): CsvFile => {
+      const its = beside(request.file);
+      const file =
+        this.stored?.csv?.(request) ??
+        readCsv(its, streamTexts(its, request.file.at()), request, this.problems);
+      this.csvFiles.push(file);
+      return file;
+    };
+    const model = (name: Text): Model => this.model(beside(name), name.at());
+    return readScenario(this.#source(path, MAX_SCENARIO_BYTES), { model, csv }, this.problems);
   }
 }

@@ -1,11 +1,14 @@
 // From a file and the flags that override it to a swarm and the length of its run.
-import { fold, type Folding } from '../compiler/folding/fold.js';
+import { fold, notFolded, obstacleIn, type Folding } from '../compiler/folding/fold.js';
 import { stopOf } from '../compiler/folding/folded-swarm.js';
 import { flagPlace, InputError, type Source, type Warn } from '../model/errors.js';
-import { MAX_COUNT } from '../model/limits.js';
+import { unreadPresets } from '../model/reads.js';
 import { fullName, type Model, type Swarm } from '../model/swarm.js';
-import { Files, isScenarioPath, type StoredTexts } from './files.js';
+import type { CsvFile } from './csv/csv-file.js';
+import { Files, formatOf, type Stored } from './files.js';
+import { mostStepsOf } from './length.js';
 import type { Overrides } from './overrides.js';
+import { Problems } from './problems.js';
 import { EMPTY_SECTION, type Scenario } from './scenario/scenario.js';
 import { textAt } from './text.js';
 
@@ -19,26 +22,33 @@ export interface Job {
   /** Where the file asks for one. */
   readonly precision?: Scenario['precision'];
   readonly overrides: Overrides;
-  /** The pages of the file, then of those that it names. */
+  /** The pages of the file, then of the models that it names. */
   readonly sources: readonly (readonly Source[])[];
+  readonly csvFiles: readonly CsvFile[];
 }
 
 function scenarioOfModel(model: Model, path: string): Scenario {
   const name = textAt('replica', flagPlace('the model', path));
   return {
+    definitions: [],
     skin: EMPTY_SECTION,
     populations: [{ ...EMPTY_SECTION, name, model, count: { value: 1 }, randomize: false }],
   };
 }
 
-async function resolve(scenario: Scenario, overrides: Overrides, seed: number, warn: Warn): Promise<Swarm> {
+async function resolve(
+  scenario: Scenario,
+  overrides: Overrides,
+  seed: number,
+  problems: Problems,
+): Promise<Swarm> {
   // Loaded late, since most plain models have no expression to resolve.
   const [{ overridePopulations, settingsOf }, { buildSwarm }] = await Promise.all([
     import('./overrides.js'),
     import('./scenario/build-swarm.js'),
   ]);
-  const populations = overridePopulations(scenario.populations, overrides, warn);
-  return buildSwarm({ ...scenario, populations }, seed, settingsOf(overrides));
+  const populations = overridePopulations(scenario.populations, overrides, problems.warn);
+  return buildSwarm({ ...scenario, populations }, seed, settingsOf(overrides), problems);
 }
 
 async function loadPlain(
@@ -46,27 +56,23 @@ async function loadPlain(
   overrides: Overrides,
   asReplica: () => Promise<Swarm>,
 ): Promise<Pick<Job, 'swarm' | 'folding'>> {
-  const { variables } = model;
-  if (overrides.randomize) {
+  const { variables, programs } = model;
+  const flag = overrides.randomize ? '--randomize' : overrides.fold === false ? '--no-fold' : undefined;
+  const obstacle = flag ? `there is ${flag}` : obstacleIn(model);
+  if (obstacle) {
     const plain = {
       variables,
-      programCount: model.programs.length,
+      programCount: programs.length,
       inSkin: [],
       inReplicas: [[[...variables.keys()]]],
     };
-    return { swarm: { ...(await asReplica()), plain } };
+    return { swarm: { ...(await asReplica()), plain }, folding: notFolded(model, obstacle) };
   }
   // A replica's first assignments are the file's own values.
-  const settings = overrides.set?.length
-    ? (await asReplica()).populations[0].initial.slice(variables.length)
-    : [];
-  return fold(model, settings, overrides.fold === false ? 'there is --no-fold' : undefined);
-}
-
-/** The models' own length, where those that have one agree. */
-function cyclesOf(models: readonly Model[]): number | undefined {
-  const lengths = new Set(models.flatMap(({ cycles }) => cycles ?? []));
-  return lengths.size === 1 ? [...lengths][0] : undefined;
+  return fold(
+    model,
+    overrides.set?.length ? (await asReplica()).populations[0].initial.slice(variables.length) : [],
+  );
 }
 
 /** They may come in one object with all other flags. */
@@ -74,45 +80,56 @@ function onlyOverrides({ steps, seed, replicas, randomize, fold, set }: Override
   return { steps, seed, replicas, randomize, fold, set };
 }
 
-/** With `stored`, the files are not looked for on the disk. */
-export async function loadJob(
+async function readJob(
   path: string,
   overrides: Overrides,
-  warn: Warn,
-  stored?: StoredTexts,
+  problems: Problems,
+  stored?: Stored,
 ): Promise<Job> {
-  const files = new Files(warn, stored);
-  const isScenario = isScenarioPath(path);
+  const [files, { warn }] = [new Files(problems, stored), problems];
+  const isScenario = formatOf(path) === 'yaml';
   const scenario = isScenario ? await files.scenario(path) : scenarioOfModel(files.model(path), path);
   const models = [...new Set(scenario.populations.flatMap(({ model }) => model ?? []))];
   const seed = overrides.seed ?? scenario.seed ?? 0;
-  const replicate = (): Promise<Swarm> => resolve(scenario, overrides, seed, warn);
+  const replicate = (): Promise<Swarm> => resolve(scenario, overrides, seed, problems);
 
   const isPlain = !isScenario && !overrides.replicas?.length;
-  const { swarm, folding } = isPlain
-    ? await loadPlain(models[0], overrides, replicate)
-    : { swarm: await replicate() };
-  const stop = isPlain && overrides.steps === undefined ? stopOf(models[0], swarm) : swarm.stop;
+  const loaded = isPlain ? await loadPlain(models[0], overrides, replicate) : { swarm: await replicate() };
+  const stop = isPlain && overrides.steps === undefined ? stopOf(models[0], loaded.swarm) : loaded.swarm.stop;
+  const swarm = { ...loaded.swarm, stop };
   for (const stopper of isPlain
     ? []
-    : models.flatMap(({ variables }) => variables.filter(({ stops }) => stops))) {
+    : models.flatMap(({ variables }) => variables.filter(({ stops }) => stops)))
     warn({ message: `the stop variable ${fullName(stopper)} is ignored, since the model is replicated` });
-  }
-  const steps = overrides.steps ?? scenario.steps ?? cyclesOf(models) ?? (stop && MAX_COUNT);
+  for (const { variable, place } of unreadPresets(swarm))
+    warn({ message: `this column declares ${fullName(variable)}, and nothing reads that`, place });
   return {
-    swarm: { ...swarm, stop },
-    folding,
-    steps,
+    ...loaded,
+    swarm,
+    steps: mostStepsOf(swarm, models, { flag: overrides.steps, file: scenario.steps }, warn),
     seed,
     precision: scenario.precision,
     overrides: onlyOverrides(overrides),
     sources: files.sources,
+    csvFiles: files.csvFiles,
   };
 }
+
+/** Its error holds all that was found wrong. */
+export function loadJob(path: string, overrides: Overrides, warn: Warn, stored?: Stored): Promise<Job> {
+  const problems = new Problems(warn);
+  return problems.settle(() => readJob(path, overrides, problems, stored));
+}
+
+const OWN_LENGTHS = {
+  yaml: ', or add "steps" or "stop" to the file',
+  xml: ', or add <cycles> to the file',
+  pep: '',
+};
 
 export function stepsOf({ steps, sources: [file] }: Job): number {
   if (steps !== undefined) return steps;
   const [{ name }] = file;
-  const fix = `Pass --steps N, or add ${isScenarioPath(name) ? '"steps" or "stop"' : '<cycles>'} to the file.`;
+  const fix = `Pass --steps N${OWN_LENGTHS[formatOf(name) ?? 'pep']}.`;
   throw new InputError(`${name} does not say how many steps to run, and there is no --steps`, undefined, fix);
 }

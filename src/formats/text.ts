@@ -21,6 +21,11 @@ export function sliceText(whole: Text, start: number, end?: number): Text {
   return { text: piece.trim(), at: (index = 0) => whole.at(start + skipped + index) };
 }
 
+export const splitAtCommas = (whole: Text): Text[] =>
+  [...whole.text.matchAll(/(?<=^|,)[^,]*/g)].map(({ index, 0: { length } }) =>
+    sliceText(whole, index, index + length),
+  );
+
 /** Users' text in a message, cut to a length that can be read. */
 export const quote = (text: string): string => `"${text.length > 60 ? `${text.slice(0, 57)}...` : text}"`;
 

@@ -65,6 +65,10 @@ export class YamlValue {
     return !node || (isScalar(node) && node.type === 'PLAIN' && /^(|~|null)$/.test(String(node.value)));
   }
 
+  get isMapping(): boolean {
+    return isMap(this.#node);
+  }
+
   #child(node: unknown, label: string, offset = this.place.offset): YamlValue {
     return new YamlValue(this.#source, this.#anchored, node, label, offset);
   }
@@ -149,6 +153,12 @@ export class YamlValue {
     const seen = new Set<string>();
     return node.items.map((pair, position) => {
       const key = this.#child(pair.key, `a key of ${this.label}`).text();
+      if (node.flow && count(key.text, '(') > count(key.text, ')'))
+        throw new InputError(
+          'inside { }, YAML ends a key at a comma',
+          key.at(),
+          'Quote it, or give each key a line of its own.',
+        );
       if (seen.has(key.text)) throw new InputError(`${quote(key.text)} is given twice`, key.at());
       seen.add(key.text);
       const value = this.#child(pair.value, quote(key.text), key.at().offset);
@@ -169,18 +179,24 @@ export class YamlValue {
     );
   }
 
-  /** A mapping whose keys are all known. */
-  fields<Key extends string>(known: readonly Key[]): Partial<Record<Key, YamlValue>> {
+  /** A mapping whose keys are all known. `onUnknown` takes the error of any other, which is then left out. */
+  fields<Key extends string>(
+    known: readonly Key[],
+    onUnknown?: (error: InputError) => void,
+  ): Partial<Record<Key, YamlValue>> {
     const fields: Partial<Record<string, YamlValue>> = {};
     for (const [key, value] of this.entries()) {
-      if (!(known as readonly string[]).includes(key.text)) {
-        throw new InputError(
-          `unknown key ${quote(key.text)} in ${this.label}`,
-          key.at(),
-          suggest(key.text, known),
-        );
+      if ((known as readonly string[]).includes(key.text)) {
+        fields[key.text] = value;
+        continue;
       }
-      fields[key.text] = value;
+      const error = new InputError(
+        `unknown key ${quote(key.text)} in ${this.label}`,
+        key.at(),
+        suggest(key.text, known),
+      );
+      if (!onUnknown) throw error;
+      onUnknown(error);
     }
     return fields;
   }

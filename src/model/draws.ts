@@ -28,7 +28,9 @@ export function normal(name: DrawName, mean: Expression, sd: Expression, trial?:
   return apply('add', mean, apply('mul', sd, apply('mul', radius, apply('cos', angle))));
 }
 
-/** A whole number from 1 to 10. */
-export function digit(name: DrawName): Expression {
-  return { kind: 'digit', key: drawKey(name) };
-}
+/** A whole number from 1 to `sides`. */
+export const die = (name: DrawName, sides: number): Expression => ({
+  kind: 'die',
+  key: drawKey(name),
+  sides,
+});

@@ -6,6 +6,8 @@ export interface Source {
   readonly text: string;
   /** A very long file is held as pages. */
   readonly previous?: Source;
+  /** Of a text that is a part of its file: the lines before it. */
+  readonly linesBefore?: number;
   /** A flag has no lines to count. */
   readonly isFlag?: boolean;
 }
@@ -31,6 +33,17 @@ export class InputError extends Error {
     readonly fix?: string,
   ) {
     super(message);
+  }
+}
+
+/** It speaks as the first of them. */
+export class InputErrors extends InputError {
+  constructor(
+    readonly all: readonly InputError[],
+    /** The search for more was given up. */
+    readonly isCutShort = false,
+  ) {
+    super(all[0].message, all[0].place, all[0].fix);
   }
 }
 

@@ -8,6 +8,8 @@ export type DrawKey = readonly [number, number];
 
 export type Expression =
   | { readonly kind: 'number'; readonly value: number }
+  /** A number that is part of a function, and not one of the file's own, such as the degrees in a radian. */
+  | { readonly kind: 'fixed'; readonly value: number }
   /** A variable of the same replica or, in the skin, of the skin. */
   | { readonly kind: 'variable'; readonly index: number }
   /** A variable of the skin, read by a replica. */
@@ -16,8 +18,8 @@ export type Expression =
   | { readonly kind: 'step' }
   /** Uniform in [0, 1). `trial` stands in for the replica. */
   | { readonly kind: 'draw'; readonly key: DrawKey; readonly trial?: Expression }
-  /** A whole number from 1 to 10, the same in both precisions. */
-  | { readonly kind: 'digit'; readonly key: DrawKey }
+  /** A whole number from 1 to `sides`, the same in both precisions. */
+  | { readonly kind: 'die'; readonly key: DrawKey; readonly sides: number }
   | Aggregate
   /** More operands than the operator takes are combined from the left. */
   | { readonly kind: 'apply'; readonly operator: Operator; readonly operands: readonly Expression[] };
@@ -39,6 +41,14 @@ export const apply = (operator: Operator, ...operands: Expression[]): Expression
   operands,
 });
 
+/** The expression and all its parts, but for those of an aggregate, which belong to other compartments. */
+export function partsOf(expression: Expression, found: Expression[] = []): Expression[] {
+  found.push(expression);
+  if (expression.kind === 'draw' && expression.trial) partsOf(expression.trial, found);
+  if (expression.kind === 'apply') for (const operand of expression.operands) partsOf(operand, found);
+  return found;
+}
+
 /** The variables that a production names, each once, in order of appearance. */
 export function variablesOf(production: Expression, found = new Set<number>()): Set<number> {
   if (production.kind === 'variable') found.add(production.index);
@@ -58,7 +68,7 @@ export function combineOperands<T>(
 
 /** The value in f64 of an expression of numbers alone. */
 export function constantValue(expression: Expression): number | undefined {
-  if (expression.kind === 'number') return expression.value;
+  if (expression.kind === 'number' || expression.kind === 'fixed') return expression.value;
   if (expression.kind !== 'apply') return undefined;
   const { operands: types, evaluate } = OPERATORS[expression.operator];
   const values: number[] = [];

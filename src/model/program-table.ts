@@ -1,7 +1,8 @@
 // A model's programs, stored as shared forms and the variables and numbers that fill them.
 // A flat file of a million programs has a few dozen forms, and folding compares forms, not trees.
+import type { Place, Source } from './errors.js';
 import { number, variable, type Expression } from './expression.js';
-import type { WrittenProgram } from './swarm.js';
+import type { Choice, Dialect, WrittenProgram } from './swarm.js';
 
 /**
  * A program with its variables and numbers left open. Its variables are those of the production, then the
@@ -36,6 +37,7 @@ export function replaceLeaves(
 }
 
 function keyOf(expression: Expression): string {
+  if (expression.kind === 'fixed') return String(expression.value);
   if (expression.kind !== 'apply') return expression.kind[0];
   let key = `${expression.operator}(`;
   for (const operand of expression.operands) key += `${keyOf(operand)} `;
@@ -50,6 +52,15 @@ export class ProgramTable implements Iterable<WrittenProgram> {
   readonly #numbers: number[] = [];
   readonly #variableStarts = [0];
   readonly #numberStarts = [0];
+  readonly #sources: Source[] = [];
+  readonly #offsets: number[] = [];
+  readonly #choices = new Map<number, Choice>();
+
+  constructor(readonly dialect: Dialect) {}
+
+  get hasChoices(): boolean {
+    return this.#choices.size > 0;
+  }
 
   get length(): number {
     return this.#forms.length;
@@ -82,7 +93,17 @@ export class ProgramTable implements Iterable<WrittenProgram> {
     return { form, variables, numbers };
   }
 
-  add(home: number, form: ProgramForm, variables: readonly number[], numbers: readonly number[]): void {
+  add(
+    home: number,
+    form: ProgramForm,
+    variables: readonly number[],
+    numbers: readonly number[],
+    place: Place,
+    choice?: Choice,
+  ): void {
+    if (choice) this.#choices.set(this.length, choice);
+    this.#sources.push(place.source);
+    this.#offsets.push(place.offset);
     this.#homes.push(home);
     this.#forms.push(form);
     for (const index of variables) this.#variables.push(index);
@@ -125,6 +146,10 @@ export class ProgramTable implements Iterable<WrittenProgram> {
         coefficient: numbers[form.literals + term],
         target: { kind: 'own', index },
       })),
+      dialect: this.dialect,
+      choice: this.#choices.get(program),
+      home: this.#homes[program],
+      place: { source: this.#sources[program], offset: this.#offsets[program] },
     };
   }
 

@@ -1,7 +1,8 @@
 // From a program as written to its guard, what it consumes and its shares.
+import { die, type DrawName } from './draws.js';
 import { InputError, type Place } from './errors.js';
 import { apply, number, variable, variablesOf, type Expression } from './expression.js';
-import type { Program, WrittenProgram } from './swarm.js';
+import type { Dialect, Program, WrittenProgram } from './swarm.js';
 
 /** A target in a population stands for one term per replica. */
 export function coefficientSum(terms: WrittenProgram['terms'], counts: readonly number[] = []): number {
@@ -18,24 +19,38 @@ export function checkCoefficientSum(sum: number, place: Place): void {
   }
 }
 
-/** An enzyme that exceeds the smallest absolute value exceeds at least one. A NaN is never that one. */
-function enzymeGuard(enzyme: number, reads: readonly number[]): Expression {
-  if (reads.length === 0) return number(0);
-  const operands = reads.map((index) => apply('gt', variable(enzyme), apply('abs', variable(index))));
+/** An enzyme that exceeds the smallest value exceeds at least one. A NaN is never that one. */
+export function enzymeGuard(enzyme: number, reads: readonly number[], dialect: Dialect): Expression {
+  if (reads.length === 0) return number(Number(dialect === 'pep'));
+  const operands = reads.map((index) =>
+    apply('gt', variable(enzyme), dialect === 'pep' ? variable(index) : apply('abs', variable(index))),
+  );
   return { kind: 'apply', operator: 'or', operands };
 }
 
+/** Where a program stands. */
+export interface Setting {
+  readonly constants?: ReadonlySet<number>;
+  /** Of the populations. */
+  readonly counts?: readonly number[];
+  /** Names the draws of its compartment. */
+  readonly luck?: DrawName;
+}
+
 export function lowerProgram(
-  { production, enzyme, terms }: WrittenProgram,
-  constants: ReadonlySet<number>,
-  counts: readonly number[] = [],
+  written: WrittenProgram,
+  { constants, counts, luck = [] }: Setting = {},
 ): Program {
+  const { production, enzyme, terms, dialect, choice } = written;
   const reads = [...variablesOf(production)];
   const sum = coefficientSum(terms, counts);
+  const isChosen =
+    choice && apply('eq', die([...luck, 'choice', choice.membrane], choice.count), number(choice.rank + 1));
   return {
-    guard: enzyme === undefined ? undefined : enzymeGuard(enzyme, reads),
+    guard: enzyme === undefined ? isChosen : enzymeGuard(enzyme, reads, dialect),
     production,
-    consumes: reads.filter((index) => !constants.has(index)),
+    consumes: constants ? reads.filter((index) => !constants.has(index)) : reads,
     shares: terms.map(({ coefficient, target }) => ({ target, ratio: number(coefficient / sum) })),
+    written,
   };
 }

@@ -1,5 +1,5 @@
 // A model file as the seed of a population, with its own numbers or with random ones.
-import { digit, type DrawName } from './draws.js';
+import { die, type DrawName } from './draws.js';
 import { apply, number, variable, type Expression } from './expression.js';
 import { lowerProgram } from './programs.js';
 import { mapped, type Sequence } from './sequence.js';
@@ -12,11 +12,13 @@ export interface Seed {
   readonly programs: Sequence<Program>;
 }
 
-export function plainSeed(model: Model, constants: ReadonlySet<number>): Seed {
+const digit = (name: DrawName): Expression => die(name, 10);
+
+export function plainSeed(model: Model, constants: ReadonlySet<number>, luck: DrawName): Seed {
   return {
     initialValues: model.variables.map(({ initial }) => number(initial)),
     parameters: [],
-    programs: mapped(model.programs, (program) => lowerProgram(program, constants)),
+    programs: mapped(model.programs, (program) => lowerProgram(program, { constants, luck })),
   };
 }
 
@@ -24,7 +26,7 @@ export function plainSeed(model: Model, constants: ReadonlySet<number>): Seed {
 export function randomizedSeed(
   model: Model,
   constants: ReadonlySet<number>,
-  population: DrawName,
+  luck: DrawName,
   firstParameter: number,
 ): Seed {
   const parameters: Assignment[] = [];
@@ -36,21 +38,22 @@ export function randomizedSeed(
 
   const programs = Array.from(model.programs, (written, rank): Program => {
     let drawn = 0;
-    const next = (): Expression => digit([...population, 'randomize', rank, drawn++]);
+    const next = (): Expression => digit([...luck, 'randomize', rank, drawn++]);
     const coefficients = written.terms.map(next);
     const sum: Expression = { kind: 'apply', operator: 'add', operands: coefficients };
-    const program = lowerProgram(written, constants);
+    const program = lowerProgram(written, { constants, luck });
     return {
       ...program,
       production: replaceNumbers(program.production, () => parameter(next())),
       shares: program.shares.map(({ target }, term) => ({
         target,
+        coefficient: coefficients[term],
         ratio: coefficients.length === 1 ? number(1) : parameter(apply('div', coefficients[term], sum)),
       })),
     };
   });
 
-  const initialValues = model.variables.map((each) => digit([...population, 'randomize', fullName(each)]));
+  const initialValues = model.variables.map((each) => digit([...luck, 'randomize', fullName(each)]));
   return { initialValues, parameters, programs };
 }
 

@@ -1,6 +1,7 @@
 // Numerical P systems: one model as a file describes it, and the swarm that a run steps.
 import type { Place } from './errors.js';
 import type { Expression } from './expression.js';
+import type { NumberTable } from './number-table.js';
 import type { ProgramTable } from './program-table.js';
 import type { Sequence } from './sequence.js';
 
@@ -27,6 +28,8 @@ export interface Share {
   readonly target: Target;
   /** The target's coefficient over the sum of the program's coefficients. */
   readonly ratio: Expression;
+  /** Where each replica has a coefficient of its own, in place of the written one. */
+  readonly coefficient?: Expression;
 }
 
 /** A program with its dialect lowered away. */
@@ -36,11 +39,25 @@ export interface Program {
   readonly production: Expression;
   readonly consumes: readonly number[];
   readonly shares: readonly Share[];
+  /** Left out by folding. */
+  readonly written?: WrittenProgram;
 }
 
 export interface Assignment {
   readonly index: number;
   readonly value: Expression;
+  /** Where a scenario or a flag gave it. */
+  readonly place?: Place;
+}
+
+/** Whose rule an enzyme follows. PeP's takes no absolute values. */
+export type Dialect = 'simp' | 'pep';
+
+/** In each step, one of a membrane's programs is picked at random. */
+export interface Choice {
+  readonly membrane: string;
+  readonly rank: number;
+  readonly count: number;
 }
 
 /** A program as its author wrote it. */
@@ -48,6 +65,11 @@ export interface WrittenProgram {
   readonly production: Expression;
   readonly enzyme?: number;
   readonly terms: readonly { readonly coefficient: number; readonly target: Target }[];
+  readonly dialect: Dialect;
+  readonly choice?: Choice;
+  /** The index of its membrane. */
+  readonly home: number;
+  readonly place: Place;
 }
 
 export interface Membrane {
@@ -61,9 +83,13 @@ export interface ModelVariable extends Variable {
   readonly home: number;
   readonly initial: number;
   readonly stops: boolean;
+  /** Which of SimP's marks it has, for a host that sets and reads it. They change no run. */
+  readonly isInput: boolean;
+  readonly isOutput: boolean;
+  readonly place: Place;
 }
 
-/** A tree of membranes, flattened: membranes, variables and programs are in file order, parents first. */
+/** A tree of membranes, flattened, parents first. The programs are in the order in which their shares are added. */
 export interface Model {
   readonly membranes: readonly Membrane[];
   readonly variables: readonly ModelVariable[];
@@ -81,13 +107,28 @@ export interface Compartment {
   /** Run before every step, in order. */
   readonly inputs: readonly Assignment[];
   readonly programs: Sequence<Program>;
+  /** The file that gave its first variables and programs. Left out by folding. */
+  readonly model?: Model;
 }
 
 /** Values that are given for each replica, and set before its `initial`. */
 export interface Presets {
   readonly columns: readonly number[];
-  /** [column][replica] */
-  readonly values: Float64Array;
+  /** Gives [column][replica]. */
+  readonly load: (firstId: number, count: number) => Float64Array;
+  /** Where a table names each column. */
+  readonly places?: readonly Place[];
+}
+
+/** Values for each step, which are put into parameters of the skin before its inputs. */
+export interface Series {
+  readonly firstColumn: number;
+  /** The steps that a row lasts. */
+  readonly cycle: number;
+  readonly table: NumberTable;
+  readonly path: string;
+  /** Where the scenario names it. */
+  readonly place: Place;
 }
 
 export interface Population extends Compartment {
@@ -101,12 +142,12 @@ export interface Population extends Compartment {
 export interface Trace {
   readonly population: number;
   readonly replicas: readonly number[];
-  readonly variables: readonly { readonly label: string; readonly index: number }[];
+  readonly variables: readonly { readonly label: string; readonly index: number; readonly place: Place }[];
 }
 
 export interface Recording {
   readonly every: number;
-  readonly values: readonly { readonly name: string; readonly value: Expression }[];
+  readonly values: readonly { readonly name: string; readonly value: Expression; readonly place: Place }[];
   readonly traces: readonly Trace[];
 }
 
@@ -124,9 +165,20 @@ export interface Swarm {
   readonly plain?: PlainLayout;
   readonly skin: Compartment;
   readonly populations: readonly Population[];
+  readonly series?: readonly Series[];
   readonly stop?: Expression;
   readonly record?: Recording;
 }
+
+/** Compartment 0 is the skin, and the populations follow. */
+export const compartmentsOf = ({ skin, populations }: Swarm): readonly Compartment[] => [
+  skin,
+  ...populations,
+];
+
+/** For a program of compartment `own`. */
+export const compartmentOfTarget = (target: Target, own: number): number =>
+  target.kind === 'own' ? own : target.kind === 'skin' ? 0 : target.population + 1;
 
 /** The populations that results speak of. A plain model is one population of one. */
 export const reportedPopulations = ({

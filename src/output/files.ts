@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isInputPath } from '../formats/files.js';
+import { formatOf } from '../formats/files.js';
 import { describeFileError } from '../formats/source.js';
 import { flagPlace, InputError, RunError, type Place } from '../model/errors.js';
 import { Flusher, syncFolder } from './durable.js';
@@ -53,7 +53,7 @@ export function prepareToWrite(path: string, askedAt?: Place): void {
 /** A flag that is left without its file takes the next word, which may well be the model's. */
 export function prepareToWriteReport(path: string, flag: string): void {
   const place = flagPlace(flag, path);
-  if (isInputPath(path))
+  if (formatOf(path))
     throw new InputError('that is the name of a model or a scenario, which would be replaced', place);
   prepareToWrite(path, place);
 }

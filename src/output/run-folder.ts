@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Job } from '../formats/load.js';
 import { flagPlace, InputError, type Source } from '../model/errors.js';
+import { MAX_EMBEDDED_CHARACTERS } from '../model/limits.js';
 import type { RecordRow, RunResult, StatePiece } from '../model/result.js';
 import type { Trace } from '../model/swarm.js';
 import { RELEASE } from '../package.js';
@@ -14,9 +15,6 @@ import { formatJson, resultObject } from '../report/json.js';
 import { csvHeader } from './csv.js';
 import { prepareToWrite, writeWhole, writing } from './files.js';
 import { lockFolder } from './lock.js';
-
-/** A longer file is known by its hash alone. */
-const MOST_EMBEDDED_CHARACTERS = 16 * 2 ** 20;
 
 /** The flags that changed the model, and that no result reports, as they would be typed again. */
 const modelArguments = ({ replicas = [], randomize, fold, set = [] }: Job['overrides']): string[] => [
@@ -32,7 +30,7 @@ function describeFile(pages: readonly Source[]): object {
   return {
     path: pages[0].name,
     sha256: texts.reduce((hash, text) => hash.update(text), createHash('sha256')).digest('hex'),
-    text: length <= MOST_EMBEDDED_CHARACTERS ? texts.join('') : undefined,
+    text: length <= MAX_EMBEDDED_CHARACTERS ? texts.join('') : undefined,
   };
 }
 
@@ -63,6 +61,7 @@ export class RunFolder {
   /** Populations share the column of a variable that they name alike. */
   readonly #traceLabels: readonly string[];
   #series: RecordSeries;
+  #unlock: (() => void) | undefined;
 
   constructor(path: string, job: Job) {
     this.#job = job;
@@ -81,10 +80,11 @@ export class RunFolder {
     return [this.#resultPath, this.#reportPath, this.#record.path, this.#traces.path];
   }
 
-  /** For the rest of the process. */
+  /** Until it is closed. */
   async lock(): Promise<void> {
     const path = dirname(this.#resultPath);
-    if (!(await lockFolder(path, 'out')))
+    this.#unlock = await lockFolder(path, 'out');
+    if (!this.#unlock)
       throw new InputError('another run is writing to this folder', flagPlace('--out', path));
   }
 
@@ -99,7 +99,7 @@ export class RunFolder {
 
   /** Replaces an earlier run in the folder, so it waits until this one is sure to start. */
   begin(): void {
-    this.close();
+    this.#closeFiles();
     for (const path of [this.#resultPath, this.#reportPath])
       writing(path, () => rmSync(path, { force: true }));
     this.#series = new RecordSeries(this.#job.swarm);
@@ -136,7 +136,7 @@ export class RunFolder {
   }
 
   async finish(result: RunResult, totalSeconds: number): Promise<void> {
-    const { sources, seed, overrides } = this.#job;
+    const { sources, csvFiles, seed, overrides } = this.#job;
     const { backend, precision, devices, isMixed } = result;
     // --steps would turn a model's stop variable off, and a run that it ended needs no length.
     const length = result.ended === 'stop' && this.#job.swarm.plain ? [] : ['--steps', String(result.steps)];
@@ -158,7 +158,10 @@ export class RunFolder {
         precision,
       ],
       devices,
-      files: sources.map(describeFile),
+      files: [
+        ...sources.map(describeFile),
+        ...new Map(csvFiles.map(({ path, sha256, text }) => [path, { path, sha256, text }])).values(),
+      ],
     };
     await writeWhole(this.#resultPath, (write) =>
       write(formatJson({ ...resultObject(result, totalSeconds), repeat })),
@@ -178,8 +181,13 @@ export class RunFolder {
     await writeWhole(this.#reportPath, (write) => write(page));
   }
 
-  close(): void {
+  #closeFiles(): void {
     this.#record.close();
     this.#traces.close();
+  }
+
+  close(): void {
+    this.#closeFiles();
+    this.#unlock?.();
   }
 }

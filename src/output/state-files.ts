@@ -1,52 +1,85 @@
 // `--state`: a row for each replica, and a file for each population.
 import { extname } from 'node:path';
+import { reportedNames, type SwarmNames } from '../formats/scenario/names.js';
+import { flagText, quote } from '../formats/text.js';
 import { flagPlace, InputError } from '../model/errors.js';
 import type { StatePiece } from '../model/result.js';
-import { fullName, reportedPopulations, type Swarm, type Variable } from '../model/swarm.js';
-import { formatExact } from '../report/format.js';
-import { csvHeader } from './csv.js';
+import { fullName, type Precision, type Swarm } from '../model/swarm.js';
 import { prepareToWrite, writeWhole } from './files.js';
 
-async function* linesOf(
-  variables: readonly Variable[],
+type WriteState = (
+  write: (piece: string | Uint8Array) => void,
+  names: readonly string[],
   pieces: AsyncIterable<StatePiece>,
-): AsyncGenerator<string> {
-  yield csvHeader(['id', ...variables.map(fullName)]);
-  for await (const { firstId, count, values } of pieces) {
-    let text = '';
-    for (let replica = 0; replica < count; replica++) {
-      const cells = [String(firstId + replica)];
-      for (let at = replica; at < values.length; at += count) cells.push(formatExact(values[at]));
-      text += `${cells.join()}\n`;
-    }
-    yield text;
-  }
+  precision: Precision,
+) => Promise<void>;
+
+const WRITERS = new Map<string, () => Promise<WriteState>>([
+  ['.csv', async () => (await import('./state-csv.js')).writeStateCsv],
+  ['.arrow', async () => (await import('./state-arrow.js')).writeStateArrow],
+]);
+
+interface StateFile {
+  readonly path: string;
+  readonly population: number;
+  readonly columns: Uint32Array;
+  readonly names: readonly string[];
+}
+
+/** By population. A name picks its variable in every population that has it. */
+function columnsOf(names: SwarmNames, wanted?: readonly string[]): number[][] {
+  if (!wanted) return names.populations.map(({ variables }) => [...variables.keys()]);
+  const found = wanted.map((text) => {
+    const name = flagText('--state-variables', text);
+    const owners = names.populations.filter((own) => own.claims(text) && own.matches(text).length > 0);
+    const indices = names.populations.map((own) =>
+      owners.length === 0 || owners.includes(own) ? own.find(name) : undefined,
+    );
+    if (indices.some((index) => index !== undefined)) return indices;
+    names.require(name);
+    throw new InputError(
+      `${quote(text)} is a variable of the skin, and the state has only the replicas'`,
+      name.at(),
+    );
+  });
+  return names.populations.map((_, population) => [
+    ...new Set(found.flatMap((indices) => indices[population] ?? [])),
+  ]);
 }
 
 export class StateFiles {
-  readonly paths: readonly string[];
-  readonly #populations: ReturnType<typeof reportedPopulations>;
+  readonly #files: readonly StateFile[];
+  readonly #loadWriter: () => Promise<WriteState>;
 
-  constructor(path: string, swarm: Swarm) {
-    const populations = reportedPopulations(swarm);
-    const place = flagPlace('--state', path);
-    const extension = extname(path);
-    if (extension.toLowerCase() !== '.csv')
-      throw new InputError('the name of the file must end in .csv', place);
-    if (populations.length === 0) throw new InputError('the scenario has no replicas to write', place);
-    const stem = path.slice(0, -extension.length);
-    this.#populations = populations;
-    this.paths = populations.map(({ name }) =>
-      populations.length === 1 ? path : `${stem}.${name}${extension}`,
-    );
+  constructor(path: string, swarm: Swarm, variables?: readonly string[]) {
+    const [place, extension, names] = [flagPlace('--state', path), extname(path), reportedNames(swarm)];
+    const loadWriter = WRITERS.get(extension.toLowerCase());
+    if (!loadWriter) throw new InputError('the name of the file must end in .csv or .arrow', place);
+    if (names.populations.length === 0) throw new InputError('the scenario has no replicas to write', place);
+    this.#loadWriter = loadWriter;
+    this.#files = columnsOf(names, variables).flatMap((columns, population, { length }) => {
+      const own = names.populations[population];
+      const file = {
+        path: length === 1 ? path : `${path.slice(0, -extension.length)}.${own.owner}${extension}`,
+        population,
+        columns: Uint32Array.from(columns),
+        names: columns.map((index) => fullName(own.variables[index])),
+      };
+      return variables && columns.length === 0 ? [] : file;
+    });
     for (const each of this.paths) prepareToWrite(each, place);
   }
 
-  async write(read: (population: number) => AsyncIterable<StatePiece>): Promise<void> {
-    for (const [index, population] of this.#populations.entries()) {
-      await writeWhole(this.paths[index], async (write) => {
-        for await (const lines of linesOf(population.variables, read(index))) write(lines);
-      });
-    }
+  get paths(): string[] {
+    return this.#files.map(({ path }) => path);
+  }
+
+  async write(
+    precision: Precision,
+    read: (population: number, columns: Uint32Array) => AsyncIterable<StatePiece>,
+  ): Promise<void> {
+    const writeState = await this.#loadWriter();
+    for (const { path, population, columns, names } of this.#files)
+      await writeWhole(path, (write) => writeState(write, names, read(population, columns), precision));
   }
 }

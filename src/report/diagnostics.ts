@@ -6,8 +6,11 @@ import { printable } from './format.js';
 const CONTEXT = 60;
 
 /** Both count from 0. */
-function lineAndColumn({ source: { text, previous }, offset }: Place): [number, number] {
-  let [line, column] = previous ? lineAndColumn({ source: previous, offset: previous.text.length }) : [0, 0];
+export function lineAndColumn({ source, offset }: Place): [number, number] {
+  const { text, previous, linesBefore = 0 } = source;
+  let [line, column] = previous
+    ? lineAndColumn({ source: previous, offset: previous.text.length })
+    : [linesBefore, 0];
   for (let end = text.indexOf('\n'); end >= 0 && end < offset; end = text.indexOf('\n', end + 1))
     [line, column] = [line + 1, -(end + 1)];
   return [line, column + offset];
@@ -36,4 +39,16 @@ function excerpt({ source, offset }: Place): string[] {
 export function formatDiagnostic(message: string, place?: Place, fix?: string): string {
   const lines = place ? [`${describePlace(place)}: ${message}`, ...excerpt(place)] : [`vesicle: ${message}`];
   return [...lines, ...(fix ? [fix] : [])].map((line) => `${printable(line)}\n`).join('');
+}
+
+/** Each file's stay together, and the files stay in the order in which they first came. */
+export function inFileOrder<Item extends { readonly place?: Place }>(items: readonly Item[]): Item[] {
+  const files = items.map(({ place }) => place?.source.name);
+  const keyed = items.map((item) => {
+    const [line, column] = item.place ? lineAndColumn(item.place) : [0, 0];
+    return { item, file: files.indexOf(item.place?.source.name), line, column };
+  });
+  return keyed
+    .sort((a, b) => a.file - b.file || a.line - b.line || a.column - b.column)
+    .map(({ item }) => item);
 }

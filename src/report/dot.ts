@@ -1,6 +1,6 @@
 // The graph of variables and programs, for Graphviz. A population is drawn as one replica.
 import type { Expression } from '../model/expression.js';
-import type { Compartment, Swarm, Target } from '../model/swarm.js';
+import { compartmentOfTarget, compartmentsOf, type Swarm } from '../model/swarm.js';
 import { columnName, formatExpression } from './expressions.js';
 import { counted, printable } from './format.js';
 
@@ -12,14 +12,10 @@ function label(text: string): string {
   return `label="${printable(short).replace(/[\\"]/g, '\\$&').replaceAll('&', '&amp;')}"`;
 }
 
-/** Compartment 0 is the skin, and the populations follow. */
 const nodeOf = (compartment: number, index: number): string => `c${compartment}v${index}`;
 
-const targetNode = (target: Target, own: number): string =>
-  nodeOf(target.kind === 'own' ? own : target.kind === 'skin' ? 0 : target.population + 1, target.index);
-
 export function* dotLines(swarm: Swarm): Generator<string> {
-  const compartments: readonly Compartment[] = [swarm.skin, ...swarm.populations];
+  const compartments = compartmentsOf(swarm);
   /** A replica's own numbers are constants to it, and have no node. */
   const nodeCountOf = (own: number): number =>
     compartments[own].variables.length + (own === 0 ? swarm.skin.parameters.length : 0);
@@ -61,7 +57,7 @@ export function* dotLines(swarm: Swarm): Generator<string> {
       for (const read of readsOf(guard, own))
         if (!reads.has(read)) edges.push(`${read} -> ${node} [style=dashed]`);
       for (const { target, ratio } of shares)
-        edges.push(`${node} -> ${targetNode(target, own)} [${text(ratio)}]`);
+        edges.push(`${node} -> ${nodeOf(compartmentOfTarget(target, own), target.index)} [${text(ratio)}]`);
     }
     yield '  }';
   }

@@ -49,9 +49,8 @@ function populationLines({ skin, populations }: Swarm, { agents }: Plan): string
   ];
 }
 
-function foldingLines({ plain, populations }: Swarm, folding: Folding | undefined): string[] {
-  if (!plain) return ['  A replicated model is not folded: its populations are as they were asked for.'];
-  if (!folding) return ['  Not folded: there is --randomize.'];
+function foldingLines({ populations }: Swarm, folding: Folding | undefined): string[] {
+  if (!folding) return ['  A replicated model is not folded: its populations are as they were asked for.'];
   const { folded, unfolded } = folding;
   if (folded.length + unfolded.length === 0) return ['  The outermost membrane has no children to fold.'];
   return [

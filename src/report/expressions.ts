@@ -1,7 +1,7 @@
 // Expressions as a scenario would spell them.
 import type { Expression } from '../model/expression.js';
 import type { Operator } from '../model/operators.js';
-import { fullName, type Compartment, type Swarm } from '../model/swarm.js';
+import { fullName, type Compartment, type Program, type Swarm, type Target } from '../model/swarm.js';
 import { formatNumber } from './format.js';
 
 /** Each with how tightly it binds. */
@@ -23,7 +23,7 @@ const INFIX: Partial<Record<Operator, readonly [string, number]>> = {
 };
 const NEGATION = 6;
 
-const FUNCTION_NAMES: Partial<Record<Operator, string>> = { select: 'if', isFinite: 'isfinite' };
+export const FUNCTION_NAMES: Partial<Record<Operator, string>> = { select: 'if', isFinite: 'isfinite' };
 
 export const columnName = ({ variables, parameters }: Compartment, index: number): string =>
   index < variables.length ? fullName(variables[index]) : parameters[index - variables.length];
@@ -33,6 +33,7 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
   const enclosed = (text: string, binding: number): string => (binding < least ? `(${text})` : text);
   switch (expression.kind) {
     case 'number':
+    case 'fixed':
       return enclosed(formatNumber(expression.value), expression.value < 0 ? NEGATION : Infinity);
     case 'variable':
       return columnName(own, expression.index);
@@ -43,8 +44,8 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
       return expression.kind;
     case 'draw':
       return 'uniform(0, 1)';
-    case 'digit':
-      return 'ceil(uniform(0, 10))';
+    case 'die':
+      return `ceil(uniform(0, ${expression.sides}))`;
     case 'aggregate':
       return `${expression.reduction}(${formatExpression(expression.operand, swarm, swarm.populations[expression.population])})`;
     case 'apply': {
@@ -61,4 +62,29 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
         : `${FUNCTION_NAMES[operator] ?? operator}(${texts.join(', ')})`;
     }
   }
+}
+
+function targetName(target: Target, swarm: Swarm, own: Compartment): string {
+  if (target.kind === 'own') return columnName(own, target.index);
+  if (target.kind === 'skin') return columnName(swarm.skin, target.index);
+  const population = swarm.populations[target.population];
+  const name = columnName(population, target.index);
+  return name.startsWith(`${population.name}.`) ? name : `${population.name}.${name}`;
+}
+
+/** A coefficient that differs between replicas is shown as its ratio. */
+export function formatProgram(
+  { production, shares, written }: Program,
+  swarm: Swarm,
+  own: Compartment,
+): string {
+  const terms = shares.map(({ target, ratio, coefficient }, rank) => {
+    const amount =
+      written && !coefficient
+        ? formatNumber(written.terms[rank].coefficient)
+        : formatExpression(ratio, swarm, own);
+    return `${amount}|${targetName(target, swarm, own)}`;
+  });
+  const arrow = written?.enzyme === undefined ? '->' : `[${columnName(own, written.enzyme)} ->]`;
+  return `${formatExpression(production, swarm, own)} ${arrow} ${terms.join(' + ')}`;
 }

@@ -1,11 +1,12 @@
 // The object of `--json`. Its fields are a promise to users' scripts.
+import type { Result } from '../library/api.js';
 import type { RunResult } from '../model/result.js';
 import { meanOf, phasesOf } from '../timing/breakdown.js';
 
 export const programsPerSecond = ({ programCount, steps, time }: RunResult): number =>
   steps <= time.firstStep ? 0 : (programCount * (steps - time.firstStep)) / time.seconds;
 
-export function resultObject(result: RunResult, totalSeconds: number): object {
+export function resultObject(result: RunResult, totalSeconds: number): Result {
   const { steps, ended, backend, precision, devices, digest, time } = result;
   const populations = result.populations.map(({ name, count, variables }) => {
     const entries = [...variables].map(

@@ -61,7 +61,7 @@ const request = v.variant('kind', [
     hangMs: v.optional(whole),
     timesKernels: v.boolean(),
   }),
-  v.object({ kind: v.literal('read'), population: whole, range, columnCount: whole }),
+  v.object({ kind: v.literal('read'), population: whole, range, columns: words }),
   /** [column][replica] */
   v.object({ kind: v.literal('write'), population: whole, range, columns: words, values: floats }),
   /** Opens a second partition, with the blocks that the two share. Writes go there until `settle` picks one. */

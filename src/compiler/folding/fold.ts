@@ -63,18 +63,13 @@ function objectionTo(
 const isCoupled = ({ isFed, feedsSkin }: Shape): boolean => isFed || feedsSkin;
 
 /** Gives the shapes to fold, and for each of the others the reason. */
-function choose(
-  model: Model,
-  division: Division,
-  refusal?: string,
-): { chosen: Shape[]; left: Map<Shape, string> } {
+function choose(model: Model, division: Division): { chosen: Shape[]; left: Map<Shape, string> } {
   const shapes = shapesOf(model, division);
   const left = new Map<Shape, string>();
   const remaining = (): Shape[] => shapes.filter((shape) => !left.has(shape));
   const leave = (some: readonly Shape[], why: string | undefined): void =>
     some.forEach((shape) => why && left.set(shape, why));
 
-  leave(shapes, refusal);
   leave(
     remaining().filter(({ members }) => members[0] === division.set),
     '--set computes one of its values',
@@ -95,11 +90,26 @@ function choose(
   return { chosen: remaining(), left };
 }
 
-/** `settings` replace initial values. With a `refusal`, which says why, the model stays one population of one. */
-export function fold(model: Model, settings: readonly Assignment[], refusal?: string): FoldedModel {
+/** Why a model can only be stepped as one population of one, if that is so. */
+export function obstacleIn({ programs }: Model): string | undefined {
+  if (programs.hasChoices) return 'a membrane picks its program at random';
+  for (let program = 1; program < programs.length; program++) {
+    if (programs.homeOf(program) === 0 && programs.homeOf(program - 1) !== 0)
+      return 'the programs of the outermost membrane do not come first';
+  }
+  return undefined;
+}
+
+export function notFolded({ membranes }: Model, why: string): Folding {
+  const children = membranes.flatMap(({ name, parent }) => (parent === 0 ? name : []));
+  return { folded: [], unfolded: children.length > 0 ? [{ children, why }] : [] };
+}
+
+/** `settings` replace initial values. */
+export function fold(model: Model, settings: readonly Assignment[]): FoldedModel {
   const initial = initialValuesOf(model, settings);
   const division = divide(model, initial.settings);
-  const { chosen, left } = choose(model, division, refusal);
+  const { chosen, left } = choose(model, division);
 
   // Where nothing that is folded meets the skin, it is compiled along with the rest.
   const others = [...left.keys()].flatMap(({ members }) => members);
@@ -110,8 +120,7 @@ export function fold(model: Model, settings: readonly Assignment[], refusal?: st
 
   const namesOf = ({ children }: Unit): string[] => children.map((child) => model.membranes[child].name);
   const inSkin = division.skin.children.length > 0 ? [division.skin] : [];
-  const tie =
-    refusal ?? `they cannot be kept apart from the skin: ${division.tie ?? '--set names variables of both'}`;
+  const tie = `they cannot be kept apart from the skin: ${division.tie ?? '--set names variables of both'}`;
   const unfolded = [...new Set(left.values())].map((why) => ({
     children: [...left].flatMap(([{ members }, its]) => (its === why ? members.flatMap(namesOf) : [])),
     why,

@@ -22,8 +22,6 @@ export interface InitialValues {
   readonly settings: readonly Assignment[];
 }
 
-const NO_CONSTANTS: ReadonlySet<number> = new Set();
-
 class SwarmBuilder {
   readonly #model: Model;
   readonly #initial: InitialValues;
@@ -74,10 +72,7 @@ class SwarmBuilder {
   }
 
   #program(program: number, isSkin: boolean, nextNumber?: () => Expression): Program {
-    const { guard, production, consumes, shares } = lowerProgram(
-      this.#model.programs.at(program),
-      NO_CONSTANTS,
-    );
+    const { guard, production, consumes, shares } = lowerProgram(this.#model.programs.at(program));
     return {
       guard: guard && this.#move(guard, isSkin),
       production: this.#move(production, isSkin, nextNumber),
@@ -130,7 +125,7 @@ class SwarmBuilder {
         : undefined;
       return { guard, production: { kind: 'skin', index } };
     }
-    const { guard, production } = lowerProgram(programs.at(program), NO_CONSTANTS);
+    const { guard, production } = lowerProgram(programs.at(program));
     return {
       guard: guard && this.#move(guard, false),
       production: this.#move(production, false, nextNumber),

@@ -41,16 +41,23 @@ export function parametersOf(model: Model, members: readonly Unit[], initial: Fl
   }
 
   const columns = Array.from({ length: variableCount + parameters.length }, (_, column) => column);
-  const values = new Float64Array(columns.length * count);
-  members.forEach(({ variables }, replica) =>
-    variables.forEach((index, column) => (values[column * count + replica] = initial[index])),
-  );
-  parameters.forEach((parameter, rank) => values.set(parameter, (variableCount + rank) * count));
+  const load = (firstId: number, loaded: number): Float64Array => {
+    const values = new Float64Array(columns.length * loaded);
+    members
+      .slice(firstId, firstId + loaded)
+      .forEach(({ variables }, replica) =>
+        variables.forEach((index, column) => (values[column * loaded + replica] = initial[index])),
+      );
+    parameters.forEach((parameter, rank) =>
+      values.set(parameter.subarray(firstId, firstId + loaded), (variableCount + rank) * loaded),
+    );
+    return values;
+  };
   return {
     expressionOf(rank) {
       const column = columnsByRank.get(rank);
       return column === undefined ? number(first[rank]) : variable(column);
     },
-    presets: { columns, values },
+    presets: { columns, load },
   };
 }

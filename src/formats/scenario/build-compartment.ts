@@ -1,6 +1,7 @@
 // Resolves the section of the skin, or of one population.
 import { InputError } from '../../model/errors.js';
-import { constantValue } from '../../model/expression.js';
+import { apply, constantValue, number, variable } from '../../model/expression.js';
+import { readColumns } from '../../model/number-table.js';
 import { checkCoefficientSum, coefficientSum, lowerProgram } from '../../model/programs.js';
 import { plainSeed, randomizedSeed, type Seed } from '../../model/seed.js';
 import { joined } from '../../model/sequence.js';
@@ -10,100 +11,134 @@ import {
   type Assignment,
   type Compartment,
   type Model,
+  type Population,
   type Program,
   type Target,
 } from '../../model/swarm.js';
+import { MissingError, type Problems } from '../problems.js';
+import { suggest } from '../suggest.js';
 import { quote, type Text } from '../text.js';
-import type { SwarmNames } from './names.js';
+import type { Definitions } from './definitions.js';
+import type { Names, SwarmNames } from './names.js';
 import { resolveExpression } from './resolve.js';
-import type { Entry, Section } from './scenario.js';
+import type { Entry, PopulationSection, Section } from './scenario.js';
 import { resolveName, type Scope } from './scope.js';
 import { parseExpression, parseProgram, type Syntax } from './syntax.js';
 
 export interface SwarmContext {
   readonly names: SwarmNames;
+  readonly definitions: Definitions;
+  readonly problems: Problems;
   readonly seed: number;
   /** Of the skin or a population: its constants, and where each was declared one. */
   readonly constantsOf: (population: number | undefined) => ReadonlyMap<number, Text>;
   /** Likewise, its initial values from the command line. */
   readonly settingsOf: (population: number | undefined) => ReadonlyMap<number, Text>;
+  /** Likewise, the first of the skin's columns that hold a row of its series. */
+  readonly seriesColumnOf: (population: number | undefined) => number;
 }
+
+type AnySection = Section & Partial<PopulationSection>;
 
 const NO_SEED: Seed = { initialValues: [], parameters: [], programs: [] };
 
+/** The assignment has its effect only before steps 1, cycle + 1 and so on. */
+function onceIn(cycle: number, assignment: Assignment): Assignment {
+  if (cycle === 1) return assignment;
+  const isDue = apply('eq', apply('mod', { kind: 'step' }, number(cycle)), number(1));
+  return { ...assignment, value: apply('select', isDue, assignment.value, variable(assignment.index)) };
+}
+
 class CompartmentBuilder {
   readonly #context: SwarmContext;
+  readonly #problems: Problems;
   readonly #population: number | undefined;
+  readonly #own: Names;
   readonly #constants: ReadonlySet<number>;
 
   constructor(context: SwarmContext, population: number | undefined) {
     this.#context = context;
+    this.#problems = context.problems;
     this.#population = population;
+    this.#own = context.names.of(population);
     this.#constants = new Set(context.constantsOf(population).keys());
   }
 
-  build(section: Section, model: Model | undefined, randomize: boolean): Compartment {
-    const seed = model ? this.#seed(model, randomize) : NO_SEED;
+  build(section: AnySection): Compartment & Pick<Population, 'presets'> {
+    const { model, table, cycle = 1 } = section;
+    const seed = model ? this.#seed(model, section.randomize) : NO_SEED;
+    const tabled = this.#byIndex(table?.columns.map((name) => ({ name })) ?? []);
+    const values = table?.values;
     return {
-      variables: this.#context.names.of(this.#population).variables,
+      model,
+      variables: this.#own.variables,
       parameters: numberLabels(seed.parameters.length),
-      initial: [...this.#initial(section.variables, seed), ...seed.parameters],
-      inputs: this.#inputs(section.inputs),
+      presets: values && {
+        columns: [...tabled.keys()],
+        load: (firstId, count) => readColumns(values, firstId, count),
+        places: [...tabled.values()].map(({ name }) => name.at()),
+      },
+      initial: [...this.#initial(section.variables, seed, new Set(tabled.keys())), ...seed.parameters],
+      inputs: [...this.#series(section), ...this.#inputs(section.inputs)].map((each) => onceIn(cycle, each)),
       programs: joined(
         seed.programs,
-        section.programs.map((written) => this.#program(written)),
+        this.#problems.attemptEach(section.programs, (written) => this.#program(written)),
       ),
     };
   }
 
-  #seed(model: Model, randomize: boolean): Seed {
+  #seed(model: Model, randomize = false): Seed {
     const constants = this.#context.constantsOf(this.#population);
     for (const { target } of constants.size > 0 ? [...model.programs].flatMap(({ terms }) => terms) : []) {
       const constant = constants.get(target.index);
       if (constant) {
-        throw new InputError(
-          `${quote(constant.text)} cannot be a constant: a program of the model feeds it`,
-          constant.at(),
-        );
+        const message = `${quote(constant.text)} cannot be a constant: a program of the model feeds it`;
+        this.#problems.add(new InputError(message, constant.at()));
       }
     }
-    if (!randomize) return plainSeed(model, this.#constants);
-    const { owner, variables } = this.#context.names.of(this.#population);
-    return randomizedSeed(model, this.#constants, [this.#context.seed, owner], variables.length);
+    const luck = [this.#context.seed, this.#own.owner];
+    if (!randomize) return plainSeed(model, this.#constants, luck);
+    return randomizedSeed(model, this.#constants, luck, this.#own.variables.length);
   }
 
   #scope(part: Scope['part']): Scope {
-    return { names: this.#context.names, population: this.#population, part };
+    const { names, definitions } = this.#context;
+    return { names, definitions, population: this.#population, part };
   }
 
-  #assignment(index: number, value: Text, scope: Scope): Assignment {
-    const { owner, variables } = scope.names.of(this.#population);
-    const drawName = [this.#context.seed, owner, fullName(variables[index])];
-    return { index, value: resolveExpression(parseExpression(value), { ...scope, drawName }) };
+  #assignment(index: number, written: Text, scope: Scope): Assignment {
+    const drawName = [this.#context.seed, this.#own.owner, fullName(this.#own.variables[index])];
+    const value = this.#problems.attempt(() =>
+      resolveExpression(parseExpression(written), { ...scope, drawName }),
+    );
+    return { index, value: value ?? number(NaN), place: written.at() };
   }
 
-  #byIndex(entries: readonly Entry[]): Map<number, Entry> {
-    const byIndex = new Map<number, Entry>();
-    for (const entry of entries) {
-      const index = this.#context.names.of(this.#population).require(entry.name);
+  #byIndex<Item extends Pick<Entry, 'name'>>(items: readonly Item[]): Map<number, Item> {
+    const byIndex = new Map<number, Item>();
+    this.#problems.attemptEach(items, (item) => {
+      const index = this.#own.require(item.name);
       const earlier = byIndex.get(index)?.name;
       if (earlier)
         throw new InputError(
-          `${quote(entry.name.text)} is already set, as ${quote(earlier.text)}`,
-          entry.name.at(),
+          `${quote(item.name.text)} is already set, as ${quote(earlier.text)}`,
+          item.name.at(),
         );
-      byIndex.set(index, entry);
-    }
+      byIndex.set(index, item);
+    });
     return byIndex;
   }
 
-  #initial(entries: readonly Entry[], seed: Seed): Assignment[] {
+  /** `tabled` are the variables that a table has set. */
+  #initial(entries: readonly Entry[], seed: Seed, tabled: ReadonlySet<number>): Assignment[] {
     const settings = this.#context.settingsOf(this.#population);
     const written = this.#byIndex(entries);
-    const initialized = new Set(seed.initialValues.keys());
+    const initialized = new Set([...seed.initialValues.keys(), ...tabled]);
     const scope = { ...this.#scope('variables'), initialized };
 
-    const assignments: Assignment[] = seed.initialValues.map((value, index) => ({ index, value }));
+    const assignments: Assignment[] = seed.initialValues
+      .map((value, index) => ({ index, value }))
+      .filter(({ index }) => !tabled.has(index));
     for (const [index, value] of settings) {
       if (!written.has(index)) assignments.push(this.#assignment(index, value, scope));
     }
@@ -114,25 +149,62 @@ class CompartmentBuilder {
     return assignments;
   }
 
-  #inputs(entries: readonly Entry[]): Assignment[] {
-    return [...this.#byIndex(entries)].map(([index, { name, value }]) => {
+  #overwritten<Item extends Pick<Entry, 'name'>>(items: readonly Item[]): [number, Item][] {
+    const all = [...this.#byIndex(items)];
+    for (const [index, { name }] of all) {
       if (this.#constants.has(index))
-        throw new InputError(`${quote(name.text)} is a constant, so it cannot be an input`, name.at());
-      return this.#assignment(index, value, this.#scope('inputs'));
-    });
+        this.#problems.add(
+          new InputError(`${quote(name.text)} is a constant, so it cannot be an input`, name.at()),
+        );
+    }
+    return all;
   }
 
-  #program(written: Text): Program {
-    const { names } = this.#context;
+  #series({ series }: Section): Assignment[] {
+    const names = series?.columns ?? [];
+    const isKnown = ({ text }: Text): boolean => this.#own.matches(text).length > 0;
+    for (const name of names.filter((each) => !isKnown(each))) {
+      const picked =
+        names
+          .filter(isKnown)
+          .map(({ text }) => text)
+          .join(', ') || '...';
+      const fix = `Declare it under "variables", or pick the columns: series: { file: ..., columns: [${picked}] }.`;
+      const near = suggest(name.text, this.#own.shortest()) ?? '';
+      this.#problems.add(
+        new MissingError(
+          `the column ${quote(name.text)} is no variable of ${this.#own.owner}`,
+          name.at(),
+          `${near} ${fix}`.trim(),
+        ),
+      );
+    }
+    const first = this.#context.seriesColumnOf(this.#population);
+    const kind = this.#population === undefined ? 'variable' : 'skin';
+    return this.#overwritten(
+      names.map((name, rank) => ({ name, rank })).filter(({ name }) => isKnown(name)),
+    ).map(([index, { name, rank }]) => ({ index, value: { kind, index: first + rank }, place: name.at() }));
+  }
+
+  #inputs(entries: readonly Entry[]): Assignment[] {
+    return this.#overwritten(entries).map(([index, { value }]) =>
+      this.#assignment(index, value, this.#scope('inputs')),
+    );
+  }
+
+  #program(written: Text): Program | undefined {
+    const [{ counts }, problems] = [this.#context.names, this.#problems];
     const syntax = parseProgram(written);
-    const production = resolveExpression(syntax.production, this.#scope('programs'));
-    const enzyme = syntax.enzyme && this.#enzyme(syntax.enzyme);
-    const terms = syntax.terms.map(({ coefficient, target }) => ({
+    const production = problems.attempt(() => resolveExpression(syntax.production, this.#scope('programs')));
+    const enzyme = problems.attempt(() => syntax.enzyme && this.#enzyme(syntax.enzyme));
+    const terms = problems.attemptEach(syntax.terms, ({ coefficient, target }) => ({
       coefficient: coefficient ? this.#coefficient(coefficient) : 1,
       target: this.#target(target),
     }));
-    checkCoefficientSum(coefficientSum(terms, names.counts), syntax.arrow.at());
-    return lowerProgram({ production, enzyme, terms }, this.#constants, names.counts);
+    if (!production || terms.length < syntax.terms.length) return undefined;
+    checkCoefficientSum(coefficientSum(terms, counts), syntax.arrow.at());
+    const program = { production, enzyme, terms, dialect: 'simp', home: 0, place: written.at() } as const;
+    return lowerProgram(program, { constants: this.#constants, counts });
   }
 
   #enzyme(name: Text): number {
@@ -171,7 +243,5 @@ class CompartmentBuilder {
 export const buildCompartment = (
   context: SwarmContext,
   population: number | undefined,
-  section: Section,
-  model?: Model,
-  randomize = false,
-): Compartment => new CompartmentBuilder(context, population).build(section, model, randomize);
+  section: AnySection,
+): Compartment & Pick<Population, 'presets'> => new CompartmentBuilder(context, population).build(section);

@@ -1,93 +1,159 @@
 // Resolves a scenario's names, and gives the swarm that it describes.
+import { basename } from 'node:path';
 import { InputError } from '../../model/errors.js';
 import type { Expression } from '../../model/expression.js';
+import { MAX_COUNT } from '../../model/limits.js';
 import { fullName, type Recording, type Swarm, type Trace } from '../../model/swarm.js';
+import { counted, formatCount } from '../../report/format.js';
+import { MissingError, type Problems } from '../problems.js';
 import { parseWhole, quote, type Text } from '../text.js';
 import { buildCompartment, type SwarmContext } from './build-compartment.js';
+import { Definitions } from './definitions.js';
 import { Names, SwarmNames } from './names.js';
 import { resolveExpression } from './resolve.js';
-import type { Entry, PopulationSection, RecordSection, Scenario, TraceSection } from './scenario.js';
+import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
 import { parseExpression } from './syntax.js';
 
-function countOf({ name, count }: PopulationSection): number {
-  if (count) return count.value;
-  const fix = `Add "count", or pass --replicas ${name.text}=N.`;
-  throw new InputError(`the population ${quote(name.text)} has no count`, name.at(), fix);
+function countOf({ name, count, table }: PopulationSection, { warn }: Problems): number {
+  if (!table || !count) {
+    const value = count?.value ?? table?.rowCount;
+    if (value !== undefined) return value;
+    const fix = `Add "count", or pass --replicas ${name.text}=N.`;
+    throw new MissingError(`the population ${quote(name.text)} has no count`, name.at(), fix);
+  }
+  const rows = `${table.path} has ${counted(table.rowCount, 'row')}`;
+  if (count.value > table.rowCount)
+    throw new InputError(`${counted(count.value, 'replica')} need a row each, and ${rows}`, count.place);
+  if (count.value < table.rowCount)
+    warn({ message: `${rows}, and only the first ${formatCount(count.value)} are used`, place: count.place });
+  return count.value;
 }
 
-function contextOf({ skin, populations }: Scenario, seed: number, settings: readonly Entry[]): SwarmContext {
+function namesOf(section: Section & Partial<PopulationSection>, problems: Problems): Names {
+  const { name, model, table, variables } = section;
+  const names = new Names(name?.text ?? 'skin', model?.variables ?? [], model?.membranes[0].name);
+  const otherFix = ' To leave it out, pick the others: table: { file: ..., columns: [...] }.';
+  for (const column of table?.columns ?? []) problems.attemptDeclaring(() => names.ensure(column, otherFix));
+  for (const entry of variables) problems.attemptDeclaring(() => names.ensure(entry.name));
+  return names;
+}
+
+function contextOf(
+  scenario: Scenario,
+  seed: number,
+  settings: readonly Entry[],
+  problems: Problems,
+): SwarmContext {
+  const { skin, populations } = scenario;
   const names = new SwarmNames(
-    new Names('skin', 'skin', [], skin.variables),
-    populations.map(
-      ({ name, model, variables }) =>
-        new Names(name.text, model?.membranes[0].name ?? name.text, model?.variables ?? [], variables),
-    ),
-    populations.map(countOf),
+    namesOf(skin, problems),
+    populations.map((section) => namesOf(section, problems)),
+    populations.map((section) => problems.attempt(() => countOf(section, problems)) ?? MAX_COUNT),
   );
-  const [skinConstants, ...constants] = [skin, ...populations].map((section, rank) => {
-    const own = rank === 0 ? names.skin : names.populations[rank - 1];
-    return new Map(section.constants.map((name) => [own.require(name), name]));
+  // By compartment, with the skin first.
+  const sections = [skin, ...populations];
+  const constants = sections.map((section, rank) => {
+    const own = names.of(rank === 0 ? undefined : rank - 1);
+    return new Map(problems.attemptEach(section.constants, (name) => [own.require(name), name] as const));
   });
-  const located = settings.map(({ name, value }) => ({ ...names.require(name), value }));
+  const located = problems.attemptEach(settings, ({ name, value }) => ({ ...names.require(name), value }));
   return {
     names,
+    definitions: new Definitions(scenario.definitions, names, problems),
+    problems,
     seed,
-    constantsOf: (population) => (population === undefined ? skinConstants : constants[population]),
+    constantsOf: (population = -1) => constants[population + 1],
     settingsOf: (population) =>
       new Map(
         located.filter((each) => each.population === population).map(({ index, value }) => [index, value]),
       ),
+    seriesColumnOf: (population = -1) =>
+      sections
+        .slice(0, population + 1)
+        .reduce((column, { series }) => column + (series?.columns.length ?? 0), names.skin.variables.length),
   };
 }
 
 /** `stop` and recorded values read what a skin input may read. */
-function observed({ names, seed }: SwarmContext, written: Text, ...drawName: string[]): Expression {
-  return resolveExpression(parseExpression(written), {
-    names,
-    part: 'inputs',
-    drawName: [seed, 'skin', ...drawName],
-  });
+function observed(
+  { names, definitions, seed }: SwarmContext,
+  written: Text,
+  ...drawName: string[]
+): Expression {
+  const scope = { names, definitions, part: 'inputs', drawName: [seed, 'skin', ...drawName] } as const;
+  return resolveExpression(parseExpression(written), scope);
 }
 
-function buildTrace(names: SwarmNames, section: TraceSection): Trace {
+function buildTrace({ names, problems }: SwarmContext, section: TraceSection): Trace {
   const population = names.population(section.population);
   const own = names.populations[population];
-  const replicas = section.replicas.map((id) =>
+  const replicas = problems.attemptEach(section.replicas, (id) =>
     parseWhole(id, `a replica of ${own.owner}`, 0, names.counts[population] - 1),
   );
   return {
     population,
     replicas: [...new Set(replicas)].sort((a, b) => a - b),
-    variables:
-      section.variables?.map((name) => ({ label: name.text, index: own.require(name) })) ??
-      own.variables.map((each, index) => ({ label: fullName(each), index })),
+    variables: section.variables
+      ? problems.attemptEach(section.variables, (name) => ({
+          label: name.text,
+          index: own.require(name),
+          place: name.at(),
+        }))
+      : own.variables.map((each, index) => ({
+          label: fullName(each),
+          index,
+          place: section.population.at(),
+        })),
   };
 }
 
 function buildRecording(context: SwarmContext, { every, values, traces }: RecordSection): Recording {
   return {
     every,
-    values: values.map(({ name, value }) => {
+    values: context.problems.attemptEach(values, ({ name, value }) => {
       if (name.text === 'step')
         throw new InputError('"step" is the first column of every record', name.at(), 'Choose another name.');
-      return { name: name.text, value: observed(context, value, 'record', name.text) };
+      return { name: name.text, value: observed(context, value, 'record', name.text), place: value.at() };
     }),
-    traces: traces.map((trace) => buildTrace(context.names, trace)),
+    traces: context.problems.attemptEach(traces, (trace) => buildTrace(context, trace)),
   };
 }
 
 /** `settings` are initial values that replace the scenario's own. */
-export function buildSwarm(scenario: Scenario, seed: number, settings: readonly Entry[]): Swarm {
-  const context = contextOf(scenario, seed, settings);
+export function buildSwarm(
+  scenario: Scenario,
+  seed: number,
+  settings: readonly Entry[],
+  problems: Problems,
+): Swarm {
+  const context = contextOf(scenario, seed, settings, problems);
+  const { skin, populations, stop, record } = scenario;
+  const played = [{ ...skin, cycle: 1 }, ...populations].flatMap(({ series, cycle = 1 }, rank) =>
+    series?.values
+      ? [{ ...series, cycle, table: series.values, firstColumn: context.seriesColumnOf(rank - 1) }]
+      : [],
+  );
   return {
-    skin: buildCompartment(context, undefined, scenario.skin),
-    populations: scenario.populations.map((section, population) => ({
-      ...buildCompartment(context, population, section, section.model, section.randomize),
+    skin: {
+      ...buildCompartment(context, undefined, skin),
+      parameters: played.flatMap(({ path, columns }) =>
+        columns.map(({ text }) => `${text} of ${basename(path)}`),
+      ),
+    },
+    populations: populations.map((section, population) => ({
+      ...buildCompartment(context, population, section),
       name: section.name.text,
       count: context.names.counts[population],
       countPlace: section.count?.place,
     })),
-    stop: scenario.stop && observed(context, scenario.stop, 'stop'),
-    record: scenario.record && buildRecording(context, scenario.record),
+    series: played.map(({ firstColumn, cycle, table, path, place }) => ({
+      firstColumn,
+      cycle,
+      table,
+      path,
+      place,
+    })),
+    stop: stop && problems.attempt(() => observed(context, stop, 'stop')),
+    record: record && buildRecording(context, record),
   };
 }

@@ -1,15 +1,12 @@
 // The variables of the skin and of each population, by every name that they go by.
 import { InputError } from '../../model/errors.js';
-import { fullName, type Variable } from '../../model/swarm.js';
-import { listOf, suggest } from '../suggest.js';
+import { fullName, reportedPopulations, type Swarm, type Variable } from '../../model/swarm.js';
+import { unknownName } from '../problems.js';
+import { listOf } from '../suggest.js';
 import { quote, type Text } from '../text.js';
-import type { Entry } from './scenario.js';
-import { isWord, KEYWORDS } from './tokens.js';
+import { isName, isWord, KEYWORDS } from './tokens.js';
 
-const RESERVED = ['id', 'step', 'pi', ...KEYWORDS];
-
-export const unknownName = (name: Text, known: Iterable<string>): InputError =>
-  new InputError(`unknown variable ${quote(name.text)}`, name.at(), suggest(name.text, known));
+export const RESERVED = ['id', 'step', 'pi', ...KEYWORDS];
 
 export const ambiguousName = (name: Text, candidates: readonly string[]): InputError =>
   new InputError(`${quote(name.text)} is ambiguous: it could be ${listOf(candidates)}`, name.at());
@@ -19,24 +16,26 @@ export class Names {
   readonly variables: Variable[] = [];
   readonly #indices = new Map<string, number[]>();
 
-  /** The owner is a population, or the skin. Each entry with a new name declares a variable. */
+  /** The owner is a population, or the skin. */
   constructor(
     readonly owner: string,
-    outermost: string,
     ofModel: readonly Variable[],
-    entries: readonly Entry[],
+    private readonly outermost = owner,
   ) {
     for (const { membrane, name } of ofModel) this.#declare({ membrane, name });
-    for (const { name } of entries) {
-      if (this.matches(name.text).length > 0) continue;
-      const bare = name.text.startsWith(`${outermost}.`) ? name.text.slice(outermost.length + 1) : name.text;
-      if (bare.includes('.')) throw unknownName(name, this.variables.map(fullName));
-      if (!isWord(bare) || RESERVED.includes(bare)) {
-        const fix = `Use letters, digits and "_", with no digit first. These are taken: ${listOf(RESERVED)}.`;
-        throw new InputError(`${quote(bare)} cannot name a variable`, name.at(), fix);
-      }
-      this.#declare({ membrane: outermost, name: bare });
+  }
+
+  /** A new name joins the outermost membrane. */
+  ensure(name: Text, otherFix = ''): void {
+    const { outermost } = this;
+    if (this.matches(name.text).length > 0) return;
+    const bare = name.text.startsWith(`${outermost}.`) ? name.text.slice(outermost.length + 1) : name.text;
+    if (isName(bare) && bare.includes('.')) throw unknownName(name, this.variables.map(fullName));
+    if (!isWord(bare) || RESERVED.includes(bare)) {
+      const fix = `Use letters, digits and "_", with no digit first. These are taken: ${listOf(RESERVED)}.${otherFix}`;
+      throw new InputError(`${quote(bare)} cannot name a variable`, name.at(), fix);
     }
+    this.#declare({ membrane: outermost, name: bare });
   }
 
   #declare(variable: Variable): void {
@@ -156,9 +155,18 @@ export class SwarmNames {
   }
 }
 
+/** As results speak of them: a plain model is one population of one. */
+export function reportedNames(swarm: Swarm): SwarmNames {
+  const { plain, skin, populations } = swarm;
+  return new SwarmNames(
+    new Names('skin', plain ? [] : skin.variables),
+    reportedPopulations(swarm).map(({ name, variables }) => new Names(name, variables)),
+    plain ? [1] : populations.map(({ count }) => count),
+  );
+}
+
 export function findPopulation(name: Text, known: readonly string[]): number {
   const index = known.indexOf(name.text);
-  if (index < 0)
-    throw new InputError(`unknown population ${quote(name.text)}`, name.at(), suggest(name.text, known));
+  if (index < 0) throw unknownName(name, known, 'population');
   return index;
 }

@@ -2,99 +2,175 @@
 import { InputError, type Source } from '../../model/errors.js';
 import { MAX_COUNT } from '../../model/limits.js';
 import type { Model } from '../../model/swarm.js';
+import type { CsvFile, CsvRequest } from '../csv/csv-file.js';
+import { DECIMAL_NAMES } from '../csv/numbers.js';
+import { MissingError, type Problems } from '../problems.js';
 import { parseBoolean, quote, type Text } from '../text.js';
 import { YamlValue } from '../yaml.js';
 import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
 import { isWord, KEYWORDS } from './tokens.js';
 
-const SECTION_KEYS = ['variables', 'constants', 'inputs', 'programs'] as const;
+const SECTION_KEYS = ['variables', 'constants', 'inputs', 'programs', 'series'] as const;
+
+/** schemas/scenario.schema.json has the same. */
+export const SCENARIO_KEYS = {
+  scenario: ['version', 'steps', 'seed', 'precision', 'define', 'skin', 'populations', 'stop', 'record'],
+  skin: SECTION_KEYS,
+  population: ['model', 'count', 'randomize', 'table', 'cycle', ...SECTION_KEYS],
+  csv: ['file', 'columns', 'decimal'],
+  record: ['every', 'values', 'traces'],
+  trace: ['replicas', 'variables'],
+} as const;
 
 type SectionFields = Partial<Record<(typeof SECTION_KEYS)[number], YamlValue>>;
 
-const entriesOf = (value?: YamlValue): Entry[] =>
-  (value?.entries() ?? []).map(([name, each]) => ({ name, value: each.text() }));
-
-const textsOf = (value?: YamlValue): Text[] => (value?.items() ?? []).map((item) => item.text());
-
-function readSection(fields: SectionFields = {}): Section {
-  return {
-    variables: entriesOf(fields.variables),
-    constants: textsOf(fields.constants),
-    inputs: entriesOf(fields.inputs),
-    programs: textsOf(fields.programs),
-  };
+/** Read the files that a scenario names. */
+export interface Loaders {
+  readonly model: (path: Text) => Model;
+  readonly csv: (request: CsvRequest) => CsvFile;
 }
 
-function readPopulation(name: Text, value: YamlValue, loadModel: (path: Text) => Model): PopulationSection {
-  if (!isWord(name.text) || name.text === 'skin' || KEYWORDS.includes(name.text)) {
-    const fix = 'Use letters, digits and "_", with no digit first; "skin", "and", "or" and "not" are taken.';
-    throw new InputError(`${quote(name.text)} cannot name a population`, name.at(), fix);
+const DECLARING = { leavesGap: true };
+
+class ScenarioReader {
+  constructor(
+    private readonly loaders: Loaders,
+    private readonly problems: Problems,
+  ) {}
+
+  /** Nothing, if the key is not there or its value is wrong. */
+  #read<T>(
+    value: YamlValue | undefined,
+    read: (value: YamlValue) => T,
+    options?: typeof DECLARING,
+  ): T | undefined {
+    return value && this.problems.attempt(() => read(value), options);
   }
-  const { model, count, randomize, ...section } = value.fields([
-    'model',
-    'count',
-    'randomize',
-    ...SECTION_KEYS,
-  ]);
-  const isRandomized = randomize !== undefined && parseBoolean(randomize.text(), randomize.label);
-  if (isRandomized && !model) {
-    throw new InputError(
-      '"randomize" changes the numbers of a model file, and there is no "model"',
-      randomize.place,
+
+  #fields<Key extends string>(
+    value: YamlValue | undefined,
+    known: readonly Key[],
+  ): Partial<Record<Key, YamlValue>> {
+    const onUnknown = (error: InputError): void => this.problems.add(error, DECLARING);
+    return this.#read(value, (each) => each.fields(known, onUnknown), DECLARING) ?? {};
+  }
+
+  #mapping<T>(
+    value: YamlValue | undefined,
+    read: (key: Text, value: YamlValue) => T,
+    options?: typeof DECLARING,
+  ): T[] {
+    const entries = this.#read(value, (each) => each.entries(), options) ?? [];
+    return this.problems.attemptEach(entries, ([key, each]) => read(key, each), options);
+  }
+
+  #entries(value?: YamlValue, options?: typeof DECLARING): Entry[] {
+    return this.#mapping(value, (name, each) => ({ name, value: each.text() }), options);
+  }
+
+  #texts(value?: YamlValue): Text[] {
+    return this.problems.attemptEach(this.#read(value, (each) => each.items()) ?? [], (item) => item.text());
+  }
+
+  #csv(value: YamlValue, owner: string, use: CsvRequest['use']): CsvFile {
+    const { file, columns, decimal } = value.isMapping ? value.fields(SCENARIO_KEYS.csv) : { file: value };
+    if (!file) throw new InputError(`${value.label} needs "file"`, value.place);
+    return this.loaders.csv({
+      owner,
+      use,
+      file: file.text(),
+      columns: columns?.texts(),
+      decimal: decimal?.choice(DECIMAL_NAMES),
+    });
+  }
+
+  #section(owner: string, fields: SectionFields): Section {
+    const file = this.#read(fields.series, (value) => this.#csv(value, owner, 'series'));
+    return {
+      variables: this.#entries(fields.variables, DECLARING),
+      constants: this.#texts(fields.constants),
+      inputs: this.#entries(fields.inputs),
+      programs: this.#texts(fields.programs),
+      series: file && fields.series && { ...file, place: fields.series.place },
+    };
+  }
+
+  #population(name: Text, value: YamlValue): PopulationSection {
+    if (!isWord(name.text) || name.text === 'skin' || KEYWORDS.includes(name.text)) {
+      const fix =
+        'Use letters, digits and "_", with no digit first; "skin", "and", "or" and "not" are taken.';
+      throw new InputError(`${quote(name.text)} cannot name a population`, name.at(), fix);
+    }
+    const { model, count, randomize, table, cycle, ...fields } = this.#fields(
+      value,
+      SCENARIO_KEYS.population,
     );
+    const isRandomized = this.#read(randomize, (each) => parseBoolean(each.text(), each.label)) ?? false;
+    if (isRandomized && !model)
+      this.problems.add(
+        new InputError(
+          '"randomize" changes the numbers of a model file, and there is no "model"',
+          randomize?.place,
+        ),
+      );
+    if (cycle && !fields.inputs && !fields.series)
+      this.problems.warn({
+        message: '"cycle" says when inputs and series are applied, and there are none',
+        place: cycle.place,
+      });
+    return {
+      ...this.#section(name.text, fields),
+      name,
+      model: this.#read(model, (each) => this.loaders.model(each.text()), DECLARING),
+      table: this.#read(table, (each) => this.#csv(each, name.text, 'table'), DECLARING),
+      count: this.#read(count, (each) => ({ value: each.whole(1, MAX_COUNT), place: each.place }), DECLARING),
+      cycle: this.#read(cycle, (each) => each.whole(1, MAX_COUNT)),
+      randomize: isRandomized,
+    };
   }
-  return {
-    ...readSection(section),
-    name,
-    model: model && loadModel(model.text()),
-    count: count && { value: count.whole(1, MAX_COUNT), place: count.place },
-    randomize: isRandomized,
-  };
+
+  #trace(population: Text, value: YamlValue): TraceSection {
+    const { replicas, variables } = value.fields(SCENARIO_KEYS.trace);
+    if (!replicas)
+      throw new InputError('a trace needs "replicas"', population.at(), 'Add replicas: [0, 1, 2].');
+    return { population, replicas: this.#texts(replicas), variables: variables && this.#texts(variables) };
+  }
+
+  #record(value: YamlValue): RecordSection {
+    const { every, values, traces } = this.#fields(value, SCENARIO_KEYS.record);
+    return {
+      every: this.#read(every, (each) => each.whole(1, MAX_COUNT)) ?? 1,
+      values: this.#entries(values),
+      traces: this.#mapping(traces, (population, trace) => this.#trace(population, trace)),
+    };
+  }
+
+  scenario(root: YamlValue): Scenario {
+    const fields = this.#fields(root, SCENARIO_KEYS.scenario);
+    if (!fields.skin && !fields.populations?.entries().length)
+      throw new MissingError('the scenario has no "populations"', (fields.populations ?? root).place);
+    return {
+      steps: this.#read(fields.steps, (each) => ({ value: each.whole(0, MAX_COUNT), place: each.place })),
+      seed: this.#read(fields.seed, (each) => each.whole(0, Number.MAX_SAFE_INTEGER)),
+      precision: this.#read(fields.precision, (each) => ({
+        value: each.choice(['f64', 'f32']),
+        place: each.place,
+      })),
+      definitions: this.#entries(fields.define, DECLARING),
+      skin: this.#section('skin', this.#fields(fields.skin, SCENARIO_KEYS.skin)),
+      populations: this.#mapping(
+        fields.populations,
+        (name, value) => this.#population(name, value),
+        DECLARING,
+      ),
+      stop: this.#read(fields.stop, (each) => each.text()),
+      record: fields.record && this.#record(fields.record),
+    };
+  }
 }
 
-function readTrace(population: Text, value: YamlValue): TraceSection {
-  const { replicas, variables } = value.fields(['replicas', 'variables']);
-  if (!replicas)
-    throw new InputError('a trace needs "replicas"', population.at(), 'Add replicas: [0, 1, 2].');
-  return { population, replicas: textsOf(replicas), variables: variables && textsOf(variables) };
-}
-
-function readRecord(value: YamlValue): RecordSection {
-  const { every, values, traces } = value.fields(['every', 'values', 'traces']);
-  return {
-    every: every?.whole(1, MAX_COUNT) ?? 1,
-    values: entriesOf(values),
-    traces: (traces?.entries() ?? []).map(([population, trace]) => readTrace(population, trace)),
-  };
-}
-
-export function readScenario(source: Source, loadModel: (path: Text) => Model): Scenario {
+export function readScenario(source: Source, loaders: Loaders, problems: Problems): Scenario {
   const root = YamlValue.parse(source, 'the scenario');
   root.expectVersion('scenarios');
-  const fields = root.fields([
-    'version',
-    'steps',
-    'seed',
-    'precision',
-    'skin',
-    'populations',
-    'stop',
-    'record',
-  ]);
-  const populations = fields.populations?.entries() ?? [];
-  if (populations.length === 0 && !fields.skin) {
-    throw new InputError('the scenario has no "populations"', (fields.populations ?? root).place);
-  }
-  return {
-    steps: fields.steps?.whole(0, MAX_COUNT),
-    seed: fields.seed?.whole(0, Number.MAX_SAFE_INTEGER),
-    precision: fields.precision && {
-      value: fields.precision.choice(['f64', 'f32']),
-      place: fields.precision.place,
-    },
-    skin: readSection(fields.skin?.fields(SECTION_KEYS)),
-    populations: populations.map(([name, value]) => readPopulation(name, value, loadModel)),
-    stop: fields.stop?.text(),
-    record: fields.record && readRecord(fields.record),
-  };
+  return new ScenarioReader(loaders, problems).scenario(root);
 }

@@ -1,30 +1,32 @@
-// From the syntax of an expression to its meaning: the functions of the scenario language.
+// From the syntax of an expression to its meaning: its functions, and its definitions expanded.
 import { normal, uniform } from '../../model/draws.js';
 import { InputError } from '../../model/errors.js';
 import { apply, constantValue, number, type Expression, type Reduction } from '../../model/expression.js';
 import { MAX_COUNT } from '../../model/limits.js';
-import type { Operator } from '../../model/operators.js';
-import { suggest } from '../suggest.js';
+import { unknownName } from '../problems.js';
 import { quote, type Text } from '../text.js';
+import type { Definition } from './definitions.js';
+import { FUNCTION_NAMES, PLAIN_FUNCTIONS } from './functions.js';
 import { resolveName, type Scope } from './scope.js';
-import type { Syntax } from './syntax.js';
+import { checkDepth, type Syntax } from './syntax.js';
 
 type Call = Extract<Syntax, { kind: 'call' }>;
 
-const UNARY = 'abs sqrt exp log log2 log10 sin cos tan asin acos atan floor ceil sign'.split(
-  ' ',
-) as Operator[];
+/** An expression that a definition's parameter stands for. */
+interface Argument {
+  readonly syntax: Syntax;
+  /** Where it was written. */
+  readonly frame?: Frame;
+  /** By the aggregate that it stands in. It is one value however often it is read, so a draw in it is one draw. */
+  readonly resolved: Map<Scope['aggregate'], { expression: Expression; size: number; height: number }>;
+}
 
-const PLAIN_FUNCTIONS = new Map<string, readonly [Operator, arity: number]>([
-  ...UNARY.map((operator) => [operator, [operator, 1]] as const),
-  ['atan2', ['atan2', 2]],
-  ['isfinite', ['isFinite', 1]],
-  ['if', ['select', 3]],
-]);
+/** A definition that is being expanded. */
+interface Frame {
+  readonly arguments: ReadonlyMap<string, Argument>;
+}
 
-const OTHER_FUNCTIONS = ['clamp', 'min', 'max', 'sum', 'mean', 'count', 'uniform', 'normal'];
-
-function checkArity({ word, operands }: Call, least: number, most = least): void {
+function checkArity({ word, operands }: Pick<Call, 'word' | 'operands'>, least: number, most = least): void {
   if (operands.length >= least && operands.length <= most) return;
   const wanted = most === least ? least : most === Infinity ? `at least ${least}` : `${least} or ${most}`;
   const noun = String(wanted).endsWith('1') ? 'argument' : 'arguments';
@@ -33,8 +35,33 @@ function checkArity({ word, operands }: Call, least: number, most = least): void
 
 class Resolver {
   #draws = 0;
+  #frame: Frame | undefined;
+  /** The definition in the expression itself that is being expanded. */
+  #use: Text | undefined;
+  #size = 0;
+  #depth = 0;
+  #deepest = 0;
 
   resolve(syntax: Syntax, scope: Scope): Expression {
+    this.#depth++;
+    this.#grow(1, 0, scope);
+    const expression = this.#resolve(syntax, scope);
+    this.#depth--;
+    return expression;
+  }
+
+  #grow(size: number, height: number, { definitions }: Scope): void {
+    if (!this.#use) return;
+    this.#size += size;
+    this.#deepest = Math.max(this.#deepest, checkDepth(this.#depth + height, this.#use));
+    definitions.spend(size, this.#use);
+  }
+
+  #resolve(syntax: Syntax, scope: Scope): Expression {
+    const argument = syntax.kind === 'name' ? this.#frame?.arguments.get(syntax.word.text) : undefined;
+    if (argument) return this.#argument(argument, scope);
+    const definition = scope.definitions.find(syntax);
+    if (definition) return this.#expand(definition, syntax, scope);
     switch (syntax.kind) {
       case 'number':
         return number(syntax.value);
@@ -45,6 +72,52 @@ class Resolver {
       case 'call':
         return this.#call(syntax, scope);
     }
+  }
+
+  #within(frame: Frame | undefined, syntax: Syntax, scope: Scope): Expression {
+    const before = this.#frame;
+    this.#frame = frame;
+    const expression = this.resolve(syntax, scope);
+    this.#frame = before;
+    return expression;
+  }
+
+  #expand(definition: Definition, syntax: Syntax, scope: Scope): Expression {
+    const [{ word }, frame, use] = [syntax, this.#frame, this.#use];
+    const operands = syntax.kind === 'call' ? syntax.operands : [];
+    checkArity({ word, operands }, definition.parameters.length);
+    const given = definition.parameters.map((name, rank): [string, Argument] => [
+      name,
+      { syntax: operands[rank], frame, resolved: new Map() },
+    ]);
+    this.#use ??= word;
+    const expression = this.#within({ arguments: new Map(given) }, definition.body, scope);
+    this.#use = use;
+    return expression;
+  }
+
+  #argument({ syntax, frame, resolved }: Argument, scope: Scope): Expression {
+    const known = resolved.get(scope.aggregate);
+    if (known) {
+      this.#grow(known.size, known.height, scope);
+      return known.expression;
+    }
+    const [size, deepest] = [this.#size, this.#deepest];
+    this.#deepest = this.#depth;
+    const expression = this.#within(frame, syntax, scope);
+    resolved.set(scope.aggregate, {
+      expression,
+      size: this.#size - size,
+      height: this.#deepest - this.#depth,
+    });
+    this.#deepest = Math.max(deepest, this.#deepest);
+    return expression;
+  }
+
+  /** As it was written, where it is a parameter. */
+  #written(syntax: Syntax, frame: Frame | undefined): Syntax {
+    const argument = syntax.kind === 'name' ? frame?.arguments.get(syntax.word.text) : undefined;
+    return argument ? this.#written(argument.syntax, argument.frame) : syntax;
   }
 
   #all(operands: readonly Syntax[], scope: Scope): Expression[] {
@@ -73,19 +146,24 @@ class Resolver {
         const { total, count } = this.#aggregate(call, 'sum', scope);
         return apply('div', total, number(count));
       }
-      case 'count':
+      case 'count': {
         checkArity(call, 1);
-        if (operands[0].kind !== 'name') throw new InputError("count takes a population's name", word.at());
-        return number(scope.names.counts[scope.names.population(operands[0].word)]);
+        const population = this.#written(operands[0], this.#frame);
+        if (population.kind !== 'name') throw new InputError("count takes a population's name", word.at());
+        return number(scope.names.counts[scope.names.population(population.word)]);
+      }
       case 'uniform':
       case 'normal':
         return this.#draw(call, scope);
     }
     const plain = PLAIN_FUNCTIONS.get(name);
     if (!plain) {
-      const fix =
-        name === 'pow' ? 'Write a ^ b.' : suggest(name, [...PLAIN_FUNCTIONS.keys(), ...OTHER_FUNCTIONS]);
-      throw new InputError(`unknown function ${quote(name)}`, word.at(), fix);
+      if (name === 'pow') throw new InputError(`unknown function ${quote(name)}`, word.at(), 'Write a ^ b.');
+      throw unknownName(
+        word,
+        [...FUNCTION_NAMES, ...scope.definitions.all.map((each) => each.name.text)],
+        'function',
+      );
     }
     checkArity(call, plain[1]);
     return { kind: 'apply', operator: plain[0], operands: this.#all(operands, scope) };

@@ -1,6 +1,7 @@
 // A swarm as its file describes it, before its names are resolved.
 import type { Place } from '../../model/errors.js';
 import type { Model, Precision } from '../../model/swarm.js';
+import type { CsvFile } from '../csv/csv-file.js';
 import type { Text } from '../text.js';
 
 export interface Entry {
@@ -13,6 +14,7 @@ export interface Section {
   readonly constants: readonly Text[];
   readonly inputs: readonly Entry[];
   readonly programs: readonly Text[];
+  readonly series?: CsvFile & { readonly place: Place };
 }
 
 export const EMPTY_SECTION: Section = { variables: [], constants: [], inputs: [], programs: [] };
@@ -25,7 +27,9 @@ export interface Count {
 export interface PopulationSection extends Section {
   readonly name: Text;
   readonly model?: Model;
+  readonly table?: CsvFile;
   readonly count?: Count;
+  readonly cycle?: number;
   readonly randomize: boolean;
 }
 
@@ -43,9 +47,10 @@ export interface RecordSection {
 }
 
 export interface Scenario {
-  readonly steps?: number;
+  readonly steps?: Count;
   readonly seed?: number;
   readonly precision?: { readonly value: Precision; readonly place: Place };
+  readonly definitions: readonly Entry[];
   readonly skin: Section;
   readonly populations: readonly PopulationSection[];
   readonly stop?: Text;

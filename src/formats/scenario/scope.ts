@@ -2,11 +2,14 @@
 import type { DrawName } from '../../model/draws.js';
 import { InputError } from '../../model/errors.js';
 import { number, variable, type Expression } from '../../model/expression.js';
+import { unknownName } from '../problems.js';
 import { quote, type Text } from '../text.js';
-import { unknownName, type SwarmNames } from './names.js';
+import type { Definitions } from './definitions.js';
+import type { SwarmNames } from './names.js';
 
 export interface Scope {
   readonly names: SwarmNames;
+  readonly definitions: Definitions;
   /** Left out in the skin, whose inputs read the same as `stop` and `record`. */
   readonly population?: number;
   readonly part: 'variables' | 'inputs' | 'programs';
@@ -87,7 +90,10 @@ export function resolveName(name: Text, scope: Scope): Expression {
   const elsewhere = names.find(name);
   if (!elsewhere) {
     const ofSkin = population !== undefined && part === 'inputs' ? names.skin.qualified() : [];
-    throw unknownName(name, [...own.shortest(), ...ofSkin]);
+    const defined = scope.definitions.all;
+    if (defined.some((each) => each.name.text === name.text))
+      refuse(name, 'it is defined with parameters, and needs arguments');
+    throw unknownName(name, [...own.shortest(), ...ofSkin, ...defined.map((each) => each.name.text)]);
   }
   if (elsewhere.population === undefined) {
     refuse(name, 'it is a variable of the skin', `Under "inputs", write skin.${name.text}.`);

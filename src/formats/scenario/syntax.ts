@@ -152,7 +152,7 @@ class Parser {
   }
 }
 
-function checkDepth(depth: number, word: Text): number {
+export function checkDepth(depth: number, word: Text): number {
   if (depth <= MAX_NESTING) return depth;
   throw new InputError(
     `the expression is nested deeper than the limit of ${MAX_NESTING} operations`,

@@ -14,6 +14,7 @@ const NUMBER = String.raw`(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?`;
 const SYMBOL = String.raw`->|[<>=!]=|\*(?!\*)|\|(?!\|)|[-+/%^<>(),[\]]`;
 const TOKEN = new RegExp(String.raw`\s*(?:(${NUMBER})|(${NAME})|(${SYMBOL})|(\*\*|&&|\|\||\S))`, 'uy');
 const ONE_WORD = new RegExp(`^${WORD}$`, 'u');
+const ONE_NAME = new RegExp(`^${NAME}$`, 'u');
 
 export const KEYWORDS = ['and', 'or', 'not'];
 
@@ -31,6 +32,8 @@ const SPELLINGS = new Map(
 );
 
 export const isWord = (text: string): boolean => ONE_WORD.test(text);
+
+export const isName = (text: string): boolean => ONE_NAME.test(text);
 
 export function tokenize(written: Text): Token[] {
   const text = written.text.trimEnd();

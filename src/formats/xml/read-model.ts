@@ -1,7 +1,8 @@
 // The XML of SimP and ENPSGPU.
-import { InputError, type Place, type Source, type Warn } from '../../model/errors.js';
+import { InputError, type Source } from '../../model/errors.js';
 import { MAX_COUNT } from '../../model/limits.js';
 import type { Membrane, Model, ModelVariable } from '../../model/swarm.js';
+import type { Problems } from '../problems.js';
 import { suggest } from '../suggest.js';
 import { parseBoolean, parseWhole, textAt } from '../text.js';
 import { contentOf, parseElement, secondPart, strayPart } from './elements.js';
@@ -23,20 +24,23 @@ const CONTAINERS = new Map([
 
 const VARIABLE_ATTRIBUTES = ['initialValue', 'input', 'output', 'stop'];
 
+const isMarked = (attribute = ''): boolean => /^\s*(true|1)\s*$/i.test(attribute);
+
 /** A membrane's parts, which may stand after its children in the file. */
 interface Contents extends Membrane {
   readonly variables: ModelVariable[];
-  readonly places: Place[];
   readonly rules: Rule[];
 }
 
 class ModelReader {
-  readonly #warn: Warn;
+  readonly #pages: readonly Source[];
+  readonly #problems: Problems;
   readonly #rules = new Rules();
   readonly #membranes: Contents[] = [];
   readonly #open: { readonly name: string; readonly home: number; readonly seen: string[] }[] = [];
   #root: Piece | undefined;
   #cycles: number | undefined;
+  #isWellNested = false;
 
   readonly #check = templateReader(() => true);
   readonly #membraneName = templateReader((element, fields) => fields.attribute(element, 'name'));
@@ -45,13 +49,23 @@ class ModelReader {
     return {
       initial: fields.attribute(element, 'initialValue'),
       stops: attributes.stop !== undefined && parseBoolean(textAt(attributes.stop.trim(), place), 'stop'),
+      isInput: isMarked(attributes.input),
+      isOutput: isMarked(attributes.output),
       name: fields.name(element),
       ignored: Object.keys(attributes).filter((name) => !VARIABLE_ATTRIBUTES.includes(name)),
     };
   });
 
-  constructor(warn: Warn) {
-    this.#warn = warn;
+  constructor(pages: readonly Source[], problems: Problems) {
+    this.#pages = pages;
+    this.#problems = problems;
+  }
+
+  /** What looks like a stray element is more likely a missing end tag, if one is missing. */
+  checkNesting(): void {
+    if (this.#isWellNested) return;
+    this.#isWellNested = true;
+    checkNesting(this.#pages);
   }
 
   #checkPlace(piece: Piece): void {
@@ -68,7 +82,18 @@ class ModelReader {
     around.seen.push(piece.name);
   }
 
+  /** After an error in a piece that holds no others, the rest of the file can still be read. */
   take(piece: Piece): void {
+    try {
+      this.#take(piece);
+    } catch (error) {
+      if (piece.isOpen || this.#open.length === 0) throw error;
+      this.checkNesting();
+      this.#problems.add(error, { leavesGap: piece.name !== 'rule' && piece.name !== 'cycles' });
+    }
+  }
+
+  #take(piece: Piece): void {
     this.#checkPlace(piece);
     let home = this.#open.at(-1)?.home ?? -1;
     switch (piece.name) {
@@ -80,7 +105,7 @@ class ModelReader {
         break;
       case 'membrane': {
         const name = wordIn(piece, this.#membraneName(piece));
-        home = this.#membranes.push({ name, parent: home, variables: [], places: [], rules: [] }) - 1;
+        home = this.#membranes.push({ name, parent: home, variables: [], rules: [] }) - 1;
         break;
       }
       case 'cycles':
@@ -93,20 +118,22 @@ class ModelReader {
   }
 
   #takeVariable(piece: Piece, home: number): void {
-    const { initial, stops, name, ignored } = this.#variableTemplate(piece);
+    const { initial, stops, isInput, isOutput, name, ignored } = this.#variableTemplate(piece);
     const place = { source: piece.source, offset: piece.offset };
     for (const attribute of ignored) {
       const message = `the attribute "${attribute}" of <variable> is ignored. ${suggest(attribute, VARIABLE_ATTRIBUTES)}`;
-      this.#warn({ message, place });
+      this.#problems.warn({ message, place });
     }
     const membrane = this.#membranes[home];
-    membrane.places.push(place);
     membrane.variables.push({
       membrane: membrane.name,
       name: wordIn(piece, name),
       home,
-      initial: realIn(piece, initial, 'initialValue'),
+      initial: this.#problems.attempt(() => realIn(piece, initial, 'initialValue')) ?? 0,
       stops,
+      isInput,
+      isOutput,
+      place,
     });
   }
 
@@ -114,24 +141,25 @@ class ModelReader {
     this.#open.pop();
   }
 
-  finish(source: Source): Model {
+  finish(): Model {
+    const [[source], problems] = [this.#pages, this.#problems];
     required(this.#membranes[0], 'membrane', {
       name: 'membraneSystem',
       place: this.#root ?? { source, offset: 0 },
     });
     const membranes = this.#membranes.map(({ name, parent }) => ({ name, parent }));
-    const scopes = new Scopes(membranes, this.#warn);
-    for (const { variables, places } of this.#membranes)
-      variables.forEach((variable, rank) => scopes.declare(variable, places[rank]));
+    const scopes = new Scopes(membranes, problems.warn);
+    for (const { variables } of this.#membranes)
+      for (const variable of variables) problems.attempt(() => scopes.declare(variable));
     this.#membranes.forEach(({ rules }, home) =>
-      rules.forEach((rule) => this.#rules.add(rule, home, scopes)),
+      rules.forEach((rule) => this.#rules.add(rule, home, scopes, problems)),
     );
     return { membranes, variables: scopes.variables, programs: this.#rules.table, cycles: this.#cycles };
   }
 }
 
-export function readXmlModel(pages: readonly Source[], warn: Warn): Model {
-  const reader = new ModelReader(warn);
+export function readXmlModel(pages: readonly Source[], problems: Problems): Model {
+  const reader = new ModelReader(pages, problems);
   try {
     cutIntoPieces(pages, {
       isContainer: (name) => CONTAINERS.has(name),
@@ -139,9 +167,8 @@ export function readXmlModel(pages: readonly Source[], warn: Warn): Model {
       close: () => reader.close(),
     });
   } catch (error) {
-    // What looks like a stray element is more likely a missing end tag, if one is missing.
-    if (error instanceof InputError) checkNesting(pages);
+    if (error instanceof InputError) reader.checkNesting();
     throw error;
   }
-  return reader.finish(pages[0]);
+  return reader.finish();
 }

@@ -3,6 +3,7 @@ import { InputError, type Place } from '../../model/errors.js';
 import type { Expression } from '../../model/expression.js';
 import { firstTargetOf, ProgramTable, type ProgramForm } from '../../model/program-table.js';
 import { checkCoefficientSum } from '../../model/programs.js';
+import type { Problems } from '../problems.js';
 import { childrenOf, contentOf, partsOf, type Element } from './elements.js';
 import { readProduction } from './mathml.js';
 import { matchAgain, type Piece } from './pieces.js';
@@ -40,7 +41,7 @@ export function required<Part>(
 }
 
 export class Rules {
-  readonly table = new ProgramTable();
+  readonly table = new ProgramTable('simp');
   readonly #templateOf = templateReader((element, fields) => this.#read(element, fields));
 
   #read(rule: Element, fields: Fields): RuleTemplate {
@@ -77,21 +78,23 @@ export class Rules {
     return { name, source, offset, end, isOpen, pattern, template: this.#templateOf(piece) };
   }
 
-  add(rule: Rule, home: number, scopes: Scopes): void {
+  add(rule: Rule, home: number, scopes: Scopes, problems: Problems): void {
     const { form, names, numbers, protocol } = rule.template;
     const piece = matchAgain(rule);
     const values = numbers.map((field, rank) =>
       typeof field === 'number'
         ? field
-        : realIn(piece, field, rank < form.literals ? '<cn>' : 'contribution'),
+        : (problems.attempt(() => realIn(piece, field, rank < form.literals ? '<cn>' : 'contribution')) ?? 1),
     );
     let sum = 0;
     for (let rank = form.literals; rank < values.length; rank++) sum += values[rank];
-    checkCoefficientSum(sum, new PlaceInPiece(piece, protocol));
+    problems.attempt(() => checkCoefficientSum(sum, new PlaceInPiece(piece, protocol)));
     const variables = names.map((field, rank) => {
       const [name, place] = [wordIn(piece, field), new PlaceInPiece(piece, field)];
-      return rank < firstTargetOf(form) ? scopes.read(home, name, place) : scopes.target(home, name, place);
+      return problems.attempt(() =>
+        scopes[rank < firstTargetOf(form) ? 'read' : 'target'](home, name, place),
+      );
     });
-    this.table.add(home, form, variables, values);
+    if (variables.every((index) => index !== undefined)) this.table.add(home, form, variables, values, piece);
   }
 }

@@ -1,8 +1,9 @@
 // Which variable a name in a membrane's programs means.
 import { InputError, type Place, type Warn } from '../../model/errors.js';
 import { fullName, type Membrane, type ModelVariable } from '../../model/swarm.js';
-import { listOf, suggest } from '../suggest.js';
-import { quote } from '../text.js';
+import { unknownName } from '../problems.js';
+import { listOf } from '../suggest.js';
+import { quote, textAt } from '../text.js';
 
 export class Scopes {
   readonly variables: ModelVariable[] = [];
@@ -24,11 +25,11 @@ export class Scopes {
     this.#fullNames = distinct.size < membranes.length ? new Set() : undefined;
   }
 
-  declare(variable: ModelVariable, place: Place): void {
+  declare(variable: ModelVariable): void {
     const own = this.#own[variable.home];
     if (own.has(variable.name) || this.#fullNames?.has(fullName(variable))) {
       const fix = own.has(variable.name) ? undefined : 'Give each membrane a name of its own.';
-      throw new InputError(`${quote(fullName(variable))} is declared twice`, place, fix);
+      throw new InputError(`${quote(fullName(variable))} is declared twice`, variable.place, fix);
     }
     this.#fullNames?.add(fullName(variable));
     own.set(variable.name, this.variables.push(variable) - 1);
@@ -76,7 +77,7 @@ export class Scopes {
     const missing = `there is no ${quote(name)} ${where} membrane ${quote(this.#membranes[home].name)}`;
     if (candidates.length === 0) {
       const known = [...this.#own[home].keys(), ...this.#byName.keys()];
-      throw new InputError(`unknown variable ${quote(name)}`, place, suggest(name, known));
+      throw unknownName(textAt(name, place), known);
     }
     if (candidates.length > 1) {
       throw new InputError(`${missing}, and elsewhere it is ambiguous: ${listOf(candidates)}`, place);

@@ -1,0 +1,110 @@
+// A run that its caller steps, and whose variables it reads and writes in between.
+import { BLOCK_SIZE, blockCountOf, piecesOf, replicasIn } from '../src/backends/blocks.js';
+import { compile } from '../src/compiler/compile.js';
+import type { Plan } from '../src/compiler/plan.js';
+import type { Precision, Swarm } from '../src/model/swarm.js';
+import type { Communicator } from '../src/wire/communicator.js';
+import { Partitions } from './partitions.js';
+import { place, type PlacementOptions } from './placement.js';
+import { runRounds } from './round-loop.js';
+import { RunState } from './run-state.js';
+import { gatherValues, scatterValues } from './values.js';
+
+/** A variable of the skin, or of one of the reported populations. */
+interface Address {
+  readonly population?: number;
+  readonly index: number;
+}
+
+interface Setting extends Address {
+  /** For all replicas, or for each. */
+  readonly value: number | Float64Array;
+}
+
+export class HeldRun {
+  /** Of a plain model, until its next step. */
+  #values: Float64Array | undefined;
+
+  private constructor(
+    private readonly communicator: Communicator,
+    private readonly swarm: Swarm,
+    private readonly plan: Plan,
+    private state: RunState,
+  ) {}
+
+  static async open(
+    communicator: Communicator,
+    swarm: Swarm,
+    precision: Precision,
+    options: PlacementOptions,
+  ): Promise<HeldRun> {
+    const plan = compile(swarm, precision);
+    const partitions = await Partitions.load(
+      communicator,
+      plan,
+      await place(communicator, swarm, plan, options),
+    );
+    return new HeldRun(communicator, swarm, plan, await RunState.initial(partitions, swarm, plan));
+  }
+
+  get steps(): number {
+    return this.state.done;
+  }
+
+  get hasStopped(): boolean {
+    return this.state.hasStopped;
+  }
+
+  async reset(): Promise<void> {
+    this.#values = undefined;
+    this.state = await RunState.initial(this.state.partitions, this.swarm, this.plan);
+  }
+
+  /** An earlier stop does not hold it back. */
+  async stepTo(steps: number): Promise<void> {
+    const { communicator, plan, state } = this;
+    if (steps === state.done) return;
+    this.#values = undefined;
+    state.hasStopped = false;
+    await runRounds(communicator, plan, state, { steps, clock: communicator.clock });
+  }
+
+  async #plainValues(): Promise<Float64Array> {
+    return (this.#values ??= await gatherValues(this.state, this.swarm));
+  }
+
+  async read({ population, index }: Address): Promise<Float64Array> {
+    if (this.swarm.plain) return (await this.#plainValues()).slice(index, index + 1);
+    if (population === undefined) return this.state.skin.variables.slice(index, index + 1);
+    return this.state.partitions.bulk.gatherWhole(population, Uint32Array.of(index));
+  }
+
+  async write(settings: readonly Setting[]): Promise<void> {
+    const { swarm, state, plan } = this;
+    const onlyValue = ({ value }: Setting): number => (typeof value === 'number' ? value : value[0]);
+    if (swarm.plain) {
+      const [values, round] = [
+        await this.#plainValues(),
+        plan.agents.precision === 'f32' ? Math.fround : Number,
+      ];
+      for (const setting of settings) values[setting.index] = round(onlyValue(setting));
+      return scatterValues(state, swarm, values);
+    }
+    for (const setting of settings) {
+      if (setting.population === undefined) state.skin.variables[setting.index] = onlyValue(setting);
+      else await this.#writeColumn(setting.population, setting);
+    }
+  }
+
+  #writeColumn(population: number, { index, value }: Setting): Promise<void> {
+    const { count } = this.swarm.populations[population];
+    const pieces = piecesOf({ first: 0, end: blockCountOf(count) }, 1).map((range) => ({
+      ...range,
+      load: () =>
+        typeof value === 'number'
+          ? new Float64Array(replicasIn(range, count)).fill(value)
+          : value.subarray(range.first * BLOCK_SIZE, range.end * BLOCK_SIZE),
+    }));
+    return this.state.partitions.bulk.scatter(population, Uint32Array.of(index), pieces);
+  }
+}

@@ -1,0 +1,214 @@
+// What can happen in a run, found by stepping bounds in place of values. One set of bounds stands for all replicas
+// of a population. The first steps are followed one by one, and the rest are covered by widening.
+import { blockCountOf, BLOCK_SIZE, piecesOf, replicasIn } from '../backends/blocks.js';
+import { variablesOf, type Aggregate } from '../model/expression.js';
+import { rowPiecesOf } from '../model/number-table.js';
+import { enzymeGuard } from '../model/programs.js';
+import {
+  compartmentsOf,
+  compartmentOfTarget,
+  type Compartment,
+  type Program,
+  type Swarm,
+} from '../model/swarm.js';
+import {
+  ANY,
+  applied,
+  boundsOf,
+  holdsZero,
+  isZero,
+  joined,
+  spanning,
+  ZERO,
+  type Interval,
+  type Surroundings,
+} from './intervals.js';
+
+/** Programs times steps, in each of the two phases. */
+const BUDGET = 100_000;
+const MOST_STEPS = 1000;
+
+/** More would take gigabytes. */
+export const MOST_SURVEYED_PROGRAMS = 500_000;
+
+export interface ProgramFindings {
+  readonly program: Program;
+  canFire: boolean;
+  /** SimP's test of its enzyme and PeP's are not known to agree. */
+  mayDiffer: boolean;
+  /** A variable and a step at which the bounds show how they would not. */
+  witness?: { readonly index: number; readonly step: number };
+}
+
+/** Of the skin or a population. */
+export interface Findings {
+  readonly programs: readonly ProgramFindings[];
+  readonly initial: readonly Interval[];
+  /** Over the ends of all steps. */
+  readonly afterSteps: (Interval | undefined)[];
+}
+
+type State = Interval[][];
+
+function boundsAlong(
+  pieces: Iterable<Float64Array>,
+  columnCount: number,
+  columnOf: (at: number, length: number) => number,
+): Interval[] {
+  const bounds = Array.from({ length: columnCount }, (): [number, number] => [Infinity, -Infinity]);
+  for (const values of pieces) {
+    for (let at = 0; at < values.length; at++) {
+      const own = bounds[columnOf(at, values.length)];
+      own[0] = Math.min(own[0], values[at]);
+      own[1] = Math.max(own[1], values[at]);
+    }
+  }
+  return bounds;
+}
+
+function givenState(swarm: Swarm): State {
+  const state = compartmentsOf(swarm).map(({ variables, parameters }) =>
+    [...variables, ...parameters].map(() => ZERO),
+  );
+  for (const { firstColumn, table } of swarm.series ?? []) {
+    const { columnCount } = table;
+    state[0].splice(
+      firstColumn,
+      columnCount,
+      ...boundsAlong(rowPiecesOf(table), columnCount, (at) => at % columnCount),
+    );
+  }
+  swarm.populations.forEach(({ presets, count }, population) => {
+    if (!presets) return;
+    const { columns, load } = presets;
+    function* pieces(): Generator<Float64Array> {
+      for (const range of piecesOf({ first: 0, end: blockCountOf(count) }, columns.length))
+        yield load(range.first * BLOCK_SIZE, replicasIn(range, count));
+    }
+    boundsAlong(pieces(), columns.length, (at, length) => Math.floor((at * columns.length) / length)).forEach(
+      (bounds, rank) => (state[population + 1][columns[rank]] = bounds),
+    );
+  });
+  return state;
+}
+
+/** A bound that moves goes to 0 or to infinity at once, so that it soon stops moving. */
+const widened = (was: Interval, now: Interval): Interval => [
+  now[0] >= was[0] ? was[0] : now[0] >= 0 ? 0 : -Infinity,
+  now[1] <= was[1] ? was[1] : now[1] <= 0 ? 0 : Infinity,
+];
+
+class Surveyor {
+  readonly findings: Findings[];
+  readonly #compartments: readonly Compartment[];
+  readonly #counts: readonly number[];
+  #state: State;
+
+  constructor(swarm: Swarm) {
+    this.#compartments = compartmentsOf(swarm);
+    this.#counts = [1, ...swarm.populations.map(({ count }) => count)];
+    const state = (this.#state = givenState(swarm));
+    this.findings = this.#compartments.map(({ initial, programs }, own) => {
+      for (const { index, value } of initial)
+        state[own][index] = boundsOf(value, this.#around(state, own, ZERO));
+      const found = Array.from(programs, (program) => ({ program, canFire: false, mayDiffer: false }));
+      return { programs: found, initial: state[own], afterSteps: [] };
+    });
+  }
+
+  #around(state: State, own: number, step: Interval): Surroundings {
+    const aggregate = ({ reduction, population, operand }: Aggregate): Interval => {
+      const each = boundsOf(operand, this.#around(this.#state, population + 1, step));
+      return reduction === 'sum' ? applied('mul', each, spanning(this.#counts[population + 1])) : each;
+    };
+    return { own: state[own], skin: state[0], count: this.#counts[own], step, aggregate };
+  }
+
+  #compareDialects(found: ProgramFindings, around: Surroundings): void {
+    const { written } = found.program;
+    if (written?.enzyme === undefined || found.witness) return;
+    const [enzyme, reads] = [written.enzyme, [...variablesOf(written.production)]];
+    const negative = reads.filter((index) => around.own[index][0] < 0);
+    if (reads.length > 0 && negative.length === 0) return;
+    const [simp, pep] = (['simp', 'pep'] as const).map((dialect) =>
+      boundsOf(enzymeGuard(enzyme, reads, dialect), around),
+    );
+    if (!holdsZero(simp) || isZero(pep)) return;
+    found.mayDiffer = true;
+    const index = negative.find((each) => Number.isFinite(around.own[each][0]));
+    if (index !== undefined && around.step[0] === around.step[1])
+      found.witness = { index, step: around.step[0] };
+  }
+
+  #stepped(step: Interval): State {
+    const before = this.#state.map((own) => [...own]);
+    this.#compartments.forEach(({ inputs, model }, own) => {
+      model?.variables.forEach(({ isInput }, index) => isInput && (before[own][index] = ANY));
+      for (const { index, value } of inputs)
+        before[own][index] = boundsOf(value, this.#around(before, own, step));
+    });
+
+    const after = before.map((own) => [...own]);
+    const shares = this.findings.flatMap(({ programs }, own) => {
+      const around = this.#around(before, own, step);
+      return programs.flatMap((found) => {
+        const { guard, production, consumes, shares } = found.program;
+        this.#compareDialects(found, around);
+        const active = guard ? boundsOf(guard, around) : spanning(1);
+        if (isZero(active)) return [];
+        found.canFire = true;
+        for (const index of consumes) after[own][index] = applied('select', active, ZERO, after[own][index]);
+        const produced = boundsOf(production, around);
+        return shares.map(({ target, ratio }) => {
+          const amount = applied('select', active, applied('mul', boundsOf(ratio, around), produced), ZERO);
+          const givers = target.kind === 'skin' ? this.#counts[own] : 1;
+          return {
+            to: compartmentOfTarget(target, own),
+            index: target.index,
+            amount: applied('mul', amount, spanning(givers)),
+          };
+        });
+      });
+    });
+    for (const { to, index, amount } of shares) after[to][index] = applied('add', after[to][index], amount);
+    this.findings.forEach(({ afterSteps }, own) =>
+      after[own].forEach(
+        (bounds, index) => (afterSteps[index] = joined(afterSteps[index] ?? bounds, bounds)),
+      ),
+    );
+    return after;
+  }
+
+  run(steps: number): void {
+    const size = this.findings.reduce(
+      (sum, { programs, initial }) => sum + programs.length + initial.length / 4,
+      1,
+    );
+    const most = Math.max(2, Math.min(MOST_STEPS, Math.floor(BUDGET / size)));
+    for (let step = 1; step <= Math.min(steps, most); step++) this.#state = this.#stepped(spanning(step));
+    if (steps <= most) return;
+
+    const later: Interval = [most + 1, Infinity];
+    for (let turn = 0; turn < most; turn++) {
+      const [was, now] = [this.#state, this.#stepped(later)];
+      this.#state = was.map((own, rank) => own.map((bounds, index) => widened(bounds, now[rank][index])));
+      if (
+        was.every((own, rank) =>
+          own.every(([a, b], index) => a <= now[rank][index][0] && b >= now[rank][index][1]),
+        )
+      )
+        return;
+    }
+    this.#state = this.#state.map((own, rank) =>
+      own.map((bounds, index) => (index < this.#compartments[rank].variables.length ? ANY : bounds)),
+    );
+    this.#stepped(later);
+  }
+}
+
+/** By compartment. The swarm is not a folded one. */
+export function survey(swarm: Swarm, steps = Infinity): Findings[] {
+  const surveyor = new Surveyor(swarm);
+  surveyor.run(steps);
+  return surveyor.findings;
+}

@@ -1,0 +1,46 @@
+// `vesicle check`: all that is wrong with a file, or looks it.
+import type { Command } from 'commander';
+import { loadJob } from '../formats/load.js';
+import { InputErrors, type InputError, type Notice } from '../model/errors.js';
+import { formatDiagnostic, inFileOrder } from '../report/diagnostics.js';
+import { counted, formatCount, printable } from '../report/format.js';
+import { EXIT } from './exit.js';
+import { addModelFlags, type ModelFlags } from './model-flags.js';
+import { Warnings } from './warnings.js';
+
+const MOST_SHOWN = 100;
+
+async function findTraps(file: string, flags: ModelFlags, warn: (notice: Notice) => void): Promise<void> {
+  const { swarm, steps } = await loadJob(file, { ...flags, fold: false }, warn);
+  const [{ trapsOf }, { MOST_SURVEYED_PROGRAMS }] = await Promise.all([
+    import('../check/traps.js'),
+    import('../check/survey.js'),
+  ]);
+  if (swarm.populations.some(({ programs }) => programs.length > MOST_SURVEYED_PROGRAMS))
+    warn({ message: `past ${formatCount(MOST_SURVEYED_PROGRAMS)} programs, only errors are looked for` });
+  else trapsOf(swarm, steps).forEach(warn);
+}
+
+async function check(file: string, flags: ModelFlags): Promise<void> {
+  const warnings = new Warnings(MOST_SHOWN);
+  let [errors, isCutShort]: [readonly InputError[], boolean] = [[], false];
+  try {
+    await findTraps(file, flags, warnings.add);
+  } catch (error) {
+    if (!(error instanceof InputErrors)) throw error;
+    ({ all: errors, isCutShort } = error);
+    process.exitCode = EXIT.badInput;
+  }
+  for (const { message, place, fix } of inFileOrder(errors))
+    process.stderr.write(formatDiagnostic(message, place, fix));
+  warnings.show();
+  const found = `${counted(errors.length, 'error')}${isCutShort ? ' or more' : ''}, ${counted(warnings.count, 'warning')}`;
+  process.stdout.write(`${printable(file)}: ${found}\n`);
+}
+
+export function addCheckCommand(program: Command): void {
+  const command = program
+    .command('check')
+    .description('list the errors of a file, and what looks like a mistake');
+  addModelFlags(command, { isForStepping: false }).action(check);
+}

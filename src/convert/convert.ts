@@ -1,0 +1,93 @@
+// Writes a job as one model file. What that cannot express is refused, or warned of.
+import { MOST_SURVEYED_PROGRAMS, survey } from '../check/survey.js';
+import { formatOf, MODEL_ENDINGS } from '../formats/files.js';
+import type { Job } from '../formats/load.js';
+import { Problems } from '../formats/problems.js';
+import { listOf } from '../formats/suggest.js';
+import { flagPlace, InputError, type Warn } from '../model/errors.js';
+import { MAX_COUNT, MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../model/limits.js';
+import { compartmentsOf, fullName, type Dialect, type Swarm } from '../model/swarm.js';
+import { refuseClashes } from '../output/clashes.js';
+import { prepareToWrite, writeWhole } from '../output/files.js';
+import { formatBytes } from '../report/format.js';
+import { FlatSystem, type FlatProgram } from './flat-system.js';
+import { pepWriter } from './pep-writer.js';
+import { warnOf, type Sizes } from './writer.js';
+import { xmlWriter } from './xml-writer.js';
+
+const BUFFERED_CHARACTERS = 2 ** 18;
+
+/** The world around the programs is the scenario's alone. */
+function inspectScenario({ swarm, precision }: Job, problems: Problems): void {
+  const { plain, stop, record } = swarm;
+  for (const { inputs, variables } of compartmentsOf(swarm)) {
+    if (inputs.length === 0) continue;
+    const names = listOf([...new Set(inputs.map(({ index }) => fullName(variables[index])))]);
+    problems.add(
+      new InputError(`a model file has no "inputs" or "series", and here they set ${names}`, inputs[0].place),
+    );
+  }
+  const dropped = Object.entries({ stop: !plain && stop, record, precision: precision?.value === 'f32' });
+  for (const [key] of dropped.filter(([, value]) => value))
+    problems.warn({ message: `a model file has no "${key}", so that is left out` });
+}
+
+/** The two tools test an enzyme alike as long as no variable is negative. */
+function inspectEnzymes(
+  swarm: Swarm,
+  { parts, isPlain }: FlatSystem,
+  dialect: Dialect,
+  problems: Problems,
+): void {
+  const isForeign = (program: FlatProgram): boolean =>
+    program.enzyme !== undefined && program.dialect !== dialect && program.reads.length > 0;
+  if (!parts.some(({ programs }) => programs.some(isForeign))) return;
+  const findings = parts.every(({ programs }) => programs.length <= MOST_SURVEYED_PROGRAMS)
+    ? survey(swarm).slice(Number(isPlain))
+    : undefined;
+  const unsure = parts.flatMap(({ programs }, own) =>
+    programs.filter(
+      (program, rank) => isForeign(program) && findings?.[own].programs[rank].mayDiffer !== false,
+    ),
+  );
+  warnOf(
+    unsure,
+    'SimP tests an enzyme against absolute values and PeP does not, so with negative values the results differ, in',
+    problems,
+  );
+}
+
+/** The job is not a folded one. */
+export async function convertJob(job: Job, path: string, warn: Warn): Promise<Sizes> {
+  const [format, place] = [formatOf(path), flagPlace('convert', path)];
+  if (format !== 'xml' && format !== 'pep')
+    throw new InputError(`the name of the file to write must end in ${MODEL_ENDINGS}`, place);
+  refuseClashes(job, [['convert', path]]);
+  const [writer, mostBytes] = format === 'xml' ? [xmlWriter, MAX_MODEL_BYTES] : [pepWriter, MAX_PEP_BYTES];
+  const [problems, steps] = [new Problems(warn), job.steps === MAX_COUNT ? undefined : job.steps];
+  const system = new FlatSystem(job.swarm, writer.legalName, warn);
+  await problems.settle(() => {
+    inspectScenario(job, problems);
+    writer.inspect(system, problems, steps);
+    return Promise.resolve();
+  });
+  inspectEnzymes(job.swarm, system, writer.dialect, problems);
+
+  prepareToWrite(path, place);
+  const sizes = { membranes: 0, variables: 0, programs: 0 };
+  let bytes = 0;
+  await writeWhole(path, (write) => {
+    let buffered = '';
+    const flush = (): void => {
+      write(buffered);
+      bytes += Buffer.byteLength(buffered);
+      buffered = '';
+    };
+    for (const text of writer.texts(system, sizes, steps))
+      if ((buffered += text).length > BUFFERED_CHARACTERS) flush();
+    flush();
+  });
+  if (bytes > mostBytes)
+    warn({ message: `at ${formatBytes(bytes)}, the file is larger than Vesicle itself reads` });
+  return sizes;
+}

@@ -1,0 +1,26 @@
+// A scenario's table or series.
+import type { NumberTable } from '../../model/number-table.js';
+import type { Text } from '../text.js';
+import type { Decimal } from './numbers.js';
+
+/** What a scenario asks of a CSV file. */
+export interface CsvRequest {
+  /** The skin, or a population. */
+  readonly owner: string;
+  readonly use: 'table' | 'series';
+  readonly file: Text;
+  /** Left out, all of them. */
+  readonly columns?: readonly Text[];
+  readonly decimal?: Decimal;
+}
+
+export interface CsvFile extends Pick<CsvRequest, 'owner' | 'use'> {
+  readonly path: string;
+  readonly sha256: string;
+  /** Of a file that is not too long to keep. */
+  readonly text?: string;
+  readonly columns: readonly Text[];
+  readonly rowCount: number;
+  /** A resumed run has no need of a table's. */
+  readonly values?: NumberTable;
+}

@@ -1,0 +1,96 @@
+// The rows of a CSV text, a batch at a time, and the place of any cell.
+import { createRequire } from 'node:module';
+import type * as Papaparse from 'papaparse';
+import { InputError, type Place, type Source } from '../../model/errors.js';
+import { MAX_ROW_CHARACTERS } from '../../model/limits.js';
+
+let papa: typeof Papaparse | undefined;
+
+export function parseRows(
+  text: string,
+  delimiter: string,
+  more: Papaparse.ParseConfig<string[]> = {},
+): Papaparse.ParseResult<string[]> {
+  papa ??= createRequire(import.meta.url)('papaparse') as typeof Papaparse;
+  return papa.parse<string[]>(text, { delimiter, newline: '\n', ...more });
+}
+
+/** Without the spaces around it, and the quotes that those hid from the parser. */
+export const bare = (cell: string): string => cell.trim().replace(/^"\s*(.*?)\s*"$/s, '$1');
+
+export const isBlank = (row: readonly string[]): boolean => row.every((cell) => bare(cell) === '');
+
+export class Batch {
+  /** Where each row begins. Few batches are ever asked. */
+  #starts: number[] | undefined;
+
+  constructor(
+    readonly source: Source,
+    readonly rows: readonly (readonly string[])[],
+    /** As a spreadsheet numbers it. */
+    readonly firstRow: number,
+    private readonly delimiter: string,
+  ) {}
+
+  placeOf(row: number, cell = 0): Place {
+    const { source, delimiter } = this;
+    if (!this.#starts) {
+      const starts = (this.#starts = [0]);
+      parseRows(source.text, delimiter, { step: ({ meta }) => starts.push(meta.cursor) });
+    }
+    let offset = this.#starts[row];
+    for (let passed = 0, isQuoted = false; passed < cell && offset < this.#starts[row + 1] - 1; offset++) {
+      if (source.text[offset] === '"') isQuoted = !isQuoted;
+      else if (source.text[offset] === delimiter && !isQuoted) passed++;
+    }
+    return { source, offset };
+  }
+}
+
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+/** The texts are cut anywhere, and a batch is whole rows. */
+export function* batchesOf(
+  name: string,
+  texts: Iterator<string>,
+  delimiter: string,
+  first: string,
+): Generator<Batch> {
+  let [rest, linesBefore, firstRow] = [first, 0, 1];
+  for (let isLast = false; !isLast;) {
+    const next = texts.next();
+    isLast = next.done === true;
+    if (!next.done) rest += next.value;
+    const end = isLast ? rest.length : rest.lastIndexOf('\n') + 1;
+    const source = { name, text: rest.slice(0, end), linesBefore };
+    const { data, errors } = parseRows(source.text, delimiter);
+    const quotes = errors.find(({ type }) => type === 'Quotes');
+    // A quoted cell may hold a line break.
+    const isCut = !isLast && (end === 0 || quotes?.code === 'MissingQuotes');
+    if (isCut && rest.length <= MAX_ROW_CHARACTERS) continue;
+    if (quotes) {
+      const why =
+        quotes.code === 'MissingQuotes' ? 'this quote is never closed' : 'text follows the end of this quote';
+      throw new InputError(`row ${firstRow + (quotes.row ?? 0)}: ${why}`, {
+        source,
+        offset: (quotes.index ?? 1) - 1,
+      });
+    }
+    if (isCut)
+      throw new InputError(`row ${firstRow} is longer than the limit of ${MAX_ROW_CHARACTERS} characters`, {
+        source,
+        offset: 0,
+      });
+    if (source.text.endsWith('\n')) data.pop();
+    yield new Batch(source, data, firstRow, delimiter);
+    [rest, linesBefore, firstRow] = [
+      rest.slice(end),
+      linesBefore + countLines(source.text),
+      firstRow + data.length,
+    ];
+  }
+}

@@ -1,0 +1,48 @@
+// The library. All that is exported here is kept for good, and docs/library.md describes it.
+import type { LoadOptions, Scenario, System } from './library/api.js';
+import { guarded, systemOf } from './library/facade.js';
+import { ARGUMENTS, checkArgument } from './library/options.js';
+
+export type {
+  Backend,
+  LoadOptions,
+  OpenOptions,
+  Precision,
+  RecordRow,
+  Result,
+  RunOptions,
+  Scenario,
+  Simulation,
+  System,
+} from './library/api.js';
+export { VesicleError } from './library/errors.js';
+
+/** Reads a model or a scenario from its file. */
+export function load(path: string, options: LoadOptions = {}): Promise<System> {
+  return guarded(() => {
+    checkArgument('the path', ARGUMENTS.path, path);
+    return systemOf(path, options);
+  });
+}
+
+/** Reads one from its text. Paths in a scenario are relative to the working directory. */
+export function parse(
+  text: string,
+  format: 'xml' | 'pep' | 'yaml',
+  options: LoadOptions = {},
+): Promise<System> {
+  return guarded(() => {
+    checkArgument('the text', ARGUMENTS.text, text);
+    checkArgument('the format', ARGUMENTS.format, format);
+    const [name, lines] = [`<text>.${format}`, text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n')];
+    return systemOf(name, options, { texts: (path) => (path === name ? [lines] : undefined) });
+  });
+}
+
+/** Builds a swarm from an object with the keys of a scenario file. Errors are located in its JSON, indented by two. */
+export function build(scenario: Scenario, options: LoadOptions = {}): Promise<System> {
+  return guarded(() => {
+    checkArgument('the scenario', ARGUMENTS.object, scenario);
+    return parse(JSON.stringify(scenario, undefined, 2), 'yaml', options);
+  });
+}

@@ -1,0 +1,155 @@
+// The types of the library. They import nothing, so that a user's compiler needs no other package's.
+
+export type Backend = 'auto' | 'gpu' | 'cpu' | 'reference';
+
+export type Precision = 'f64' | 'f32';
+
+/** A number, or an expression of the scenario language. */
+export type Formula = number | string;
+
+/** A CSV file's path, or that and how to read it. */
+export type CsvSource = string | { file: string; columns?: readonly string[]; decimal?: 'point' | 'comma' };
+
+export interface SkinDescription {
+  variables?: Record<string, Formula>;
+  constants?: readonly string[];
+  inputs?: Record<string, Formula>;
+  programs?: readonly string[];
+  series?: CsvSource;
+}
+
+export interface PopulationDescription extends SkinDescription {
+  model?: string;
+  count?: number;
+  randomize?: boolean;
+  table?: CsvSource;
+  cycle?: number;
+}
+
+/** What a scenario file holds. */
+export interface Scenario {
+  version?: 1;
+  steps?: number;
+  seed?: number;
+  precision?: Precision;
+  define?: Record<string, Formula>;
+  skin?: SkinDescription;
+  populations?: Record<string, PopulationDescription>;
+  stop?: string;
+  record?: {
+    every?: number;
+    values?: Record<string, Formula>;
+    traces?: Record<string, { replicas: readonly number[]; variables?: readonly string[] }>;
+  };
+}
+
+/** They override the file, as the flags of the same names do. */
+export interface LoadOptions {
+  steps?: number;
+  seed?: number;
+  /** A number, or one for each population that is named. */
+  replicas?: number | Record<string, number>;
+  randomize?: boolean;
+  /** Initial values. */
+  set?: Record<string, Formula>;
+}
+
+/** Where a system runs. With neither `agents` nor `cluster`, that is in this process. */
+export interface OpenOptions {
+  backend?: Backend;
+  precision?: Precision;
+  /** Of each agent on the CPU. */
+  threads?: number;
+  /** Local agent processes. */
+  agents?: number;
+  /** The path of a cluster file. */
+  cluster?: string;
+  /** Hears what was decided for you, and of agents that were lost. */
+  onNotice?: (message: string) => void;
+}
+
+export interface RecordRow {
+  step: number;
+  values: Record<string, number>;
+  traces: { population: string; id: number; values: Record<string, number> }[];
+}
+
+export interface RunOptions extends OpenOptions {
+  /** Ends the run after its current round. It then gives the result so far, which has `ended: 'interrupted'`. */
+  signal?: AbortSignal;
+  /** After each round, with the steps that were run. */
+  onProgress?: (steps: number) => void;
+  /** Each row of the scenario's `record`, once and in order. */
+  onRecord?: (row: RecordRow) => void;
+  digest?: boolean;
+  /** A folder for run.json, record.csv, traces.csv and report.html. */
+  out?: string;
+  /** A .csv or .arrow file for every replica's final values. */
+  state?: string;
+  stateVariables?: readonly string[];
+}
+
+/** Over the finite values. */
+export interface Statistics {
+  min: number;
+  mean: number;
+  max: number;
+  nonFinite: number;
+}
+
+/** The object of `vesicle run --json`, with NaN and the infinities as numbers. */
+export interface Result {
+  format: 1;
+  steps: number;
+  ended: 'steps' | 'stop' | 'halted' | 'interrupted';
+  backend: string;
+  precision: Precision;
+  agents: number;
+  lostAgents: readonly string[];
+  /** By `membrane.variable`: all of a plain model's, or the skin's. */
+  values: Record<string, number>;
+  populations: Record<string, { count: number; variables: Record<string, Statistics> }>;
+  digest?: string;
+  timing: {
+    totalSeconds: number;
+    firstStep: number;
+    steppingSeconds: number;
+    programsPerSecond: number;
+    rounds: number;
+    bytesUp: number;
+    bytesDown: number;
+    checkpoints: { count: number; seconds: number };
+    moves: { count: number; seconds: number };
+    phases: Record<'compute' | 'transfer' | 'serialize' | 'deserialize' | 'wait' | 'skin', number>;
+  };
+}
+
+/** A system that is held open. Calls take effect in the order in which they are made. */
+export interface Simulation {
+  /** The steps that were run. */
+  readonly steps: number;
+  /** Whether the stop condition held after the last of them. */
+  readonly stopped: boolean;
+  /** Overwrites variables. One of a population takes a number for all its replicas, or a list with one for each. */
+  set(values: Record<string, number | ArrayLike<number>>): Promise<void>;
+  /** Runs one step, or so many. The stop condition ends them early. */
+  step(count?: number): Promise<void>;
+  /** Of a plain model, of the skin, or of a population of one. */
+  get(name: string): Promise<number>;
+  /** Of each replica, by its id. */
+  getAll(name: string): Promise<Float64Array>;
+  /** Goes back to step 0 and the initial values. */
+  reset(): Promise<void>;
+  /** Ends its threads and agents, which would keep the process alive. */
+  close(): Promise<void>;
+}
+
+/** A model or a swarm, ready to run any number of times. */
+export interface System {
+  /** The most steps of a run, if anything says so. */
+  readonly steps: number | undefined;
+  /** Of reading its files, each as `file:line:column: message`. */
+  readonly warnings: readonly string[];
+  run(options?: RunOptions): Promise<Result>;
+  open(options?: OpenOptions): Promise<Simulation>;
+}

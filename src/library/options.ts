@@ -1,0 +1,95 @@
+// Checks what a caller passes, since JavaScript's have no compiler to do that.
+import * as v from 'valibot';
+import { BACKEND_NAMES } from '../backends/partition.js';
+import type { Overrides } from '../formats/overrides.js';
+import { suggest } from '../formats/suggest.js';
+import { InputError } from '../model/errors.js';
+import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
+import { formatExact } from '../report/format.js';
+import type { LoadOptions } from './api.js';
+
+const whole = (least: number, most: number): v.GenericSchema<number> => {
+  const wanted = `a whole number from ${least} to ${most}`;
+  return v.pipe(v.number(wanted), v.integer(wanted), v.minValue(least, wanted), v.maxValue(most, wanted));
+};
+
+const path = v.string('a path');
+const callback = v.function('a function');
+const flag = v.boolean('true or false');
+const count = whole(1, MAX_COUNT);
+const formula = v.union([v.pipe(v.number(), v.finite('finite')), v.string()], 'a number or an expression');
+
+const OPEN = {
+  backend: v.picklist(['auto', ...BACKEND_NAMES], `auto or one of ${BACKEND_NAMES.join(', ')}`),
+  precision: v.picklist(['f64', 'f32'], 'f64 or f32'),
+  threads: whole(1, MAX_THREADS),
+  agents: whole(1, MAX_LOCAL_AGENTS),
+  cluster: path,
+  onNotice: callback,
+};
+
+export const OPTIONS = {
+  load: {
+    steps: whole(0, MAX_COUNT),
+    seed: whole(0, Number.MAX_SAFE_INTEGER),
+    replicas: v.union([count, v.record(v.string(), count)], 'a whole number above 0, or one for each name'),
+    randomize: flag,
+    set: v.record(v.string(), formula, 'an object of names and values'),
+  },
+  open: OPEN,
+  run: {
+    ...OPEN,
+    signal: v.instance(AbortSignal, 'an AbortSignal'),
+    onProgress: callback,
+    onRecord: callback,
+    digest: flag,
+    out: path,
+    state: path,
+    stateVariables: v.pipe(v.array(v.string('a name'), 'a list of names'), v.minLength(1, 'a list of names')),
+  },
+};
+
+export function checkArgument(name: string, schema: v.GenericSchema, value: unknown): void {
+  const issue = v.safeParse(schema, value).issues?.[0];
+  if (!issue) return;
+  const where = [name, ...(issue.path ?? []).map(({ key }) => String(key))].join('.');
+  throw new InputError(`${where} must be ${issue.message}, not ${issue.received}`);
+}
+
+export const ARGUMENTS = {
+  path,
+  text: v.string('a text'),
+  format: v.picklist(['xml', 'pep', 'yaml'], 'xml, pep or yaml'),
+  object: v.custom(
+    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+    'an object',
+  ),
+  steps: whole(0, MAX_COUNT),
+};
+
+export function checkOptions(known: Readonly<Record<string, v.GenericSchema>>, options: object): void {
+  checkArgument('the options', ARGUMENTS.object, options);
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(known, name)) {
+      const fix =
+        name in OPTIONS.load && known !== OPTIONS.load
+          ? 'It is one of load, parse and build.'
+          : suggest(name, Object.keys(known));
+      throw new InputError(`unknown option "${name}"`, undefined, fix);
+    }
+    if (value !== undefined) checkArgument(name, known[name], value);
+  }
+}
+
+/** As the flags would give them. */
+export function overridesOf({ replicas, set, ...others }: LoadOptions): Overrides {
+  const pairs = (values: Record<string, number | string>): string[] =>
+    Object.entries(values).map(
+      ([name, value]) => `${name}=${typeof value === 'number' ? formatExact(value) : value}`,
+    );
+  return {
+    ...others,
+    replicas: typeof replicas === 'number' ? [String(replicas)] : replicas && pairs(replicas),
+    set: set && pairs(set),
+  };
+}
