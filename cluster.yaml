@@ -1,3 +1,5 @@
+# yaml-language-server: $schema=schemas/cluster.schema.json
+#
 # The machines that a swarm runs on. As it stands: two agents on this one.
 #
 #   vesicle cluster check

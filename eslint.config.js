@@ -25,6 +25,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['examples/**'], languageOptions: { globals: { console: 'readonly', URL: 'readonly' } } },
   { files: ['coordinator/**'], rules: forbidImports('cli', 'run', 'node-agent') },
   { files: ['node-agent/**'], rules: forbidImports('cli', 'run', 'coordinator') },
   {

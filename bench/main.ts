@@ -4,6 +4,7 @@ import { describeAdapter, findAdapter } from '../src/backends/gpu/adapter.js';
 import { autoChoice } from './auto.js';
 import { balance, checkpointCost, manyAgents } from './cluster.js';
 import { cpuScaling, cpuSpeed } from './cpu-speed.js';
+import { csvTables } from './csv-tables.js';
 import { gpuAccuracy } from './gpu-accuracy.js';
 import { gpuSpeed } from './gpu-speed.js';
 import { flatFiles, startUp, tables } from './plain-models.js';
@@ -20,6 +21,7 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   { name: 'cpu-scaling', run: cpuScaling },
   { name: 'flat-files', run: flatFiles },
   { name: 'tables', run: tables },
+  { name: 'csv', run: csvTables },
   { name: 'start-up', run: startUp },
   { name: 'auto', run: autoChoice },
   { name: 'balance', run: balance, lacks: availableParallelism() >= 4 ? undefined : 'four cores' },

@@ -1,3 +1,5 @@
+# yaml-language-server: $schema=../schemas/scenario.schema.json
+#
 # A million robots in a walled arena, each driven by obstacle-avoider.xml in closed loop. They do not
 # see each other, but each steers a little toward the mean heading, which it learns through the skin.
 #

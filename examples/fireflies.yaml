@@ -1,3 +1,5 @@
+# yaml-language-server: $schema=../schemas/scenario.schema.json
+#
 # Fireflies that come to flash together. Each one's charge grows until it passes 1, and it flashes. All
 # see the swarm's glow through the skin, which hurries the late ones and holds back the early ones.
 #

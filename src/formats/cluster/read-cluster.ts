@@ -11,6 +11,13 @@ import { quote, type Text } from '../text.js';
 import { YamlValue } from '../yaml.js';
 import { readNodeGroup } from './read-nodes.js';
 
+/** schemas/cluster.schema.json has the same. */
+export const CLUSTER_KEYS = {
+  cluster: ['version', 'coordinator', 'keys', 'balance', 'timeouts', 'nodes'],
+  coordinator: ['address', 'port'],
+  timeouts: ['startSeconds', 'silenceSeconds', 'hangSeconds'],
+} as const;
+
 const WEEK_SECONDS = 7 * 24 * 3600;
 
 /** Where the coordinator's machine is not known beforehand, as under Slurm. */
@@ -31,7 +38,7 @@ export function addressOf({ text, at }: Text): string {
 }
 
 function readTimeouts(value?: YamlValue): Timeouts {
-  const fields = value?.fields(['startSeconds', 'silenceSeconds', 'hangSeconds']);
+  const fields = value?.fields(CLUSTER_KEYS.timeouts);
   const ms = (seconds: YamlValue | undefined, usualMs: number): number =>
     seconds ? Math.round(1000 * seconds.real(1, WEEK_SECONDS)) : usualMs;
   return {
@@ -49,8 +56,8 @@ function folderOf(path: string, beside: string): string {
 export function readCluster(source: Source): Cluster {
   const root = YamlValue.parse(source, 'the cluster');
   root.expectVersion('cluster files');
-  const fields = root.fields(['version', 'coordinator', 'keys', 'balance', 'timeouts', 'nodes']);
-  const { address, port } = fields.coordinator?.fields(['address', 'port']) ?? {};
+  const fields = root.fields(CLUSTER_KEYS.cluster);
+  const { address, port } = fields.coordinator?.fields(CLUSTER_KEYS.coordinator) ?? {};
   const groups = (fields.nodes?.items() ?? []).map(readNodeGroup);
   const nodeCount = groups.reduce((sum, { count = 1 }) => sum + count, 0);
   if (nodeCount === 0 || nodeCount > MAX_NODES)

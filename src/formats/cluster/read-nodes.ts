@@ -7,7 +7,7 @@ import { isHost, isLoopback } from '../../wire/address.js';
 import { quote, type Text } from '../text.js';
 import type { YamlValue } from '../yaml.js';
 
-const KEYS = [
+export const NODE_KEYS = [
   'host',
   'launch',
   'count',
@@ -20,7 +20,7 @@ const KEYS = [
   'options',
 ] as const;
 
-type Fields = Partial<Record<(typeof KEYS)[number], YamlValue>>;
+type Fields = Partial<Record<(typeof NODE_KEYS)[number], YamlValue>>;
 
 type Launch = NodeGroup['launch'];
 
@@ -91,9 +91,9 @@ function readCommand(value?: YamlValue): string[] {
 }
 
 export function readNodeGroup(entry: YamlValue): NodeGroup {
-  const fields = entry.fields(KEYS);
+  const fields = entry.fields(NODE_KEYS);
   const launch = readLaunch(fields, entry);
-  for (const key of KEYS) {
+  for (const key of NODE_KEYS) {
     if (fields[key] && USED_BY[key]?.includes(launch) === false)
       throw new InputError(`"${key}" has no use with "launch: ${launch}"`, fields[key].place);
   }
