@@ -10,6 +10,7 @@ import { mostStepsOf } from './length.js';
 import type { Overrides } from './overrides.js';
 import { Problems } from './problems.js';
 import { EMPTY_SECTION, type Scenario } from './scenario/scenario.js';
+import { nearest } from './suggest.js';
 import { textAt } from './text.js';
 
 export interface Job {
@@ -101,8 +102,13 @@ async function readJob(
     ? []
     : models.flatMap(({ variables }) => variables.filter(({ stops }) => stops)))
     warn({ message: `the stop variable ${fullName(stopper)} is ignored, since the model is replicated` });
-  for (const { variable, place } of unreadPresets(swarm))
-    warn({ message: `this column declares ${fullName(variable)}, and nothing reads that`, place });
+  for (const { variable, place, read } of unreadPresets(swarm)) {
+    const near = nearest(variable.name, read);
+    warn({
+      message: `this column declares ${fullName(variable)}, and nothing reads that${near ? `; did you mean "${near}"?` : ''}`,
+      place,
+    });
+  }
   return {
     ...loaded,
     swarm,

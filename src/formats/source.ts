@@ -110,7 +110,7 @@ export function readTexts(
 }
 
 /** Likewise, of a file that is never all in memory. */
-export function streamTexts(path: string, namedAt?: Place, chunkBytes = 2 ** 18): Iterable<string> {
+export function streamTexts(path: string, namedAt?: Place, chunkBytes = 2 ** 16): Iterable<string> {
   function* decoded(): Generator<string> {
     const descriptor = reading(path, namedAt, () => openFile(path));
     try {

@@ -8,16 +8,22 @@ export function listOf(names: readonly string[]): string {
   return names.slice(0, LISTED).join(', ') + more;
 }
 
+/** If any is near. */
+export function nearest(name: string, known: Iterable<string>): string | undefined {
+  const typed = name.slice(0, 100).toLowerCase();
+  let found: string | undefined;
+  let least = Math.min(typed.length, Math.max(2, Math.ceil(typed.length / 3)) + 1);
+  for (const candidate of known) {
+    const edits = distance(typed, candidate.slice(0, 100).toLowerCase());
+    if (edits < least) [found, least] = [candidate, edits];
+  }
+  return found;
+}
+
 /** The nearest known name if one is near, or else the known names. */
 export function suggest(name: string, known: Iterable<string>): string | undefined {
   const names = [...new Set(known)];
-  const typed = name.slice(0, 100).toLowerCase();
-  let nearest: string | undefined;
-  let least = Math.min(typed.length, Math.max(2, Math.ceil(typed.length / 3)) + 1);
-  for (const candidate of names) {
-    const edits = distance(typed, candidate.slice(0, 100).toLowerCase());
-    if (edits < least) [nearest, least] = [candidate, edits];
-  }
-  if (nearest !== undefined) return `Did you mean "${nearest}"?`;
+  const near = nearest(name, names);
+  if (near !== undefined) return `Did you mean "${near}"?`;
   return names.length > 0 ? `Known here: ${listOf(names)}.` : undefined;
 }

@@ -29,8 +29,8 @@ export function observedIn({ skin, stop, record }: Swarm, population?: number): 
   ]);
 }
 
-/** The variables that a table declares and nothing reads. Their names are most likely misspelt. */
-export function unreadPresets(swarm: Swarm): { variable: Variable; place: Place }[] {
+/** The variables that a table declares and nothing reads. Their names are most likely misspelt ones of `read`. */
+export function unreadPresets(swarm: Swarm): { variable: Variable; place: Place; read: string[] }[] {
   return swarm.populations.flatMap((own, population) => {
     const { presets, variables, model, initial, inputs } = own;
     if (!presets?.places) return [];
@@ -43,7 +43,11 @@ export function unreadPresets(swarm: Swarm): { variable: Variable; place: Place 
     return columns.flatMap((index, rank) =>
       index < (model?.variables.length ?? 0) || read.has(index)
         ? []
-        : { variable: variables[index], place: places[rank] },
+        : {
+            variable: variables[index],
+            place: places[rank],
+            read: [...read].flatMap((each) => variables.at(each)?.name ?? []),
+          },
     );
   });
 }

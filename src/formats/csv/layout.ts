@@ -14,13 +14,16 @@ export interface Layout {
 }
 
 /** Of a file with one column. Nothing is split at it. */
-export const NO_DELIMITER = '\x1f';
+const NO_DELIMITER = '\x1f';
 
-export const isComment = (row: readonly string[]): boolean => row[0].trimStart().startsWith('#');
+/** A spreadsheet's errors, such as #N/A, have no space after the mark. */
+export const isComment = (row: readonly string[]): boolean => /^\s*#\s/.test(row[0]);
 
 /** NumPy writes its header as a comment, and we write ' before what a spreadsheet would take for a formula. */
 export const namesOf = (row: readonly string[]): string[] =>
-  row.map((cell, rank) => bare(rank === 0 ? cell.replace(/^\s*#/, '') : cell).replace(/^'(?=[=+@-])/, ''));
+  row.map((cell, rank) =>
+    bare(rank === 0 ? cell.replace(/^\s*#(?![A-Z/0]+[!?]?$)/, '') : cell).replace(/^'(?=[=+@-])/, ''),
+  );
 
 /** As pandas writes its index, and as it names that when it has read it back. */
 export const isUnnamed = (name: string): boolean => name === '' || /^Unnamed: \d+(\.\d+)?$/.test(name);

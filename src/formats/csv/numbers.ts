@@ -70,7 +70,9 @@ export class NumberReader {
   read(cell: string): number | Fault {
     const decimal = this.#decimal;
     const isPlain = decimal !== undefined && PLAIN[decimal].test(cell);
-    const value = isPlain ? Number(decimal === 'point' ? cell : cell.replace(',', '.')) : this.#readOdd(cell);
+    const value = isPlain
+      ? parseFloat(decimal === 'point' ? cell : cell.replace(',', '.'))
+      : this.#readOdd(cell);
     if (typeof value !== 'number' || Number.isFinite(value)) return value;
     return { cause: `${quote(bare(cell))} is too large for a 64-bit float` };
   }

@@ -7,7 +7,7 @@ import type { Problems } from '../problems.js';
 import { quote } from '../text.js';
 import type { CsvFile, CsvRequest } from './csv-file.js';
 import { headerOf, type Column, type Header } from './header.js';
-import { isComment, layoutOf, NO_DELIMITER } from './layout.js';
+import { isComment, layoutOf } from './layout.js';
 import { looksNumeric, NumberReader, type Fault } from './numbers.js';
 import { bare, batchesOf, isBlank, type Batch } from './rows.js';
 import { Spool } from './spool.js';
@@ -15,11 +15,14 @@ import { Spool } from './spool.js';
 /** The header is looked for in so much. */
 const SAMPLED_CHARACTERS = 2 ** 16;
 
+const MOST_FAULTS_IN_A_COLUMN = 5;
+
 class RowReader {
   readonly spool: Spool;
   readonly #numbers: NumberReader;
   /** The first cell that could be read in two ways. */
   #doubt: InputError | undefined;
+  readonly #faultCounts = new Map<Column, number>();
   #counterOffset: number | undefined;
   #isCounterOdd = false;
 
@@ -42,6 +45,17 @@ class RowReader {
       batch.placeOf(row, cell),
       fix,
     );
+  }
+
+  /** A column of text would hide all other errors. */
+  #refuse(batch: Batch, row: number, column: Column, fault: Fault): void {
+    const count = (this.#faultCounts.get(column) ?? 0) + 1;
+    this.#faultCounts.set(column, count);
+    if (count > MOST_FAULTS_IN_A_COLUMN) return;
+    const { use, file } = this.request;
+    const last = `Later errors in this column are not shown. To leave it out, pick the others: ${use}: { file: ${file.text}, columns: [...] }.`;
+    const fix = fault.fix ?? (count === MOST_FAULTS_IN_A_COLUMN ? last : undefined);
+    this.problems.add(this.#errorAt(batch, row, column, { ...fault, fix }));
   }
 
   #isSkipped(batch: Batch, row: number): boolean {
@@ -104,7 +118,7 @@ class RowReader {
       for (const column of columns) {
         const value = numbers.read(rows[row][column.cell]);
         if (typeof value === 'number') values[length] = value;
-        else this.problems.add(this.#errorAt(batch, row, column, value));
+        else this.#refuse(batch, row, column, value);
         length++;
         if (!this.#doubt && numbers.isInDoubt)
           this.#doubt = this.#errorAt(batch, row, column, numbers.doubtAbout(rows[row][column.cell]));
@@ -150,11 +164,9 @@ function readRows(path: string, texts: Iterator<string>, request: CsvRequest, pr
   }
   reader?.finish();
   if (reader?.spool.rowCount) return reader;
-  const fix = delimiter === NO_DELIMITER ? 'Cells are separated by commas, semicolons or tabs.' : undefined;
   throw new InputError(
     'the file has no rows of numbers below its header',
     reader?.header.columns[0].at() ?? request.file.at(),
-    fix,
   );
 }
 
