@@ -26,7 +26,7 @@ import {
   xml,
   yaml,
 } from './support/run.js';
-import { coupled, folded, independent } from './support/small-swarms.js';
+import { coupled, folded, independent, logged } from './support/small-swarms.js';
 import { ci, membrane, op, cn, rule, system } from './support/xml.js';
 
 /** Checkpoints of steps 5 and 7, and the digest of the same run's step 12. Never make these again. */
@@ -83,7 +83,7 @@ describe('a run that is resumed on other agents ends as if it had gone through',
   test.each(places.filter(([, backend]) => hasGpu || backend === 'cpu'))(
     'on %s',
     async (_, backend, agents) => {
-      for (const file of [coupled(), folded()]) {
+      for (const file of [coupled(), folded(), logged()]) {
         const path = await checkpointed(file, { backend, steps: 4, agents: agents(2) });
         const whole = await run(file, { backend, steps: 9, agents: agents(1) });
         expect(outcome(await resumed(path, 9, { backend, agents: agents(3) }))).toEqual(outcome(whole));
@@ -122,6 +122,20 @@ describe('a run that is resumed on other agents ends as if it had gone through',
       (await resumed(path, 2, { backend: 'cpu', agents: inProcess(2), onFinished: undefined })).digest,
     ).toBe(digest);
   });
+});
+
+test('a resumed run needs neither its table nor its series, and cannot pass the end of that', async () => {
+  const file = logged();
+  const [path, whole] = [await checkpointed(file, { steps: 3 }), await run(file)];
+  rmSync(dirname(file), { recursive: true });
+  expect(resume(path, '--steps', '13')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('has 12 rows'),
+  });
+  const again = await resumed(path, 12);
+  expect(outcome(again)).toEqual(outcome(whole));
+  const kept = ({ job }) => job.csvFiles.map(({ path, sha256, text }) => [path, sha256, text]);
+  expect(kept(again)).toEqual(kept(whole));
 });
 
 test('a run that has stopped stays stopped, unless --steps turns its stop variable off', async () => {

@@ -219,7 +219,7 @@ describe('bad usage exits with 2, and without a stack trace', () => {
     ],
     [['run', 'gone.xml'], 'cannot read gone.xml: no such file'],
     [['run', 'README.md'], 'not a kind of file'],
-    [['run', PLAIN, '--state', 'end.txt'], 'must end in .csv'],
+    [['run', PLAIN, '--state', 'end.txt'], 'must end in .csv or .arrow'],
     [['run', PLAIN, '--state', taken], 'it is a folder'],
     [['run', PLAIN, '--out', 'package.json'], 'package.json is a file'],
     [

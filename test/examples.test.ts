@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { run } from './support/run.js';
+import { run, yaml } from './support/run.js';
 
 test('two-membranes.xml', async () => {
   expect((await run('examples/two-membranes.xml')).values).toEqual({
@@ -41,4 +43,39 @@ test('fireflies.yaml comes to flash together', async () => {
   expect(Math.max(...records.slice(0, 20).map(({ values }) => values[0]))).toBeLessThan(0.07);
   expect(ended).toBe('stop');
   expect(steps).toBeLessThan(300);
+});
+
+test('replay.yaml gives the wheels for each row of the log', async () => {
+  const { records, steps } = await run('examples/replay.yaml');
+  const near = (values) => values.map((value) => expect.closeTo(value, 1));
+  expect(steps).toBe(80);
+  expect(records[1].traces[0]).toEqual(near([0, 1.2, 0.8, 0, 1.4, 0.6, 0, 1.6, 0.4]));
+  expect(records[31].traces[0]).toEqual(near([3, 0.4, 0.4, 3, 0.4, 0.4, 3, 0.4, 0.4]));
+});
+
+test('gain-sweep.yaml, on a coarser grid, finds the gains that it names', async () => {
+  const coarse = readFileSync('examples/gain-sweep.yaml', 'utf8').replace('side: 1000', 'side: 50');
+  const { cart } = (await run(yaml(coarse), { replicas: ['2500'], backend: 'cpu' })).state;
+  const best = cart['cart.fitness'].indexOf(Math.max(...cart['cart.fitness']));
+  expect([cart['cart.kp'][best], cart['cart.kd'][best]]).toEqual([
+    expect.closeTo(4.7, 0),
+    expect.closeTo(3, 1),
+  ]);
+});
+
+test('control-loop.js settles at the wall', () => {
+  expect(execFileSync(process.execPath, ['examples/control-loop.js'], { encoding: 'utf8' })).toMatch(
+    /^tick 0: 0.800[^]*tick 100: 0.300/,
+  );
+});
+
+test("the tutorial's files give what it says", async () => {
+  const blocks = [...readFileSync('docs/tutorial.md', 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)];
+  const [model, log, replay, swarm] = blocks.filter(([, kind]) => kind !== 'sh').map(([, , text]) => text);
+  const files = { 'thermostat.pep': model, 'log.csv': log };
+  expect((await run(yaml(replay, files))).records.map(({ values }) => values[0])).toEqual([
+    0, 1, 0.5, 0.25, -0.5,
+  ]);
+  const { room } = (await run(yaml(swarm, files), { replicas: ['100'] })).state;
+  expect(room['main.gain'][room['main.cost'].indexOf(Math.min(...room['main.cost']))]).toBe(3.8);
 });

@@ -7,7 +7,7 @@ import { afterAll, inject } from 'vitest';
 import { Agent } from '../../node-agent/agent.js';
 import { backends } from '../../src/backends/open.js';
 import { loadJob, stepsOf } from '../../src/formats/load.js';
-import { InputError } from '../../src/model/errors.js';
+import { InputError, InputErrors } from '../../src/model/errors.js';
 import { fullName, reportedPopulations } from '../../src/model/swarm.js';
 import { programPath } from '../../src/package.js';
 import { formatDiagnostic } from '../../src/report/diagnostics.js';
@@ -34,6 +34,16 @@ export function write(files) {
 export const yaml = (text, others = {}) => write({ 's.yaml': text, ...others });
 
 export const xml = (text) => write({ 'm.xml': text });
+
+/** A PeP file of membranes that are given as their bodies. The first holds the others. */
+export function pepText(bodies, order = Object.keys(bodies)) {
+  const [outer, ...inner] = Object.keys(bodies);
+  const structure = `[${outer} ${inner.map((name) => `[${name} ]${name} `).join('')}]${outer}`;
+  const membranes = Object.entries(bodies).map(([name, body]) => `${name} = { ${body} };\n`);
+  return `ps = {\nH = {${order}}; structure = ${structure};\n${membranes.join('')}}\n`;
+}
+
+export const pep = (...given) => write({ 'm.pep': pepText(...given) });
 
 /** Makes every round as long as it may be. */
 export const stoppedClock = { ...systemClock, nowMs: () => 0 };
@@ -91,6 +101,20 @@ export async function refusal(path, overrides = {}) {
   }
   throw new Error('the file was accepted');
 }
+
+/** The first line of each error of a file, in the order found. */
+export async function errorsOf(path, overrides = {}) {
+  const { all = [] } = await loadJob(path, overrides, () => undefined).catch((error) => {
+    if (error instanceof InputErrors) return error;
+    throw error;
+  });
+  return all.map((error) => headline(error, path));
+}
+
+export const headline = ({ message, place }, path) =>
+  formatDiagnostic(message, place)
+    .split('\n')[0]
+    .replaceAll(`${join(path, '..')}/`, '');
 
 export function cli(args, options = {}) {
   return spawnSync(process.execPath, [COMMAND, ...args], { encoding: 'utf8', timeout: 100_000, ...options });

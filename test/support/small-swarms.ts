@@ -1,5 +1,5 @@
-// Three cheap jobs that between them hold every kind of state that a checkpoint or a move must keep.
-import { xml, yaml } from './run.js';
+// Cheap jobs that between them hold every kind of state that a checkpoint or a move must keep.
+import { pepText, xml, yaml } from './run.js';
 import { ci, cn, membrane, op, rule, system } from './xml.js';
 
 const SEED = system(
@@ -11,6 +11,9 @@ const SEED = system(
   ]),
 );
 
+const columnOf = (name, length, valueOf) =>
+  [name, ...Array.from({ length }, (_, row) => valueOf(row))].join('\n');
+
 /** An exchange in every step, aggregates that carry over, and parameters of each replica. */
 export const coupled = () =>
   yaml(
@@ -21,6 +24,23 @@ populations:
   q: { count: 3, variables: { z: id }, inputs: { z: "uniform(0, 1) + z" }, programs: [z / 3 -> skin.total] }
 record: { every: 3, values: { m: m, top: max(p.y) }, traces: { p: { replicas: [0, 1099] }, q: { replicas: [2] } } }`,
     { 'seed.xml': SEED },
+  );
+
+/** A table, two series, a cycle, and a PeP model that chooses at random. */
+export const logged = () =>
+  yaml(
+    `skin: { variables: { wind: 0 }, series: wind.csv }
+populations:
+  p: { model: m.pep, table: t.csv, series: s.csv, cycle: 2, constants: [gain], inputs: { y: y / 2 + skin.wind } }
+record: { every: 2, values: { y: sum(p.y) } }`,
+    {
+      'm.pep': pepText({
+        m: 'var = {sensor, gain, y}; pr = {gain * sensor -> 1|y}; pr = {gain - sensor -> 1|y};',
+      }),
+      't.csv': columnOf('gain', 700, (row) => row / 7),
+      's.csv': columnOf('sensor', 6, (row) => row * row - 3),
+      'wind.csv': columnOf('wind', 12, (row) => row / 10),
+    },
   );
 
 /** Rounds of many steps, and a stop. */

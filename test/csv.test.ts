@@ -1,0 +1,126 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { readCsv } from '../src/formats/csv/read-csv.js';
+import { Spool } from '../src/formats/csv/spool.js';
+import { Problems } from '../src/formats/problems.js';
+import { streamTexts } from '../src/formats/source.js';
+import { flagText } from '../src/formats/text.js';
+import { check } from './support/properties.js';
+import { headline, write } from './support/run.js';
+
+async function read(content, { chunkBytes, columns, ...more } = {}) {
+  const path = write({ 't.csv': content });
+  const warnings = [];
+  const problems = new Problems((notice) => warnings.push(headline(notice, path)));
+  const request = {
+    owner: 'p',
+    use: 'table',
+    file: flagText('', 't.csv'),
+    columns: columns?.map((name) => flagText('', name)),
+    ...more,
+  };
+  return problems
+    .settle(async () => readCsv(path, streamTexts(path, undefined, chunkBytes), request, problems))
+    .then(
+      ({ columns, values, rowCount }) => ({
+        names: columns.map(({ text }) => text),
+        values: [...values.read(0, rowCount)],
+        warnings,
+      }),
+      ({ all }) => all.map((error) => headline(error, path)),
+    );
+}
+
+const CLEAN = 'größe,b\n0.5,-1\n1234.5,2e3\n';
+const EXPECTED = { names: ['größe', 'b'], values: [0.5, -1, 1234.5, 2000], warnings: [] };
+
+describe('as people save it, a file gives the numbers of the clean one:', () => {
+  test.each([
+    ['a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+    ['CR alone, and no last line end', CLEAN.trim().replaceAll('\n', '\r')],
+    ['UTF-16 with tabs', Buffer.from(`\ufeff${CLEAN.replaceAll(',', '\t')}`, 'utf16le')],
+    ['Latin-1', Buffer.from(CLEAN, 'latin1')],
+    ['semicolons and decimal commas', 'größe;b\n0,5;-1\n1 234,5;2E+03\n'],
+    ['semicolons and decimal points', CLEAN.replaceAll(',', ';')],
+    ['quoted decimal commas', 'größe,b\n"0,5",-1\n"1234,5",2e3\n'],
+    ['quotes and spaces', '"größe" , "b"\n 0.5 ,"\u22121"\n"1234.5", 2e3\n'],
+    ['blank rows', '\n\ngröße,b\n,\n0.5,-1\n\n  \n1234.5,2e3\n,,\n\n'],
+    ['titles', `Robots, second batch\nExported today\n\n${CLEAN}`],
+    ["Excel's padded title and separator", 'sep=;\nRobots;\ngröße;b\n0,5;-1\n1234,5;2e3\n'],
+    ["pandas' index", ',größe,b\n0,0.5,-1\n1,1234.5,2e3\n'],
+    ["pandas' index, twice", ',Unnamed: 0,größe,b\nx,7,0.5,-1\ny,8,1234.5,2e3\n'],
+    ["NumPy's header, and comments", '# größe,b\n0.5,-1\n# a pause\n1234.5,2e3\n'],
+    ['a delimiter at the end', 'größe,b,\n0.5,-1,\n1234.5,2e3,\n'],
+    ['the id of --state', 'id,größe,b\n0,0.5,-1\n1,1234.5,2e3\n'],
+  ])('%s', async (_, content) => {
+    for (const chunkBytes of [undefined, 7]) expect(await read(content, { chunkBytes })).toEqual(EXPECTED);
+  });
+
+  test('one column, with a title and decimal commas', async () => {
+    expect(await read('Sensor log\nx\n0,5\n\n-2\n')).toMatchObject({ names: ['x'], values: [0.5, -2] });
+  });
+
+  test('columns of text that are not picked, with line breaks across any cut', async () => {
+    const rows = Array.from({ length: 4000 }, (_, row) => `"a ""long""\nnote, ${row}",${row}\n`);
+    const { values } = await read(`note,x\n${rows.join('')}`, { columns: ['x'], chunkBytes: 999 });
+    expect(values).toEqual([...rows.keys()]);
+    expect(await read(`note,x\n${rows.join('')}z,?\n`, { columns: ['x'], chunkBytes: 999 })).toEqual([
+      't.csv:8002:3: row 4002, column "x": "?" is not a number',
+    ]);
+  });
+});
+
+test.each([
+  ['a,b\n1,\n', '2:3: row 2, column "b": the cell is empty'],
+  ['a\n1\n""\n2\n', '3:1: row 3, column "a": the cell is empty'],
+  ['a,b\n1,2\n#DIV/0!,3\n', '3:1: row 3, column "a": "#DIV/0!" is not a number'],
+  ['a,b\n1,NaN\n', '2:3: row 2, column "b": "NaN" is not a number'],
+  ['a,b\n0.5,0x10\n', '2:5: row 2, column "b": "0x10" is not a number'],
+  ['a,b\n1,1e999\n', '2:3: row 2, column "b": "1e999" is too large for a 64-bit float'],
+  ['a,b\n1,2\n3\n4,5\n', '3:2: row 3, column "b": the row has 1 cell, and the header 2'],
+  ['a,b\n0,5,1,5\n', '2:5: row 2, column 3: the row has 4 cells, and the header 2'],
+  ['a,,b\n1,2,3\n', '2:3: row 2, column 2: the header gives it no name'],
+  ['a\tb\n1,234\t5\n', '2:1: row 2, column "a": the comma in "1,234" could mark decimals or thousands'],
+  ['a;b\n1.234;5\n', '2:1: row 2, column "a": the point in "1.234" could mark decimals or thousands'],
+  ['a;b\n0,5;1.234\n', '2:5: row 2, column "b": "1.234" has a point, and an earlier number has a comma'],
+  ['a;b\n1.234,5;1\n', '2:1: row 2, column "a": "1.234,5" has a mark between its thousands'],
+  ['a,b\n1,"2\n3,4\n', '2:3: row 2: this quote is never closed'],
+  ['a,a\n1,2\n', '1:3: there are two columns "a"'],
+  ['1,2\n3,4\n', '1:1: the file has no header: its first row must name the columns'],
+  ['a,b\n', '1:1: the file has no rows of numbers below its header'],
+  ['', '1:1: the file is empty'],
+])('the error %#', async (content, message) => {
+  expect(await read(content)).toEqual([`t.csv:${message}`]);
+});
+
+test('a number that could be two is settled by another, or by "decimal"', async () => {
+  expect((await read('a\tb\n1,234\t0,5\n')).values).toEqual([1.234, 0.5]);
+  expect((await read('a\tb\n1,234\t1,234.5\n', { decimal: 'point' })).values).toEqual([1234, 1234.5]);
+  expect((await read('a;b\n1.234;1,234\n', { decimal: 'comma' })).values).toEqual([1234, 1.234]);
+});
+
+test('an id that does not count the rows, and numbers above the header, are warned of', async () => {
+  expect((await read('Run,3\nid,a,b\n1,5,6\n')).warnings).toEqual([
+    't.csv:1:1: row 1 is above the header, and is skipped',
+    't.csv:3:1: the column "id" is ignored: replicas are numbered by their rows, from 0',
+  ]);
+});
+
+test('any floats come back to the bit', () =>
+  check(
+    fc.array(fc.double({ noNaN: true, noDefaultInfinity: true }), { minLength: 1, maxLength: 50 }),
+    30,
+    async (numbers) => {
+      const cells = numbers.map((value) => (Object.is(value, -0) ? '-0' : String(value)));
+      expect((await read(`a\n${cells.join('\n')}`)).values).toEqual(numbers);
+    },
+  ));
+
+test('a spool gives the same rows from memory and from its file', () => {
+  for (const mostInMemory of [1000, 7, 0]) {
+    const spool = new Spool(2, mostInMemory);
+    for (let first = 0; first < 18; first += 6)
+      spool.append(Float64Array.from({ length: 6 }, (_, at) => first + at));
+    expect([spool.rowCount, ...spool.read(2, 2), ...spool.read(8, 1)]).toEqual([9, 4, 5, 6, 7, 16, 17]);
+  }
+});
