@@ -2,6 +2,8 @@
 import { BLOCK_SIZE, blockCountOf, piecesOf, replicasIn } from '../src/backends/blocks.js';
 import { compile } from '../src/compiler/compile.js';
 import type { Plan } from '../src/compiler/plan.js';
+import { flagPlace } from '../src/model/errors.js';
+import { apply, number, type Expression } from '../src/model/expression.js';
 import type { Precision, Swarm } from '../src/model/swarm.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import { Partitions } from './partitions.js';
@@ -21,9 +23,33 @@ interface Setting extends Address {
   readonly value: number | Float64Array;
 }
 
+const aStepLater = (expression: Expression): Expression =>
+  expression.kind === 'step'
+    ? apply('add', expression, number(1))
+    : expression.kind === 'apply'
+      ? { ...expression, operands: expression.operands.map(aStepLater) }
+      : expression;
+
+/** In place of its records, the swarm observes the aggregates that the next step's inputs will read. */
+function observingCarried(swarm: Swarm, precision: Precision): Swarm {
+  if (swarm.plain) return swarm;
+  const { exchange, skin } = compile(swarm, precision);
+  const place = flagPlace('', '');
+  const values = exchange.up
+    .slice(0, skin.carriedCount)
+    .flatMap((item) =>
+      item.kind === 'aggregate'
+        ? { name: '', value: { ...item, operand: aStepLater(item.operand) }, place }
+        : [],
+    );
+  return { ...swarm, record: { every: 1, values, traces: [] } };
+}
+
 export class HeldRun {
   /** Of a plain model, until its next step. */
   #values: Float64Array | undefined;
+  /** Replicas were written since the skin's inputs got their aggregates. */
+  #isStale = false;
 
   private constructor(
     private readonly communicator: Communicator,
@@ -38,7 +64,7 @@ export class HeldRun {
     precision: Precision,
     options: PlacementOptions,
   ): Promise<HeldRun> {
-    const plan = compile(swarm, precision);
+    const plan = compile(observingCarried(swarm, precision), precision);
     const partitions = await Partitions.load(
       communicator,
       plan,
@@ -56,17 +82,23 @@ export class HeldRun {
   }
 
   async reset(): Promise<void> {
+    this.#isStale = false;
     this.#values = undefined;
     this.state = await RunState.initial(this.state.partitions, this.swarm, this.plan);
   }
 
   /** An earlier stop does not hold it back. */
-  async stepTo(steps: number): Promise<void> {
+  async stepTo(steps: number, signal?: AbortSignal): Promise<void> {
     const { communicator, plan, state } = this;
     if (steps === state.done) return;
     this.#values = undefined;
     state.hasStopped = false;
-    await runRounds(communicator, plan, state, { steps, clock: communicator.clock });
+    if (this.#isStale) {
+      state.lastRecord = undefined;
+      state.skin.carried = Float64Array.from((await state.observe()).values);
+      this.#isStale = false;
+    }
+    await runRounds(communicator, plan, state, { steps, signal, clock: communicator.clock });
   }
 
   async #plainValues(): Promise<Float64Array> {
@@ -98,6 +130,7 @@ export class HeldRun {
 
   #writeColumn(population: number, { index, value }: Setting): Promise<void> {
     const { count } = this.swarm.populations[population];
+    this.#isStale = this.plan.skin.carriedCount > 0;
     const pieces = piecesOf({ first: 0, end: blockCountOf(count) }, 1).map((range) => ({
       ...range,
       load: () =>

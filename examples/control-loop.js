@@ -3,10 +3,9 @@
 //   node examples/control-loop.js
 //
 // Expect the robot to start 0.8 from the wall, and to settle at 0.3.
-import { fileURLToPath } from 'node:url';
 import { load } from 'vesicle';
 
-const system = await load(fileURLToPath(new URL('wall-follower.pep', import.meta.url)));
+const system = await load(new URL('wall-follower.pep', import.meta.url));
 const controller = await system.open();
 let [distance, heading] = [0.8, 0];
 for (let tick = 0; tick <= 100; tick++) {

@@ -1,7 +1,8 @@
 // The library. All that is exported here is kept for good, and docs/library.md describes it.
+import { fileURLToPath } from 'node:url';
 import type { LoadOptions, Scenario, System } from './library/api.js';
 import { guarded, systemOf } from './library/facade.js';
-import { ARGUMENTS, checkArgument } from './library/options.js';
+import { ARGUMENTS, checkArgument, jsonOf } from './library/options.js';
 
 export type {
   Backend,
@@ -18,10 +19,10 @@ export type {
 export { VesicleError } from './library/errors.js';
 
 /** Reads a model or a scenario from its file. */
-export function load(path: string, options: LoadOptions = {}): Promise<System> {
+export function load(path: string | URL, options: LoadOptions = {}): Promise<System> {
   return guarded(() => {
     checkArgument('the path', ARGUMENTS.path, path);
-    return systemOf(path, options);
+    return systemOf(typeof path === 'string' ? path : fileURLToPath(path), options);
   });
 }
 
@@ -43,6 +44,6 @@ export function parse(
 export function build(scenario: Scenario, options: LoadOptions = {}): Promise<System> {
   return guarded(() => {
     checkArgument('the scenario', ARGUMENTS.object, scenario);
-    return parse(JSON.stringify(scenario, undefined, 2), 'yaml', options);
+    return parse(jsonOf(scenario), 'yaml', options);
   });
 }

@@ -44,16 +44,19 @@ stop: x`;
   });
 
   test('in XML', async () => {
-    const rules = [rule(op('tims', ci('x')), [[1, 'x']]), rule(op('add', ci('y'), cn('1,5')), [[0, 'z']])];
+    const rules = [rule(op('tims', ci('x')), [[1, 'x']]), rule(op('add', ci('y'), cn(1)), [[0, 'z']])];
     expect(await errorsOf(xml(system(membrane('m', { x: 'one' }, rules))))).toEqual(
-      [
-        'initialValue must be',
-        '<tims> is not',
-        '<cn> must be',
-        'add up to 0',
-        'variable "y"',
-        'variable "z"',
-      ].map((words) => expect.stringContaining(words)),
+      ['initialValue must be', '<tims> is not', 'add up to 0', 'variable "y"', 'variable "z"'].map((words) =>
+        expect.stringContaining(words),
+      ),
+    );
+  });
+
+  test('whatever else is wrong in a key that declares nothing, or in another population', async () => {
+    const text =
+      'recrd: {}\npopulations:\n  p: { model: gone.pep, count: 1 }\n  q: { count: 1, variables: { x: aa + bb } }';
+    expect(await errorsOf(yaml(text))).toEqual(
+      ['"recrd"', 'gone.pep', '"aa"', '"bb"'].map((words) => expect.stringContaining(words)),
     );
   });
 
@@ -86,13 +89,24 @@ test.each([
   [
     'variables: { x: 0, y: 0 }, inputs: { x: step }, programs: [x -> y]',
     'record: { values: { x: sum(p.x) } }',
-    '2:24: p.x is recorded, and is 0 after every step, since the step consumes it',
+    '2:24: p.x is recorded, and is 0 in every row after step 0, since the step consumes it',
   ],
   ['variables: { x: 0 }', 'record: { traces: { p: { replicas: [0] } } }', 'p.x is recorded, and is 0'],
   [
     'variables: { x: 0 }, inputs: { x: step }, programs: [1 -> x]',
     '',
     'overwrites p.x before anything reads its shares from programs',
+  ],
+  [
+    'variables: { k: 2, x: 1 }, inputs: { k: 0.99 * k }, programs: [k * x -> x]',
+    '',
+    'the first step consumes p.k,',
+  ],
+  ['variables: { k: 2, y: 0 }, inputs: { y: y + k }, programs: [k -> y]', '', 'the first step consumes p.k,'],
+  [
+    'cycle: 2, variables: { x: 0, y: 0 }, inputs: { x: 1 }, programs: [x + 0 * y -> y]',
+    'steps: 8\nrecord: { every: 2, values: { y: sum(p.y) } }',
+    'p.y is recorded, and is 0',
   ],
   ['variables: { x: 5 }, inputs: { x: step }', '', 'reads its initial value'],
   ['table: t.csv, variables: { x: 5 }', '', 'reads its value from the table'],
@@ -143,7 +157,7 @@ test('the bounds hold all values of a run', () =>
     const { job, state } = await run(yaml(JSON.stringify({ ...scenario, record: undefined })), {
       replicas: ['p=9', 'q=5'],
     });
-    const [, ...findings] = survey(job.swarm, isEndless ? Infinity : job.steps);
+    const [, ...findings] = survey(job.swarm, { steps: isEndless ? Infinity : job.steps });
     Object.values(state).forEach((columns, population) =>
       Object.values(columns).forEach((values, index) => {
         const [least, most] = findings[population].afterSteps[index];

@@ -205,6 +205,12 @@ describe('checkpoints of format 1', () => {
 `);
   });
 
+  test('with a table, a series and a random choice too', () => {
+    expect(resume(copyOf('test/checkpoints/format-1/logged'), '--steps', '8').digest).toBe(
+      '1ed4194de36ffa71d397a68352a71150',
+    );
+  });
+
   test('of a plain model too', () => {
     const { values } = resume(copyOf('test/checkpoints/format-1/plain'), '--steps', '3');
     expect(values).toEqual({ 'main.x1': 4, 'main.x2': 5, 'main.x3': 3, 'inner.y': 8 });

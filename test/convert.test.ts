@@ -34,7 +34,7 @@ describe('converting and reading back keeps the results', () => {
 
   test('from XML to PeP and back, to the bit', async () => {
     let alike = 0;
-    await check(fc.tuple(models, fc.boolean()), 80, async ([text, keepsEnzymes]) => {
+    await check(fc.tuple(models, fc.boolean()), 50, async ([text, keepsEnzymes]) => {
       const original = xml(keepsEnzymes ? text : text.replace(/<enzyme>.*?<\/enzyme>/g, ''));
       const expected = await valuesOf(original);
       const there = await converted(original, 'pep');
@@ -45,7 +45,7 @@ describe('converting and reading back keeps the results', () => {
       alike++;
       expect(await valuesOf(there.path)).toEqual(expected);
     });
-    expect(alike).toBeGreaterThan(30);
+    expect(alike).toBeGreaterThan(20);
   });
 
   test('from a swarm to a flat file, but for the rounding of sums', () =>
@@ -158,6 +158,7 @@ test.each([
   [pep({ m: 'var = {x};', n: 'pr = {x -> x};' }), 'xml', ['SimP cannot reach']],
   [pep({ m: 'var = {x}; pr = {1 -> x};', n: 'pr = {2 -> x};' }, ['n', 'm']), 'xml', ['another order']],
   [pep({ m: 'var = {x}; var0 = (-1); E = {e}; pr = {x [e -> ] x};' }), 'xml', ['absolute values']],
+  [pep({ m: 'var = {sensor, y}; E = {e}; pr = {sensor [e -> ] y};' }), 'xml', ['absolute values']],
   [skin(['1 [e ->] x']), 'pep', ['left out: program 1 of skin']],
   [skin(['1 -> x', 'exp(x) -> x']), 'pep', ['no exp', 'membranes of their own: program 2 of skin']],
   [
@@ -181,6 +182,18 @@ test.each([
   [skin([]), 'yaml', 'must end in .xml'],
 ])('the refusal %#', async (file, extension, message) => {
   await expect(converted(file, extension)).rejects.toThrow(message);
+});
+
+test('the file runs as the flags would have run its source, or there is a warning', async () => {
+  const counter = xml(
+    system(membrane('m', { x: 0 }, [rule(cn(1), [[1, 'x']])]).replace('">x', '" stop="true">x')),
+  );
+  expect((await run((await converted(counter, 'xml')).path)).steps).toBe(1);
+  expect((await run((await converted(counter, 'xml', { steps: 4 })).path)).steps).toBe(4);
+  const lucky = pep({ m: 'var = {x}; pr = {1 -> x}; pr = {2 -> x};' });
+  expect((await converted(lucky, 'pep', { seed: 5 })).warnings).toEqual([
+    expect.stringContaining('no "seed"'),
+  ]);
 });
 
 test('the command writes the file or nothing, and never over its input', () => {

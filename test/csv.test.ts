@@ -17,6 +17,7 @@ async function read(content, { chunkBytes, columns, ...more } = {}) {
     use: 'table',
     file: flagText('', 't.csv'),
     columns: columns?.map((name) => flagText('', name)),
+    isKnown: (name) => ['größe', 'x'].includes(name),
     ...more,
   };
   return problems
@@ -44,7 +45,10 @@ describe('as people save it, a file gives the numbers of the clean one:', () => 
     ['semicolons and decimal points', CLEAN.replaceAll(',', ';')],
     ['quoted decimal commas', 'größe,b\n"0,5",-1\n"1234,5",2e3\n'],
     ['quotes and spaces', '"größe" , "b"\n 0.5 ,"\u22121"\n"1234.5", 2e3\n'],
-    ['blank rows', '\n\ngröße,b\n,\n0.5,-1\n\n  \n1234.5,2e3\n,,\n\n'],
+    ['blank rows', '\n\ngröße,b\n,\n0.5,-1\n\n  \n1234.5,2e3\n,\n\n'],
+    ['a title that would do for a header', `Operator,Alice\n${CLEAN}`],
+    ['a title with quotes', `"Alpha" run\n${CLEAN}`],
+    ['many comments', `${'# date, operator\n'.repeat(150)}# ${CLEAN}`],
     ['titles', `Robots, second batch\nExported today\n\n${CLEAN}`],
     ["Excel's padded title and separator", 'sep=;\nRobots;\ngröße;b\n0,5;-1\n1234,5;2e3\n'],
     ["pandas' index", ',größe,b\n0,0.5,-1\n1,1234.5,2e3\n'],
@@ -57,7 +61,16 @@ describe('as people save it, a file gives the numbers of the clean one:', () => 
   });
 
   test('one column, with a title and decimal commas', async () => {
-    expect(await read('Sensor log\nx\n0,5\n\n-2\n')).toMatchObject({ names: ['x'], values: [0.5, -2] });
+    for (const columns of [undefined, ['x']])
+      expect(await read('Gains\nx\n0,5\n-2,5\n', { columns })).toEqual({
+        names: ['x'],
+        values: [0.5, -2.5],
+        warnings: [],
+      });
+  });
+
+  test('another delimiter in a column of text', async () => {
+    expect((await read(',x,tags\n0,1.5,left;fast\n1,2,a;b\n', { columns: ['x'] })).values).toEqual([1.5, 2]);
   });
 
   test('columns of text that are not picked, with line breaks across any cut', async () => {
@@ -74,6 +87,9 @@ test.each([
   ['a,b\n1,\n', '2:3: row 2, column "b": the cell is empty'],
   ['a\n1\n""\n2\n', '3:1: row 3, column "a": the cell is empty'],
   ['a,b\n1,2\n#DIV/0!,3\n', '3:1: row 3, column "a": "#DIV/0!" is not a number'],
+  ['# a\nnan\n1\n', '2:1: row 2, column "a": "nan" is not a number'],
+  ['# a b\n1.5 2.5\n', '2:1: row 2, column "a b": "1.5 2.5" is not a number'],
+  ['a,Unnamed: 1\n1,2\n', '2:3: row 2, column 2: the header gives it no name'],
   ['a,b\n1,NaN\n', '2:3: row 2, column "b": "NaN" is not a number'],
   ['a,b\n0.5,0x10\n', '2:5: row 2, column "b": "0x10" is not a number'],
   ['a,b\n1,1e999\n', '2:3: row 2, column "b": "1e999" is too large for a 64-bit float'],
@@ -101,8 +117,24 @@ test('a number that could be two is settled by another, or by "decimal"', async 
 
 test('an id that does not count the rows, and numbers above the header, are warned of', async () => {
   expect((await read('Run,3\nid,a,b\n1,5,6\n')).warnings).toEqual([
-    't.csv:1:1: row 1 is above the header, and is skipped',
+    't.csv:1:1: row 1 is skipped, since row 2 is taken for the header',
     't.csv:3:1: the column "id" is ignored: replicas are numbered by their rows, from 0',
+  ]);
+});
+
+test.each([
+  ['a,b\n1,2\n,\n3,4\n,\n5,6\n', 'row 3 has no values'],
+  ['a\n1\n\n3\n', 'row 3 has no values'],
+  ['a,b\n# 1,2\n3,4\n', 'row 2 begins with "# "'],
+  ['17.03.2024;\nx;b\n3;4\n', 'row 1 is skipped'],
+  ['a,b\nm,kg\n3,4\n', 'row 1 is skipped'],
+])('a row that may have been meant is not skipped in silence: %#', async (content, words) => {
+  expect((await read(content)).warnings).toEqual([expect.stringContaining(words)]);
+});
+
+test('a row that is short is refused, even if the picked columns are there', async () => {
+  expect(await read('x,y\n1,2\n3\n', { columns: ['x'] })).toEqual([
+    expect.stringContaining('the row has 1 cell'),
   ]);
 });
 

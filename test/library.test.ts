@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as library from '../src/index.js';
+import { returnContext, takeContext } from '../src/wire/contexts.js';
 import { cli, hasGpu, pepText, scratchFolder } from './support/run.js';
 import { coupled, folded, logged } from './support/small-swarms.js';
 
@@ -113,6 +114,22 @@ describe('a simulation', () => {
     await expect(simulation.step()).rejects.toThrow('has 12 rows');
   });
 
+  test("shows what was set to the skin's aggregates", async () => {
+    const skin = { variables: { top: 0, mean: 0 }, inputs: { top: 'max(p.x + step)', mean: 'mean(p.x)' } };
+    const simulation = await opened(build({ skin, populations: { p: { count: 2, variables: { x: 0 } } } }));
+    for (const step of [1, 2]) {
+      await simulation.set({ x: [step, 10 * step] });
+      await simulation.step();
+      expect([await simulation.get('top'), await simulation.get('mean')]).toEqual([11 * step, 5.5 * step]);
+    }
+  });
+
+  test('ends a long call when its signal says so', async () => {
+    const simulation = await opened(build(COUNTER));
+    await simulation.step(4e9, { signal: AbortSignal.timeout(50) });
+    expect(simulation.steps).toBeLessThan(4e9);
+  });
+
   test('of a folded model has the names of its file', async () => {
     const simulation = await opened(load(folded()));
     await simulation.set({ 'c450.a': 50 });
@@ -143,6 +160,23 @@ describe('a simulation', () => {
   });
 });
 
+test('NaN is not silent', async () => {
+  const notices = [];
+  await (
+    await build({ steps: 0, populations: { p: { count: 2, variables: { x: '0 / (1 - id)' } } } })
+  ).run({ onNotice: (each) => notices.push(each) });
+  expect(notices.at(-1)).toContain('p.x ended as NaN or Infinity in 1 replica of p, first in replica 1');
+});
+
+test('a ZeroMQ context is used again, so that many runs do not use up the descriptors', () => {
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const context = takeContext();
+  returnContext(context);
+  vi.runOnlyPendingTimers();
+  expect(takeContext()).toBe(context);
+});
+
 test('errors and warnings are located, and a callback keeps its own', async () => {
   const error = await parse(pepText({ m: 'var = {x}; pr = {xx -> x};' }), 'pep').catch((thrown) => thrown);
   expect(error).toBeInstanceOf(VesicleError);
@@ -164,7 +198,12 @@ test('errors and warnings are located, and a callback keeps its own', async () =
 });
 
 test.each([
-  [() => load(7), 'the path must be a path, not 7'],
+  [() => load(7), 'the path must be a path or a file URL, not 7'],
+  [
+    () => build({ skin: { variables: { x: () => 5 } } }),
+    '"x" must be a finite number, a text, a list or a plain object, not Function',
+  ],
+  [() => build(COUNTER, { set: new Map() }), 'set must be a plain object'],
   [() => parse('', 'csv'), 'xml, pep or yaml'],
   [() => build(COUNTER, { replica: 3 }), 'Did you mean "replicas"?'],
   [() => build(COUNTER, { set: { x: NaN } }), 'set.x must be'],

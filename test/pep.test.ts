@@ -164,6 +164,7 @@ test.each([
   ['var = {x}; pr = { -> 1|x};', '3:25: expected a number, a name or "("'],
   ['var = {x}; pr = {x -> 0|x};', '3:26: the repartition coefficients add up to 0'],
   ['var = {x}; var0 = (1,5);', '3:28: there is no variable for this value'],
+  ['var = {x, y}; var0 = (1-2);', '3:30: expected ","'],
   ['vars = {x};', '3:7: unknown key "vars"'],
   [`var = {x}; pr = {${'('.repeat(5000)}x -> x};`, 'nested deeper than the limit'],
   [`var = {x}; pr = {${'sin '.repeat(5000)}x -> x};`, 'nested deeper than the limit'],

@@ -44,9 +44,22 @@ export interface ProgramFindings {
 export interface Findings {
   readonly programs: readonly ProgramFindings[];
   readonly initial: readonly Interval[];
-  /** Over the ends of all steps. */
+  /** The variables that any program gives shares to. */
+  readonly fed: ReadonlySet<number>;
+  /** What the programs find in step 1, and in all later steps. */
+  readonly found: { readonly first: Interval[]; readonly later: (Interval | undefined)[] };
+  /** Over the ends of the steps that are recorded, or else of all. */
   readonly afterSteps: (Interval | undefined)[];
 }
+
+export interface SurveyOptions {
+  readonly steps?: number;
+  /** A host may set whatever no program feeds, as a robot's does. */
+  readonly hasHost?: boolean;
+}
+
+const include = (all: (Interval | undefined)[], more: readonly Interval[]): void =>
+  more.forEach((bounds, index) => (all[index] = joined(all[index] ?? bounds, bounds)));
 
 type State = Interval[][];
 
@@ -102,18 +115,40 @@ class Surveyor {
   readonly findings: Findings[];
   readonly #compartments: readonly Compartment[];
   readonly #counts: readonly number[];
+  /** By compartment: the variables that may hold anything when a step begins. */
+  readonly #hostSet: readonly (readonly number[])[];
+  readonly #recordEvery: number;
   #state: State;
 
-  constructor(swarm: Swarm) {
+  constructor(
+    swarm: Swarm,
+    private readonly steps: number,
+    hasHost: boolean,
+  ) {
+    this.#recordEvery = swarm.record?.every ?? 1;
     this.#compartments = compartmentsOf(swarm);
     this.#counts = [1, ...swarm.populations.map(({ count }) => count)];
     const state = (this.#state = givenState(swarm));
+    const fed = this.#compartments.map(() => new Set<number>());
     this.findings = this.#compartments.map(({ initial, programs }, own) => {
       for (const { index, value } of initial)
         state[own][index] = boundsOf(value, this.#around(state, own, ZERO));
       const found = Array.from(programs, (program) => ({ program, canFire: false, mayDiffer: false }));
-      return { programs: found, initial: state[own], afterSteps: [] };
+      for (const { target } of found.flatMap(({ program }) => program.shares))
+        fed[compartmentOfTarget(target, own)].add(target.index);
+      return {
+        programs: found,
+        initial: state[own],
+        fed: fed[own],
+        found: { first: [], later: [] },
+        afterSteps: [],
+      };
     });
+    this.#hostSet = this.#compartments.map(({ variables, model }, own) =>
+      [...variables.keys()].filter(
+        (index) => model?.variables[index]?.isInput || (hasHost && !fed[own].has(index)),
+      ),
+    );
   }
 
   #around(state: State, own: number, step: Interval): Surroundings {
@@ -124,7 +159,7 @@ class Surveyor {
     return { own: state[own], skin: state[0], count: this.#counts[own], step, aggregate };
   }
 
-  #compareDialects(found: ProgramFindings, around: Surroundings): void {
+  #compareDialects(found: ProgramFindings, around: Surroundings, initial: readonly Interval[]): void {
     const { written } = found.program;
     if (written?.enzyme === undefined || found.witness) return;
     const [enzyme, reads] = [written.enzyme, [...variablesOf(written.production)]];
@@ -135,25 +170,29 @@ class Surveyor {
     );
     if (!holdsZero(simp) || isZero(pep)) return;
     found.mayDiffer = true;
-    const index = negative.find((each) => Number.isFinite(around.own[each][0]));
+    // No bound at all shows nothing.
+    const index = negative.find(
+      (each) => Number.isFinite(around.own[each][0]) || around.own[each][1] <= 0 || initial[each][0] < 0,
+    );
     if (index !== undefined && around.step[0] === around.step[1])
       found.witness = { index, step: around.step[0] };
   }
 
   #stepped(step: Interval): State {
     const before = this.#state.map((own) => [...own]);
-    this.#compartments.forEach(({ inputs, model }, own) => {
-      model?.variables.forEach(({ isInput }, index) => isInput && (before[own][index] = ANY));
+    this.#compartments.forEach(({ inputs }, own) => {
+      for (const index of this.#hostSet[own]) before[own][index] = ANY;
       for (const { index, value } of inputs)
         before[own][index] = boundsOf(value, this.#around(before, own, step));
+      include(this.findings[own].found[step[0] === 1 ? 'first' : 'later'], before[own]);
     });
 
     const after = before.map((own) => [...own]);
-    const shares = this.findings.flatMap(({ programs }, own) => {
+    const shares = this.findings.flatMap(({ programs, initial }, own) => {
       const around = this.#around(before, own, step);
       return programs.flatMap((found) => {
         const { guard, production, consumes, shares } = found.program;
-        this.#compareDialects(found, around);
+        this.#compareDialects(found, around, initial);
         const active = guard ? boundsOf(guard, around) : spanning(1);
         if (isZero(active)) return [];
         found.canFire = true;
@@ -171,15 +210,13 @@ class Surveyor {
       });
     });
     for (const { to, index, amount } of shares) after[to][index] = applied('add', after[to][index], amount);
-    this.findings.forEach(({ afterSteps }, own) =>
-      after[own].forEach(
-        (bounds, index) => (afterSteps[index] = joined(afterSteps[index] ?? bounds, bounds)),
-      ),
-    );
+    if (step[0] < step[1] || step[0] % this.#recordEvery === 0 || step[0] === this.steps)
+      this.findings.forEach(({ afterSteps }, own) => include(afterSteps, after[own]));
     return after;
   }
 
-  run(steps: number): void {
+  run(): void {
+    const { steps } = this;
     const size = this.findings.reduce(
       (sum, { programs, initial }) => sum + programs.length + initial.length / 4,
       1,
@@ -207,8 +244,8 @@ class Surveyor {
 }
 
 /** By compartment. The swarm is not a folded one. */
-export function survey(swarm: Swarm, steps = Infinity): Findings[] {
-  const surveyor = new Surveyor(swarm);
-  surveyor.run(steps);
+export function survey(swarm: Swarm, { steps = Infinity, hasHost = false }: SurveyOptions): Findings[] {
+  const surveyor = new Surveyor(swarm, steps, hasHost);
+  surveyor.run();
   return surveyor.findings;
 }

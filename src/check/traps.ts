@@ -4,7 +4,6 @@ import type { Notice } from '../model/errors.js';
 import { constantValue, partsOf, variablesOf } from '../model/expression.js';
 import { aggregatedIn, observedIn, readByPrograms, readsOf } from '../model/reads.js';
 import {
-  compartmentOfTarget,
   compartmentsOf,
   fullName,
   type Assignment,
@@ -12,7 +11,7 @@ import {
   type Swarm,
   type WrittenProgram,
 } from '../model/swarm.js';
-import { isZero } from './intervals.js';
+import { ANY, isZero } from './intervals.js';
 import { survey, type Findings } from './survey.js';
 
 /** The skin or a population, and what is known of it. */
@@ -20,8 +19,6 @@ interface Subject extends Findings {
   readonly swarm: Swarm;
   readonly own: Compartment;
   readonly population?: number;
-  /** The variables that any program gives shares to. */
-  readonly fed: ReadonlySet<number>;
   readonly steps: number;
 }
 
@@ -59,12 +56,26 @@ function* activationTraps(subject: Subject): Generator<Notice> {
   }
 }
 
-/** A variable that is never refilled is a gain if it works on one that is, or multiplies another. */
+/** By the inputs of its own compartment, or of any population if that is the skin. */
+function readByInputs({ swarm, own, population }: Subject): Set<number> {
+  const ofReplicas =
+    population === undefined
+      ? swarm.populations.flatMap(({ inputs }) => inputs.flatMap(({ value }) => partsOf(value)))
+      : [];
+  return new Set([
+    ...own.inputs.flatMap(({ value }) => readsOf(value)),
+    ...ofReplicas.flatMap((part) => (part.kind === 'skin' ? part.index : [])),
+  ]);
+}
+
+/** A variable that is never refilled is a gain if it works on one that is, multiplies another, or is read by an input. */
 function* consumedGains(subject: Subject): Generator<Notice> {
-  const { own, fed, initial, programs, steps } = subject;
-  const set = new Set(own.inputs.map(({ index }) => index));
+  const { own, fed, found, programs, steps } = subject;
+  const [set, needed] = [new Set(own.inputs.map(({ index }) => index)), readByInputs(subject)];
   const isRefilled = (index: number): boolean =>
-    fed.has(index) || set.has(index) || own.model?.variables[index]?.isInput === true;
+    fed.has(index) ||
+    own.model?.variables[index]?.isInput ||
+    (set.has(index) && !isZero(found.later[index] ?? ANY));
   const told = new Set<number>();
   for (const {
     program: { written, consumes, guard },
@@ -80,8 +91,8 @@ function* consumedGains(subject: Subject): Generator<Notice> {
       (index) =>
         !told.has(index) &&
         !isRefilled(index) &&
-        !isZero(initial[index]) &&
-        (factors.includes(index) || consumes.some(isRefilled)),
+        !isZero(found.first[index]) &&
+        (factors.includes(index) || needed.has(index) || consumes.some(isRefilled)),
     );
     if (gains.length === 0) continue;
     for (const index of gains) told.add(index);
@@ -116,7 +127,10 @@ function* zeroRecords(subject: Subject): Generator<Notice> {
       const why = isConsumed
         ? ', since the step consumes it: copy it to another variable under "inputs", and record that'
         : '';
-      yield { message: `${namesOf(subject, [index])} is recorded, and is 0 after every step${why}`, place };
+      yield {
+        message: `${namesOf(subject, [index])} is recorded, and is 0 in every row after step 0${why}`,
+        place,
+      };
     }
   }
 }
@@ -155,21 +169,9 @@ function* overwrittenValues(subject: Subject): Generator<Notice> {
 
 /** The swarm is not a folded one. */
 export function trapsOf(swarm: Swarm, steps = Infinity): Notice[] {
-  const [compartments, findings] = [compartmentsOf(swarm), survey(swarm, Math.max(1, steps))];
-  const fed = compartments.map(() => new Set<number>());
-  findings.forEach(({ programs }, own) => {
-    for (const { target } of programs.flatMap(({ program }) => program.shares))
-      fed[compartmentOfTarget(target, own)].add(target.index);
-  });
-  return compartments.flatMap((own, rank) => {
-    const subject = {
-      ...findings[rank],
-      swarm,
-      own,
-      population: rank === 0 ? undefined : rank - 1,
-      fed: fed[rank],
-      steps,
-    };
+  const findings = survey(swarm, { steps: Math.max(1, steps) });
+  return compartmentsOf(swarm).flatMap((own, rank) => {
+    const subject = { ...findings[rank], swarm, own, population: rank === 0 ? undefined : rank - 1, steps };
     return [activationTraps, consumedGains, zeroRecords, overwrittenValues].flatMap((find) => [
       ...find(subject),
     ]);

@@ -1,5 +1,6 @@
 // `vesicle check`: all that is wrong with a file, or looks it.
 import type { Command } from 'commander';
+import { formatOf } from '../formats/files.js';
 import { loadJob } from '../formats/load.js';
 import { InputErrors, type InputError, type Notice } from '../model/errors.js';
 import { formatDiagnostic, inFileOrder } from '../report/diagnostics.js';
@@ -12,6 +13,8 @@ const MOST_SHOWN = 100;
 
 async function findTraps(file: string, flags: ModelFlags, warn: (notice: Notice) => void): Promise<void> {
   const { swarm, steps } = await loadJob(file, { ...flags, fold: false }, warn);
+  if (steps === undefined && formatOf(file) === 'yaml')
+    warn({ message: 'the scenario has no "steps" or "stop", so a run needs --steps' });
   const [{ trapsOf }, { MOST_SURVEYED_PROGRAMS }] = await Promise.all([
     import('../check/traps.js'),
     import('../check/survey.js'),

@@ -18,8 +18,14 @@ import { xmlWriter } from './xml-writer.js';
 const BUFFERED_CHARACTERS = 2 ** 18;
 
 /** The world around the programs is the scenario's alone. */
-function inspectScenario({ swarm, precision }: Job, problems: Problems): void {
+function inspectScenario({ swarm, precision, seed }: Job, problems: Problems): void {
   const { plain, stop, record } = swarm;
+  const stoppers =
+    plain && !stop ? (swarm.populations[0].model?.variables.filter(({ stops }) => stops) ?? []) : [];
+  if (stoppers.length > 0)
+    problems.warn({
+      message: `--steps turns the stop variable off, so ${listOf(stoppers.map(fullName))} is not marked`,
+    });
   for (const { inputs, variables } of compartmentsOf(swarm)) {
     if (inputs.length === 0) continue;
     const names = listOf([...new Set(inputs.map(({ index }) => fullName(variables[index])))]);
@@ -27,7 +33,13 @@ function inspectScenario({ swarm, precision }: Job, problems: Problems): void {
       new InputError(`a model file has no "inputs" or "series", and here they set ${names}`, inputs[0].place),
     );
   }
-  const dropped = Object.entries({ stop: !plain && stop, record, precision: precision?.value === 'f32' });
+  const isLucky = swarm.populations.some(({ model }) => model?.programs.hasChoices);
+  const dropped = Object.entries({
+    seed: isLucky && seed !== 0,
+    stop: !plain && stop,
+    record,
+    precision: precision?.value === 'f32',
+  });
   for (const [key] of dropped.filter(([, value]) => value))
     problems.warn({ message: `a model file has no "${key}", so that is left out` });
 }
@@ -43,7 +55,7 @@ function inspectEnzymes(
     program.enzyme !== undefined && program.dialect !== dialect && program.reads.length > 0;
   if (!parts.some(({ programs }) => programs.some(isForeign))) return;
   const findings = parts.every(({ programs }) => programs.length <= MOST_SURVEYED_PROGRAMS)
-    ? survey(swarm).slice(Number(isPlain))
+    ? survey(swarm, { hasHost: true }).slice(Number(isPlain))
     : undefined;
   const unsure = parts.flatMap(({ programs }, own) =>
     programs.filter(
@@ -69,7 +81,6 @@ export async function convertJob(job: Job, path: string, warn: Warn): Promise<Si
   await problems.settle(() => {
     inspectScenario(job, problems);
     writer.inspect(system, problems, steps);
-    return Promise.resolve();
   });
   inspectEnzymes(job.swarm, system, writer.dialect, problems);
 

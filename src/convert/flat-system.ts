@@ -84,10 +84,13 @@ export class FlatSystem {
   /** A plain model is one part. In a swarm the skin is the first, and holds the replicas of the others. */
   readonly parts: readonly Part[];
   readonly isPlain: boolean;
+  /** Whether its model's stop variables end a run. */
+  readonly stops: boolean;
   readonly #drawn: ReadonlyMap<Compartment, readonly Expression[]>;
 
   constructor(swarm: Swarm, legal: (name: string) => string, warn: Warn) {
     this.isPlain = swarm.plain !== undefined;
+    this.stops = this.isPlain && swarm.stop !== undefined;
     const designs = compartmentsOf(swarm).slice(Number(this.isPlain)).map(designOf);
     this.#drawn = new Map(designs.map(({ own, drawn }) => [own, drawn]));
 

@@ -39,7 +39,8 @@ export function layoutOf({ programs, membranes, homes }: Part): Layout {
   const [hosts, addedCounts] = [new Set<number>(), membranes.map(() => 0)];
   const busy = groupsOf(living).map((group): Holder => {
     const [{ home, enzyme }] = group;
-    if (hosts.has(home) || withEnzymes.has(home) !== (enzyme !== undefined))
+    // Only its first programs can stay, or they would come out of order on the way back to XML.
+    if (hosts.has(home) || addedCounts[home] > 0 || withEnzymes.has(home) !== (enzyme !== undefined))
       return { home, added: ++addedCounts[home], programs: group };
     hosts.add(home);
     return { home, programs: group };

@@ -102,7 +102,7 @@ class XmlText {
 
   #variable({ own, variableName }: Part, index: number, { id, columns }: Replica): string {
     const { isInput, isOutput, stops } = own.model?.variables[index] ?? {};
-    const marks = Object.entries({ input: isInput, output: isOutput, stop: stops && this.system.isPlain })
+    const marks = Object.entries({ input: isInput, output: isOutput, stop: stops && this.system.stops })
       .map(([mark, isSet]) => (isSet ? ` ${mark}="true"` : ''))
       .join('');
     this.sizes.variables++;

@@ -37,10 +37,7 @@ export class Files {
   readonly csvFiles: CsvFile[] = [];
   readonly #models = new Map<string, Model>();
 
-  constructor(
-    private readonly problems: Problems,
-    private readonly stored?: Stored,
-  ) {}
+  constructor(private readonly stored?: Stored) {}
 
   #texts(path: string, maxBytes: number, namedAt?: Place): Iterable<string> {
     return this.stored?.texts(path) ?? readTexts(path, maxBytes, namedAt);
@@ -52,40 +49,39 @@ export class Files {
     return source;
   }
 
-  #readModel(path: string, namedAt?: Place): Model {
+  #readModel(path: string, problems: Problems, namedAt?: Place): Model {
     const format = formatOf(path);
-    if (format === 'pep') return readPepModel(this.#source(path, MAX_PEP_BYTES, namedAt), this.problems);
+    if (format === 'pep') return readPepModel(this.#source(path, MAX_PEP_BYTES, namedAt), problems);
     if (format !== 'xml') {
       const fix = `A model's name ends in ${MODEL_ENDINGS}${namedAt ? '' : `, and a scenario's in ${SCENARIO_ENDINGS}`}`;
       throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);
     }
     const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
     this.sources.push(pages);
-    return readXmlModel(pages, this.problems);
+    return readXmlModel(pages, problems);
   }
 
-  model(path: string, namedAt?: Place): Model {
-    const model = this.#models.get(path) ?? this.#readModel(path, namedAt);
+  model(path: string, problems: Problems, namedAt?: Place): Model {
+    const model = this.#models.get(path) ?? this.#readModel(path, problems, namedAt);
     this.#models.set(path, model);
     return model;
   }
 
-  async scenario(path: string): Promise<Scenario> {
+  async scenario(path: string, problems: Problems): Promise<Scenario> {
     // Loaded late, since a plain model starts sooner without the YAML parser.
     const [{ readScenario }, { readCsv }] = await Promise.all([
       import('./scenario/read-scenario.js'),
       import('./csv/read-csv.js'),
     ]);
     const beside = ({ text }: Text): string => (isAbsolute(text) ? text : join(dirname(path), text));
-    const csv = (request: CsvRequest): CsvFile => {
+    const csv = (request: CsvRequest, own: Problems): CsvFile => {
       const its = beside(request.file);
       const file =
-        this.stored?.csv?.(request) ??
-        readCsv(its, streamTexts(its, request.file.at()), request, this.problems);
+        this.stored?.csv?.(request) ?? readCsv(its, streamTexts(its, request.file.at()), request, own);
       this.csvFiles.push(file);
       return file;
     };
-    const model = (name: Text): Model => this.model(beside(name), name.at());
-    return readScenario(this.#source(path, MAX_SCENARIO_BYTES), { model, csv }, this.problems);
+    const model = (name: Text, own: Problems): Model => this.model(beside(name), own, name.at());
+    return readScenario(this.#source(path, MAX_SCENARIO_BYTES), { model, csv }, problems);
   }
 }

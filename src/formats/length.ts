@@ -8,7 +8,10 @@ import type { Count } from './scenario/scenario.js';
 const lengthOf = ({ table, cycle }: Series): number => Math.min(MAX_COUNT, table.rowCount * cycle);
 
 const shortestOf = ({ series = [] }: Swarm): Series | undefined =>
-  series.toSorted((a, b) => lengthOf(a) - lengthOf(b)).at(0);
+  series
+    .filter(({ table }) => table.rowCount > 0)
+    .toSorted((a, b) => lengthOf(a) - lengthOf(b))
+    .at(0);
 
 /** No run goes past the end of a series. */
 export function checkLength(swarm: Swarm, { value, place }: Count): void {

@@ -87,9 +87,11 @@ async function readJob(
   problems: Problems,
   stored?: Stored,
 ): Promise<Job> {
-  const [files, { warn }] = [new Files(problems, stored), problems];
+  const [files, { warn }] = [new Files(stored), problems];
   const isScenario = formatOf(path) === 'yaml';
-  const scenario = isScenario ? await files.scenario(path) : scenarioOfModel(files.model(path), path);
+  const scenario = isScenario
+    ? await files.scenario(path, problems)
+    : scenarioOfModel(files.model(path, problems), path);
   const models = [...new Set(scenario.populations.flatMap(({ model }) => model ?? []))];
   const seed = overrides.seed ?? scenario.seed ?? 0;
   const replicate = (): Promise<Swarm> => resolve(scenario, overrides, seed, problems);

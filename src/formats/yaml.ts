@@ -182,7 +182,7 @@ export class YamlValue {
   /** A mapping whose keys are all known. `onUnknown` takes the error of any other, which is then left out. */
   fields<Key extends string>(
     known: readonly Key[],
-    onUnknown?: (error: InputError) => void,
+    onUnknown?: (error: InputError, key: string) => void,
   ): Partial<Record<Key, YamlValue>> {
     const fields: Partial<Record<string, YamlValue>> = {};
     for (const [key, value] of this.entries()) {
@@ -196,7 +196,7 @@ export class YamlValue {
         suggest(key.text, known),
       );
       if (!onUnknown) throw error;
-      onUnknown(error);
+      onUnknown(error, key.text);
     }
     return fields;
   }

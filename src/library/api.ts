@@ -64,7 +64,7 @@ export interface OpenOptions {
   agents?: number;
   /** The path of a cluster file. */
   cluster?: string;
-  /** Hears what was decided for you, and of agents that were lost. */
+  /** Hears what was decided for you, of agents that were lost, and of values that ended as NaN or Infinity. */
   onNotice?: (message: string) => void;
 }
 
@@ -132,8 +132,8 @@ export interface Simulation {
   readonly stopped: boolean;
   /** Overwrites variables. One of a population takes a number for all its replicas, or a list with one for each. */
   set(values: Record<string, number | ArrayLike<number>>): Promise<void>;
-  /** Runs one step, or so many. The stop condition ends them early. */
-  step(count?: number): Promise<void>;
+  /** Runs one step, or so many. The stop condition or the signal ends them early. */
+  step(count?: number, options?: { signal?: AbortSignal }): Promise<void>;
   /** Of a plain model, of the skin, or of a population of one. */
   get(name: string): Promise<number>;
   /** Of each replica, by its id. */

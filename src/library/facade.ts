@@ -2,6 +2,7 @@
 import type { Stored } from '../formats/files.js';
 import { InputError, RunError, type Notice } from '../model/errors.js';
 import { describePlace, lineAndColumn } from '../report/diagnostics.js';
+import { nonFiniteWarnings } from '../report/text.js';
 import type { LoadOptions, Simulation, System } from './api.js';
 import { VesicleError } from './errors.js';
 import { LoadedSystem } from './loaded-system.js';
@@ -11,7 +12,7 @@ import { ARGUMENTS, checkArgument, checkOptions, OPTIONS, overridesOf } from './
 const MOST_WARNINGS = 100;
 
 const located = ({ message, place }: Notice): string =>
-  place ? `${describePlace(place)}: ${message}` : message;
+  place?.source.name ? `${describePlace(place)}: ${message}` : message;
 
 function publicError(error: unknown): unknown {
   if (!(error instanceof InputError || error instanceof RunError)) return error;
@@ -40,7 +41,12 @@ const simulationOf = (inner: Simulation): Simulation => ({
     return inner.stopped;
   },
   set: (values) => guarded(() => (checkArgument('the values', ARGUMENTS.object, values), inner.set(values))),
-  step: (count = 1) => guarded(() => (checkArgument('the count', ARGUMENTS.steps, count), inner.step(count))),
+  step: (count = 1, options = {}) =>
+    guarded(() => {
+      checkArgument('the count', ARGUMENTS.steps, count);
+      checkOptions(OPTIONS.step, options);
+      return inner.step(count, options);
+    }),
   get: (name) => guarded(() => (checkArgument('the name', ARGUMENTS.text, name), inner.get(name))),
   getAll: (name) => guarded(() => (checkArgument('the name', ARGUMENTS.text, name), inner.getAll(name))),
   reset: () => guarded(() => inner.reset()),
@@ -59,7 +65,14 @@ export async function systemOf(path: string, options: LoadOptions, stored?: Stor
   return {
     steps: inner.job.steps,
     warnings: notices.map(located),
-    run: (given = {}) => guarded(() => (checkOptions(OPTIONS.run, given), inner.run(given))),
+    run: (given = {}) =>
+      guarded(() => {
+        checkOptions(OPTIONS.run, given);
+        return inner.run({
+          ...given,
+          onResult: (result) => nonFiniteWarnings(result).forEach((each) => given.onNotice?.(each)),
+        });
+      }),
     open: (given = {}) =>
       guarded(async () => (checkOptions(OPTIONS.open, given), simulationOf(await inner.open(given)))),
   };

@@ -74,7 +74,7 @@ export class OpenSimulation implements Simulation {
   }
 
   #locate(name: string): Located & { count: number } {
-    const located = this.#names.require(flagText('the name', name));
+    const located = this.#names.require(flagText('', name));
     return {
       ...located,
       count: located.population === undefined ? 1 : this.#names.counts[located.population],
@@ -94,12 +94,12 @@ export class OpenSimulation implements Simulation {
     return this.#inTurn(() => this.run.write(settings));
   }
 
-  step(count = 1): Promise<void> {
+  step(count = 1, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
     return this.#inTurn(() => {
       const value = this.steps + count;
       if (value > MAX_COUNT) throw new InputError(`a simulation has at most ${MAX_COUNT} steps`);
       checkLength(this.job.swarm, { value });
-      return this.run.stepTo(value);
+      return this.run.stepTo(value, signal);
     });
   }
 

@@ -13,9 +13,14 @@ const whole = (least: number, most: number): v.GenericSchema<number> => {
   return v.pipe(v.number(wanted), v.integer(wanted), v.minValue(least, wanted), v.maxValue(most, wanted));
 };
 
+/** A Map has no keys of its own, and would pass for an empty one. */
+const isObject = (value: unknown): boolean => Object.prototype.toString.call(value) === '[object Object]';
+
+const object = v.custom<Record<string, unknown>>(isObject, 'a plain object');
 const path = v.string('a path');
 const callback = v.function('a function');
 const flag = v.boolean('true or false');
+const signal = v.instance(AbortSignal, 'an AbortSignal');
 const count = whole(1, MAX_COUNT);
 const formula = v.union([v.pipe(v.number(), v.finite('finite')), v.string()], 'a number or an expression');
 
@@ -32,14 +37,18 @@ export const OPTIONS = {
   load: {
     steps: whole(0, MAX_COUNT),
     seed: whole(0, Number.MAX_SAFE_INTEGER),
-    replicas: v.union([count, v.record(v.string(), count)], 'a whole number above 0, or one for each name'),
+    replicas: v.union(
+      [count, v.pipe(object, v.record(v.string(), count))],
+      'a whole number above 0, or one for each name',
+    ),
     randomize: flag,
-    set: v.record(v.string(), formula, 'an object of names and values'),
+    set: v.pipe(object, v.record(v.string(), formula)),
   },
   open: OPEN,
+  step: { signal },
   run: {
     ...OPEN,
-    signal: v.instance(AbortSignal, 'an AbortSignal'),
+    signal,
     onProgress: callback,
     onRecord: callback,
     digest: flag,
@@ -57,13 +66,10 @@ export function checkArgument(name: string, schema: v.GenericSchema, value: unkn
 }
 
 export const ARGUMENTS = {
-  path,
+  path: v.union([path, v.instance(URL)], 'a path or a file URL'),
   text: v.string('a text'),
   format: v.picklist(['xml', 'pep', 'yaml'], 'xml, pep or yaml'),
-  object: v.custom(
-    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-    'an object',
-  ),
+  object,
   steps: whole(0, MAX_COUNT),
 };
 
@@ -93,3 +99,20 @@ export function overridesOf({ replicas, set, ...others }: LoadOptions): Override
     set: set && pairs(set),
   };
 }
+
+/** JSON would drop a function, and turn NaN into null. */
+export const jsonOf = (scenario: object): string =>
+  JSON.stringify(
+    scenario,
+    (key, value: unknown) => {
+      const isSimple =
+        value === undefined || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
+      if (isSimple || Array.isArray(value) || isObject(value)) return Object.is(value, -0) ? '-0' : value;
+      const what =
+        typeof value === 'number'
+          ? value
+          : Object.prototype.toString.call(value).slice('[object '.length, -1);
+      throw new InputError(`"${key}" must be a finite number, a text, a list or a plain object, not ${what}`);
+    },
+    2,
+  );

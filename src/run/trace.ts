@@ -85,7 +85,9 @@ export class Tracer {
       wrapped(
         some.map((index) => `${columnName(own, index)}=${format(columns[offset + index])}`).join(' '),
       ).map((line, rank) => (rank === 0 ? label : '').padEnd(10) + line);
-    if (!before) return list('values', indices, 0);
+    // Those of the skin are its series.
+    const numbers = own === this.#original.skin ? [] : own.parameters.map((_, rank) => indices.length + rank);
+    if (!before) return [...list('numbers', numbers, 0), ...list('values', indices, 0)];
 
     const outcomes = first + indices.length;
     const fired = [...own.programs]

@@ -1,9 +1,10 @@
 // The coordinator's end of all links over ZeroMQ: one ROUTER socket.
 import { isIPv6 } from 'node:net';
-import { Context, Router } from 'zeromq';
+import { Router } from 'zeromq';
 import { TIMEOUTS } from '../timing/timeouts.js';
 import { endpointToBind, type Address } from './address.js';
 import { MAX_MESSAGE_BYTES, type Frames } from './codecs.js';
+import { returnContext, takeContext } from './contexts.js';
 import { openGate } from './gate.js';
 import type { CoordinatorKey } from './keys.js';
 import { Mailbox, type Link } from './link.js';
@@ -36,12 +37,13 @@ interface Peer {
 
 export class CoordinatorSocket {
   /** Its own, so that the gate guards this socket alone. */
-  readonly #context = new Context({ blocky: false });
+  readonly #context = takeContext();
   readonly #router: Router;
   readonly #send: (frames: Uint8Array[]) => Promise<void>;
   readonly #options: SocketOptions;
   readonly #peers = new Map<string, Peer>();
   #rollCall: NodeJS.Timeout | undefined;
+  #isClosed = false;
   #closeGate: (() => void) | undefined;
 
   constructor(options: SocketOptions) {
@@ -127,8 +129,11 @@ export class CoordinatorSocket {
   }
 
   close(): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
     clearInterval(this.#rollCall);
     this.#router.close();
     this.#closeGate?.();
+    returnContext(this.#context);
   }
 }

@@ -12,6 +12,8 @@ export interface CsvRequest {
   /** Left out, all of them. */
   readonly columns?: readonly Text[];
   readonly decimal?: Decimal;
+  /** Whether the scenario or its model has such a name. That tells a header from a title. */
+  readonly isKnown: (name: string) => boolean;
 }
 
 export interface CsvFile extends Pick<CsvRequest, 'owner' | 'use'> {

@@ -1,6 +1,6 @@
 // Which columns of a CSV file are read.
 import { InputError } from '../../model/errors.js';
-import type { Problems } from '../problems.js';
+import { LEAVES_GAP, MissingError, type Problems } from '../problems.js';
 import { suggest } from '../suggest.js';
 import { quote, type Text } from '../text.js';
 import type { CsvRequest } from './csv-file.js';
@@ -14,6 +14,8 @@ export interface Column extends Text {
 
 export interface Header {
   readonly width: number;
+  readonly named: readonly Column[];
+  /** Those that are read. */
   readonly columns: readonly Column[];
   /** Those that have no name, and so must have no values. */
   readonly nameless: readonly number[];
@@ -23,16 +25,12 @@ export interface Header {
 
 const COUNTERS = { table: 'id', series: 'step' };
 
-export function headerOf(
-  batch: Batch,
-  row: number,
-  { use, columns: wanted }: CsvRequest,
-  problems: Problems,
-): Header {
-  const all = namesOf(batch.rows[row]).map((text, cell) => ({
+/** It is the batch's first row. */
+export function headerOf(batch: Batch, { use, columns: wanted }: CsvRequest, problems: Problems): Header {
+  const all = namesOf(batch.rows[0]).map((text, cell) => ({
     text,
     cell,
-    at: () => batch.placeOf(row, cell),
+    at: () => batch.placeOf(0, cell),
   }));
   const named = all.filter(({ text }) => !isUnnamed(text));
   const counter = wanted ? undefined : named.find(({ text }) => text === COUNTERS[use]);
@@ -40,7 +38,7 @@ export function headerOf(
   for (const { text, at } of wanted?.filter((name) => !names.has(name.text)) ?? [])
     problems.add(
       new InputError(`${batch.source.name} has no column ${quote(text)}`, at(), suggest(text, names)),
-      { leavesGap: true },
+      LEAVES_GAP,
     );
 
   const columns = new Map<string, Column>();
@@ -50,9 +48,10 @@ export function headerOf(
       problems.add(new InputError(`there are two columns ${quote(column.text)}`, column.at()));
     else columns.set(column.text, column);
   }
-  if (columns.size === 0) throw new InputError('the header names no variable', batch.placeOf(row));
+  if (columns.size === 0) throw new MissingError('the header names no variable', batch.placeOf(0));
+  // Those before the first name are an index.
   const nameless = wanted
     ? []
-    : all.filter(({ text, cell }) => text === '' && cell > 0).map(({ cell }) => cell);
-  return { width: all.length, columns: [...columns.values()], nameless, counter };
+    : all.flatMap(({ text, cell }) => (isUnnamed(text) && cell > named[0].cell ? cell : []));
+  return { width: all.length, named, columns: [...columns.values()], nameless, counter };
 }

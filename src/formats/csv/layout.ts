@@ -1,23 +1,24 @@
-// How a CSV file was saved: its delimiter, and which row is its header.
+// How a CSV file was saved: its delimiter, and which line is its header.
 import { isName } from '../scenario/tokens.js';
+import type { CsvRequest } from './csv-file.js';
 import { looksNumeric } from './numbers.js';
 import { bare, isBlank, parseRows } from './rows.js';
 
-/** A comma comes last, since it may also stand in decimals. */
-const DELIMITERS = ['\t', ';', '|', ','];
-const SAMPLED_ROWS = 100;
+/** A comma comes late, since it may also stand in decimals. Nothing is split at the last, which is for one column. */
+const DELIMITERS = ['\t', ';', '|', ',', '\x1f'];
+/** Comments aside. */
+const SAMPLED_LINES = 100;
 
 export interface Layout {
   readonly delimiter: string;
-  /** From 0. There is none in a file of numbers alone. */
-  readonly headerRow?: number;
+  /** From 0. */
+  readonly headerLine: number;
+  /** The first line above it that is more than a title: it has numbers, or would do as well for a header. */
+  readonly oddLine?: number;
 }
 
-/** Of a file with one column. Nothing is split at it. */
-const NO_DELIMITER = '\x1f';
-
 /** A spreadsheet's errors, such as #N/A, have no space after the mark. */
-export const isComment = (row: readonly string[]): boolean => /^\s*#\s/.test(row[0]);
+export const isComment = (line: string): boolean => /^\s*#\s/.test(line);
 
 /** NumPy writes its header as a comment, and we write ' before what a spreadsheet would take for a formula. */
 export const namesOf = (row: readonly string[]): string[] =>
@@ -33,40 +34,72 @@ function commonest(values: readonly number[]): number {
   return values.reduce((best, value) => (countOf(value) >= countOf(best) ? value : best), 0);
 }
 
-/** Of the rows of text above the numbers, the one that looks most like a header. The others are titles. */
-function headerAmong(
-  rows: readonly string[][],
-  width: number,
-  wanted?: readonly string[],
-): number | undefined {
-  const isData = (row: string[]): boolean =>
-    row.length >= width &&
-    !isComment(row) &&
-    row.some(looksNumeric) &&
-    row.every((cell) => !bare(cell) || looksNumeric(cell));
-  const firstData = rows.findIndex(isData);
-  const scores = rows.slice(0, firstData < 0 ? undefined : firstData).map((row) => {
-    const names = namesOf(row).filter((name) => !isUnnamed(name));
-    if (wanted?.every((name) => names.includes(name))) return Infinity;
-    if (names.length === 0 || names.some(looksNumeric) || (width > 1 && row.length < 2)) return -1;
-    const signs = [row.length === width, names.every(isName), !isComment(row)];
-    return signs.reduce((score, sign) => 2 * score + Number(sign), Math.min(names.length, width));
-  });
-  const best = Math.max(-1, ...scores);
-  return best < 0 ? undefined : scores.indexOf(best);
+/** Signs of a header, from the strongest down. */
+type Signs = readonly number[];
+
+const compare = (a: Signs, b: Signs): number =>
+  a.map((sign, rank) => sign - b[rank]).find((difference) => difference !== 0) ?? 0;
+
+function signsOf(row: readonly string[], width: number, { columns, isKnown }: CsvRequest): Signs | undefined {
+  const names = namesOf(row).filter((name) => !isUnnamed(name));
+  const hasWanted = columns?.every(({ text }) => names.includes(text)) ?? false;
+  if (names.length === 0 || (!hasWanted && names.some(looksNumeric))) return undefined;
+  const signs = [
+    hasWanted,
+    names.filter(isKnown).length,
+    names.every(isName),
+    row.length === width,
+    names.length,
+    !isComment(row[0]),
+  ];
+  return signs.map(Number);
 }
 
-/** `start` is the beginning of the file. `wanted` are names that its header must have. */
-export function layoutOf(start: string, wanted?: readonly string[]): Layout {
-  const layouts = [...DELIMITERS, NO_DELIMITER].flatMap((delimiter) => {
-    const rows = parseRows(start, delimiter, { preview: SAMPLED_ROWS }).data;
-    const filled = rows.filter((row) => !isBlank(row) && !isComment(row));
-    // Titles may outnumber the rows of a short file.
-    const numeric = filled.filter((row) => row.some(looksNumeric));
-    const width = commonest((numeric.length > 0 ? numeric : filled).map(({ length }) => length));
-    return width > 1 || delimiter === NO_DELIMITER
-      ? [{ delimiter, headerRow: headerAmong(rows, width, wanted) }]
-      : [];
+function layoutWith(
+  delimiter: string,
+  lines: readonly string[],
+  request: CsvRequest,
+): (Layout & { signs: Signs }) | undefined {
+  const rows = lines.map((line) => parseRows(line, delimiter).data.at(0) ?? ['']);
+  const filled = rows.filter((row) => !isBlank(row) && !isComment(row[0]));
+  // Titles may outnumber the rows of a short file.
+  const numeric = new Set(filled.filter((row) => row.some(looksNumeric)));
+  const width = commonest([...(numeric.size > 0 ? numeric : filled)].map(({ length }) => length));
+  const isSplit = delimiter !== DELIMITERS.at(-1);
+
+  const firstData = rows.findIndex(
+    (row) => numeric.has(row) && row.length === width && row.every(looksNumeric),
+  );
+  const candidates = rows.flatMap((row, line) => {
+    const signs = !isSplit || row.length > 1 ? signsOf(row, width, request) : undefined;
+    // Below a row of numbers, only names that the scenario knows make a header.
+    return signs && (firstData < 0 || line < firstData || signs[0] + signs[1] > 0) ? { line, signs } : [];
   });
-  return layouts.find(({ headerRow }) => headerRow !== undefined) ?? layouts[0];
+  // Of equals, the one nearest to the numbers; but a header may be repeated further down.
+  const best = candidates
+    .toSorted(
+      (a, b) =>
+        compare(b.signs, a.signs) ||
+        (lines[a.line] === lines[b.line] || Math.max(a.line, b.line) > firstData
+          ? a.line - b.line
+          : b.line - a.line),
+    )
+    .at(0);
+  if (!best) return undefined;
+  const rivals = new Set(
+    candidates.flatMap(({ line, signs }) =>
+      compare(signs, best.signs) === 0 && !isComment(lines[line]) ? line : [],
+    ),
+  );
+  const oddLine = rows.findIndex((row, line) => line < best.line && (numeric.has(row) || rivals.has(line)));
+  return { delimiter, headerLine: best.line, oddLine: oddLine < 0 ? undefined : oddLine, signs: best.signs };
+}
+
+/** Of a file that begins with these lines, unless it has no header. */
+export function layoutOf(lines: readonly string[], request: CsvRequest): Layout | undefined {
+  let count = 0;
+  const sample = lines.filter((line) => count < SAMPLED_LINES && (isComment(line) || ++count));
+  return DELIMITERS.flatMap((delimiter) => layoutWith(delimiter, sample, request) ?? [])
+    .sort((a, b) => compare(b.signs, a.signs))
+    .at(0);
 }

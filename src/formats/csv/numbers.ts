@@ -17,6 +17,8 @@ const GROUPED = {
   comma: /^[+-]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?$/,
 };
 
+const SPACES = 'Spaces do not separate cells. Save the file with commas or tabs.';
+
 const OTHER = { point: 'comma', comma: 'point' } as const;
 
 const tidied = (cell: string): string =>
@@ -26,8 +28,9 @@ const tidied = (cell: string): string =>
 
 const LONGEST_NUMBER = 2000;
 
+/** Or stands where a number is missing. */
 export const looksNumeric = (cell: string): boolean =>
-  /^[+\u2212-]?[.,]?\d[\d.,\s'’]*(?:[eE][+-]?\d+)?$/.test(bare(cell));
+  /^[+\u2212-]?(?:[.,]?\d[\d.,\s'’e+-]*|nan|inf|infinity|n\/?a)$/i.test(bare(cell));
 
 /** What is wrong with a cell. */
 export interface Fault {
@@ -92,7 +95,10 @@ export class NumberReader {
       const isGrouped = !this.#isStated && DECIMAL_NAMES.some((each) => GROUPED[each].test(text));
       return isGrouped
         ? { cause: `${quote(text)} has a mark between its thousands`, fix: this.fix }
-        : { cause: `${quote(text)} is not a number` };
+        : {
+            cause: `${quote(text)} is not a number`,
+            fix: /\d\s+-?\d/.test(text) && looksNumeric(text) ? SPACES : undefined,
+          };
     }
 
     const earlier = this.#decimal ?? this.#guess;

@@ -53,14 +53,11 @@ function countLines(text: string): number {
   return count;
 }
 
-/** The texts are cut anywhere, and a batch is whole rows. */
-export function* batchesOf(
-  name: string,
-  texts: Iterator<string>,
-  delimiter: string,
-  first: string,
-): Generator<Batch> {
-  let [rest, linesBefore, firstRow] = [first, 0, 1];
+/** The texts go on from `start`. They are cut anywhere, and a batch is whole rows. */
+export function* batchesOf(start: Source, texts: Iterator<string>, delimiter: string): Generator<Batch> {
+  const { name } = start;
+  let { text: rest, linesBefore = 0 } = start;
+  let firstRow = linesBefore + 1;
   for (let isLast = false; !isLast;) {
     const next = texts.next();
     isLast = next.done === true;

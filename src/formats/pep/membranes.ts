@@ -1,7 +1,7 @@
 // The membranes of a PeP file: in the order of H, in which they run, and as the tree of `structure`.
 import { InputError } from '../../model/errors.js';
 import type { Membrane } from '../../model/swarm.js';
-import type { Problems } from '../problems.js';
+import { LEAVES_GAP, type Problems } from '../problems.js';
 import { suggest } from '../suggest.js';
 import { quote } from '../text.js';
 import type { MembraneStatement, Statements } from './statements.js';
@@ -48,7 +48,7 @@ export function listedMembranes(
       label.at(),
       `Add ${text} = {}; if it is empty.`,
     );
-    problems.add(error, { leavesGap: true });
+    problems.add(error, LEAVES_GAP);
     return { label, variables: { names: [], values: [] }, enzymes: { names: [], values: [] }, programs: [] };
   });
 }

@@ -57,7 +57,8 @@ class StatementReader {
     while (!tokens.accept('}', ')')) {
       if (tokens.isAtEnd) throw unexpected(tokens.next, opening.text === '{' ? '"}"' : '")"');
       items.push(readItem());
-      tokens.accept(',');
+      if (!tokens.accept(',') && !tokens.isAfterSpace && !tokens.isAtEnd && tokens.next.text !== ')')
+        throw unexpected(tokens.next, '","');
     }
     return items;
   }

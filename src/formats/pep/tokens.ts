@@ -57,6 +57,10 @@ export class Tokens {
     return this.next.kind === 'number' ? this.take() : this.name(wanted);
   }
 
+  get isAfterSpace(): boolean {
+    return /\s/.test(this.source.text[this.next.offset - 1]);
+  }
+
   /** Of a statement, or of a list in one. */
   get isAtEnd(): boolean {
     return ['', ';', '}'].includes(this.next.text);

@@ -58,9 +58,9 @@ class CompartmentBuilder {
 
   constructor(context: SwarmContext, population: number | undefined) {
     this.#context = context;
-    this.#problems = context.problems;
     this.#population = population;
     this.#own = context.names.of(population);
+    this.#problems = population === undefined ? context.problems : context.problems.within(this.#own.owner);
     this.#constants = new Set(context.constantsOf(population).keys());
   }
 
@@ -103,7 +103,7 @@ class CompartmentBuilder {
 
   #scope(part: Scope['part']): Scope {
     const { names, definitions } = this.#context;
-    return { names, definitions, population: this.#population, part };
+    return { names, definitions, problems: this.#problems, population: this.#population, part };
   }
 
   #assignment(index: number, written: Text, scope: Scope): Assignment {
@@ -195,12 +195,13 @@ class CompartmentBuilder {
   #program(written: Text): Program | undefined {
     const [{ counts }, problems] = [this.#context.names, this.#problems];
     const syntax = parseProgram(written);
-    const production = problems.attempt(() => resolveExpression(syntax.production, this.#scope('programs')));
+    const production = resolveExpression(syntax.production, this.#scope('programs'));
     const enzyme = problems.attempt(() => syntax.enzyme && this.#enzyme(syntax.enzyme));
-    const terms = problems.attemptEach(syntax.terms, ({ coefficient, target }) => ({
-      coefficient: coefficient ? this.#coefficient(coefficient) : 1,
-      target: this.#target(target),
-    }));
+    const terms = problems.attemptEach(syntax.terms, (term) => {
+      const coefficient = term.coefficient ? this.#coefficient(term.coefficient) : 1;
+      const target = this.#target(term.target);
+      return coefficient === undefined ? undefined : { coefficient, target };
+    });
     if (!production || terms.length < syntax.terms.length) return undefined;
     checkCoefficientSum(coefficientSum(terms, counts), syntax.arrow.at());
     const program = { production, enzyme, terms, dialect: 'simp', home: 0, place: written.at() } as const;
@@ -213,9 +214,10 @@ class CompartmentBuilder {
     return enzyme.index;
   }
 
-  #coefficient(syntax: Syntax): number {
-    const value = constantValue(resolveExpression(syntax, this.#scope('programs')));
-    if (value === undefined)
+  #coefficient(syntax: Syntax): number | undefined {
+    const expression = resolveExpression(syntax, this.#scope('programs'));
+    const value = expression && constantValue(expression);
+    if (expression && value === undefined)
       throw new InputError('a coefficient is a number, and cannot read variables', syntax.word.at());
     return value;
   }

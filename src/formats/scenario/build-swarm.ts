@@ -5,7 +5,7 @@ import type { Expression } from '../../model/expression.js';
 import { MAX_COUNT } from '../../model/limits.js';
 import { fullName, type Recording, type Swarm, type Trace } from '../../model/swarm.js';
 import { counted, formatCount } from '../../report/format.js';
-import { MissingError, type Problems } from '../problems.js';
+import { LEAVES_GAP, MissingError, type Problems } from '../problems.js';
 import { parseWhole, quote, type Text } from '../text.js';
 import { buildCompartment, type SwarmContext } from './build-compartment.js';
 import { Definitions } from './definitions.js';
@@ -15,8 +15,9 @@ import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceS
 import { parseExpression } from './syntax.js';
 
 function countOf({ name, count, table }: PopulationSection, { warn }: Problems): number {
-  if (!table || !count) {
-    const value = count?.value ?? table?.rowCount;
+  // A table has no rows only where all were refused.
+  if (!table?.rowCount || !count) {
+    const value = count?.value ?? (table && (table.rowCount || MAX_COUNT));
     if (value !== undefined) return value;
     const fix = `Add "count", or pass --replicas ${name.text}=N.`;
     throw new MissingError(`the population ${quote(name.text)} has no count`, name.at(), fix);
@@ -33,8 +34,9 @@ function namesOf(section: Section & Partial<PopulationSection>, problems: Proble
   const { name, model, table, variables } = section;
   const names = new Names(name?.text ?? 'skin', model?.variables ?? [], model?.membranes[0].name);
   const otherFix = ' To leave it out, pick the others: table: { file: ..., columns: [...] }.';
-  for (const column of table?.columns ?? []) problems.attemptDeclaring(() => names.ensure(column, otherFix));
-  for (const entry of variables) problems.attemptDeclaring(() => names.ensure(entry.name));
+  for (const column of table?.columns ?? [])
+    problems.attempt(() => names.ensure(column, otherFix), LEAVES_GAP);
+  for (const entry of variables) problems.attempt(() => names.ensure(entry.name), LEAVES_GAP);
   return names;
 }
 
@@ -45,16 +47,20 @@ function contextOf(
   problems: Problems,
 ): SwarmContext {
   const { skin, populations } = scenario;
+  const within = ({ name }: Partial<PopulationSection>): Problems =>
+    name ? problems.within(name.text) : problems;
   const names = new SwarmNames(
     namesOf(skin, problems),
-    populations.map((section) => namesOf(section, problems)),
-    populations.map((section) => problems.attempt(() => countOf(section, problems)) ?? MAX_COUNT),
+    populations.map((section) => namesOf(section, within(section))),
+    populations.map((section) => within(section).attempt(() => countOf(section, problems)) ?? MAX_COUNT),
   );
   // By compartment, with the skin first.
   const sections = [skin, ...populations];
   const constants = sections.map((section, rank) => {
     const own = names.of(rank === 0 ? undefined : rank - 1);
-    return new Map(problems.attemptEach(section.constants, (name) => [own.require(name), name] as const));
+    return new Map(
+      within(section).attemptEach(section.constants, (name) => [own.require(name), name] as const),
+    );
   });
   const located = problems.attemptEach(settings, ({ name, value }) => ({ ...names.require(name), value }));
   return {
@@ -76,11 +82,17 @@ function contextOf(
 
 /** `stop` and recorded values read what a skin input may read. */
 function observed(
-  { names, definitions, seed }: SwarmContext,
+  { names, definitions, problems, seed }: SwarmContext,
   written: Text,
   ...drawName: string[]
-): Expression {
-  const scope = { names, definitions, part: 'inputs', drawName: [seed, 'skin', ...drawName] } as const;
+): Expression | undefined {
+  const scope = {
+    names,
+    definitions,
+    problems,
+    part: 'inputs',
+    drawName: [seed, 'skin', ...drawName],
+  } as const;
   return resolveExpression(parseExpression(written), scope);
 }
 
@@ -113,7 +125,8 @@ function buildRecording(context: SwarmContext, { every, values, traces }: Record
     values: context.problems.attemptEach(values, ({ name, value }) => {
       if (name.text === 'step')
         throw new InputError('"step" is the first column of every record', name.at(), 'Choose another name.');
-      return { name: name.text, value: observed(context, value, 'record', name.text), place: value.at() };
+      const expression = observed(context, value, 'record', name.text);
+      return expression && { name: name.text, value: expression, place: value.at() };
     }),
     traces: context.problems.attemptEach(traces, (trace) => buildTrace(context, trace)),
   };

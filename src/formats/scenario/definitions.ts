@@ -1,7 +1,7 @@
 // A scenario's named expressions.
 import { InputError } from '../../model/errors.js';
 import { MAX_EXPANSION } from '../../model/limits.js';
-import type { Problems } from '../problems.js';
+import { LEAVES_GAP, type Problems } from '../problems.js';
 import { quote, type Text } from '../text.js';
 import { FUNCTION_NAMES } from './functions.js';
 import { RESERVED, type SwarmNames } from './names.js';
@@ -41,10 +41,13 @@ export class Definitions {
 
   constructor(entries: readonly Entry[], names: SwarmNames, problems: Problems) {
     for (const { name, value } of entries)
-      problems.attemptDeclaring(() => this.#add({ ...readHead(name), body: parseExpression(value) }, names));
+      problems.attempt(
+        () => this.#add({ ...readHead(name), body: parseExpression(value) }, names),
+        LEAVES_GAP,
+      );
     for (const { name } of this.#recursive()) {
       const fix = 'A definition is expanded where it is used, so it cannot use itself, or one that uses it.';
-      problems.add(new InputError(`${quote(name.text)} is recursive`, name.at(), fix), { leavesGap: true });
+      problems.add(new InputError(`${quote(name.text)} is recursive`, name.at(), fix), LEAVES_GAP);
       this.#byName.delete(name.text);
     }
   }

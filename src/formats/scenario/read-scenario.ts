@@ -1,10 +1,11 @@
 // The keys of a scenario file.
 import { InputError, type Source } from '../../model/errors.js';
 import { MAX_COUNT } from '../../model/limits.js';
-import type { Model } from '../../model/swarm.js';
+import { fullName, type Model } from '../../model/swarm.js';
 import type { CsvFile, CsvRequest } from '../csv/csv-file.js';
 import { DECIMAL_NAMES } from '../csv/numbers.js';
-import { MissingError, type Problems } from '../problems.js';
+import { LEAVES_GAP, MissingError, type Consequence, type Problems } from '../problems.js';
+import { nearest } from '../suggest.js';
 import { parseBoolean, quote, type Text } from '../text.js';
 import { YamlValue } from '../yaml.js';
 import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
@@ -26,68 +27,80 @@ type SectionFields = Partial<Record<(typeof SECTION_KEYS)[number], YamlValue>>;
 
 /** Read the files that a scenario names. */
 export interface Loaders {
-  readonly model: (path: Text) => Model;
-  readonly csv: (request: CsvRequest) => CsvFile;
+  readonly model: (path: Text, problems: Problems) => Model;
+  readonly csv: (request: CsvRequest, problems: Problems) => CsvFile;
 }
 
-const DECLARING = { leavesGap: true };
+/** The keys that declare no name. */
+const PLAIN_KEYS: readonly string[] =
+  'version steps seed precision stop record constants inputs programs series randomize cycle every values traces'.split(
+    ' ',
+  );
 
 class ScenarioReader {
   constructor(
     private readonly loaders: Loaders,
     private readonly problems: Problems,
+    /** All that stand in the scenario. */
+    private readonly words: ReadonlySet<string>,
   ) {}
 
   /** Nothing, if the key is not there or its value is wrong. */
   #read<T>(
     value: YamlValue | undefined,
     read: (value: YamlValue) => T,
-    options?: typeof DECLARING,
+    consequence?: Consequence,
   ): T | undefined {
-    return value && this.problems.attempt(() => read(value), options);
+    return value && this.problems.attempt(() => read(value), consequence);
   }
 
   #fields<Key extends string>(
     value: YamlValue | undefined,
     known: readonly Key[],
   ): Partial<Record<Key, YamlValue>> {
-    const onUnknown = (error: InputError): void => this.problems.add(error, DECLARING);
-    return this.#read(value, (each) => each.fields(known, onUnknown), DECLARING) ?? {};
+    const onUnknown = (error: InputError, key: string): void =>
+      this.problems.add(error, { leavesGap: !PLAIN_KEYS.includes(nearest(key, known) ?? '') });
+    return this.#read(value, (each) => each.fields(known, onUnknown), LEAVES_GAP) ?? {};
   }
 
   #mapping<T>(
     value: YamlValue | undefined,
     read: (key: Text, value: YamlValue) => T,
-    options?: typeof DECLARING,
+    consequence?: Consequence,
   ): T[] {
-    const entries = this.#read(value, (each) => each.entries(), options) ?? [];
-    return this.problems.attemptEach(entries, ([key, each]) => read(key, each), options);
+    const entries = this.#read(value, (each) => each.entries(), consequence) ?? [];
+    return this.problems.attemptEach(entries, ([key, each]) => read(key, each), consequence);
   }
 
-  #entries(value?: YamlValue, options?: typeof DECLARING): Entry[] {
-    return this.#mapping(value, (name, each) => ({ name, value: each.text() }), options);
+  #entries(value?: YamlValue, consequence?: Consequence): Entry[] {
+    return this.#mapping(value, (name, each) => ({ name, value: each.text() }), consequence);
   }
 
   #texts(value?: YamlValue): Text[] {
     return this.problems.attemptEach(this.#read(value, (each) => each.items()) ?? [], (item) => item.text());
   }
 
-  #csv(value: YamlValue, owner: string, use: CsvRequest['use']): CsvFile {
+  #csv(value: YamlValue, owner: string, use: CsvRequest['use'], model?: Model): CsvFile {
     const { file, columns, decimal } = value.isMapping ? value.fields(SCENARIO_KEYS.csv) : { file: value };
     if (!file) throw new InputError(`${value.label} needs "file"`, value.place);
-    return this.loaders.csv({
-      owner,
-      use,
-      file: file.text(),
-      columns: columns?.texts(),
-      decimal: decimal?.choice(DECIMAL_NAMES),
-    });
+    const ofModel = new Set(model?.variables.flatMap((each) => [each.name, fullName(each)]));
+    return this.loaders.csv(
+      {
+        owner,
+        use,
+        file: file.text(),
+        columns: columns?.texts(),
+        decimal: decimal?.choice(DECIMAL_NAMES),
+        isKnown: (name) => this.words.has(name) || ofModel.has(name),
+      },
+      this.problems,
+    );
   }
 
-  #section(owner: string, fields: SectionFields): Section {
-    const file = this.#read(fields.series, (value) => this.#csv(value, owner, 'series'));
+  #section(owner: string, fields: SectionFields, model?: Model): Section {
+    const file = this.#read(fields.series, (value) => this.#csv(value, owner, 'series', model));
     return {
-      variables: this.#entries(fields.variables, DECLARING),
+      variables: this.#entries(fields.variables, LEAVES_GAP),
       constants: this.#texts(fields.constants),
       inputs: this.#entries(fields.inputs),
       programs: this.#texts(fields.programs),
@@ -118,12 +131,17 @@ class ScenarioReader {
         message: '"cycle" says when inputs and series are applied, and there are none',
         place: cycle.place,
       });
+    const seed = this.#read(model, (each) => this.loaders.model(each.text(), this.problems), LEAVES_GAP);
     return {
-      ...this.#section(name.text, fields),
+      ...this.#section(name.text, fields, seed),
       name,
-      model: this.#read(model, (each) => this.loaders.model(each.text()), DECLARING),
-      table: this.#read(table, (each) => this.#csv(each, name.text, 'table'), DECLARING),
-      count: this.#read(count, (each) => ({ value: each.whole(1, MAX_COUNT), place: each.place }), DECLARING),
+      model: seed,
+      table: this.#read(table, (each) => this.#csv(each, name.text, 'table', seed), LEAVES_GAP),
+      count: this.#read(
+        count,
+        (each) => ({ value: each.whole(1, MAX_COUNT), place: each.place }),
+        LEAVES_GAP,
+      ),
       cycle: this.#read(cycle, (each) => each.whole(1, MAX_COUNT)),
       randomize: isRandomized,
     };
@@ -156,12 +174,16 @@ class ScenarioReader {
         value: each.choice(['f64', 'f32']),
         place: each.place,
       })),
-      definitions: this.#entries(fields.define, DECLARING),
+      definitions: this.#entries(fields.define, LEAVES_GAP),
       skin: this.#section('skin', this.#fields(fields.skin, SCENARIO_KEYS.skin)),
       populations: this.#mapping(
         fields.populations,
-        (name, value) => this.#population(name, value),
-        DECLARING,
+        (name, value) =>
+          new ScenarioReader(this.loaders, this.problems.within(name.text), this.words).#population(
+            name,
+            value,
+          ),
+        LEAVES_GAP,
       ),
       stop: this.#read(fields.stop, (each) => each.text()),
       record: fields.record && this.#record(fields.record),
@@ -172,5 +194,7 @@ class ScenarioReader {
 export function readScenario(source: Source, loaders: Loaders, problems: Problems): Scenario {
   const root = YamlValue.parse(source, 'the scenario');
   root.expectVersion('scenarios');
-  return new ScenarioReader(loaders, problems).scenario(root);
+  return new ScenarioReader(loaders, problems, new Set(source.text.match(/[\p{L}\p{M}\p{N}_]+/gu))).scenario(
+    root,
+  );
 }

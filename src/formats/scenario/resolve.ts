@@ -34,6 +34,7 @@ function checkArity({ word, operands }: Pick<Call, 'word' | 'operands'>, least: 
 }
 
 class Resolver {
+  hasFailed = false;
   #draws = 0;
   #frame: Frame | undefined;
   /** The definition in the expression itself that is being expanded. */
@@ -66,12 +67,19 @@ class Resolver {
       case 'number':
         return number(syntax.value);
       case 'name':
-        return resolveName(syntax.word, scope);
+        return this.#attempt(() => resolveName(syntax.word, scope), scope);
       case 'operator':
         return { kind: 'apply', operator: syntax.operator, operands: this.#all(syntax.operands, scope) };
       case 'call':
         return this.#call(syntax, scope);
     }
+  }
+
+  /** The rest of the expression may have errors of its own. */
+  #attempt(work: () => Expression, { problems }: Scope): Expression {
+    const expression = problems.attempt(work);
+    this.hasFailed ||= !expression;
+    return expression ?? number(0);
   }
 
   #within(frame: Frame | undefined, syntax: Syntax, scope: Scope): Expression {
@@ -179,6 +187,7 @@ class Resolver {
     }
     const aggregate: { population?: number } = {};
     const operand = this.resolve(call.operands[0], { ...scope, aggregate });
+    if (this.hasFailed) return { total: operand, count: 1 };
     const { population } = aggregate;
     if (population === undefined) {
       throw new InputError(`${word.text}(...) names no population's variable, so it covers none`, word.at());
@@ -215,5 +224,9 @@ function checkTrial(trial: Expression, word: Text): void {
   );
 }
 
-export const resolveExpression = (syntax: Syntax, scope: Scope): Expression =>
-  new Resolver().resolve(syntax, scope);
+/** Gives nothing where it has told of an error. */
+export function resolveExpression(syntax: Syntax, scope: Scope): Expression | undefined {
+  const resolver = new Resolver();
+  const expression = scope.problems.attempt(() => resolver.resolve(syntax, scope));
+  return resolver.hasFailed ? undefined : expression;
+}

@@ -2,7 +2,7 @@
 import type { DrawName } from '../../model/draws.js';
 import { InputError } from '../../model/errors.js';
 import { number, variable, type Expression } from '../../model/expression.js';
-import { unknownName } from '../problems.js';
+import { unknownName, type Problems } from '../problems.js';
 import { quote, type Text } from '../text.js';
 import type { Definitions } from './definitions.js';
 import type { SwarmNames } from './names.js';
@@ -10,6 +10,7 @@ import type { SwarmNames } from './names.js';
 export interface Scope {
   readonly names: SwarmNames;
   readonly definitions: Definitions;
+  readonly problems: Problems;
   /** Left out in the skin, whose inputs read the same as `stop` and `record`. */
   readonly population?: number;
   readonly part: 'variables' | 'inputs' | 'programs';
