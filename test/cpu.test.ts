@@ -30,7 +30,10 @@ async function evaluateOn(options, name, pairs) {
     variables: ['a', 'b'].map((each) => ({ membrane: 'p', name: each })),
     presets: {
       columns: [0, 1],
-      values: Float64Array.from([0, 1].flatMap((at) => pairs.map((pair) => pair[at] ?? 0))),
+      load: (first, count) =>
+        Float64Array.from(
+          [0, 1].flatMap((at) => pairs.slice(first, first + count).map((pair) => pair[at] ?? 0)),
+        ),
     },
     inputs: [{ index: 0, value: apply(name, ...operands) }],
   };
