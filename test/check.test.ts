@@ -166,6 +166,19 @@ test('the bounds hold all values of a run', () =>
     );
   }));
 
+test('a model too large for the heap is still checked for errors, and is not converted', () => {
+  const path = pep({ m: `var = {x}; E = {e}; ${'pr = {x [e -> ] x};'.repeat(12_000)}` });
+  const env = { ...process.env, NODE_OPTIONS: '--max-old-space-size=64 --max-semi-space-size=1' };
+  expect(cli(['check', path], { env })).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('cannot look for traps'),
+  });
+  expect(cli(['convert', path, `${path}.xml`], { env })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Set NODE_OPTIONS'),
+  });
+});
+
 test('the command exits with 2 for errors, which it gives in file order, and with 0 for warnings', () => {
   const bad = cli(['check', yaml('stop: nothing\nskin: { variables: { x: 1 + } }')]);
   expect([bad.status, bad.stdout, bad.stderr.match(/s.yaml:\d/g)]).toEqual([

@@ -28,9 +28,6 @@ import {
 const BUDGET = 100_000;
 const MOST_STEPS = 1000;
 
-/** More would take gigabytes. */
-export const MOST_SURVEYED_PROGRAMS = 500_000;
-
 export interface ProgramFindings {
   readonly program: Program;
   canFire: boolean;

@@ -1,10 +1,11 @@
 // `vesicle check`: all that is wrong with a file, or looks it.
 import type { Command } from 'commander';
 import { formatOf } from '../formats/files.js';
+import { bytesToHold, heapShortage } from '../formats/heap.js';
 import { loadJob } from '../formats/load.js';
 import { InputErrors, type InputError, type Notice } from '../model/errors.js';
 import { formatDiagnostic, inFileOrder } from '../report/diagnostics.js';
-import { counted, formatCount, printable } from '../report/format.js';
+import { counted, printable } from '../report/format.js';
 import { EXIT } from './exit.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { Warnings } from './warnings.js';
@@ -15,13 +16,9 @@ async function findTraps(file: string, flags: ModelFlags, warn: (notice: Notice)
   const { swarm, steps } = await loadJob(file, { ...flags, fold: false }, warn);
   if (steps === undefined && formatOf(file) === 'yaml')
     warn({ message: 'the scenario has no "steps" or "stop", so a run needs --steps' });
-  const [{ trapsOf }, { MOST_SURVEYED_PROGRAMS }] = await Promise.all([
-    import('../check/traps.js'),
-    import('../check/survey.js'),
-  ]);
-  if (swarm.populations.some(({ programs }) => programs.length > MOST_SURVEYED_PROGRAMS))
-    warn({ message: `past ${formatCount(MOST_SURVEYED_PROGRAMS)} programs, only errors are looked for` });
-  else trapsOf(swarm, steps).forEach(warn);
+  const shortage = heapShortage('look for traps', bytesToHold(swarm));
+  if (shortage) warn({ message: `${shortage.message}. ${shortage.fix}` });
+  else (await import('../check/traps.js')).trapsOf(swarm, steps).forEach(warn);
 }
 
 async function check(file: string, flags: ModelFlags): Promise<void> {

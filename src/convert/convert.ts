@@ -1,6 +1,7 @@
 // Writes a job as one model file. What that cannot express is refused, or warned of.
-import { MOST_SURVEYED_PROGRAMS, survey } from '../check/survey.js';
+import { survey } from '../check/survey.js';
 import { formatOf, MODEL_ENDINGS } from '../formats/files.js';
+import { bytesToHold, checkHeap } from '../formats/heap.js';
 import type { Job } from '../formats/load.js';
 import { Problems } from '../formats/problems.js';
 import { listOf } from '../formats/suggest.js';
@@ -54,13 +55,9 @@ function inspectEnzymes(
   const isForeign = (program: FlatProgram): boolean =>
     program.enzyme !== undefined && program.dialect !== dialect && program.reads.length > 0;
   if (!parts.some(({ programs }) => programs.some(isForeign))) return;
-  const findings = parts.every(({ programs }) => programs.length <= MOST_SURVEYED_PROGRAMS)
-    ? survey(swarm, { hasHost: true }).slice(Number(isPlain))
-    : undefined;
+  const findings = survey(swarm, { hasHost: true }).slice(Number(isPlain));
   const unsure = parts.flatMap(({ programs }, own) =>
-    programs.filter(
-      (program, rank) => isForeign(program) && findings?.[own].programs[rank].mayDiffer !== false,
-    ),
+    programs.filter((program, rank) => isForeign(program) && findings[own].programs[rank].mayDiffer),
   );
   warnOf(
     unsure,
@@ -77,6 +74,7 @@ export async function convertJob(job: Job, path: string, warn: Warn): Promise<Si
   refuseClashes(job, [['convert', path]]);
   const [writer, mostBytes] = format === 'xml' ? [xmlWriter, MAX_MODEL_BYTES] : [pepWriter, MAX_PEP_BYTES];
   const [problems, steps] = [new Problems(warn), job.steps === MAX_COUNT ? undefined : job.steps];
+  checkHeap('convert the model', bytesToHold(job.swarm));
   const system = new FlatSystem(job.swarm, writer.legalName, warn);
   await problems.settle(() => {
     inspectScenario(job, problems);

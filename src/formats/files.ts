@@ -4,6 +4,7 @@ import { InputError, type Place, type Source } from '../model/errors.js';
 import { MAX_MODEL_BYTES, MAX_PEP_BYTES, MAX_SCENARIO_BYTES } from '../model/limits.js';
 import type { Model } from '../model/swarm.js';
 import type { CsvFile, CsvRequest } from './csv/csv-file.js';
+import { checkHeap, HEAP_BYTES } from './heap.js';
 import { readPepModel } from './pep/read-model.js';
 import type { Problems } from './problems.js';
 import type { Scenario } from './scenario/scenario.js';
@@ -51,7 +52,11 @@ export class Files {
 
   #readModel(path: string, problems: Problems, namedAt?: Place): Model {
     const format = formatOf(path);
-    if (format === 'pep') return readPepModel(this.#source(path, MAX_PEP_BYTES, namedAt), problems);
+    if (format === 'pep') {
+      const source = this.#source(path, MAX_PEP_BYTES, namedAt);
+      checkHeap(`read ${path}`, source.text.length * HEAP_BYTES.perPepByte, namedAt);
+      return readPepModel(source, problems);
+    }
     if (format !== 'xml') {
       const fix = `A model's name ends in ${MODEL_ENDINGS}${namedAt ? '' : `, and a scenario's in ${SCENARIO_ENDINGS}`}`;
       throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);

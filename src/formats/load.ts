@@ -6,6 +6,7 @@ import { unreadPresets } from '../model/reads.js';
 import { fullName, type Model, type Swarm } from '../model/swarm.js';
 import type { CsvFile } from './csv/csv-file.js';
 import { Files, formatOf, type Stored } from './files.js';
+import { checkHeap, HEAP_BYTES } from './heap.js';
 import { mostStepsOf } from './length.js';
 import type { Overrides } from './overrides.js';
 import { Problems } from './problems.js';
@@ -48,6 +49,8 @@ async function resolve(
     import('./overrides.js'),
     import('./scenario/build-swarm.js'),
   ]);
+  const variables = scenario.populations.reduce((sum, { model }) => sum + (model?.variables.length ?? 0), 0);
+  checkHeap('take the model as one replica', variables * HEAP_BYTES.perReplicaVariable);
   const populations = overridePopulations(scenario.populations, overrides, problems.warn);
   return buildSwarm({ ...scenario, populations }, seed, settingsOf(overrides), problems);
 }

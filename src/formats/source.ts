@@ -2,8 +2,8 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
-import { getHeapStatistics } from 'node:v8';
 import { InputError, messageOf, type Place, type Source } from '../model/errors.js';
+import { checkHeap, HEAP_BYTES } from './heap.js';
 
 /** A file system error in words, without its code, call and path. */
 export function describeFileError(error: unknown): string {
@@ -50,19 +50,6 @@ function readBytes(path: string, maxBytes: number): Buffer {
   }
 }
 
-/** Enough for a flat file that folds, and for one that runs from tables. */
-const HEAP_PER_BYTE = 3.4;
-
-/** Node.js would end the process with a dump when its heap is full. */
-function checkHeap(path: string, bytes: number, namedAt?: Place): void {
-  const [neededMiB, limitMiB] = [bytes * HEAP_PER_BYTE, getHeapStatistics().heap_size_limit].map((each) =>
-    Math.ceil(each / 2 ** 20),
-  );
-  if (neededMiB <= limitMiB) return;
-  const message = `cannot read ${path}: it takes some ${neededMiB} MiB of memory, and Node.js allows itself ${limitMiB}`;
-  throw new InputError(message, namedAt, `Set NODE_OPTIONS=--max-old-space-size=${2 * neededMiB}`);
-}
-
 type Decode = (chunk: Buffer, isLast: boolean) => string;
 
 const streaming = (encoding: string): Decode => {
@@ -100,7 +87,7 @@ export function readTexts(
   chunkBytes = 16 * 2 ** 20,
 ): Iterable<string> {
   const bytes = reading(path, namedAt, () => readBytes(path, maxBytes));
-  checkHeap(path, bytes.length, namedAt);
+  checkHeap(`read ${path}`, bytes.length * HEAP_BYTES.perXmlByte, namedAt);
   const decode = utf16DecoderFor(bytes) ?? byteDecoderFor(bytes);
   function* decoded(): Generator<string> {
     for (let start = 0; start < bytes.length; start += chunkBytes)
