@@ -17,7 +17,7 @@ async function read(content, { chunkBytes, columns, ...more } = {}) {
     use: 'table',
     file: flagText('', 't.csv'),
     columns: columns?.map((name) => flagText('', name)),
-    isKnown: (name) => ['größe', 'x'].includes(name),
+    isKnown: (name) => ['größe', 'x', 'inf'].includes(name),
     ...more,
   };
   return problems
@@ -67,6 +67,10 @@ describe('as people save it, a file gives the numbers of the clean one:', () => 
         values: [0.5, -2.5],
         warnings: [],
       });
+  });
+
+  test('a name that is spelt like a number that is not finite', async () => {
+    expect(await read('sus,inf\n9,1\n')).toEqual({ names: ['sus', 'inf'], values: [9, 1], warnings: [] });
   });
 
   test('another delimiter in a column of text', async () => {

@@ -43,7 +43,8 @@ const compare = (a: Signs, b: Signs): number =>
 function signsOf(row: readonly string[], width: number, { columns, isKnown }: CsvRequest): Signs | undefined {
   const names = namesOf(row).filter((name) => !isUnnamed(name));
   const hasWanted = columns?.every(({ text }) => names.includes(text)) ?? false;
-  if (names.length === 0 || (!hasWanted && names.some(looksNumeric))) return undefined;
+  if (names.length === 0 || (!hasWanted && names.some((name) => looksNumeric(name) && !isKnown(name))))
+    return undefined;
   const signs = [
     hasWanted,
     names.filter(isKnown).length,
@@ -75,24 +76,18 @@ function layoutWith(
     // Below a row of numbers, only names that the scenario knows make a header.
     return signs && (firstData < 0 || line < firstData || signs[0] + signs[1] > 0) ? { line, signs } : [];
   });
-  // Of equals, the one nearest to the numbers; but a header may be repeated further down.
-  const best = candidates
-    .toSorted(
-      (a, b) =>
-        compare(b.signs, a.signs) ||
-        (lines[a.line] === lines[b.line] || Math.max(a.line, b.line) > firstData
-          ? a.line - b.line
-          : b.line - a.line),
-    )
-    .at(0);
-  if (!best) return undefined;
-  const rivals = new Set(
-    candidates.flatMap(({ line, signs }) =>
-      compare(signs, best.signs) === 0 && !isComment(lines[line]) ? line : [],
-    ),
+  const signs = candidates
+    .map((each) => each.signs)
+    .sort(compare)
+    .at(-1);
+  if (!signs) return undefined;
+  const best = candidates.flatMap((each) => (compare(each.signs, signs) === 0 ? each.line : []));
+  // Of equals, the one just above the numbers.
+  const headerLine = best.findLast((line) => line < firstData) ?? best[0];
+  const oddLine = rows.findIndex(
+    (row, line) => line < headerLine && (numeric.has(row) || (best.includes(line) && !isComment(row[0]))),
   );
-  const oddLine = rows.findIndex((row, line) => line < best.line && (numeric.has(row) || rivals.has(line)));
-  return { delimiter, headerLine: best.line, oddLine: oddLine < 0 ? undefined : oddLine, signs: best.signs };
+  return { delimiter, headerLine, oddLine: oddLine < 0 ? undefined : oddLine, signs };
 }
 
 /** Of a file that begins with these lines, unless it has no header. */

@@ -194,7 +194,9 @@ class ScenarioReader {
 export function readScenario(source: Source, loaders: Loaders, problems: Problems): Scenario {
   const root = YamlValue.parse(source, 'the scenario');
   root.expectVersion('scenarios');
-  return new ScenarioReader(loaders, problems, new Set(source.text.match(/[\p{L}\p{M}\p{N}_]+/gu))).scenario(
-    root,
-  );
+  return new ScenarioReader(
+    loaders,
+    problems,
+    new Set(source.text.match(/[\p{L}_][\p{L}\p{M}\p{N}_]*/gu)),
+  ).scenario(root);
 }
