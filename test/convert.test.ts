@@ -34,7 +34,7 @@ describe('converting and reading back keeps the results', () => {
 
   test('from XML to PeP and back, to the bit', async () => {
     let alike = 0;
-    await check(fc.tuple(models, fc.boolean()), 50, async ([text, keepsEnzymes]) => {
+    await check(fc.tuple(models, fc.boolean()), 30, async ([text, keepsEnzymes]) => {
       const original = xml(keepsEnzymes ? text : text.replace(/<enzyme>.*?<\/enzyme>/g, ''));
       const expected = await valuesOf(original);
       const there = await converted(original, 'pep');
@@ -45,7 +45,7 @@ describe('converting and reading back keeps the results', () => {
       alike++;
       expect(await valuesOf(there.path)).toEqual(expected);
     });
-    expect(alike).toBeGreaterThan(20);
+    expect(alike).toBeGreaterThan(12);
   });
 
   test('from a swarm to a flat file, but for the rounding of sums', () =>

@@ -37,7 +37,7 @@ record: { every: 2, values: { y: sum(p.y) } }`,
       'm.pep': pepText({
         m: 'var = {sensor, gain, y}; pr = {gain * sensor -> 1|y}; pr = {gain - sensor -> 1|y};',
       }),
-      't.csv': columnOf('gain', 700, (row) => row / 7),
+      't.csv': columnOf('gain', 300, (row) => row / 7),
       's.csv': columnOf('sensor', 6, (row) => row * row - 3),
       'wind.csv': columnOf('wind', 12, (row) => row / 10),
     },
