@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Pauses, Statistics } from '../src/model/result.js';
 import { programPath } from '../src/package.js';
+import { medianBy } from '../src/profile/statistics.js';
 import { formatTable } from '../src/report/format.js';
 import type { PhaseSeconds } from '../src/timing/phases.js';
 
@@ -102,7 +103,7 @@ export function baseline(program: string, args: readonly string[], same: Measure
 }
 
 export function medianOf<T>(repeats: number, once: () => T, figure: (measured: T) => number): T {
-  return Array.from({ length: repeats }, once).sort((a, b) => figure(a) - figure(b))[repeats >> 1];
+  return medianBy(Array.from({ length: repeats }, once), figure);
 }
 
 export const medianRate = <T extends Measured>(repeats: number, once: () => T): T =>

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import {
   BLOCK_SIZE,
   firstColumns,
+  loadablePieces,
   overlap,
   replicasIn,
   sizeOf,
@@ -11,6 +12,7 @@ import {
 import type { FloatArray } from '../src/backends/partition.js';
 import type { AgentPlan } from '../src/compiler/plan.js';
 import type { StatePiece } from '../src/model/result.js';
+import type { Presets } from '../src/model/swarm.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
 import type { RequestOf } from '../src/wire/messages.js';
 import { PiecePace } from './piece-pace.js';
@@ -142,6 +144,12 @@ export class Bulk {
     return forEachAgent(this.split[population], (agent, own) =>
       this.#scatterTo(agent, population, own, columns, sources),
     );
+  }
+
+  /** Writes some columns of every replica. */
+  fill(population: number, presets: Presets): Promise<void> {
+    const pieces = loadablePieces(this.plan.populations[population].count, presets);
+    return this.scatter(population, Uint32Array.from(presets.columns), pieces);
   }
 
   async *#scatterTo(

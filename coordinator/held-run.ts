@@ -1,5 +1,4 @@
 // A run that its caller steps, and whose variables it reads and writes in between.
-import { BLOCK_SIZE, blockCountOf, piecesOf, replicasIn } from '../src/backends/blocks.js';
 import { compile } from '../src/compiler/compile.js';
 import type { Plan } from '../src/compiler/plan.js';
 import { flagPlace } from '../src/model/errors.js';
@@ -129,15 +128,13 @@ export class HeldRun {
   }
 
   #writeColumn(population: number, { index, value }: Setting): Promise<void> {
-    const { count } = this.swarm.populations[population];
     this.#isStale = this.plan.skin.carriedCount > 0;
-    const pieces = piecesOf({ first: 0, end: blockCountOf(count) }, 1).map((range) => ({
-      ...range,
-      load: () =>
+    return this.state.partitions.bulk.fill(population, {
+      columns: [index],
+      load: (firstId, count) =>
         typeof value === 'number'
-          ? new Float64Array(replicasIn(range, count)).fill(value)
-          : value.subarray(range.first * BLOCK_SIZE, range.end * BLOCK_SIZE),
-    }));
-    return this.state.partitions.bulk.scatter(population, Uint32Array.of(index), pieces);
+          ? new Float64Array(count).fill(value)
+          : value.subarray(firstId, firstId + count),
+    });
   }
 }

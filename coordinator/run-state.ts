@@ -1,5 +1,4 @@
 // Where a run stands between two rounds. When an agent is lost it is thrown away whole, and made again.
-import { BLOCK_SIZE, blockCountOf, piecesOf, replicasIn } from '../src/backends/blocks.js';
 import type { Plan } from '../src/compiler/plan.js';
 import type { RecordRow } from '../src/model/result.js';
 import type { Swarm } from '../src/model/swarm.js';
@@ -25,16 +24,8 @@ export class RunState {
     swarm: Pick<Swarm, 'populations'>,
     plan: Plan,
   ): Promise<RunState> {
-    for (const [population, { count, presets }] of swarm.populations.entries()) {
-      if (!presets) continue;
-      const pieces = piecesOf({ first: 0, end: blockCountOf(count) }, presets.columns.length).map(
-        (range) => ({
-          ...range,
-          load: () => presets.load(range.first * BLOCK_SIZE, replicasIn(range, count)),
-        }),
-      );
-      await partitions.bulk.scatter(population, Uint32Array.from(presets.columns), pieces);
-    }
+    for (const [population, { presets }] of swarm.populations.entries())
+      if (presets) await partitions.bulk.fill(population, presets);
     const result = await partitions.round({ firstStep: 0, steps: 1, given: NOTHING, observeAfter: [] });
     return new RunState(partitions, new Skin(plan.skin, result.up(0)));
   }

@@ -1,4 +1,5 @@
 // Replicas are held, split and summed in blocks, so that no split can show in a result.
+import type { Presets } from '../model/swarm.js';
 
 export const BLOCK_SIZE = 256;
 
@@ -32,6 +33,16 @@ export const PIECE_VALUES = 2 ** 19;
 
 export const piecesOf = (range: BlockRange, columnCount: number): BlockRange[] =>
   slicesOf(range, Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount))));
+
+/** A whole population's values in pieces, each of which is loaded only when it is asked for. */
+export const loadablePieces = (
+  count: number,
+  { columns, load }: Presets,
+): (BlockRange & { load: () => Float64Array })[] =>
+  piecesOf({ first: 0, end: blockCountOf(count) }, columns.length).map((range) => ({
+    ...range,
+    load: () => load(range.first * BLOCK_SIZE, replicasIn(range, count)),
+  }));
 
 export const firstColumns = (count: number): Uint32Array => new Uint32Array(count).map((_, column) => column);
 

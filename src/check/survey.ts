@@ -1,9 +1,10 @@
 // What can happen in a run, found by stepping bounds in place of values. One set of bounds stands for all replicas
 // of a population. The first steps are followed one by one, and the rest are covered by widening.
-import { blockCountOf, BLOCK_SIZE, piecesOf, replicasIn } from '../backends/blocks.js';
+import { loadablePieces } from '../backends/blocks.js';
 import { variablesOf, type Aggregate } from '../model/expression.js';
 import { rowPiecesOf } from '../model/number-table.js';
 import { enzymeGuard } from '../model/programs.js';
+import { mapped } from '../model/sequence.js';
 import {
   compartmentsOf,
   compartmentOfTarget,
@@ -90,12 +91,9 @@ function givenState(swarm: Swarm): State {
   }
   swarm.populations.forEach(({ presets, count }, population) => {
     if (!presets) return;
-    const { columns, load } = presets;
-    function* pieces(): Generator<Float64Array> {
-      for (const range of piecesOf({ first: 0, end: blockCountOf(count) }, columns.length))
-        yield load(range.first * BLOCK_SIZE, replicasIn(range, count));
-    }
-    boundsAlong(pieces(), columns.length, (at, length) => Math.floor((at * columns.length) / length)).forEach(
+    const { columns } = presets;
+    const pieces = mapped(loadablePieces(count, presets), ({ load }) => load());
+    boundsAlong(pieces, columns.length, (at, length) => Math.floor((at * columns.length) / length)).forEach(
       (bounds, rank) => (state[population + 1][columns[rank]] = bounds),
     );
   });

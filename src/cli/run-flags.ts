@@ -1,6 +1,7 @@
 // The flags that `run` and `resume` share: where to run, and what to keep.
 import { Option, type Command } from 'commander';
 import { BACKEND_NAMES, type BackendName } from '../backends/partition.js';
+import { flagText, splitAtCommas } from '../formats/text.js';
 import { BALANCE_NAMES, type Balance } from '../model/cluster.js';
 import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
 import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
@@ -74,7 +75,7 @@ export function addRunFlags(command: Command): Command {
     .option('--state <file>', "write every replica's final values, as .csv or .arrow")
     .option('--state-variables <a,b>', 'only these of them', (text, earlier: string[] = []) => [
       ...earlier,
-      ...text.split(',').map((name) => name.trim()),
+      ...splitAtCommas(flagText('--state-variables', text)).map((name) => name.text),
     ])
     .option('--trace', 'print each step of a small model: what fired, what it consumed, the new values')
     .option(

@@ -17,7 +17,7 @@ import {
   type WireStudy,
 } from './wire-study.js';
 
-export const WIRE_SIZES = [3, 6, 9, 12, 15, 18, 20, 23, 26].map((power) => 2 ** power);
+const WIRE_SIZES = [3, 6, 9, 12, 15, 18, 20, 23, 26].map((power) => 2 ** power);
 
 const PAGE_BYTES = 4096;
 const USUAL_LIMIT_SECONDS = 0.5;

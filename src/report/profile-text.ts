@@ -14,22 +14,22 @@ const MOST_AGENT_LINES = 32;
 
 const SHARED = { cores: 'cores', gpu: 'a GPU' };
 
-export const sharingOf = ({ shared }: Row): string =>
+const sharingOf = ({ shared }: Row): string =>
   shared.length > 0 ? `share ${shared.map((what) => SHARED[what]).join(' and ')}` : '';
 
 export const rowName = (row: Row): string =>
   `${counted(row.agents, 'agent')}${row.shared.length > 0 ? '*' : ''}, ${row.codec}`;
 
-export const SHARING_NOTE =
+const SHARING_NOTE =
   '* These agents take turns on the same hardware, so their rows say nothing about scaling.';
 
 export const sharingNotes = (rows: readonly Row[]): string[] =>
   rows.some(({ shared }) => shared.length > 0) ? [SHARING_NOTE] : [];
 
-const spreadOf = ({ median, min, max }: Spread): number => (max - min) / 2 / median;
+const relativeSpread = ({ median, min, max }: Spread): number => (max - min) / 2 / median;
 
 const spreadCell = (spread: Spread): string =>
-  spread.max > spread.min ? `±${formatPercent(spreadOf(spread))}` : '';
+  spread.max > spread.min ? `±${formatPercent(relativeSpread(spread))}` : '';
 
 const phaseCells = (phases: Breakdown, per = 1): string[] =>
   PARTS.map((part) => formatSeconds(phases[part] / per));
@@ -60,7 +60,7 @@ export const stepTable = ({ rows }: Profile): Table => ({
   ],
 });
 
-export function clockNotes({ backend, agents }: Profile): string[] {
+function clockNotes({ backend, agents }: Profile): string[] {
   if (agents.some(({ gpuTimestamps }) => gpuTimestamps))
     return [
       "On a GPU, compute is by the card's own timestamps, and the rest of the wait for it is transfer.",
@@ -124,7 +124,7 @@ const networkOf = ({ network }: Forecast): string =>
 /** Why the predictions are rough, if the measurements show that. */
 function doubtsOf({ rows, predicted: { codec, fittedOn, predictions } }: Profile): string[] {
   const fitted = rows.filter((row) => row.codec === codec && fittedOn.includes(row.agents));
-  const spread = Math.max(...fitted.map(({ stepSeconds }) => spreadOf(stepSeconds)));
+  const spread = Math.max(...fitted.map(({ stepSeconds }) => relativeSpread(stepSeconds)));
   const error = Math.max(
     ...predictions.map(({ stepSeconds, measuredStepSeconds = stepSeconds }) =>
       Math.abs(stepSeconds / measuredStepSeconds - 1),
