@@ -1,0 +1,97 @@
+// The top level of a P-Lingua file: its header, globals and modules.
+import { InputError } from '../../model/errors.js';
+import { counted } from '../../report/format.js';
+import type { Problems } from '../problems.js';
+import { quote } from '../text.js';
+import { keywordOf } from './lookahead.js';
+import type { ExpressionParser } from './parse-expressions.js';
+import { beginsAssignment, StatementParser } from './parse-statements.js';
+import { signatureOf, type Module, type Program, type Statement } from './syntax.js';
+import { unexpected, wordOf, type Token, type Tokens } from './tokens.js';
+
+const MODEL = 'membrane_division';
+const INCLUDE = `@include "${MODEL}_model.pli"`;
+const INCLUDED = new RegExp(String.raw`["/\\]${MODEL}_model\.pli"$`);
+
+/** Old files have a single guillemet for the first, in Unicode or in Windows-1252. */
+const OPENING_ANGLES = ['<', '\u2039', '\x8b'];
+
+const ownPatterns = (token: Token): InputError =>
+  new InputError(
+    'a file cannot define rule patterns or models of its own',
+    token,
+    `Those of ${MODEL} are built in: write ${INCLUDE} in their place.`,
+  );
+
+function parseModel(tokens: Tokens): void {
+  const directive = tokens.take();
+  if (tokens.sees('(')) throw ownPatterns(directive);
+  if (!OPENING_ANGLES.some((angle) => tokens.accept(angle))) throw unexpected(tokens.next, '"<"');
+  const name = tokens.name("a model's name");
+  if (wordOf(name) !== MODEL)
+    throw new InputError(
+      `the model ${quote(name.text)} is not supported`,
+      name,
+      `Vesicle reads @model<${MODEL}>.`,
+    );
+  tokens.expect('>');
+}
+
+function parseInclude(tokens: Tokens): void {
+  tokens.take();
+  const file = tokens.take();
+  if (file.kind !== 'string') throw unexpected(file, "a file's name in double quotes");
+  if (!INCLUDED.test(file.text)) {
+    const fix = `Only ${INCLUDE} is known. Copy other modules and globals into this file.`;
+    throw new InputError(`cannot include ${quote(file.text.slice(1, -1))}`, file, fix);
+  }
+}
+
+function parseModule(tokens: Tokens, statements: StatementParser): Module {
+  tokens.take();
+  const { text: name, source, offset } = tokens.name("a module's name");
+  const parameters = new Set<string>();
+  tokens.expect('(');
+  for (const parameter of tokens.sees(')') ? [] : tokens.list(() => tokens.name('a parameter'))) {
+    if (parameters.has(parameter.text))
+      throw new InputError(`there are two parameters named ${quote(parameter.text)}`, parameter);
+    parameters.add(parameter.text);
+  }
+  tokens.expect(')', '"," or ")"');
+  return { name, parameters: [...parameters], body: statements.block(), source, offset };
+}
+
+/** Gives nothing if too much is missing for the rest to be run. */
+export function parseFile(parser: ExpressionParser, problems: Problems): Program | undefined {
+  const { tokens } = parser;
+  const start = tokens.next;
+  const statements = new StatementParser(parser, problems);
+  const globals: Statement[] = [];
+  const modules = new Map<string, Module>();
+  let hasModel = parser.arithmetic.isVersion5;
+  while (tokens.next.kind !== 'end') {
+    const token = tokens.next;
+    if (tokens.accept(';')) continue;
+    if (wordOf(token) === '@model' || wordOf(token) === '@variant') {
+      parseModel(tokens);
+      hasModel = true;
+    } else if (wordOf(token) === '@include') parseInclude(tokens);
+    else if (keywordOf(token) === 'def') {
+      const module = parseModule(tokens, statements);
+      const signature = signatureOf(module.name, module.parameters.length);
+      const what = `${quote(module.name)} with ${counted(module.parameters.length, 'parameter')}`;
+      if (modules.has(signature)) problems.add(new InputError(`there is already a module ${what}`, module));
+      else modules.set(signature, module);
+    } else if (beginsAssignment(token)) globals.push(statements.recovering());
+    else if (token.text === '!') throw ownPatterns(token);
+    else throw unexpected(token, '"def" or a global variable', 'Rules, @mu and @ms go inside a module.');
+  }
+  if (!hasModel)
+    problems.add(new InputError('the file names no model', start, `Begin it with @model<${MODEL}>.`));
+  const [keyword, operator] = [statements.version5Keyword, parser.versionedOperator];
+  if (keyword && operator && !parser.arithmetic.isVersion5) {
+    const message = `"/" is real division and "^" is a power here, though ${quote(keyword.text)} is of version 5: for that version's arithmetic, add ${INCLUDE}`;
+    problems.warn({ message, place: operator });
+  }
+  return statements.hasGap ? undefined : { globals, modules };
+}
