@@ -20,7 +20,7 @@ export const nameTooLong = (place: Place): FinalError =>
 /** What each takes of the heap, with room to collect garbage in. */
 export const BYTES = {
   start: 96 * 2 ** 20,
-  token: 90,
+  token: 110,
   name: 140,
   character: 2,
   rule: 220,
@@ -33,8 +33,8 @@ export const BYTES = {
 const BYTES_BETWEEN_CHECKS = 2 ** 22;
 const OPERATIONS_PER_TURN = 10;
 
-/** Blocks, ranges and expressions that are open in all calls together: the host's stack holds about twice as many. */
-const MAX_DEPTH = 1500;
+/** Blocks, ranges and expressions that are open in all calls together: the host's stack holds about half as many again. */
+const MAX_DEPTH = 1000;
 
 export class Budget {
   /** Counted too, or a long statement in a long range would run for days. */
@@ -66,7 +66,7 @@ export class Budget {
   hold(bytes: number, place: Place): void {
     if ((this.#bytes += bytes) < this.#checkedBytes + BYTES_BETWEEN_CHECKS) return;
     this.#checkedBytes = this.#bytes;
-    const shortage = heapShortage(`read ${this.source.name}`, this.#bytes);
+    const shortage = heapShortage(`read ${this.source.name} past this point`, this.#bytes);
     if (shortage) throw new FinalError(shortage.message, place, shortage.fix);
   }
 

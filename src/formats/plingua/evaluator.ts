@@ -61,6 +61,8 @@ export class Evaluator {
   #variable(reference: Reference): Value {
     const { variables } = this;
     const key = this.key(reference);
+    // Ranges are searched one by one.
+    this.budget.operations += variables.frame.bindings.length >> 3;
     const local = variables.local(key);
     if (local !== undefined) return local;
     const global = variables.globals.get(key);

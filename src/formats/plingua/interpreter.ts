@@ -1,19 +1,16 @@
 // Runs a P-Lingua program's statements. One that fails is reported once, and passed over from then on.
 import { InputError, InputErrors } from '../../model/errors.js';
 import { ACTIVE_LIMITS } from '../../model/limits.js';
-import { counted } from '../../report/format.js';
 import type { Problems } from '../problems.js';
-import { suggest } from '../suggest.js';
-import { quote } from '../text.js';
 import { Alphabet } from './alphabet.js';
 import { tooLarge, type Value } from './arithmetic.js';
 import { FinalError, pastLimit, type Budget } from './budget.js';
 import { Configuration } from './configuration.js';
 import { Evaluator } from './evaluator.js';
+import { calledBy } from './modules.js';
 import { RuleList } from './rule-list.js';
 import { Settings } from './settings.js';
 import {
-  signatureOf,
   type Assignment,
   type Call,
   type Loop,
@@ -23,6 +20,8 @@ import {
   type Statement,
 } from './syntax.js';
 import { UNKNOWN, Variables } from './variables.js';
+
+const OPERATIONS_PER_PARAMETER = 5;
 
 /** Nothing else depends on these. */
 const isDeclaration = (statement: Statement): boolean =>
@@ -180,8 +179,7 @@ export class Interpreter {
 
   #call(call: Call): Value | undefined {
     const { variables } = this;
-    const module = this.modules.get(signatureOf(call.name, call.operands.length));
-    if (!module) throw unknownModule(call, [...this.modules.values()]);
+    const module = calledBy(call, this.modules);
     if (variables.callDepth > ACTIVE_LIMITS.callDepth)
       throw pastLimit(
         ACTIVE_LIMITS.callDepth,
@@ -201,6 +199,7 @@ export class Interpreter {
     this.#module = module;
     variables.enter();
     module.parameters.forEach((name, rank) => {
+      this.budget.operations += OPERATIONS_PER_PARAMETER;
       variables.declare(name, values[rank], module);
       this.settings.noteLocal(name, module);
     });
@@ -211,22 +210,4 @@ export class Interpreter {
     // The statement that failed may have been the one to return.
     return result ?? (this.isDerailed ? UNKNOWN : undefined);
   }
-}
-
-function unknownModule(call: Call, modules: readonly Module[]): InputError {
-  const namesake = modules.find(({ name }) => name.toLowerCase() === call.name.toLowerCase());
-  if (!namesake)
-    return new InputError(
-      `unknown module ${quote(call.name)}`,
-      call,
-      suggest(
-        call.name,
-        modules.map(({ name }) => name),
-      ),
-    );
-  const { name, parameters } = namesake;
-  return new InputError(
-    `${quote(name)} takes ${counted(parameters.length, 'argument')}, not ${call.operands.length}`,
-    call,
-  );
 }

@@ -4,9 +4,10 @@ import { counted } from '../../report/format.js';
 import type { Problems } from '../problems.js';
 import { quote } from '../text.js';
 import { keywordOf } from './lookahead.js';
+import { signatureOf } from './modules.js';
 import type { ExpressionParser } from './parse-expressions.js';
 import { beginsAssignment, StatementParser } from './parse-statements.js';
-import { signatureOf, type Module, type Program, type Statement } from './syntax.js';
+import type { Module, Program, Statement } from './syntax.js';
 import { unexpected, wordOf, type Token, type Tokens } from './tokens.js';
 
 const MODEL = 'membrane_division';

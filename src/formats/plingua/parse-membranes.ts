@@ -1,8 +1,9 @@
-// Charges, labels, multisets and membrane structures.
+// Charges, labels, multisets and the @mu and @ms statements that are made of them.
 import { CHARGE_SIGNS, type Charge } from '../../model/active.js';
 import { InputError } from '../../model/errors.js';
+import { quote } from '../text.js';
 import type { ExpressionParser } from './parse-expressions.js';
-import type { Label, Term, WrittenMembrane } from './syntax.js';
+import type { Filling, Label, Structure, Term, WrittenMembrane } from './syntax.js';
 import { isSign, unexpected, wordOf, type Token, type Tokens } from './tokens.js';
 
 export interface WrittenMultiset {
@@ -76,7 +77,7 @@ export function withoutDissolution({ terms, dissolves }: WrittenMultiset): reado
   return terms;
 }
 
-export function parseMembrane(parser: ExpressionParser): WrittenMembrane {
+function parseMembrane(parser: ExpressionParser): WrittenMembrane {
   const { tokens } = parser;
   const { source, offset } = tokens.next;
   const charge = parseCharge(tokens);
@@ -85,4 +86,32 @@ export function parseMembrane(parser: ExpressionParser): WrittenMembrane {
   while (beginsMembrane(tokens.next)) children.push(tokens.nested(() => parseMembrane(parser)));
   tokens.expect(']', '"[" or "]"');
   return { charge, terms, children: children.slice(), label: parseQuotedLabel(parser), source, offset };
+}
+
+function parseLabelInParentheses(parser: ExpressionParser): Label {
+  parser.tokens.expect('(');
+  const label = parseLabel(parser);
+  parser.tokens.expect(')');
+  return label;
+}
+
+export function parseDirective(parser: ExpressionParser): Structure | Filling {
+  const { tokens } = parser;
+  const directive = tokens.take();
+  const { source, offset } = directive;
+  if (wordOf(directive) === '@mu') {
+    const parent = tokens.sees('(') ? parseLabelInParentheses(parser) : undefined;
+    tokens.expect(parent ? '+=' : '=');
+    return { kind: 'structure', parent, membrane: parseMembrane(parser), source, offset };
+  }
+  if (wordOf(directive) !== '@ms')
+    throw new InputError(
+      `${quote(directive.text)} cannot begin a statement`,
+      directive,
+      'Known here: @mu, @ms.',
+    );
+  const label = parseLabelInParentheses(parser);
+  const adds = tokens.accept('+=') !== undefined;
+  if (!adds) tokens.expect('=', '"=" or "+="');
+  return { kind: 'filling', label, adds, terms: withoutDissolution(parseMultiset(parser)), source, offset };
 }

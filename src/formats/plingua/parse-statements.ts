@@ -1,21 +1,14 @@
 // The statements of a module. After an error the parser goes on at the next one.
-import { InputError, type Place } from '../../model/errors.js';
+import type { Place } from '../../model/errors.js';
 import type { Problems } from '../problems.js';
-import { quote } from '../text.js';
 import { FinalError } from './budget.js';
 import { afterReference, keywordOf, skipStatement } from './lookahead.js';
 import type { ExpressionParser } from './parse-expressions.js';
-import {
-  beginsMembrane,
-  parseLabel,
-  parseMembrane,
-  parseMultiset,
-  withoutDissolution,
-} from './parse-membranes.js';
+import { beginsMembrane, parseDirective } from './parse-membranes.js';
 import { parseRanges } from './parse-ranges.js';
 import { parseRule } from './parse-rules.js';
-import type { Assignment, Branch, Expression, Label, Statement } from './syntax.js';
-import { after, isSign, unexpected, wordOf, type Token, type Tokens } from './tokens.js';
+import type { Assignment, Branch, Expression, Statement } from './syntax.js';
+import { after, isSign, unexpected, type Token, type Tokens } from './tokens.js';
 
 const ASSIGNS = /^([-+*/%^&|]|<<|>>)?=$/;
 
@@ -93,7 +86,7 @@ export class StatementParser {
       tokens.take();
       return parser.call(tokens.name("a module's name"));
     }
-    if (start.kind === 'directive') return this.#directive();
+    if (start.kind === 'directive') return parseDirective(parser);
     if (beginsAssignment(start)) return this.#assignment();
     if (start.kind === 'name' && after(start).text === '(') return parser.call(tokens.take());
     if (start.kind === 'name' || beginsMembrane(start)) return parseRule(parser);
@@ -126,35 +119,6 @@ export class StatementParser {
         }
       : operand;
     return { kind: 'assignment', target, value, source, offset };
-  }
-
-  #labelInParentheses(): Label {
-    this.#tokens.expect('(');
-    const label = parseLabel(this.parser);
-    this.#tokens.expect(')');
-    return label;
-  }
-
-  #directive(): Statement {
-    const { parser } = this;
-    const tokens = this.#tokens;
-    const directive = tokens.take();
-    const { source, offset } = directive;
-    if (wordOf(directive) === '@mu') {
-      const parent = tokens.sees('(') ? this.#labelInParentheses() : undefined;
-      tokens.expect(parent ? '+=' : '=');
-      return { kind: 'structure', parent, membrane: parseMembrane(parser), source, offset };
-    }
-    if (wordOf(directive) !== '@ms')
-      throw new InputError(
-        `${quote(directive.text)} cannot begin a statement`,
-        directive,
-        'Known here: @mu, @ms.',
-      );
-    const label = this.#labelInParentheses();
-    const adds = tokens.accept('+=') !== undefined;
-    if (!adds) tokens.expect('=', '"=" or "+="');
-    return { kind: 'filling', label, adds, terms: withoutDissolution(parseMultiset(parser)), source, offset };
   }
 
   #branches(): Branch[] {

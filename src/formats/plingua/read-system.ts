@@ -1,16 +1,16 @@
 // Reads a P-Lingua file of the model membrane_division: parses it, then runs it to get its system.
 import type { ActiveSystem } from '../../model/active.js';
-import { InputError, type Source } from '../../model/errors.js';
+import type { Source } from '../../model/errors.js';
 import { LEAVES_GAP, type Problems } from '../problems.js';
 import type { Entry } from '../scenario/scenario.js';
 import { REAL_ARITHMETIC, VERSION_5_ARITHMETIC } from './arithmetic.js';
 import { Budget, FinalError } from './budget.js';
 import { Interpreter } from './interpreter.js';
 import { hasInclude } from './lookahead.js';
+import { mainOf } from './modules.js';
 import { ExpressionParser } from './parse-expressions.js';
 import { parseFile } from './parse-file.js';
 import { parseSetting } from './settings.js';
-import { signatureOf, type Module, type Program } from './syntax.js';
 import { Tokens } from './tokens.js';
 
 const emptySystem = (): ActiveSystem => ({
@@ -20,23 +20,6 @@ const emptySystem = (): ActiveSystem => ({
   rules: [],
   places: [],
 });
-
-function mainOf({ modules }: Program, source: Source): Module {
-  const main = modules.get(signatureOf('main', 0));
-  if (main) return main;
-  const other = [...modules.values()].find(({ name }) => name.toLowerCase() === 'main');
-  if (other)
-    throw new InputError(
-      '"main" cannot have parameters',
-      other,
-      'Make them globals, which --set can change.',
-    );
-  throw new InputError(
-    'the file has no module "main"',
-    { source, offset: 0 },
-    'Add def main() { ... }, where the system is built.',
-  );
-}
 
 function read(source: Source, entries: readonly Entry[], problems: Problems): ActiveSystem | undefined {
   const budget = new Budget(source);

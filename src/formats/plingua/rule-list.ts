@@ -44,8 +44,8 @@ const OPERATIONS_PER_RULE = 60;
 export class RuleList {
   readonly rules: Rule[] = [];
   readonly places: Place[] = [];
-  /** A rule whose hash is taken has the next free one. */
-  readonly #byHash = new Map<number, Rule>();
+  /** Pairs of a hash and 1 + its rule's index, at most half of them used. A Map is much slower at this size. */
+  #table = new Int32Array(1024);
   readonly #placeByOffset = new Map<number, Place>();
   #products = 0;
 
@@ -72,6 +72,28 @@ export class RuleList {
     return { charge: written.charge, products };
   }
 
+  /** That of an equal rule, or else a free one. */
+  #slotOf(hash: number, rule?: Rule): number {
+    const table = this.#table;
+    for (let slot = 2 * hash; ; slot += 2) {
+      slot &= table.length - 1;
+      const entry = table[slot + 1];
+      if (entry === 0 || (rule && table[slot] === hash && sameRule(rule, this.rules[entry - 1]))) return slot;
+    }
+  }
+
+  #enter(hash: number, entry: number): void {
+    const old = this.#table;
+    if (4 * entry > old.length) {
+      this.#table = new Int32Array(2 * old.length);
+      for (let slot = 0; slot < old.length; slot += 2)
+        if (old[slot + 1] !== 0) this.#enter(old[slot], old[slot + 1]);
+    }
+    const slot = this.#slotOf(hash);
+    this.#table[slot] = hash;
+    this.#table[slot + 1] = entry;
+  }
+
   add(written: WrittenRule): void {
     const { alphabet, budget } = this;
     const { type, charge, left, source, offset } = written;
@@ -82,8 +104,8 @@ export class RuleList {
     const outcomes = written.outcomes.map((outcome) => this.#outcome(written, label, outcome));
     const rule: Rule = { type, label, charge, object, outcomes };
 
-    let hash = hashOf(rule);
-    for (let other; (other = this.#byHash.get(hash)); hash++) if (sameRule(rule, other)) return;
+    const hash = hashOf(rule);
+    if (this.#table[this.#slotOf(hash, rule) + 1] !== 0) return;
     if (this.rules.length >= ACTIVE_LIMITS.rules) throw pastLimit(ACTIVE_LIMITS.rules, 'rules', written);
     const products = outcomes.reduce((sum, outcome) => sum + outcome.products.length, 0);
     if ((this.#products += products) > ACTIVE_LIMITS.products)
@@ -93,8 +115,7 @@ export class RuleList {
     // Not the statement itself, which would keep the syntax tree alive.
     const place = this.#placeByOffset.get(offset) ?? { source, offset };
     this.#placeByOffset.set(offset, place);
-    this.#byHash.set(hash, rule);
-    this.rules.push(rule);
+    this.#enter(hash, this.rules.push(rule));
     this.places.push(place);
   }
 }

@@ -140,10 +140,6 @@ export interface Program {
   readonly modules: ReadonlyMap<string, Module>;
 }
 
-/** Modules of one name may differ in the number of their parameters. */
-export const signatureOf = (name: string, parameters: number): string =>
-  `${name.toLowerCase()}/${parameters}`;
-
 /** A call may read anything. */
 export function mayRead(expression: Expression, names: readonly string[]): boolean {
   switch (expression.kind) {
