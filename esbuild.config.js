@@ -10,6 +10,7 @@ const { metafile } = await build({
     echo: 'src/profile/echo.ts',
     'block-thread': 'src/backends/cpu/block-thread.ts',
     'table-thread': 'src/backends/cpu/table-thread.ts',
+    'membrane-thread': 'src/active/cpu/membrane-thread.ts',
   },
   outdir: 'dist/programs',
   bundle: true,
@@ -25,7 +26,11 @@ const { metafile } = await build({
 });
 
 // By this hash a coordinator and an agent know that they were built from the same source.
-const sources = [...Object.keys(metafile.inputs), ...readdirSync('shaders').map((name) => `shaders/${name}`)];
+const shaders = readdirSync('shaders', { recursive: true }).filter((name) => name.endsWith('.wgsl'));
+const sources = [
+  ...Object.keys(metafile.inputs),
+  ...shaders.map((name) => `shaders/${name.replace('\\', '/')}`),
+];
 const hash = createHash('sha256');
 for (const path of sources.sort()) hash.update(readFileSync(path, 'utf8').replaceAll('\r', ''));
 writeFileSync('dist/programs/source-hash.cjs', `module.exports = '${hash.digest('hex').slice(0, 8)}';\n`);

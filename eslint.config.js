@@ -35,7 +35,7 @@ export default defineConfig(
   },
   {
     // The host's transcendental functions differ between versions of Node.js, and results may not.
-    files: ['src/{math,model,compiler,backends}/**', '{coordinator,node-agent}/**'],
+    files: ['src/{math,model,compiler,backends,active}/**', '{coordinator,node-agent}/**'],
     rules: {
       'no-restricted-properties': [
         'error',

@@ -1,12 +1,11 @@
 // Whether `--backend auto` picks well, on runs to either side of each threshold.
-import { chooseBackend } from '../coordinator/choose-backend.js';
-import { estimateSeconds } from '../coordinator/estimates.js';
+import { chooseBackend } from '../coordinator/swarm/choose-backend.js';
+import { estimateSeconds } from '../coordinator/swarm/estimates.js';
 import { BACKEND_NAMES } from '../src/backends/partition.js';
 import { compile } from '../src/compiler/compile.js';
-import { loadJob } from '../src/formats/load.js';
 import { formatCount, formatSeconds } from '../src/report/format.js';
 import { writeTangle } from './flat-files.js';
-import { printTable, projectPath, scratchPath, times, vesicle, workloadPath } from './harness.js';
+import { loadSwarm, printTable, projectPath, scratchPath, times, vesicle, workloadPath } from './harness.js';
 
 /** A backend is not tried where it is expected to take longer than this, and to lose. */
 const LONGEST_SECONDS = 5;
@@ -44,7 +43,7 @@ export async function autoChoice(hasGpu: boolean): Promise<void> {
   process.env.__GL_SHADER_DISK_CACHE = '0';
   const rows = [['', 'replicas', 'steps', ...backends, 'auto picks', 'of the best']];
   for (const [name, path, replicas, steps] of cases()) {
-    const { swarm } = await loadJob(path, { replicas: [String(replicas)] }, () => undefined);
+    const { swarm } = await loadSwarm(path, { replicas: [String(replicas)] });
     const estimates = estimateSeconds(compile(swarm, 'f32'), steps, swarm.record?.every);
     const { backend: picked } = await chooseBackend(estimates, 'f32', () => Promise.resolve(hasGpu));
     if (estimates[picked] > 2 * LONGEST_SECONDS) continue;

@@ -1,8 +1,15 @@
 // How far the gpu backend's f32 is from the reference, and whether it repeats itself.
 import { readFileSync } from 'node:fs';
-import { loadJob } from '../src/formats/load.js';
-import { runJob, type RunOptions } from '../src/run/run-job.js';
-import { printTable, projectPath, scratchPath, verdict, vesicle, workloadPath } from './harness.js';
+import { runSwarm, type RunOptions } from '../src/run/run-job.js';
+import {
+  loadSwarm,
+  printTable,
+  projectPath,
+  scratchPath,
+  verdict,
+  vesicle,
+  workloadPath,
+} from './harness.js';
 import { operatorErrors } from './operator-errors.js';
 
 const REPLICAS = 2048;
@@ -33,7 +40,7 @@ function errorRow(name: string, steps: number): string[] {
 }
 
 async function repeatRow(file: string): Promise<string[]> {
-  const job = await loadJob(projectPath(file), { replicas: ['1000003'], steps: 50 }, () => undefined);
+  const job = await loadSwarm(projectPath(file), { replicas: ['1000003'], steps: 50 });
   const variants: RunOptions[] = [
     {},
     { mostStepsPerRound: 1 },
@@ -42,7 +49,7 @@ async function repeatRow(file: string): Promise<string[]> {
   ];
   const digests = new Set<string | undefined>();
   for (const variant of variants)
-    digests.add((await runJob(job, { ...variant, backend: 'gpu', digest: true })).digest);
+    digests.add((await runSwarm(job, { ...variant, backend: 'gpu', digest: true })).digest);
   return [file, String(variants.length), String(digests.size), verdict(digests.size === 1)];
 }
 

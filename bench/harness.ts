@@ -4,6 +4,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { asSwarmJob, loadJob, type SwarmJob } from '../src/formats/load.js';
+import type { Overrides } from '../src/formats/overrides.js';
 import type { Pauses, Statistics } from '../src/model/result.js';
 import { programPath } from '../src/package.js';
 import { medianBy } from '../src/profile/statistics.js';
@@ -17,6 +19,9 @@ export const COMMAND = programPath('vesicle');
 export const projectPath = (path: string): string => built(`../../${path}`);
 
 export const workloadPath = (name: string): string => projectPath(`bench/workloads/${name}`);
+
+export const loadSwarm = async (path: string, overrides: Overrides): Promise<SwarmJob> =>
+  asSwarmJob(await loadJob(path, overrides, () => undefined), 'this bench');
 
 let scratch: string | undefined;
 let scratchFiles = 0;

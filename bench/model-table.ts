@@ -1,10 +1,10 @@
 // Writes a workload as the table that the baselines read (baselines/workload.h).
 import { writeFileSync } from 'node:fs';
-import { loadJob, stepsOf } from '../src/formats/load.js';
+import { stepsOf } from '../src/formats/load.js';
 import type { Overrides } from '../src/formats/overrides.js';
 import { constantValue, type DrawKey, type Expression } from '../src/model/expression.js';
 import type { Program, Swarm } from '../src/model/swarm.js';
-import { scratchPath } from './harness.js';
+import { loadSwarm, scratchPath } from './harness.js';
 
 const NODE_KINDS = ['number', 'variable', 'add', 'sub', 'mul', 'div'];
 
@@ -62,7 +62,7 @@ function rowsOf({ skin, populations: [population] }: Swarm, steps: number): (rea
 
 /** Gives the path of the table. */
 export async function writeModelTable(workload: string, overrides: Overrides = {}): Promise<string> {
-  const job = await loadJob(workload, overrides, () => undefined);
+  const job = await loadSwarm(workload, overrides);
   const path = scratchPath('table.txt');
   writeFileSync(
     path,

@@ -4,7 +4,7 @@ import { apply, number, variable, type Expression } from '../src/model/expressio
 import { OPERATORS, type Operator } from '../src/model/operators.js';
 import type { Precision, Swarm } from '../src/model/swarm.js';
 import { uniform } from '../src/model/draws.js';
-import { runJob } from '../src/run/run-job.js';
+import { runSwarm } from '../src/run/run-job.js';
 
 const AWKWARD = [0, 1, 0.5, 2, 3, 7, 21, 2.5, 1000, 1e-20, 1e10, 3e30, Infinity]
   .flatMap((size) => [size, -size])
@@ -75,13 +75,13 @@ export async function operatorValues(
   };
   const swarm: Swarm = { skin: empty, populations: [population] };
   const columns = variables.map((): number[] => []);
-  await runJob(
+  await runSwarm(
     { swarm, steps: 1, seed: 0, overrides: {}, sources: [], csvFiles: [] },
     {
       backend,
       precision,
-      async onFinished(coordinator, result) {
-        for await (const { count, values } of coordinator.readState(0, result)) {
+      async onFinished(reader) {
+        for await (const { count, values } of reader.readState(0)) {
           values.forEach((value, at) => columns[Math.floor(at / count)].push(value));
         }
       },

@@ -1,19 +1,19 @@
 // Whether `vesicle profile` can be trusted: its timers, the wire that it measures, and its predictions.
 import { basename } from 'node:path';
 import { Agent } from '../node-agent/agent.js';
-import { loadJob } from '../src/formats/load.js';
 import type { Profile } from '../src/profile/profile.js';
 import { median, randomFloats } from '../src/profile/statistics.js';
 import { studyWire } from '../src/profile/study-wire.js';
 import { isOf, linkName, type Point } from '../src/profile/wire-study.js';
 import { formatCount, formatPercent, formatSeconds, formatSize } from '../src/report/format.js';
 import { startInProcessAgents } from '../src/run/in-process-agents.js';
-import { runJob, type RunOptions } from '../src/run/run-job.js';
+import { runSwarm, type RunOptions } from '../src/run/run-job.js';
 import { totalOf } from '../src/timing/breakdown.js';
 import { systemClock } from '../src/timing/clock.js';
 import { PhaseTimer } from '../src/timing/phases.js';
 import { decode, encode, type CodecName } from '../src/wire/codecs.js';
 import {
+  loadSwarm,
   against,
   COMMAND,
   execute,
@@ -45,17 +45,17 @@ async function timerRow(
   steps: number,
   options: RunOptions,
 ): Promise<string[]> {
-  const job = await loadJob(
-    workloadPath('feedback.yaml'),
-    { replicas: [String(replicas)], steps },
-    () => undefined,
-  );
+  const job = await loadSwarm(workloadPath('feedback.yaml'), { replicas: [String(replicas)], steps });
   let readings = 0;
   const clock = { ...systemClock, nowMs: () => (readings++, systemClock.nowMs()) };
-  const { time } = await runJob(job, { ...options, clock, agents: startInProcessAgents([new Agent(clock)]) });
+  const { time } = await runSwarm(job, {
+    ...options,
+    clock,
+    agents: startInProcessAgents([new Agent(clock)]),
+  });
   const cost = (readings * changeSeconds()) / time.seconds;
 
-  const apart = (await runJob(job, { ...options, agents: 4 })).time;
+  const apart = (await runSwarm(job, { ...options, agents: 4 })).time;
   const unaccounted = Math.max(
     ...apart.agents.map((phases) => Math.abs(totalOf(phases) / apart.seconds - 1)),
   );

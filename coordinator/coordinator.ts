@@ -1,75 +1,63 @@
-// One run of a swarm on agents that are already started. When one is lost, all go back and split again.
-import { BLOCK_SIZE, blockCountOf } from '../src/backends/blocks.js';
-import { compile } from '../src/compiler/compile.js';
-import type { Plan } from '../src/compiler/plan.js';
+// One run on agents that are already started. When one is lost, all go back and split again.
 import type { Job } from '../src/formats/load.js';
 import type { Balance } from '../src/model/cluster.js';
 import { CapacityError, LostAgentError, RunError } from '../src/model/errors.js';
-import type { RecordRow, RunResult, StatePiece } from '../src/model/result.js';
-import { programCountOf, type Precision, type Swarm } from '../src/model/swarm.js';
+import type { RecordRow, RunResult } from '../src/model/result.js';
 import { counted } from '../src/report/format.js';
 import type { Timeline } from '../src/timing/timeline.js';
 import type { Communicator } from '../src/wire/communicator.js';
-import { Balancer } from './balancer.js';
-import type { Bulk } from './bulk.js';
 import type { Checkpointer, CheckpointOptions } from './checkpoints/checkpointer.js';
-import { finalState } from './final-state.js';
-import { Partitions } from './partitions.js';
+import type { Duty, Family, ReadFinal, RunState } from './family.js';
 import { place, type Placement, type PlacementOptions } from './placement.js';
-import { runRounds, type Duty, type LoopOptions } from './round-loop.js';
-import { RunState } from './run-state.js';
+import { runRounds, type LoopOptions } from './round-loop.js';
 import { Stopwatch } from './stopwatch.js';
 
-const MOST_SAMPLED_BLOCKS = 256;
-const MOST_SAMPLED_VALUES = 2 ** 22;
-
-export interface CoordinatorOptions extends PlacementOptions, Omit<LoopOptions, 'stopwatch' | 'duties'> {
-  readonly precision: Precision;
+export interface CoordinatorOptions<State>
+  extends PlacementOptions, Omit<LoopOptions<State>, 'stopwatch' | 'duties'> {
   readonly balance?: Balance;
   readonly digest?: boolean;
   readonly timeline?: Timeline;
   readonly checkpoints?: CheckpointOptions;
-  /** The swarm is loaded, and the records come from their first row: at the start, and after each rollback. */
+  /** The system is loaded, and the records come from their first row: at the start, and after each rollback. */
   readonly onBegin?: () => void;
 }
 
-export class Coordinator {
+export class Coordinator<State extends RunState, Final> {
   readonly #stopwatch: Stopwatch;
   readonly #lost: string[] = [];
-  #state: RunState | undefined;
+  #state: State | undefined;
   #firstStep: number | undefined;
   #loadSeconds = 0;
 
   private constructor(
     private readonly communicator: Communicator,
-    private readonly swarm: Swarm,
-    private readonly plan: Plan,
+    private readonly family: Family<State, Final>,
     private readonly placement: Placement,
-    private readonly options: CoordinatorOptions,
-    private readonly checkpointer?: Checkpointer,
+    private readonly options: CoordinatorOptions<State>,
+    private readonly checkpointer?: Checkpointer<State>,
   ) {
     this.#stopwatch = new Stopwatch(communicator, options.clock, options.timeline);
   }
 
   /** An agent that fails this early ends the run, since it is the setup that needs mending. */
-  static async start(
+  static async start<State extends RunState, Final>(
     communicator: Communicator,
     job: Job,
-    options: CoordinatorOptions,
-  ): Promise<Coordinator> {
-    const [{ swarm }, { checkpoints, clock }] = [job, options];
-    const plan = compile(swarm, options.precision);
-    const placement = await place(communicator, swarm, plan, options);
+    family: Family<State, Final>,
+    options: CoordinatorOptions<State>,
+  ): Promise<Coordinator<State, Final>> {
+    const { checkpoints, clock } = options;
+    const placement = await place(communicator, family.demands(options.steps), options);
     const checkpointer =
       checkpoints &&
       new (await import('./checkpoints/checkpointer.js')).Checkpointer(
         job,
-        plan,
-        placement,
+        await family.snapshot(),
+        { ...placement, precision: family.precision },
         checkpoints,
         clock,
       );
-    return new Coordinator(communicator, swarm, plan, placement, options, checkpointer);
+    return new Coordinator(communicator, family, placement, options, checkpointer);
   }
 
   /** Why the checkpoint of the last step is missing, if it is. */
@@ -77,9 +65,9 @@ export class Coordinator {
     return this.checkpointer?.failure;
   }
 
-  run(): Promise<RunResult> {
+  run(): Promise<RunResult & Final> {
     return this.#recovering(async () => {
-      const { communicator, plan, options } = this;
+      const { communicator, options } = this;
       const stopwatch = this.#stopwatch;
       const state = await this.#load();
       this.#firstStep ??= state.done;
@@ -87,7 +75,7 @@ export class Coordinator {
       options.onProgress?.(state.done);
       await options.watch?.(state);
       const onRecords = this.#record.bind(this);
-      await runRounds(communicator, plan, state, {
+      await runRounds(communicator, state, {
         ...options,
         stopwatch,
         duties: this.#dutiesOf(state),
@@ -101,73 +89,29 @@ export class Coordinator {
     });
   }
 
-  /** Of one of the reported populations, once the run has given its result. Without `columns`, all its variables. */
-  async *readState(
-    population: number,
-    { values, steps }: RunResult,
-    columns?: Uint32Array,
-  ): AsyncGenerator<StatePiece> {
-    if (this.swarm.plain) {
-      const all = Float64Array.from(values.values());
-      yield {
-        firstId: 0,
-        count: 1,
-        values: columns ? Float64Array.from(columns, (index) => all[index]) : all,
-      };
-      return;
-    }
-    for (let firstId = 0; firstId < this.swarm.populations[population].count;) {
-      const piece = await this.#read(steps, population, firstId, { columns });
-      yield piece;
-      firstId += piece.count;
-    }
-  }
-
-  /** Likewise, of blocks that are spread evenly over the ids. */
-  async sampleState(population: number, { steps }: RunResult): Promise<StatePiece[]> {
-    const { count, variables } = this.swarm.populations[population];
-    const blocks = blockCountOf(count);
-    const wanted = Math.min(
-      blocks,
-      MOST_SAMPLED_BLOCKS,
-      Math.ceil(MOST_SAMPLED_VALUES / (BLOCK_SIZE * variables.length)),
-    );
-    const pieces: StatePiece[] = [];
-    for (let rank = 0; rank < wanted; rank++)
-      pieces.push(
-        await this.#read(steps, population, BLOCK_SIZE * Math.floor(((rank + 0.5) * blocks) / wanted), {
-          mostBlocks: 1,
-        }),
-      );
-    return pieces;
-  }
-
-  #read(steps: number, ...where: Parameters<Bulk['pieceFrom']>): Promise<StatePiece> {
-    return this.#recovering(async () =>
-      (this.#state ?? (await this.#replay(steps))).partitions.bulk.pieceFrom(...where),
-    );
+  /** Once the run has given its result. */
+  readerAfter({ steps }: RunResult): ReadFinal<State> {
+    return (work) => this.#recovering(async () => work(this.#state ?? (await this.#replay(steps))));
   }
 
   /** The state of the last checkpoint, or of step 0. */
-  async #load(): Promise<RunState> {
-    const { communicator, swarm, plan, options } = this;
+  async #load(): Promise<State> {
+    const { communicator, options } = this;
     const startMs = options.clock.nowMs();
-    const partitions = await Partitions.load(communicator, plan, this.placement);
+    const initial = await this.family.load(this.placement);
     this.#loadSeconds = (options.clock.nowMs() - startMs) / 1000;
     if (this.#lost.length === 0) communicator.when = 'at step 0';
-    const state = await RunState.initial(partitions, swarm, plan);
+    const state = await initial();
     await this.checkpointer?.restore(state);
     if (this.#lost.length > 0)
-      options.onNotice?.(
-        `going on from step ${state.done}, with ${counted(partitions.devices.length, 'agent')}`,
-      );
+      options.onNotice?.(`going on from step ${state.done}, with ${counted(state.devices.length, 'agent')}`);
     return (this.#state = state);
   }
 
   /** Makes the final state again, in silence: its records and its result are out. */
-  async #replay(steps: number): Promise<RunState> {
+  async #replay(steps: number): Promise<State> {
     const state = await this.#load();
-    await runRounds(this.communicator, this.plan, state, {
+    await runRounds(this.communicator, state, {
       steps,
       clock: this.options.clock,
       stopwatch: this.#stopwatch,
@@ -175,7 +119,7 @@ export class Coordinator {
     return state;
   }
 
-  async #beginRecords(state: RunState): Promise<void> {
+  async #beginRecords(state: State): Promise<void> {
     const { recordEvery, onBegin, onRecords } = this.options;
     onBegin?.();
     for (const rows of this.checkpointer?.rewindRecords() ?? []) onRecords?.(rows);
@@ -187,30 +131,27 @@ export class Coordinator {
     this.options.onRecords?.(rows);
   }
 
-  #dutiesOf({ done, partitions }: RunState): Duty[] {
+  #dutiesOf(state: State): Duty<State>[] {
     const stopwatch = this.#stopwatch;
-    const duties = this.checkpointer ? [this.checkpointer.dutyOn(stopwatch)] : [];
-    if (this.options.balance === 'weight' || partitions.devices.length === 1) return duties;
-    return [
-      ...duties,
-      new Balancer(this.plan.agents, done, { ...this.options, stopwatch, loadSeconds: this.#loadSeconds }),
-    ];
+    const balancer =
+      state.devices.length > 1
+        ? this.family.balancer(state, { ...this.options, stopwatch, loadSeconds: this.#loadSeconds })
+        : undefined;
+    return [this.checkpointer?.dutyOn(stopwatch), balancer].filter((duty) => duty !== undefined);
   }
 
-  async #resultOf(state: RunState): Promise<RunResult> {
-    const { swarm, placement, options } = this;
-    const recorded = options.recordEvery ? (await state.observe()).values : [];
+  async #resultOf(state: State): Promise<RunResult & Final> {
+    const { family, placement, options } = this;
     return {
-      ...(await finalState(state, swarm, options.digest ?? false)),
+      ...(await family.finalOf(state, options.digest ?? false)),
       steps: state.done,
-      ended: state.hasStopped ? 'stop' : state.done < options.steps ? 'interrupted' : 'steps',
+      ended: state.hasStopped ? family.ending : state.done < options.steps ? 'interrupted' : 'steps',
       backend: placement.backend ?? 'mixed',
-      precision: options.precision,
-      devices: state.partitions.devices,
+      precision: family.precision,
+      devices: state.devices,
       lost: [...this.#lost],
       isMixed: (this.checkpointer ?? placement).kinds.length > 1,
-      recorded: new Map(recorded.map((value, rank) => [swarm.record?.values[rank].name ?? '', value])),
-      programCount: programCountOf(swarm),
+      programCount: family.programCount,
       time: this.#stopwatch.timeFrom(this.#firstStep ?? 0),
     };
   }

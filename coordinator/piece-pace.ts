@@ -12,9 +12,14 @@ export class PiecePace {
 
   constructor(private readonly clock: Clock) {}
 
+  /** Of the agent's next piece, in values. */
+  sizeFor(agent: number): number {
+    return Math.ceil(this.#values[agent] ?? FIRST_VALUES);
+  }
+
   /** The first piece of a range. */
   firstOf(agent: number, { first, end }: BlockRange, columnCount: number): BlockRange {
-    const blocks = Math.ceil((this.#values[agent] ?? FIRST_VALUES) / (BLOCK_SIZE * Math.max(1, columnCount)));
+    const blocks = Math.ceil(this.sizeFor(agent) / (BLOCK_SIZE * Math.max(1, columnCount)));
     return { first, end: Math.min(end, first + blocks) };
   }
 
@@ -24,9 +29,10 @@ export class PiecePace {
       yield (piece = this.firstOf(agent, { first: piece.end, end }, columnCount));
   }
 
-  async time<T>(agent: number, valueCount: number, move: () => Promise<T>): Promise<T> {
+  async time<T>(agent: number, valuesOf: (result: T) => number, move: () => Promise<T>): Promise<T> {
     const startMs = this.clock.nowMs();
     const result = await move();
+    const valueCount = valuesOf(result);
     const [before, tookMs] = [this.#values[agent] ?? FIRST_VALUES, this.clock.nowMs() - startMs];
     // The short piece at the end of a range says little, unless it was slow.
     if (valueCount >= before || tookMs > PIECE_MS)

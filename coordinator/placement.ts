@@ -1,17 +1,33 @@
 // Which backend each agent runs, and whether they all round alike.
 import { NO_ADAPTER, type BackendName } from '../src/backends/partition.js';
-import type { Plan } from '../src/compiler/plan.js';
 import { InputError, NoDeviceError, RunError } from '../src/model/errors.js';
-import type { Swarm } from '../src/model/swarm.js';
 import { buildName } from '../src/package.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
-import { chooseBackend, HINT_SECONDS } from './choose-backend.js';
-import { estimateSeconds, type Estimates } from './estimates.js';
-import { noticesOf } from './notices.js';
 
 /** Of `cpu` and `reference`, which agree to the bit on any host. */
 const CPU_KIND = 'cpu';
+/** Of all devices, where nothing is rounded. */
+const EXACT_KIND = 'exact';
+
+export interface BackendChoice {
+  readonly backend: BackendName;
+  readonly why: string;
+  readonly hint?: string;
+}
+
+/** What a system asks of the agents that run it. */
+export interface Demands {
+  /** Every device gives the same bits. */
+  readonly isExact: boolean;
+  readonly isForOneThread: boolean;
+  /** `hasGpus` is asked only if the answer matters, since looking for a GPU takes longer than a small run. */
+  choose(hasGpus: () => Promise<boolean>): Promise<BackendChoice>;
+  /** The backend that goes on with a run which began on this one. Nothing leaves it to `choose`. */
+  resumeOn(earlier: BackendName, onNotice?: (message: string) => void): BackendName | undefined;
+  /** What the user should know of a run on it. Refuses one that cannot run the system. */
+  review(backend: BackendName): string[];
+}
 
 export interface PlacementOptions {
   /** Any but `auto` overrides what the agents ask for. So does `threads`. */
@@ -54,8 +70,7 @@ async function hostOf(communicator: Communicator, agent: number): Promise<Pick<S
 
 async function resolveAuto(
   communicator: Communicator,
-  { agents: { precision } }: Plan,
-  seconds: Estimates,
+  demands: Demands,
   { onNotice }: PlacementOptions,
 ): Promise<BackendName> {
   const hasGpus = async (): Promise<boolean> => {
@@ -69,20 +84,10 @@ async function resolveAuto(
       onNotice?.(`${communicator.agents[lacking].name}: ${why}`);
     return false;
   };
-  const { backend, why, hint } = await chooseBackend(seconds, precision, hasGpus);
+  const { backend, why, hint } = await demands.choose(hasGpus);
   onNotice?.(`auto picked the ${backend} backend, since ${why}`);
   if (hint) onNotice?.(`hint: ${hint}`);
   return backend;
-}
-
-/** A short run may be resumed as a long one. */
-function resumedBackend(
-  seconds: Estimates,
-  { earlierBackend, onNotice }: PlacementOptions,
-): BackendName | undefined {
-  if (earlierBackend !== 'reference' || seconds.reference - seconds.cpu < HINT_SECONDS) return earlierBackend;
-  onNotice?.('the run began on reference, and continues on cpu, which is faster and has the same bits');
-  return 'cpu';
 }
 
 async function deviceOf(
@@ -109,38 +114,50 @@ function refuseMixed(agents: readonly AgentLink[], kinds: readonly string[]): vo
 
 export async function place(
   communicator: Communicator,
-  swarm: Swarm,
-  plan: Plan,
+  demands: Demands,
   options: PlacementOptions,
 ): Promise<Placement> {
   const { agents } = communicator;
   const hosts = await allDone(agents.map((_, agent) => hostOf(communicator, agent)));
-  const seconds = estimateSeconds(plan, options.steps, swarm.record?.every);
+  const { earlierBackend, onNotice } = options;
 
   const asked = agents.map(({ backend }) => (options.backend === 'auto' ? backend : options.backend));
   // Agents that ask for nothing do as the others do.
-  let usual = theOnly(asked.flatMap((backend) => backend ?? [])) ?? resumedBackend(seconds, options);
+  let usual =
+    theOnly(asked.flatMap((backend) => backend ?? [])) ??
+    (earlierBackend && demands.resumeOn(earlierBackend, onNotice));
   const backends: BackendName[] = [];
   for (const backend of asked)
-    backends.push(backend ?? (usual ??= await resolveAuto(communicator, plan, seconds, options)));
+    backends.push(backend ?? (usual ??= await resolveAuto(communicator, demands, options)));
 
+  const notices = [...new Set(backends)].flatMap((backend) => demands.review(backend));
   const devices = await allDone(backends.map((backend, agent) => deviceOf(communicator, agent, backend)));
-  const kinds = devices.map(({ kind }) => kind);
+  const kinds = devices.map(({ kind }) => (demands.isExact ? EXACT_KIND : kind));
   if (!options.allowMixed) refuseMixed(agents, kinds);
-  const notices = [...new Set(backends)].flatMap((backend) => noticesOf(swarm, plan, backend, options.steps));
-  for (const notice of new Set(notices)) options.onNotice?.(notice);
+  for (const notice of new Set(notices)) onNotice?.(notice);
 
   const seats = agents.map((agent, rank): [AgentLink, Seat] => {
-    const threads = options.threads ?? agent.threads ?? (seconds.isForOneThread ? 1 : undefined);
+    const threads = options.threads ?? agent.threads ?? (demands.isForOneThread ? 1 : undefined);
     return [
       agent,
       { ...hosts[rank], hasTimestamps: devices[rank].hasTimestamps, backend: backends[rank], threads },
     ];
   });
-  const isCpu = kinds.every((kind) => kind === CPU_KIND);
+  const isCpu = !backends.includes('gpu');
   return {
     seats: new Map(seats),
     backend: theOnly(backends) ?? (isCpu ? 'cpu' : undefined),
     kinds: [...new Set(kinds)],
   };
+}
+
+/** What an agent is told of its place when it opens a partition. */
+export function seatingOf(
+  { agents, hangMs }: Communicator,
+  placement: Pick<Placement, 'seats'>,
+  rank: number,
+): Pick<Seat, 'backend' | 'threads'> & { agentsOnHost: number; hangMs: number } {
+  const seats = agents.flatMap((agent) => placement.seats.get(agent) ?? []);
+  const { backend, threads, host } = seats[rank];
+  return { backend, threads, agentsOnHost: seats.filter((seat) => seat.host === host).length, hangMs };
 }

@@ -1,7 +1,7 @@
 // A node agent: serves one partition over one link, a request at a time.
 import { availableParallelism, hostname } from 'node:os';
 import { backends as allBackends, type Backends } from '../src/backends/open.js';
-import { CapacityError, messageOf, NoDeviceError } from '../src/model/errors.js';
+import { CapacityError, messageOf, NoDeviceError, OverflowError } from '../src/model/errors.js';
 import { buildName } from '../src/package.js';
 import { formatBytes } from '../src/report/format.js';
 import { systemClock, type Clock } from '../src/timing/clock.js';
@@ -20,6 +20,7 @@ import { Holding } from './holding.js';
 import { startPulse } from './pulse.js';
 
 function failureOf(error: unknown): Reply {
+  if (error instanceof OverflowError) return { kind: 'overflow', object: error.object, limit: error.limit };
   const cause =
     error instanceof CapacityError ? 'capacity' : error instanceof NoDeviceError ? 'noDevice' : 'other';
   return { kind: 'failure', cause, message: messageOf(error) };
@@ -29,6 +30,8 @@ function failureOf(error: unknown): Reply {
 const PHASE_OF: Partial<Record<Request['kind'], Phase>> = {
   read: 'transfer',
   write: 'transfer',
+  readMembranes: 'transfer',
+  insertMembranes: 'transfer',
   lap: 'wait',
 };
 
@@ -113,6 +116,8 @@ export class Agent {
         return { kind: 'probe', ...(await this.#backends.findGpu()) };
       case 'load':
         return holding.load(request);
+      case 'loadMembranes':
+        return holding.loadMembranes(request);
       case 'unload':
         return holding.unload();
       case 'read':
@@ -133,6 +138,8 @@ export class Agent {
         return holding.current.summarize(request);
       case 'echo':
         return request;
+      default:
+        return holding.membranes.handle(request);
     }
   }
 }

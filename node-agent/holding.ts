@@ -4,6 +4,7 @@ import type { Backends } from '../src/backends/open.js';
 import type { PartitionSetup } from '../src/backends/partition.js';
 import type { PhaseTimer } from '../src/timing/phases.js';
 import type { ReplyOf, RequestOf } from '../src/wire/messages.js';
+import type { HeldMembranes } from './held-membranes.js';
 import { checkSetup, LoadedPartition } from './loaded-partition.js';
 
 type Setup = PartitionSetup & Pick<RequestOf<'load'>, 'backend'>;
@@ -26,6 +27,7 @@ export class Holding {
   readonly #timer: PhaseTimer;
   #current: LoadedPartition<Setup> | undefined;
   #staged: LoadedPartition<Setup> | undefined;
+  #membranes: HeldMembranes | undefined;
 
   constructor(backends: Backends, timer: PhaseTimer) {
     this.#backends = backends;
@@ -35,6 +37,11 @@ export class Holding {
   get current(): LoadedPartition<Setup> {
     if (!this.#current) throw new Error('no partition is loaded');
     return this.#current;
+  }
+
+  get membranes(): HeldMembranes {
+    if (!this.#membranes) throw new Error('no membranes are loaded');
+    return this.#membranes;
   }
 
   get written(): LoadedPartition<Setup> {
@@ -47,7 +54,10 @@ export class Holding {
   }
 
   get #isLarge(): boolean {
-    return [this.#current, this.#staged].some((each) => each && stateBytes(each.setup) > LARGE_BYTES);
+    return (
+      this.#membranes !== undefined ||
+      [this.#current, this.#staged].some((each) => each && stateBytes(each.setup) > LARGE_BYTES)
+    );
   }
 
   async unload(): Promise<ReplyOf<'unload'>> {
@@ -61,6 +71,13 @@ export class Holding {
     await this.unload();
     this.#current = await this.#open(setup);
     return { kind: 'load', device: this.#current.device };
+  }
+
+  async loadMembranes(setup: RequestOf<'loadMembranes'>): Promise<ReplyOf<'loadMembranes'>> {
+    await this.unload();
+    const { HeldMembranes } = await import('./held-membranes.js');
+    this.#membranes = await HeldMembranes.open(setup, this.#backends.openActive[setup.backend], this.#timer);
+    return { kind: 'loadMembranes', device: this.#membranes.partition.device };
   }
 
   async stage({ ranges }: RequestOf<'stage'>): Promise<ReplyOf<'stage'>> {
@@ -85,6 +102,7 @@ export class Holding {
   close(): void {
     this.#current?.close();
     this.#staged?.close();
-    this.#current = this.#staged = undefined;
+    this.#membranes?.partition.close();
+    this.#current = this.#staged = this.#membranes = undefined;
   }
 }

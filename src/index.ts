@@ -29,7 +29,7 @@ export function load(path: string | URL, options: LoadOptions = {}): Promise<Sys
 /** Reads one from its text. Paths in a scenario are relative to the working directory. */
 export function parse(
   text: string,
-  format: 'xml' | 'pep' | 'yaml',
+  format: 'xml' | 'pep' | 'pli' | 'yaml',
   options: LoadOptions = {},
 ): Promise<System> {
   return guarded(() => {

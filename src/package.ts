@@ -10,8 +10,9 @@ export const RELEASE = (require('#package') as { version: string }).version;
 export const buildName = (): string => `${RELEASE}+${require('#programs/source-hash') as string}`;
 
 /** Of those that esbuild.config.js makes. */
-export const programPath = (name: 'vesicle' | 'agent' | 'echo' | 'block-thread' | 'table-thread'): string =>
-  require.resolve(`#programs/${name}`);
+export const programPath = (
+  name: 'vesicle' | 'agent' | 'echo' | `${'block' | 'table' | 'membrane'}-thread`,
+): string => require.resolve(`#programs/${name}`);
 
 export const readShader = (name: string): string =>
   readFileSync(require.resolve(`#shaders/${name}.wgsl`), 'utf8');

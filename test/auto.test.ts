@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
-import { chooseBackend } from '../coordinator/choose-backend.js';
-import { estimateSeconds } from '../coordinator/estimates.js';
+import { chooseBackend } from '../coordinator/swarm/choose-backend.js';
+import { estimateSeconds } from '../coordinator/swarm/estimates.js';
 import { backends } from '../src/backends/open.js';
 import { compile } from '../src/compiler/compile.js';
 import { loadJob } from '../src/formats/load.js';

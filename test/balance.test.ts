@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { splitByWeight } from '../coordinator/split.js';
+import { splitByWeight } from '../coordinator/swarm/split.js';
 import { Agent } from '../node-agent/agent.js';
 import { blockCountIn, blockCountOf, sizeOf } from '../src/backends/blocks.js';
 import { backends } from '../src/backends/open.js';

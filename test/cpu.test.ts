@@ -10,7 +10,7 @@ import { compile } from '../src/compiler/compile.js';
 import { loadJob } from '../src/formats/load.js';
 import { apply, variable } from '../src/model/expression.js';
 import { OPERATORS } from '../src/model/operators.js';
-import { runJob } from '../src/run/run-job.js';
+import { runSwarm } from '../src/run/run-job.js';
 import { anySize, between, OPERANDS, signed, SPECIAL } from './support/operands.js';
 import { check, expectOneOutcome, outcome } from './support/properties.js';
 import { richScenarios } from './support/random-models.js';
@@ -38,11 +38,10 @@ async function evaluateOn(options, name, pairs) {
     inputs: [{ index: 0, value: apply(name, ...operands) }],
   };
   const found = [];
-  const onFinished = async (coordinator, result) => {
-    for await (const { count, values } of coordinator.readState(0, result))
-      found.push(...values.subarray(0, count));
+  const onFinished = async (reader) => {
+    for await (const { count, values } of reader.readState(0)) found.push(...values.subarray(0, count));
   };
-  await runJob(
+  await runSwarm(
     { swarm: { skin: empty, populations: [population] }, steps: 1, sources: [] },
     { backend: 'cpu', ...options, onFinished },
   );

@@ -6,7 +6,7 @@ import { trapsOf } from '../src/check/traps.js';
 import { loadJob } from '../src/formats/load.js';
 import { InputErrors } from '../src/model/errors.js';
 import { formatDiagnostic } from '../src/report/diagnostics.js';
-import { runJob } from '../src/run/run-job.js';
+import { runSwarm } from '../src/run/run-job.js';
 import { check } from './support/properties.js';
 import { write } from './support/run.js';
 
@@ -70,7 +70,7 @@ test.each([
     outcomes.add(Boolean(job));
     if (!job) return;
     trapsOf(job.swarm, 2);
-    expect((await runJob(job, { backend: 'reference' })).steps).toBe(2);
+    expect((await runSwarm(job, { backend: 'reference' })).steps).toBe(2);
   });
   expect(outcomes.size).toBe(2);
 });

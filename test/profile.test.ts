@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { sharedAmong } from '../coordinator/profile/profile.js';
-import { shapeOf } from '../coordinator/profile/shapes.js';
+import { shapeOf } from '../coordinator/swarm/profile/shapes.js';
 import { Device } from '../src/backends/gpu/device.js';
 import { openGpuPartition } from '../src/backends/gpu/partition.js';
 import { compile } from '../src/compiler/compile.js';

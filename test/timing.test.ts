@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { Pacer } from '../coordinator/pacer.js';
-import { splitByWeight } from '../coordinator/split.js';
+import { Pacer } from '../coordinator/swarm/pacer.js';
+import { splitByWeight } from '../coordinator/swarm/split.js';
 import { Agent } from '../node-agent/agent.js';
 import { backends } from '../src/backends/open.js';
 import { compile } from '../src/compiler/compile.js';

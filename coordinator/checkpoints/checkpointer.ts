@@ -1,19 +1,16 @@
 // A run's checkpoints: when they are made, what goes into them, and the way back to the last.
-import type { Plan } from '../../src/compiler/plan.js';
 import type { Job } from '../../src/formats/load.js';
 import { LostAgentError, RunError, type Warn } from '../../src/model/errors.js';
 import type { RecordRow } from '../../src/model/result.js';
 import { RELEASE } from '../../src/package.js';
 import type { Clock } from '../../src/timing/clock.js';
 import type { Placement } from '../placement.js';
-import type { Duty } from '../round-loop.js';
-import type { RunState } from '../run-state.js';
+import type { Duty, RunState, Snapshot } from '../family.js';
 import type { Stopwatch } from '../stopwatch.js';
-import type { Checkpoint } from './file.js';
+import { foreignState, type Checkpoint } from './file.js';
 import type { CheckpointFolder } from './folder.js';
 import { EMPTY_JOURNAL, Journal } from './journal.js';
-import { FORMAT, type Manifest } from './manifest.js';
-import { checkState, restoreState, saveState } from './snapshot.js';
+import type { Manifest } from './manifest.js';
 import { saveJob } from './stored-job.js';
 
 /** Where no number of steps is given. */
@@ -28,7 +25,7 @@ export interface CheckpointOptions {
   readonly warn: Warn;
 }
 
-export class Checkpointer {
+export class Checkpointer<State extends RunState> {
   /** The ways of rounding that had a part in the run, before a resume too. */
   readonly kinds: readonly string[];
   /** Why the last checkpoint of all was not made. It waits until the result is out. */
@@ -42,9 +39,15 @@ export class Checkpointer {
   #isFirstLoad = true;
   #lastMs = 0;
 
-  constructor(job: Job, plan: Plan, { backend, kinds }: Placement, options: CheckpointOptions, clock: Clock) {
+  constructor(
+    job: Job,
+    private readonly snapshot: Snapshot<State>,
+    { backend, kinds, precision }: Placement & Pick<Manifest, 'precision'>,
+    options: CheckpointOptions,
+    clock: Clock,
+  ) {
     const { folder, origin, warn } = options;
-    if (origin) checkState(origin, job.swarm, plan);
+    if (origin && !snapshot.fits(origin)) throw foreignState(origin);
     const earlier = origin?.manifest.kinds ?? kinds;
     this.kinds = [...new Set([...earlier, ...kinds])];
     if (this.kinds.length > earlier.length) {
@@ -56,10 +59,10 @@ export class Checkpointer {
     this.#job = job;
     this.#options = options;
     this.#clock = clock;
-    this.#journal = new Journal(folder.journalPath, plan);
+    this.#journal = new Journal(folder.journalPath, snapshot.recordWidths);
     const aside = origin?.manifest.records.bytes ? undefined : this.#journal.setAside();
     if (aside) warn({ message: `${folder.journalPath} belongs to no good checkpoint, and is now ${aside}` });
-    this.#run = { precision: plan.agents.precision, backend };
+    this.#run = { precision, backend };
   }
 
   get hasRestored(): boolean {
@@ -67,11 +70,11 @@ export class Checkpointer {
   }
 
   /** Takes the state of step 0, and leaves it so if there is no good checkpoint. */
-  async restore(state: RunState): Promise<void> {
+  async restore(state: State): Promise<void> {
     const { folder, origin } = this.#options;
     this.#restored = this.#isFirstLoad ? origin : folder.lastGood();
     this.#isFirstLoad = false;
-    if (this.#restored) await restoreState(state, this.#job.swarm, this.#restored);
+    if (this.#restored) await this.snapshot.restore(state, this.#restored);
     else if (this.#job.csvFiles.some(({ values }) => !values))
       throw new RunError(
         'no good checkpoint is left, and a resumed run does not have the table that it began with',
@@ -88,7 +91,7 @@ export class Checkpointer {
     this.#journal.append(rows);
   }
 
-  dutyOn(stopwatch: Stopwatch): Duty {
+  dutyOn(stopwatch: Stopwatch): Duty<State> {
     const { folder, every } = this.#options;
     return {
       nextHalt: (done) => (every ? done - (done % every) + every : Infinity),
@@ -102,7 +105,7 @@ export class Checkpointer {
     };
   }
 
-  async saveLast(state: RunState, stopwatch: Stopwatch): Promise<void> {
+  async saveLast(state: State, stopwatch: Stopwatch): Promise<void> {
     this.failure = undefined;
     if (state.done === this.#options.folder.lastStep) return;
     await this.#save(state, stopwatch).catch((error: unknown) => {
@@ -111,18 +114,18 @@ export class Checkpointer {
     });
   }
 
-  async #save(state: RunState, stopwatch: Stopwatch): Promise<void> {
+  async #save(state: State, stopwatch: Stopwatch): Promise<void> {
     const { folder, every } = this.#options;
     await stopwatch.timePause('checkpoints', () =>
       folder.add(state.done, async (append) => ({
-        format: FORMAT,
         release: RELEASE,
+        step: state.done,
         ...this.#run,
         kinds: this.kinds,
         every,
         records: this.#journal.mark(),
         ...saveJob(this.#job, append),
-        ...(await saveState(state, this.#job.swarm, append)),
+        ...(await this.snapshot.save(state, append)),
       })),
     );
     this.#lastMs = this.#clock.nowMs();

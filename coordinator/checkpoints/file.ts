@@ -79,3 +79,6 @@ export function openCheckpoint(path: string): Checkpoint {
 
 export const readExtent = ({ path }: Checkpoint, { offset, bytes }: Extent): Buffer<ArrayBuffer> =>
   readBytes(path, offset, bytes);
+
+export const foreignState = ({ path }: Checkpoint): InputError =>
+  new InputError(`the state in ${path} is not that of the model in it`);

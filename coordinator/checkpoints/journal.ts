@@ -1,7 +1,6 @@
 // The records of a run, beside its checkpoints. They only grow, so each checkpoint just says how far they went.
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
-import type { Plan } from '../../src/compiler/plan.js';
 import type { RecordRow } from '../../src/model/result.js';
 import { writing } from '../../src/output/files.js';
 import { bytesOf, chunksOf, hasHash, readBytes, withFile } from './bytes.js';
@@ -28,10 +27,9 @@ export class Journal {
   #bytes = 0;
   #unwritten: number[] = [];
 
-  constructor(path: string, { skin, agents }: Plan) {
+  constructor(path: string, widths: readonly number[]) {
     this.#path = path;
-    const traced = agents.populations.map(({ trace }) => trace.replicas.length * trace.columns.length);
-    this.#widths = [1, skin.record.outputs.length, ...traced];
+    this.#widths = [1, ...widths];
   }
 
   append(rows: readonly RecordRow[]): void {

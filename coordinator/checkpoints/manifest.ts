@@ -1,9 +1,11 @@
 // What a checkpoint says of itself. docs/checkpoints.md describes it, and later releases must read it.
 import * as v from 'valibot';
 import { BACKEND_NAMES } from '../../src/backends/partition.js';
+import { CHOICES } from '../../src/model/active.js';
 import { list, upTo, whole } from '../../src/wire/schema.js';
 
-export const FORMAT = 1;
+/** The latest. A swarm is written in format 1, which earlier releases read too, and active membranes in 2. */
+export const FORMAT = 2;
 
 const size = upTo(Number.MAX_SAFE_INTEGER);
 
@@ -11,11 +13,9 @@ const checked = { bytes: size, sha256: v.string() };
 
 const extent = v.object({ offset: size, ...checked });
 
-export const manifestSchema = v.object({
-  format: v.literal(FORMAT),
+const run = {
   release: v.string(),
   step: whole,
-  stopped: v.boolean(),
   every: v.optional(v.pipe(whole, v.minValue(1))),
   precision: v.picklist(['f64', 'f32']),
   backend: v.optional(v.picklist(BACKEND_NAMES)),
@@ -27,6 +27,7 @@ export const manifestSchema = v.object({
     randomize: v.optional(v.boolean()),
     fold: v.optional(v.boolean()),
     set: v.optional(list(v.string())),
+    choice: v.optional(v.picklist(CHOICES)),
   }),
   files: v.pipe(v.array(v.object({ path: v.string(), text: list(extent) })), v.minLength(1)),
   csvFiles: v.optional(
@@ -43,6 +44,12 @@ export const manifestSchema = v.object({
       }),
     ),
   ),
+  records: v.object(checked),
+};
+
+const swarm = v.object({
+  format: v.literal(1),
+  stopped: v.boolean(),
   values: extent,
   aggregates: extent,
   populations: list(
@@ -53,20 +60,43 @@ export const manifestSchema = v.object({
       pieces: list(v.object({ first: whole, end: whole, ...extent.entries })),
     }),
   ),
-  records: v.object(checked),
 });
+
+const piece = v.object({ shapes: extent, objects: extent, counts: extent });
+
+const active = v.object({
+  format: v.literal(2),
+  peakMembranes: size,
+  /** JSON: what the numbers of objects and labels stand for. */
+  names: extent,
+  /** Two membranes without children: the environment, and the skin. */
+  outside: piece,
+  children: list(piece),
+});
+
+export const manifestSchema = v.variant('format', [
+  v.object({ ...run, ...swarm.entries }),
+  v.object({ ...run, ...active.entries }),
+]);
 
 export type Manifest = v.InferOutput<typeof manifestSchema>;
 
 /** Some bytes of the file. */
 export type Extent = v.InferOutput<typeof extent>;
 
-export type StoredState = Pick<Manifest, 'step' | 'stopped' | 'values' | 'aggregates' | 'populations'>;
+export type StoredSwarm = v.InferOutput<typeof swarm>;
 
-export const extentsOf = ({ files, csvFiles = [], values, aggregates, populations }: Manifest): Extent[] => [
-  ...files.flatMap(({ text }) => text),
-  ...csvFiles.flatMap(({ text, rows }) => (text ? [text, ...rows] : rows)),
-  values,
-  aggregates,
-  ...populations.flatMap(({ pieces }) => pieces),
+export type StoredPiece = v.InferOutput<typeof piece>;
+
+export type StoredState = StoredSwarm | v.InferOutput<typeof active>;
+
+const stateExtentsOf = (state: StoredState): Extent[] =>
+  state.format === 1
+    ? [state.values, state.aggregates, ...state.populations.flatMap(({ pieces }) => pieces)]
+    : [state.names, ...[state.outside, ...state.children].flatMap((each) => Object.values(each))];
+
+export const extentsOf = (manifest: Manifest): Extent[] => [
+  ...manifest.files.flatMap(({ text }) => text),
+  ...(manifest.csvFiles ?? []).flatMap(({ text, rows }) => (text ? [text, ...rows] : rows)),
+  ...stateExtentsOf(manifest),
 ];

@@ -1,7 +1,4 @@
 // Fits the cost model on the two smallest numbers of agents, so that any others can show how good it is.
-import { BLOCK_SIZE } from '../../src/backends/blocks.js';
-import type { Plan } from '../../src/compiler/plan.js';
-import { MAX_COUNT } from '../../src/model/limits.js';
 import {
   breakEven,
   expectedLargest,
@@ -12,11 +9,8 @@ import {
 import type { Forecast, Network, Row } from '../../src/profile/profile.js';
 import { median } from '../../src/profile/statistics.js';
 import { meanOf, type Breakdown } from '../../src/timing/breakdown.js';
-import { Pacer } from '../pacer.js';
-import { splitByWeight } from '../split.js';
-import type { Measurements, Runs } from './measure.js';
-import { shapeOf, sizeAgainst } from './shapes.js';
-import type { Stepping } from './trials.js';
+import type { Measurements } from './measure.js';
+import type { Runs, Stepping } from './subject.js';
 
 /** Predictions are for up to 1,024 nodes. */
 const MOST_DOUBLINGS = 10;
@@ -58,8 +52,6 @@ function jitterOf({ agents, stepping }: Runs, share: number): number {
 }
 
 export function forecast(
-  plan: Plan,
-  mostSteps: number,
   measured: Measurements,
   rows: readonly Row[],
   stated: Partial<Network>,
@@ -69,21 +61,15 @@ export function forecast(
   const fitted = measured.combinations.filter((each) => each.codec === codec).slice(0, 2);
   const apart = rows.filter((row) => row.codec === codec && row.shared.length === 0);
   const last = fitted[fitted.length - 1];
-  const counts = plan.agents.populations.map(({ count }) => count);
-  const pacer = new Pacer(plan, splitByWeight(counts, [1]), Infinity);
+  const { scaling } = measured;
   const costs: Costs = {
-    samples: measured.sizes.map((each) =>
-      sampleOf(sizeAgainst(each.plan.agents, plan.agents), each.stepping),
-    ),
+    samples: scaling.samples.map(({ share, stepping }) => sampleOf(share, stepping)),
     network: measured.network,
-    secondsPerNode: secondsPerNode(measured.exchanges),
+    secondsPerNode: secondsPerNode(scaling.exchanges),
     jitter: apart.some(({ agents }) => agents === last.agents)
-      ? jitterOf(last, shapeOf(plan.agents, last.agents, codec).share)
+      ? jitterOf(last, scaling.shapeOf(last.agents, codec).share)
       : 0,
-    stepsPerRound(stepSeconds) {
-      pacer.learn(1, 1000 * stepSeconds);
-      return Math.min(mostSteps, pacer.steps);
-    },
+    stepsPerRound: scaling.stepsPerRound,
   };
   const network = {
     latencySeconds: stated.latencySeconds ?? measured.network.latencySeconds,
@@ -95,7 +81,7 @@ export function forecast(
   const powers = Array.from({ length: MOST_DOUBLINGS + 1 }, (_, power) => 2 ** power);
   const shapes = [...new Set([...powers, ...apart.map(({ agents }) => agents)])]
     .sort((a, b) => a - b)
-    .map((nodes) => shapeOf(plan.agents, nodes, codec));
+    .map((nodes) => scaling.shapeOf(nodes, codec));
   const alone = predict(costs, shapes[0], network).stepSeconds;
   const predictions = shapes.slice(1).map((shape) => {
     const { stepSeconds, limit } = predict(costs, shape, network);
@@ -109,18 +95,17 @@ export function forecast(
     };
   });
 
-  const [replicas, largest] = [counts.reduce((a, b) => a + b, 0), Math.max(...counts)];
-  // Two nodes need two blocks.
-  const size =
-    replicas > 0
-      ? breakEven(costs, shapes, network, { least: (2 * BLOCK_SIZE) / largest, most: MAX_COUNT / largest })
-      : undefined;
+  const multiple = scaling.sizes && breakEven(costs, shapes, network, scaling.sizes);
+  const { replicas, peakMembranes } = scaling.size;
+  const paysFrom = (size: number): number | null =>
+    multiple && size ? Number((multiple * size).toPrecision(2)) : null;
   return {
     codec,
     fittedOn: fitted.map(({ agents }) => agents),
     network,
     coordinatorSecondsPerNode: costs.secondsPerNode,
-    secondNodePaysFromReplicas: size === undefined ? null : Number((size * replicas).toPrecision(2)),
+    secondNodePaysFromReplicas: paysFrom(replicas),
+    ...(peakMembranes !== undefined && { secondNodePaysFromMembranes: paysFrom(peakMembranes) }),
     predictions,
   };
 }

@@ -1,7 +1,7 @@
 // A profile of a job on agents that are already started.
 import { hostname } from 'node:os';
 import { compile } from '../../src/compiler/compile.js';
-import type { Job } from '../../src/formats/load.js';
+import { isActive, type Job } from '../../src/formats/load.js';
 import type { SteppingTime } from '../../src/model/result.js';
 import type { Precision } from '../../src/model/swarm.js';
 import type { Network, Profile, Row, Timed, Transfer } from '../../src/profile/profile.js';
@@ -10,10 +10,15 @@ import { counted } from '../../src/report/format.js';
 import { meanOf } from '../../src/timing/breakdown.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import type { Communicator } from '../../src/wire/communicator.js';
-import { place, type PlacementOptions, type Seat } from '../placement.js';
+import { demandsOf as activeDemands } from '../active/demands.js';
+import { runOf } from '../active/family.js';
+import { activeSubject } from '../active/profile.js';
+import { place, type Demands, type Placement, type PlacementOptions, type Seat } from '../placement.js';
+import { demandsOf } from '../swarm/demands.js';
+import { SwarmSubject } from '../swarm/profile/subject.js';
 import { forecast } from './forecast.js';
 import { Measurer, type Combination, type MeasureOptions } from './measure.js';
-import type { Moving } from './trials.js';
+import type { Moving, Subject } from './subject.js';
 
 export interface ProfileOptions extends MeasureOptions, Omit<PlacementOptions, 'steps'> {
   readonly precision: Precision;
@@ -91,30 +96,49 @@ function rowsOf(combinations: readonly Combination[], seats: Seats): Row[] {
   });
 }
 
+/** What the job asks of its agents, and how it is measured on them. */
+function subjectOf(
+  communicator: Communicator,
+  job: Job,
+  options: ProfileOptions,
+): { demands: Demands; on: (seating: Pick<Placement, 'seats'>) => Promise<Subject> } {
+  if (isActive(job)) {
+    const run = runOf(job);
+    return {
+      demands: activeDemands(run, options.mostSteps),
+      on: (seating) => activeSubject(communicator, run, seating, options),
+    };
+  }
+  const plan = compile(job.swarm, options.precision);
+  return {
+    demands: demandsOf(job.swarm, plan, options.mostSteps),
+    on: (seating) => Promise.resolve(new SwarmSubject(communicator, job.swarm, plan, seating, options)),
+  };
+}
+
 export async function profileOn(
   communicator: Communicator,
-  { swarm, sources }: Job,
+  job: Job,
   options: ProfileOptions,
 ): Promise<Profile> {
   const { precision, mostSteps, repeats, agentCounts } = options;
-  const plan = compile(swarm, precision);
-  const placement = await place(communicator, swarm, plan, { ...options, steps: mostSteps });
+  const { demands, on } = subjectOf(communicator, job, options);
+  const placement = await place(communicator, demands, { ...options, steps: mostSteps });
   const seats = withFixedThreads([...placement.seats].slice(0, Math.max(...agentCounts)), options.threads);
-  const measured = await new Measurer(
-    communicator,
-    swarm,
-    plan,
-    { seats: new Map(seats) },
-    options,
-  ).measure();
+  const measured = await new Measurer(communicator, await on({ seats: new Map(seats) }), options).measure();
   const rows = rowsOf(measured.combinations, seats);
-  if (measured.combinations[0].stepping[0].hasStopped)
-    options.onNotice?.(`the stop condition ended each timed run, after ${counted(rows[0].steps, 'step')}`);
+  const [[{ hasStopped }], steps] = [measured.combinations[0].stepping, counted(rows[0].steps, 'step')];
+  if (hasStopped && !isActive(job))
+    options.onNotice?.(`the stop condition ended each timed run, after ${steps}`);
+  if (!hasStopped && isActive(job) && options.steps === undefined)
+    options.onNotice?.(
+      `each timed run ended after ${steps}, before the system halted; --steps sets another length`,
+    );
   return {
-    file: sources[0][0].name,
+    file: job.sources[0][0].name,
     backend: placement.backend ?? 'mixed',
     precision,
-    replicas: swarm.populations.reduce((sum, { count }) => sum + count, 0),
+    ...measured.scaling.size,
     repeats,
     agents: seats.map(([{ name }, { hasTimestamps }], rank) => ({
       name,
@@ -123,6 +147,6 @@ export async function profileOn(
     })),
     rows,
     messages: measured.messages,
-    predicted: forecast(plan, mostSteps, measured, rows, options.network, seats[0][1].host === hostname()),
+    predicted: forecast(measured, rows, options.network, seats[0][1].host === hostname()),
   };
 }

@@ -1,5 +1,5 @@
 // An agent's share of its host's memory and cores.
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism, freemem, totalmem } from 'node:os';
 import { CapacityError } from '../model/errors.js';
 import { formatBytes } from '../report/format.js';
 import { replicasIn } from './blocks.js';
@@ -16,17 +16,27 @@ export function stateBytes({ plan, ranges }: PartitionSetup): number {
   return values * realBytesOf(plan.precision);
 }
 
+const hostBytes = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity);
+
+/** For a state that grows until it is refused. Only Linux counts its caches as free. */
+export function usableBytes({ agentsOnHost }: Pick<PartitionSetup, 'agentsOnHost'>): number {
+  const free = process.platform === 'linux' ? freemem() : Infinity;
+  return (Math.min(hostBytes(), free) * USABLE_SHARE) / agentsOnHost;
+}
+
 /** Refuses a swarm that cannot fit, before the operating system ends the process for it. */
 export function checkHostMemory(setup: PartitionSetup, bytes = stateBytes(setup)): void {
-  const hostBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  const usableBytes = (hostBytes * USABLE_SHARE) / setup.agentsOnHost - (setup.heldBytes ?? 0);
-  if (bytes <= usableBytes) return;
+  const mostBytes = (hostBytes() * USABLE_SHARE) / setup.agentsOnHost - (setup.heldBytes ?? 0);
+  if (bytes <= mostBytes) return;
   throw new CapacityError(
-    `its replicas need ${formatBytes(bytes)}, and it may use ${formatBytes(usableBytes)} of the host's memory`,
+    `its replicas need ${formatBytes(bytes)}, and it may use ${formatBytes(mostBytes)} of the host's memory`,
   );
 }
 
 /** No more than there are items to work on at once. */
-export function threadsFor({ threads, agentsOnHost }: PartitionSetup, items: number): number {
+export function threadsFor(
+  { threads, agentsOnHost }: Pick<PartitionSetup, 'threads' | 'agentsOnHost'>,
+  items: number,
+): number {
   return Math.max(1, Math.min(items, threads ?? Math.floor(availableParallelism() / agentsOnHost)));
 }

@@ -1,4 +1,5 @@
 // The backends by name. Each is loaded only when it is wanted: a missing driver must not break a CPU run.
+import type { OpenActivePartition } from '../active/partition.js';
 import type { PhaseTimer } from '../timing/phases.js';
 import type { BackendName, OpenPartition, PartitionSetup } from './partition.js';
 import { runsFromTables } from './tables/needed.js';
@@ -12,6 +13,7 @@ export interface GpuSearch {
 
 export interface Backends {
   readonly open: Record<BackendName, OpenPartition>;
+  readonly openActive: Record<BackendName, OpenActivePartition>;
   readonly findGpu: () => Promise<GpuSearch>;
 }
 
@@ -50,6 +52,11 @@ export const backends: Backends = {
       async (setup, shards) => (await import('./cpu/table-engine.js')).openCpuTables(setup, shards),
     ),
     reference: async (setup) => new (await import('./reference/partition.js')).ReferencePartition(setup),
+  },
+  openActive: {
+    gpu: async (setup, timer) => (await import('../active/gpu/machine.js')).openGpuMembranes(setup, timer),
+    cpu: async (setup) => (await import('../active/cpu/machine.js')).openCpuMembranes(setup),
+    reference: async (setup) => new (await import('../active/reference.js')).ReferenceMembranes(setup),
   },
   async findGpu() {
     const { findAdapter, kindOfAdapter, TIMESTAMPS } = await import('./gpu/adapter.js');

@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { formatOf } from '../formats/files.js';
 import { bytesToHold, heapShortage } from '../formats/heap.js';
-import { loadJob } from '../formats/load.js';
+import { isActive, loadJob } from '../formats/load.js';
 import { InputErrors, type InputError, type Notice } from '../model/errors.js';
 import { formatDiagnostic, inFileOrder } from '../report/diagnostics.js';
 import { counted, printable } from '../report/format.js';
@@ -13,7 +13,10 @@ import { Warnings } from './warnings.js';
 const MOST_SHOWN = 100;
 
 async function findTraps(file: string, flags: ModelFlags, warn: (notice: Notice) => void): Promise<void> {
-  const { swarm, steps } = await loadJob(file, { ...flags, fold: false }, warn);
+  const job = await loadJob(file, { ...flags, fold: false }, warn);
+  if (isActive(job))
+    return (await import('../check/rule-traps.js')).ruleTrapsOf(job.system, job.choice).forEach(warn);
+  const { swarm, steps } = job;
   if (steps === undefined && formatOf(file) === 'yaml')
     warn({ message: 'the scenario has no "steps" or "stop", so a run needs --steps' });
   const shortage = heapShortage('look for traps', bytesToHold(swarm));

@@ -1,6 +1,6 @@
 // `vesicle convert`
 import type { Command } from 'commander';
-import { loadJob } from '../formats/load.js';
+import { asSwarmJob, loadJob } from '../formats/load.js';
 import { counted, printable } from '../report/format.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { withWarnings } from './warnings.js';
@@ -11,7 +11,7 @@ async function convert(file: string, target: string, flags: ModelFlags): Promise
   const { membranes, variables, programs } = await withWarnings(
     async (warn) =>
       convertJob(
-        await withWarnings((early) => loadJob(file, { ...flags, fold: false }, early)),
+        asSwarmJob(await withWarnings((early) => loadJob(file, { ...flags, fold: false }, early)), 'convert'),
         target,
         warn,
       ),

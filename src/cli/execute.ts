@@ -4,7 +4,7 @@ import { stepsOf } from '../formats/load.js';
 import type { CommandOptions, LoadedSystem } from '../library/loaded-system.js';
 import { LostAgentError, NodeError, RunError } from '../model/errors.js';
 import { formatCount, shellWord } from '../report/format.js';
-import { formatJson, resultObject } from '../report/json.js';
+import { formatJson, printedObject } from '../report/json.js';
 import { createProgress } from '../report/progress.js';
 import { formatResult, nonFiniteWarnings } from '../report/text.js';
 import { EXIT, watchForInterrupt } from './exit.js';
@@ -44,7 +44,7 @@ export async function execute(
       onResult(result, totalSeconds) {
         progress?.stop();
         process.stdout.write(
-          flags.json ? formatJson(resultObject(result, totalSeconds)) : formatResult(result, totalSeconds),
+          flags.json ? formatJson(printedObject(result, totalSeconds)) : formatResult(result, totalSeconds),
         );
         for (const message of nonFiniteWarnings(result)) showWarning({ message });
       },

@@ -1,14 +1,23 @@
 // `vesicle explain`: what a run would be made of, without running it.
 import { Option, type Command } from 'commander';
-import { chooseBackend } from '../../coordinator/choose-backend.js';
-import { estimateSeconds } from '../../coordinator/estimates.js';
-import { mostStepsPerRound } from '../../coordinator/pacer.js';
-import { splitByWeight } from '../../coordinator/split.js';
+import { chooseBackend } from '../../coordinator/swarm/choose-backend.js';
+import { estimateSeconds } from '../../coordinator/swarm/estimates.js';
+import { mostStepsPerRound } from '../../coordinator/swarm/pacer.js';
+import { splitByWeight } from '../../coordinator/swarm/split.js';
+import type { BackendChoice } from '../../coordinator/placement.js';
 import { compile } from '../compiler/compile.js';
 import type { Plan } from '../compiler/plan.js';
-import { loadJob, type Job } from '../formats/load.js';
+import {
+  asSwarmJob,
+  isActive,
+  loadJob,
+  stepsOf,
+  type ActiveJob,
+  type Job,
+  type SwarmJob,
+} from '../formats/load.js';
 import { InputError } from '../model/errors.js';
-import { precisionOf } from '../run/run-job.js';
+import { precisionOf } from '../run/settings.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { withWarnings } from './warnings.js';
 
@@ -16,22 +25,48 @@ interface ExplainFlags extends ModelFlags {
   readonly wgsl?: boolean;
   readonly wat?: boolean;
   readonly dot?: boolean;
+  readonly rules?: boolean;
 }
 
-async function describeAuto(plan: Plan, { swarm, steps }: Job): Promise<string[]> {
-  if (steps === undefined) return ['What auto picks depends on the number of steps: pass --steps.'];
-  const seconds = estimateSeconds(plan, steps, swarm.record?.every);
+async function describeChoice(
+  choose: (hasGpus: () => Promise<boolean>) => Promise<BackendChoice>,
+): Promise<string> {
   const [without, withGpu] = await Promise.all(
-    [false, true].map((hasGpus) =>
-      chooseBackend(seconds, plan.agents.precision, () => Promise.resolve(hasGpus)),
-    ),
+    [false, true].map((hasGpus) => choose(() => Promise.resolve(hasGpus))),
   );
   const otherwise =
     withGpu.backend === without.backend ? '' : `, or ${without.backend} where there is no hardware GPU`;
-  return [`auto picks ${withGpu.backend}, since ${withGpu.why}${otherwise}.`];
+  return `auto picks ${withGpu.backend}, since ${withGpu.why}${otherwise}.`;
 }
 
-async function textOf(job: Job, flags: ExplainFlags): Promise<string> {
+async function describeAuto(plan: Plan, { swarm, steps }: SwarmJob): Promise<string[]> {
+  if (steps === undefined) return ['What auto picks depends on the number of steps: pass --steps.'];
+  const seconds = estimateSeconds(plan, steps, swarm.record?.every);
+  return [await describeChoice((hasGpus) => chooseBackend(seconds, plan.agents.precision, hasGpus))];
+}
+
+async function activeText(job: ActiveJob, { rules }: ExplainFlags): Promise<string> {
+  const [{ formatActiveExplanation, formatRules }, { chooseEngine, obstacleIn }, { runOf }] =
+    await Promise.all([
+      import('../report/active-explanation.js'),
+      import('../../coordinator/active/demands.js'),
+      import('../../coordinator/active/family.js'),
+    ]);
+  if (rules) return formatRules(job.system);
+  const run = runOf(job);
+  return formatActiveExplanation(job.system, [
+    obstacleIn(job.system)
+      ? 'Only reference can run it.'
+      : 'reference, cpu and gpu can all run it, with the same result.',
+    await describeChoice((hasGpus) => chooseEngine(run, stepsOf(job), hasGpus)),
+  ]);
+}
+
+async function textOf(given: Job, flags: ExplainFlags): Promise<string> {
+  const numerical = (['wgsl', 'wat', 'dot'] as const).find((flag) => flags[flag]);
+  if (isActive(given) && !numerical) return activeText(given, flags);
+  const job = asSwarmJob(given, `--${numerical}`);
+  if (flags.rules) throw new InputError('--rules is for active membranes');
   const { swarm, folding } = job;
   if (flags.dot) return `${[...(await import('../report/dot.js')).dotLines(swarm)].join('\n')}\n`;
   if (flags.wgsl && flags.precision === 'f64') throw new InputError('--wgsl: WGSL has no f64');
@@ -54,12 +89,17 @@ async function explain(file: string, flags: ExplainFlags): Promise<void> {
 }
 
 export function addExplainCommand(program: Command): void {
-  addModelFlags(
-    program.command('explain').description('show the populations, folding and coupling of a file'),
-  )
+  addModelFlags(program.command('explain').description('show what a file is made of, and how it would run'))
     .optionsGroup('What to print instead:')
     .addOption(new Option('--wgsl', 'the kernels of the gpu backend').conflicts(['wat', 'dot']))
     .addOption(new Option('--wat', 'the kernels of the cpu backend').conflicts('dot'))
     .option('--dot', 'the graph of variables and programs, for Graphviz')
+    .addOption(
+      new Option('--rules', 'every rule of a P-Lingua file, with its ranges expanded').conflicts([
+        'wgsl',
+        'wat',
+        'dot',
+      ]),
+    )
     .action(explain);
 }

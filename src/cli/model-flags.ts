@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { MODEL_ENDINGS, SCENARIO_ENDINGS } from '../formats/files.js';
 import type { Overrides } from '../formats/overrides.js';
 import { flagText, parseWhole } from '../formats/text.js';
+import { CHOICES } from '../model/active.js';
 import { MAX_COUNT } from '../model/limits.js';
 import type { Precision } from '../model/swarm.js';
 
@@ -41,7 +42,17 @@ export function addModelFlags(
       'the seed of all random draws',
       wholeFlag('--seed', 'the seed', 0, Number.MAX_SAFE_INTEGER),
     )
-    .option('--set <name=value>', "replace a variable's initial value (repeatable)", repeatable);
+    .option(
+      '--set <name=value>',
+      "replace a variable's initial value, or a P-Lingua global (repeatable)",
+      repeatable,
+    )
+    .addOption(
+      new Option(
+        '--choice <choice>',
+        'how active membranes settle conflicts: by order (the default), or by the seed',
+      ).choices(CHOICES),
+    );
   if (!isForStepping) return command;
   return command
     .option('--no-fold', "keep a plain model whole, even where the skin's children are alike")

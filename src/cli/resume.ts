@@ -3,10 +3,11 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
 import type { Checkpoint } from '../../coordinator/checkpoints/file.js';
+import { recordedBy } from '../formats/load.js';
 import { LoadedSystem } from '../library/loaded-system.js';
 import { flagPlace, InputError } from '../model/errors.js';
 import type { RunFolder } from '../output/run-folder.js';
-import { precisionOf } from '../run/run-job.js';
+import { precisionOf } from '../run/settings.js';
 import { execute } from './execute.js';
 import { stepsFlag } from './model-flags.js';
 import { addRunFlags, foldingOf, type RunFlags } from './run-flags.js';
@@ -34,7 +35,7 @@ async function resume(path: string, flags: RunFlags & { readonly steps?: number 
   const [folder, origin] = await CheckpointFolder.open(path, warn);
   const job = await jobOf(origin, { steps: flags.steps, ...foldingOf(flags) });
   await execute(new LoadedSystem(job), flags, async ({ folder: out }, cluster) => {
-    if (job.swarm.record && out) await checkRecords(folder, origin, out, flags.out);
+    if (recordedBy(job).record && out) await checkRecords(folder, origin, out, flags.out);
     const checkpoints = { folder, origin, every: flags.checkpointEvery ?? origin.manifest.every, warn };
     if (flags.checkpoint === undefined || resolve(flags.checkpoint) === resolve(path)) return checkpoints;
     // Refused after the copy, the command could not be typed again.

@@ -16,6 +16,7 @@ export interface RunFlags {
   readonly allowMixed?: boolean;
   readonly balance?: Balance;
   readonly codec: CodecName;
+  readonly maxMembranes?: number;
   readonly json?: boolean;
   readonly digest?: boolean;
   readonly out?: string;
@@ -37,7 +38,7 @@ export function addPlacementFlags(command: Command): Command {
   return command
     .optionsGroup('Where to run it:')
     .addOption(
-      new Option('--backend <backend>', 'what steps the replicas')
+      new Option('--backend <backend>', 'what steps the replicas or the membranes')
         .choices(['auto', ...BACKEND_NAMES])
         .default('auto'),
     )
@@ -61,18 +62,26 @@ export function addRunFlags(command: Command): Command {
     .addOption(
       new Option(
         '--balance <by>',
-        'move blocks to the faster agents (the default), or keep the split by weight',
+        'move work to the faster agents (the default), or keep the split by weight',
       ).choices(BALANCE_NAMES),
     )
     .addOption(
       new Option('--codec <codec>', 'how numbers cross the wire').choices(CODEC_NAMES).default('typed'),
+    )
+    .option(
+      '--max-membranes <n>',
+      'fail once active membranes are more than n (default: what memory holds)',
+      wholeFlag('--max-membranes', 'the number of membranes', 1, Number.MAX_SAFE_INTEGER),
     )
     .optionsGroup('What to keep:')
     .option('--json', 'print the result as one JSON object')
     .option('--digest', 'add a hash of the final state')
     .option('--out <dir>', 'write run.json, record.csv, traces.csv and report.html')
     .option('--timeline <file>', 'write what each agent did when, for Perfetto')
-    .option('--state <file>', "write every replica's final values, as .csv or .arrow")
+    .option(
+      '--state <file>',
+      "write every replica's final values, or every membrane's objects, as .csv or .arrow",
+    )
     .option('--state-variables <a,b>', 'only these of them', (text, earlier: string[] = []) => [
       ...earlier,
       ...splitAtCommas(flagText('--state-variables', text)).map((name) => name.text),

@@ -1,8 +1,8 @@
 // Writes a job as one model file. What that cannot express is refused, or warned of.
 import { survey } from '../check/survey.js';
-import { formatOf, MODEL_ENDINGS } from '../formats/files.js';
+import { formatOf, NUMERICAL_ENDINGS } from '../formats/files.js';
 import { bytesToHold, checkHeap } from '../formats/heap.js';
-import type { Job } from '../formats/load.js';
+import type { SwarmJob } from '../formats/load.js';
 import { Problems } from '../formats/problems.js';
 import { listOf } from '../formats/suggest.js';
 import { flagPlace, InputError, type Warn } from '../model/errors.js';
@@ -19,7 +19,7 @@ import { xmlWriter } from './xml-writer.js';
 const BUFFERED_CHARACTERS = 2 ** 18;
 
 /** The world around the programs is the scenario's alone. */
-function inspectScenario({ swarm, precision, seed }: Job, problems: Problems): void {
+function inspectScenario({ swarm, precision, seed }: SwarmJob, problems: Problems): void {
   const { plain, stop, record } = swarm;
   const stoppers =
     plain && !stop ? (swarm.populations[0].model?.variables.filter(({ stops }) => stops) ?? []) : [];
@@ -67,10 +67,10 @@ function inspectEnzymes(
 }
 
 /** The job is not a folded one. */
-export async function convertJob(job: Job, path: string, warn: Warn): Promise<Sizes> {
+export async function convertJob(job: SwarmJob, path: string, warn: Warn): Promise<Sizes> {
   const [format, place] = [formatOf(path), flagPlace('convert', path)];
   if (format !== 'xml' && format !== 'pep')
-    throw new InputError(`the name of the file to write must end in ${MODEL_ENDINGS}`, place);
+    throw new InputError(`the name of the file to write must end in ${NUMERICAL_ENDINGS}`, place);
   refuseClashes(job, [['convert', path]]);
   const [writer, mostBytes] = format === 'xml' ? [xmlWriter, MAX_MODEL_BYTES] : [pepWriter, MAX_PEP_BYTES];
   const [problems, steps] = [new Problems(warn), job.steps === MAX_COUNT ? undefined : job.steps];

@@ -1,7 +1,7 @@
 // The files of a job: each is read once, by its extension, and its text is kept for the run's record.
 import { dirname, extname, isAbsolute, join } from 'node:path';
 import { InputError, type Place, type Source } from '../model/errors.js';
-import { MAX_MODEL_BYTES, MAX_PEP_BYTES, MAX_SCENARIO_BYTES } from '../model/limits.js';
+import { ACTIVE_LIMITS, MAX_MODEL_BYTES, MAX_PEP_BYTES, MAX_SCENARIO_BYTES } from '../model/limits.js';
 import type { Model } from '../model/swarm.js';
 import type { CsvFile, CsvRequest } from './csv/csv-file.js';
 import { checkHeap, HEAP_BYTES } from './heap.js';
@@ -13,7 +13,12 @@ import type { Text } from './text.js';
 import { pagesOf } from './xml/pages.js';
 import { readXmlModel } from './xml/read-model.js';
 
-const EXTENSIONS = { xml: ['.xml', '.exml', '.pexml'], pep: ['.pep'], yaml: ['.yaml', '.yml'] };
+const EXTENSIONS = {
+  xml: ['.xml', '.exml', '.pexml'],
+  pep: ['.pep'],
+  pli: ['.pli'],
+  yaml: ['.yaml', '.yml'],
+};
 
 export type Format = keyof typeof EXTENSIONS;
 
@@ -22,7 +27,9 @@ export const formatOf = (path: string): Format | undefined =>
     EXTENSIONS[format].includes(extname(path).toLowerCase()),
   );
 
-export const MODEL_ENDINGS = [...EXTENSIONS.xml, ...EXTENSIONS.pep].join(' ');
+export const NUMERICAL_ENDINGS = [...EXTENSIONS.xml, ...EXTENSIONS.pep].join(' ');
+
+export const MODEL_ENDINGS = [NUMERICAL_ENDINGS, ...EXTENSIONS.pli].join(' ');
 
 export const SCENARIO_ENDINGS = EXTENSIONS.yaml.join(' ');
 
@@ -57,8 +64,10 @@ export class Files {
       checkHeap(`read ${path}`, source.text.length * HEAP_BYTES.perPepByte, namedAt);
       return readPepModel(source, problems);
     }
+    if (format === 'pli')
+      throw new InputError(`a population cannot be of ${path}: active membranes run on their own`, namedAt);
     if (format !== 'xml') {
-      const fix = `A model's name ends in ${MODEL_ENDINGS}${namedAt ? '' : `, and a scenario's in ${SCENARIO_ENDINGS}`}`;
+      const fix = `A model's name ends in ${namedAt ? NUMERICAL_ENDINGS : `${MODEL_ENDINGS}, and a scenario's in ${SCENARIO_ENDINGS}`}`;
       throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);
     }
     const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
@@ -70,6 +79,10 @@ export class Files {
     const model = this.#models.get(path) ?? this.#readModel(path, problems, namedAt);
     this.#models.set(path, model);
     return model;
+  }
+
+  plingua(path: string): Source {
+    return this.#source(path, ACTIVE_LIMITS.fileBytes);
   }
 
   async scenario(path: string, problems: Problems): Promise<Scenario> {

@@ -1,8 +1,10 @@
-// From a file and the flags that override it to a swarm and the length of its run.
+// From a file and the flags that override it to a system and the length of its run.
 import { fold, notFolded, obstacleIn, type Folding } from '../compiler/folding/fold.js';
 import { stopOf } from '../compiler/folding/folded-swarm.js';
+import type { ActiveSystem, Choice } from '../model/active.js';
 import { flagPlace, InputError, type Source, type Warn } from '../model/errors.js';
 import { unreadPresets } from '../model/reads.js';
+import type { Recorded } from '../model/result.js';
 import { fullName, type Model, type Swarm } from '../model/swarm.js';
 import type { CsvFile } from './csv/csv-file.js';
 import { Files, formatOf, type Stored } from './files.js';
@@ -14,20 +16,36 @@ import { EMPTY_SECTION, type Scenario } from './scenario/scenario.js';
 import { nearest } from './suggest.js';
 import { textAt } from './text.js';
 
-export interface Job {
-  readonly swarm: Swarm;
-  /** Of a plain model. */
-  readonly folding?: Folding;
+interface JobBase {
   /** The most steps to run, if anything says so. */
   readonly steps?: number;
   readonly seed: number;
-  /** Where the file asks for one. */
-  readonly precision?: Scenario['precision'];
   readonly overrides: Overrides;
   /** The pages of the file, then of the models that it names. */
   readonly sources: readonly (readonly Source[])[];
   readonly csvFiles: readonly CsvFile[];
 }
+
+export interface SwarmJob extends JobBase {
+  readonly swarm: Swarm;
+  /** Of a plain model. */
+  readonly folding?: Folding;
+  /** Where the file asks for one. */
+  readonly precision?: Scenario['precision'];
+}
+
+export interface ActiveJob extends JobBase {
+  readonly system: ActiveSystem;
+  readonly choice: Choice;
+}
+
+export type Job = SwarmJob | ActiveJob;
+
+export const isActive = (job: Job): job is ActiveJob => 'system' in job;
+
+/** Active membranes record their number after every step. */
+export const recordedBy = (job: Job): Recorded =>
+  isActive(job) ? { record: { values: [{ name: 'membranes' }], traces: [] }, populations: [] } : job.swarm;
 
 function scenarioOfModel(model: Model, path: string): Scenario {
   const name = textAt('replica', flagPlace('the model', path));
@@ -59,7 +77,7 @@ async function loadPlain(
   model: Model,
   overrides: Overrides,
   asReplica: () => Promise<Swarm>,
-): Promise<Pick<Job, 'swarm' | 'folding'>> {
+): Promise<Pick<SwarmJob, 'swarm' | 'folding'>> {
   const { variables, programs } = model;
   const flag = overrides.randomize ? '--randomize' : overrides.fold === false ? '--no-fold' : undefined;
   const obstacle = flag ? `there is ${flag}` : obstacleIn(model);
@@ -80,17 +98,24 @@ async function loadPlain(
 }
 
 /** They may come in one object with all other flags. */
-function onlyOverrides({ steps, seed, replicas, randomize, fold, set }: Overrides): Overrides {
-  return { steps, seed, replicas, randomize, fold, set };
+function onlyOverrides({ steps, seed, replicas, randomize, fold, set, choice }: Overrides): Overrides {
+  return { steps, seed, replicas, randomize, fold, set, choice };
 }
 
-async function readJob(
+async function readSwarmJob(
   path: string,
   overrides: Overrides,
   problems: Problems,
   stored?: Stored,
-): Promise<Job> {
+): Promise<SwarmJob> {
   const [files, { warn }] = [new Files(stored), problems];
+  if (overrides.choice)
+    problems.add(
+      new InputError(
+        'only active membranes have conflicts to settle',
+        flagPlace('--choice', overrides.choice),
+      ),
+    );
   const isScenario = formatOf(path) === 'yaml';
   const scenario = isScenario
     ? await files.scenario(path, problems)
@@ -129,13 +154,26 @@ async function readJob(
 /** Its error holds all that was found wrong. */
 export function loadJob(path: string, overrides: Overrides, warn: Warn, stored?: Stored): Promise<Job> {
   const problems = new Problems(warn);
-  return problems.settle(() => readJob(path, overrides, problems, stored));
+  return problems.settle<Job>(async () => {
+    if (formatOf(path) !== 'pli') return readSwarmJob(path, overrides, problems, stored);
+    const { readActiveJob } = await import('./load-active.js');
+    return readActiveJob(new Files(stored).plingua(path), onlyOverrides(overrides), problems);
+  });
+}
+
+/** For what only numerical systems can do. */
+export function asSwarmJob(job: Job, what: string): SwarmJob {
+  if (!isActive(job)) return job;
+  throw new InputError(
+    `${what} is for numerical systems, and ${job.sources[0][0].name} has active membranes`,
+  );
 }
 
 const OWN_LENGTHS = {
   yaml: ', or add "steps" or "stop" to the file',
   xml: ', or add <cycles> to the file',
   pep: '',
+  pli: '',
 };
 
 export function stepsOf({ steps, sources: [file] }: Job): number {

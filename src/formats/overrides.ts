@@ -1,4 +1,5 @@
 // The flags that change what a file says.
+import type { Choice } from '../model/active.js';
 import { InputError, type Warn } from '../model/errors.js';
 import { MAX_COUNT } from '../model/limits.js';
 import { findPopulation } from './scenario/names.js';
@@ -16,6 +17,7 @@ export interface Overrides {
   readonly fold?: boolean;
   /** Each is NAME=VALUE. */
   readonly set?: readonly string[];
+  readonly choice?: Choice;
 }
 
 function splitAtEquals(whole: Text): Entry | undefined {

@@ -50,8 +50,10 @@ export interface LoadOptions {
   /** A number, or one for each population that is named. */
   replicas?: number | Record<string, number>;
   randomize?: boolean;
-  /** Initial values. */
+  /** Initial values, or the globals of a P-Lingua file. */
   set?: Record<string, Formula>;
+  /** How active membranes settle conflicts. */
+  choice?: 'first' | 'random';
 }
 
 /** Where a system runs. With neither `agents` nor `cluster`, that is in this process. */
@@ -84,7 +86,9 @@ export interface RunOptions extends OpenOptions {
   digest?: boolean;
   /** A folder for run.json, record.csv, traces.csv and report.html. */
   out?: string;
-  /** A .csv or .arrow file for every replica's final values. */
+  /** A run with more active membranes than this fails. */
+  maxMembranes?: number;
+  /** A .csv or .arrow file for every replica's final values, or every membrane's objects. */
   state?: string;
   stateVariables?: readonly string[];
 }
@@ -106,9 +110,14 @@ export interface Result {
   precision: Precision;
   agents: number;
   lostAgents: readonly string[];
-  /** By `membrane.variable`: all of a plain model's, or the skin's. */
+  /** By `membrane.variable`: all of a plain model's, or the skin's. Active membranes leave these two empty. */
   values: Record<string, number>;
   populations: Record<string, { count: number; variables: Record<string, Statistics> }>;
+  /** Only of active membranes: the counts by object, and the membranes with the skin among them. */
+  environment?: Record<string, number>;
+  skin?: Record<string, number>;
+  membranes?: number;
+  peakMembranes?: number;
   digest?: string;
   timing: {
     totalSeconds: number;
@@ -151,5 +160,6 @@ export interface System {
   /** Of reading its files, each as `file:line:column: message`. */
   readonly warnings: readonly string[];
   run(options?: RunOptions): Promise<Result>;
+  /** Of a numerical system. */
   open(options?: OpenOptions): Promise<Simulation>;
 }

@@ -1,5 +1,6 @@
 // What a caller gets: only what we promise, with its arguments checked and its errors located.
 import type { Stored } from '../formats/files.js';
+import { isActive } from '../formats/load.js';
 import { InputError, RunError, type Notice } from '../model/errors.js';
 import { describePlace, lineAndColumn } from '../report/diagnostics.js';
 import { nonFiniteWarnings } from '../report/text.js';
@@ -63,7 +64,7 @@ export async function systemOf(path: string, options: LoadOptions, stored?: Stor
     stored,
   );
   return {
-    steps: inner.job.steps,
+    steps: isActive(inner.job) ? inner.job.overrides.steps : inner.job.steps,
     warnings: notices.map(located),
     run: (given = {}) =>
       guarded(() => {

@@ -1,14 +1,23 @@
 // A system and its runs, for the library and the command alike. The command has more options than we promise.
 import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
 import type { Stored } from '../formats/files.js';
-import { loadJob, stepsOf, type Job } from '../formats/load.js';
+import {
+  asSwarmJob,
+  isActive,
+  loadJob,
+  recordedBy,
+  stepsOf,
+  type ActiveJob,
+  type Job,
+  type SwarmJob,
+} from '../formats/load.js';
 import type { Overrides } from '../formats/overrides.js';
 import type { Cluster } from '../model/cluster.js';
-import { InputError, type Warn } from '../model/errors.js';
-import type { RunResult } from '../model/result.js';
+import { flagPlace, InputError, type Warn } from '../model/errors.js';
+import type { AnyResult } from '../model/result.js';
 import { resultObject } from '../report/json.js';
-import { Outputs, type OutputPaths } from '../run/outputs.js';
-import { runJob, type RunOptions as JobOptions } from '../run/run-job.js';
+import { Outputs, type FinalReader, type OutputPaths } from '../run/outputs.js';
+import { runActive, runSwarm, type RunOptions as JobOptions } from '../run/run-job.js';
 import type { OpenOptions, Result, RunOptions } from './api.js';
 import type { OpenSimulation } from './open-simulation.js';
 import { recordListener } from './records.js';
@@ -22,13 +31,34 @@ export interface CommandOptions
   /** Takes the text of each step. A plain model must not be folded. */
   readonly onTrace?: (text: string) => void;
   /** The result comes before the files, so that a full disk does not take it along. */
-  readonly onResult?: (result: RunResult, totalSeconds: number) => void;
+  readonly onResult?: (result: AnyResult, totalSeconds: number) => void;
 }
 
 async function clusterOf({ cluster, agents }: OpenOptions): Promise<Cluster | undefined> {
   if (cluster === undefined) return undefined;
   if (agents !== undefined) throw new InputError('"agents" and "cluster" cannot be used together');
   return (await import('../formats/cluster/read-cluster.js')).loadCluster(cluster);
+}
+
+type Run = (
+  options: JobOptions & { onFinished: (reader: FinalReader) => Promise<void> },
+) => Promise<AnyResult>;
+
+async function swarmRun(job: SwarmJob, { onTrace, maxMembranes }: RunOptions & CommandOptions): Promise<Run> {
+  if (maxMembranes !== undefined)
+    throw new InputError('only active membranes divide', flagPlace('--max-membranes', String(maxMembranes)));
+  const tracer = onTrace && new (await import('../run/trace.js')).Tracer(job.swarm, onTrace);
+  return (options) =>
+    runSwarm({ ...job, swarm: tracer?.swarm ?? job.swarm }, { ...options, watch: tracer?.watch });
+}
+
+async function activeRun(
+  job: ActiveJob,
+  { onTrace, precision, onNotice }: RunOptions & CommandOptions,
+): Promise<Run> {
+  if (precision === 'f32') onNotice?.('the precision has no effect: active membranes count in whole numbers');
+  const tracer = onTrace && new (await import('../run/active-trace.js')).ActiveTracer(job.system, onTrace);
+  return (options) => runActive(job, { ...options, watch: tracer?.watch });
 }
 
 export class LoadedSystem {
@@ -40,38 +70,35 @@ export class LoadedSystem {
 
   async run(options: RunOptions & CommandOptions): Promise<Result> {
     const { job } = this;
-    const { startMs = performance.now(), onRecord, onTrace, onResult } = options;
+    const { startMs = performance.now(), onRecord, onResult } = options;
     // A run that cannot be is refused before any folder is made.
     stepsOf(job);
     const cluster = await clusterOf(options);
-    const tracer = onTrace && new (await import('../run/trace.js')).Tracer(job.swarm, onTrace);
+    const run = await (isActive(job) ? activeRun(job, options) : swarmRun(job, options));
     const outputs = await Outputs.prepare(job, options);
     const { folder, timeline } = outputs;
-    const listeners = [folder?.append.bind(folder), onRecord && recordListener(job.swarm, onRecord)].filter(
-      (each) => each !== undefined,
-    );
+    const listeners = [
+      folder?.append.bind(folder),
+      onRecord && recordListener(recordedBy(job), onRecord),
+    ].filter((each) => each !== undefined);
     let checkpoints: CheckpointOptions | undefined;
     let totalSeconds = 0;
     try {
       checkpoints = await options.openCheckpoints?.(outputs, cluster);
-      const result = await runJob(
-        { ...job, swarm: tracer?.swarm ?? job.swarm },
-        {
-          ...options,
-          cluster,
-          checkpoints,
-          timeline: timeline?.spans,
-          watch: tracer?.watch,
-          onBegin: folder?.begin.bind(folder),
-          onRecords:
-            listeners.length > 0 ? (rows) => listeners.forEach((listener) => listener(rows)) : undefined,
-          onFinished(coordinator, finished) {
-            totalSeconds = (performance.now() - startMs) / 1000;
-            onResult?.(finished, totalSeconds);
-            return outputs.write(coordinator, finished, totalSeconds, options.onNotice);
-          },
+      const result = await run({
+        ...options,
+        cluster,
+        checkpoints,
+        timeline: timeline?.spans,
+        onBegin: folder?.begin.bind(folder),
+        onRecords:
+          listeners.length > 0 ? (rows) => listeners.forEach((listener) => listener(rows)) : undefined,
+        onFinished(reader) {
+          totalSeconds = (performance.now() - startMs) / 1000;
+          onResult?.(reader.result, totalSeconds);
+          return outputs.write(reader, totalSeconds, options.onNotice);
         },
-      );
+      });
       return resultObject(result, totalSeconds);
     } finally {
       folder?.close();
@@ -81,6 +108,9 @@ export class LoadedSystem {
 
   async open(options: OpenOptions): Promise<OpenSimulation> {
     const { OpenSimulation } = await import('./open-simulation.js');
-    return OpenSimulation.open(this.job, { ...options, cluster: await clusterOf(options) });
+    return OpenSimulation.open(asSwarmJob(this.job, 'open'), {
+      ...options,
+      cluster: await clusterOf(options),
+    });
   }
 }

@@ -1,15 +1,16 @@
 // A system that is held open: its variables by name, between steps.
-import { HeldRun } from '../../coordinator/held-run.js';
+import { HeldRun } from '../../coordinator/swarm/held-run.js';
 import { checkLength } from '../formats/length.js';
-import type { Job } from '../formats/load.js';
+import type { SwarmJob } from '../formats/load.js';
 import { reportedNames, type Located, type SwarmNames } from '../formats/scenario/names.js';
 import { flagText, quote } from '../formats/text.js';
 import { InputError, RunError } from '../model/errors.js';
 import { MAX_COUNT } from '../model/limits.js';
 import { counted } from '../report/format.js';
-import { asInputError, precisionOf, startAgents, type RunOptions } from '../run/run-job.js';
-import { Breather, systemClock } from '../timing/clock.js';
-import { Communicator } from '../wire/communicator.js';
+import { connect } from '../run/agents.js';
+import type { RunOptions } from '../run/run-job.js';
+import { asInputError, precisionOf } from '../run/settings.js';
+import { Breather } from '../timing/clock.js';
 import type { Simulation } from './api.js';
 
 const isNumbers = (value: unknown): value is ArrayLike<number> =>
@@ -29,27 +30,22 @@ export class OpenSimulation implements Simulation {
   #failure: RunError | undefined;
 
   private constructor(
-    private readonly job: Job,
+    private readonly job: SwarmJob,
     private readonly run: HeldRun,
     private readonly end: () => Promise<void>,
   ) {
     this.#names = reportedNames(job.swarm);
   }
 
-  static async open(job: Job, options: RunOptions): Promise<OpenSimulation> {
+  static async open(job: SwarmJob, options: RunOptions): Promise<OpenSimulation> {
     const precision = precisionOf(job, options);
-    const group = await startAgents(options);
-    const communicator = new Communicator(group, 'typed', systemClock);
-    const end = (): Promise<void> => {
-      communicator.close();
-      return group.close();
-    };
+    const { communicator, end } = await connect(options);
     try {
       const placement = { ...options, backend: options.backend ?? 'auto', steps: MAX_COUNT };
       return new OpenSimulation(job, await HeldRun.open(communicator, job.swarm, precision, placement), end);
     } catch (error) {
       await end();
-      throw asInputError(error, job.swarm, precision, options);
+      throw asInputError(error, job, options);
     }
   }
 

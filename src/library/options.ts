@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { BACKEND_NAMES } from '../backends/partition.js';
 import type { Overrides } from '../formats/overrides.js';
 import { suggest } from '../formats/suggest.js';
+import { CHOICES } from '../model/active.js';
 import { InputError } from '../model/errors.js';
 import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
 import { formatExact } from '../report/format.js';
@@ -43,6 +44,7 @@ export const OPTIONS = {
     ),
     randomize: flag,
     set: v.pipe(object, v.record(v.string(), formula)),
+    choice: v.picklist(CHOICES, CHOICES.join(' or ')),
   },
   open: OPEN,
   step: { signal },
@@ -52,6 +54,7 @@ export const OPTIONS = {
     onProgress: callback,
     onRecord: callback,
     digest: flag,
+    maxMembranes: whole(1, Number.MAX_SAFE_INTEGER),
     out: path,
     state: path,
     stateVariables: v.pipe(v.array(v.string('a name'), 'a list of names'), v.minLength(1, 'a list of names')),
@@ -68,7 +71,7 @@ export function checkArgument(name: string, schema: v.GenericSchema, value: unkn
 export const ARGUMENTS = {
   path: v.union([path, v.instance(URL)], 'a path or a file URL'),
   text: v.string('a text'),
-  format: v.picklist(['xml', 'pep', 'yaml'], 'xml, pep or yaml'),
+  format: v.picklist(['xml', 'pep', 'pli', 'yaml'], 'xml, pep, pli or yaml'),
   object,
   steps: whole(0, MAX_COUNT),
 };

@@ -1,9 +1,8 @@
 // The rows of a run's records, by name.
-import type { RecordRow } from '../model/result.js';
-import type { Swarm } from '../model/swarm.js';
+import type { Recorded, RecordRow } from '../model/result.js';
 import type * as api from './api.js';
 
-function named({ record, populations }: Swarm, { step, values, traces }: RecordRow): api.RecordRow {
+function named({ record, populations }: Recorded, { step, values, traces }: RecordRow): api.RecordRow {
   return {
     step,
     values: Object.fromEntries((record?.values ?? []).map(({ name }, rank) => [name, values[rank]])),
@@ -24,14 +23,14 @@ function named({ record, populations }: Swarm, { step, values, traces }: RecordR
 
 /** A recovery gives the rows again from the first, and those are passed over. */
 export function recordListener(
-  swarm: Swarm,
+  recorded: Recorded,
   onRecord: (row: api.RecordRow) => void,
 ): (rows: readonly RecordRow[]) => void {
   let lastStep = -1;
   return (rows) => {
     for (const row of rows.filter(({ step }) => step > lastStep)) {
       lastStep = row.step;
-      onRecord(named(swarm, row));
+      onRecord(named(recorded, row));
     }
   };
 }

@@ -66,8 +66,18 @@ export class InterruptError extends Error {}
 /** A node of a cluster did not start. */
 export class NodeError extends RunError {}
 
-/** The swarm is too big for the device or the host. */
+/** The system is too big for the device or the host. */
 export class CapacityError extends RunError {}
+
+/** A count went past what can be held. An agent knows only the object's index, and the coordinator names it. */
+export class OverflowError extends RunError {
+  constructor(
+    readonly object: number,
+    readonly limit: number,
+  ) {
+    super(`a count is past ${limit}`);
+  }
+}
 
 /** The backend that was asked for cannot be had. */
 export class NoDeviceError extends RunError {}

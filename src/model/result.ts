@@ -1,8 +1,8 @@
 // What a run gives.
 import type { Breakdown } from '../timing/breakdown.js';
-import type { Precision } from './swarm.js';
+import type { Precision, Trace } from './swarm.js';
 
-export type Ending = 'steps' | 'stop' | 'interrupted';
+export type Ending = 'steps' | 'stop' | 'halted' | 'interrupted';
 
 export interface RecordRow {
   readonly step: number;
@@ -55,14 +55,26 @@ export interface PopulationResult {
   readonly variables: ReadonlyMap<string, Statistics>;
 }
 
-export interface FinalState {
+export interface FinalValues {
   /** By full name: the skin's variables, or all those of a plain model. */
   readonly values: ReadonlyMap<string, number>;
   readonly populations: readonly PopulationResult[];
+  /** The scenario's recorded values after the last step. */
+  readonly recorded: ReadonlyMap<string, number>;
   readonly digest?: string;
 }
 
-export interface RunResult extends FinalState {
+export interface FinalMembranes {
+  /** By the objects' names, in their natural order. */
+  readonly environment: ReadonlyMap<string, number>;
+  readonly skin: ReadonlyMap<string, number>;
+  /** The skin is one of them. */
+  readonly membranes: number;
+  readonly peakMembranes: number;
+  readonly digest?: string;
+}
+
+export interface RunResult {
   readonly steps: number;
   readonly ended: Ending;
   readonly backend: string;
@@ -73,9 +85,22 @@ export interface RunResult extends FinalState {
   readonly lost: readonly string[];
   /** Devices that round differently had a part in it. */
   readonly isMixed: boolean;
-  /** The scenario's recorded values after the last step. */
-  readonly recorded: ReadonlyMap<string, number>;
-  /** In the skin and in all replicas together. */
+  /** In the skin and in all replicas together. Of active membranes, the rules. */
   readonly programCount: number;
   readonly time: SteppingTime;
+}
+
+export type SwarmResult = RunResult & FinalValues;
+
+export type ActiveResult = RunResult & FinalMembranes;
+
+export type AnyResult = SwarmResult | ActiveResult;
+
+/** The names in a run's records. */
+export interface Recorded {
+  readonly record?: {
+    readonly values: readonly { readonly name: string }[];
+    readonly traces: readonly Trace[];
+  };
+  readonly populations: readonly { readonly name: string }[];
 }

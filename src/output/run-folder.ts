@@ -3,25 +3,26 @@ import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { Job } from '../formats/load.js';
+import { isActive, recordedBy, type Job } from '../formats/load.js';
 import { flagPlace, InputError, type Source } from '../model/errors.js';
 import { MAX_EMBEDDED_CHARACTERS } from '../model/limits.js';
-import type { RecordRow, RunResult, StatePiece } from '../model/result.js';
+import type { AnyResult, Recorded, RecordRow, StatePiece } from '../model/result.js';
 import type { Trace } from '../model/swarm.js';
 import { RELEASE } from '../package.js';
 import { formatExact } from '../report/format.js';
 import { RecordSeries } from '../report/html/record-series.js';
-import { formatJson, resultObject } from '../report/json.js';
+import { formatJson, printedObject } from '../report/json.js';
 import { csvHeader } from './csv.js';
 import { prepareToWrite, writeWhole, writing } from './files.js';
 import { lockFolder } from './lock.js';
 
 /** The flags that changed the model, and that no result reports, as they would be typed again. */
-const modelArguments = ({ replicas = [], randomize, fold, set = [] }: Job['overrides']): string[] => [
+const modelArguments = ({ replicas = [], randomize, fold, set = [], choice }: Job['overrides']): string[] => [
   ...replicas.flatMap((text) => ['--replicas', text]),
   ...(randomize ? ['--randomize'] : []),
   ...(fold === false ? ['--no-fold'] : []),
   ...set.flatMap((text) => ['--set', text]),
+  ...(choice ? ['--choice', choice] : []),
 ];
 
 function describeFile(pages: readonly Source[]): object {
@@ -54,6 +55,7 @@ class GrowingFile {
 
 export class RunFolder {
   readonly #job: Job;
+  readonly #recorded: Recorded;
   readonly #resultPath: string;
   readonly #reportPath: string;
   readonly #record: GrowingFile;
@@ -65,13 +67,16 @@ export class RunFolder {
 
   constructor(path: string, job: Job) {
     this.#job = job;
+    this.#recorded = recordedBy(job);
     this.#resultPath = join(path, 'run.json');
     this.#reportPath = join(path, 'report.html');
-    this.#series = new RecordSeries(job.swarm);
+    this.#series = new RecordSeries(this.#recorded);
     this.#record = new GrowingFile(join(path, 'record.csv'));
     this.#traces = new GrowingFile(join(path, 'traces.csv'));
     this.#traceLabels = [
-      ...new Set(job.swarm.record?.traces.flatMap(({ variables }) => variables.map(({ label }) => label))),
+      ...new Set(
+        this.#recorded.record?.traces.flatMap(({ variables }) => variables.map(({ label }) => label)),
+      ),
     ];
     for (const each of this.paths) prepareToWrite(each, flagPlace('--out', path));
   }
@@ -102,15 +107,15 @@ export class RunFolder {
     this.#closeFiles();
     for (const path of [this.#resultPath, this.#reportPath])
       writing(path, () => rmSync(path, { force: true }));
-    this.#series = new RecordSeries(this.#job.swarm);
+    this.#series = new RecordSeries(this.#recorded);
     this.#record.append(
-      csvHeader(['step', ...(this.#job.swarm.record?.values ?? []).map(({ name }) => name)]),
+      csvHeader(['step', ...(this.#recorded.record?.values ?? []).map(({ name }) => name)]),
     );
     this.#traces.append(csvHeader(['step', 'population', 'id', ...this.#traceLabels]));
   }
 
   append(rows: readonly RecordRow[]): void {
-    const traces = this.#job.swarm.record?.traces ?? [];
+    const traces = this.#recorded.record?.traces ?? [];
     this.#series.append(rows);
     this.#record.append(
       rows.map(({ step, values }) => `${[step, ...values].map(formatExact).join()}\n`).join(''),
@@ -122,7 +127,7 @@ export class RunFolder {
   }
 
   #traceLines({ step, traces }: RecordRow, { population, replicas, variables }: Trace): string[] {
-    const { name } = this.#job.swarm.populations[population];
+    const { name } = this.#recorded.populations[population];
     const positions = new Map(variables.map(({ label }, position) => [label, position]));
     return replicas.map((id, rank) => {
       const cells = this.#traceLabels.map((label) => {
@@ -135,11 +140,15 @@ export class RunFolder {
     });
   }
 
-  async finish(result: RunResult, totalSeconds: number): Promise<void> {
-    const { sources, csvFiles, seed, overrides } = this.#job;
+  async finish(result: AnyResult, totalSeconds: number): Promise<void> {
+    const job = this.#job;
+    const { sources, csvFiles, seed, overrides } = job;
     const { backend, precision, devices, isMixed } = result;
     // --steps would turn a model's stop variable off, and a run that it ended needs no length.
-    const length = result.ended === 'stop' && this.#job.swarm.plain ? [] : ['--steps', String(result.steps)];
+    const isSelfEnded = isActive(job)
+      ? result.ended === 'halted'
+      : result.ended === 'stop' && job.swarm.plain;
+    const length = isSelfEnded ? [] : ['--steps', String(result.steps)];
     const repeat = {
       release: RELEASE,
       exact: !isMixed,
@@ -151,11 +160,9 @@ export class RunFolder {
         sources[0][0].name,
         ...modelArguments(overrides),
         ...length,
-        '--seed',
-        String(seed),
-        ...(backend === 'mixed' ? ['--allow-mixed'] : ['--backend', backend]),
-        '--precision',
-        precision,
+        ...(isActive(job) && job.choice !== 'random' ? [] : ['--seed', String(seed)]),
+        ...(backend !== 'mixed' ? ['--backend', backend] : isMixed ? ['--allow-mixed'] : []),
+        ...(isActive(job) ? [] : ['--precision', precision]),
       ],
       devices,
       files: [
@@ -164,18 +171,16 @@ export class RunFolder {
       ],
     };
     await writeWhole(this.#resultPath, (write) =>
-      write(formatJson({ ...resultObject(result, totalSeconds), repeat })),
+      write(formatJson({ ...printedObject(result, totalSeconds), repeat })),
     );
   }
 
-  /** `sample` gives some replicas of a population. */
+  /** `samples` are some replicas of each population. */
   async writeReport(
-    result: RunResult,
+    result: AnyResult,
     totalSeconds: number,
-    sample: (population: number) => Promise<StatePiece[]>,
+    samples: readonly StatePiece[][],
   ): Promise<void> {
-    const samples: StatePiece[][] = [];
-    for (const population of result.populations.keys()) samples.push(await sample(population));
     const { runPage } = await import('../report/html/run-page.js');
     const page = runPage(this.#job.sources[0][0].name, result, totalSeconds, this.#series, samples);
     await writeWhole(this.#reportPath, (write) => write(page));

@@ -1,19 +1,27 @@
 // The final state in Arrow's IPC file format: a record batch for each piece.
 import {
   AsyncByteQueue,
+  Dictionary,
   Field,
   Float32,
   Float64,
+  Int8,
+  Int32,
   Int64,
   makeData,
   RecordBatch,
   RecordBatchFileWriter,
   Schema,
   Struct,
+  Utf8,
+  vectorFromArray,
+  type Data,
 } from 'apache-arrow';
 import { FLOAT_ARRAYS } from '../backends/partition.js';
+import { chargeOfKind, labelOfKind } from '../model/active.js';
 import type { StatePiece } from '../model/result.js';
 import type { Precision } from '../model/swarm.js';
+import { CHARGE_NUMBERS, MEMBRANE_COLUMNS, type WriteMembranes } from './membrane-rows.js';
 
 /** The library's own queue would hold all that the disk has not yet taken. */
 class Sink extends AsyncByteQueue {
@@ -26,7 +34,7 @@ class Sink extends AsyncByteQueue {
   }
 }
 
-export async function writeStateArrow(
+export async function writeReplicas(
   write: (bytes: Uint8Array) => void,
   names: readonly string[],
   pieces: AsyncIterable<StatePiece>,
@@ -48,3 +56,38 @@ export async function writeStateArrow(
   }
   writer.finish();
 }
+
+export const writeMembranes: WriteMembranes = async (write, system, batches) => {
+  const [whole, small] = [new Int64(), new Int8()];
+  const [labels, names] = [system.labels, [...system.objects, '']].map((texts) => ({
+    type: new Dictionary(new Utf8(), new Int32()),
+    dictionary: vectorFromArray(texts, new Utf8()),
+  }));
+  const types = [whole, whole, labels.type, small, names.type, whole];
+  const schema = new Schema(
+    MEMBRANE_COLUMNS.map((name, rank) => new Field(name, types[rank], name === 'parent')),
+  );
+  const writer = new RecordBatchFileWriter().reset(new Sink(write), schema);
+  for await (const { membranes, parents, kinds, objects, counts } of batches) {
+    const { length } = membranes;
+    const wholes = (values: number[], nulls = {}): Data =>
+      makeData({ type: whole, length, data: BigInt64Array.from(values, BigInt), ...nulls });
+    // The skin is a batch of its own.
+    const noParents =
+      parents[0] < 0 ? { nullCount: length, nullBitmap: new Uint8Array(Math.ceil(length / 8)) } : {};
+    const children = [
+      wholes(membranes),
+      wholes(parents, noParents),
+      makeData({ ...labels, length, data: Int32Array.from(kinds, labelOfKind) }),
+      makeData({
+        type: small,
+        length,
+        data: Int8Array.from(kinds, (kind) => CHARGE_NUMBERS[chargeOfKind(kind)]),
+      }),
+      makeData({ ...names, length, data: new Int32Array(objects) }),
+      wholes(counts),
+    ];
+    writer.write(new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length, children })));
+  }
+  writer.finish();
+};

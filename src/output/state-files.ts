@@ -6,18 +6,7 @@ import { flagPlace, InputError } from '../model/errors.js';
 import type { StatePiece } from '../model/result.js';
 import { fullName, type Precision, type Swarm } from '../model/swarm.js';
 import { prepareToWrite, writeWhole } from './files.js';
-
-type WriteState = (
-  write: (piece: string | Uint8Array) => void,
-  names: readonly string[],
-  pieces: AsyncIterable<StatePiece>,
-  precision: Precision,
-) => Promise<void>;
-
-const WRITERS = new Map<string, () => Promise<WriteState>>([
-  ['.csv', async () => (await import('./state-csv.js')).writeStateCsv],
-  ['.arrow', async () => (await import('./state-arrow.js')).writeStateArrow],
-]);
+import { stateWritersFor } from './state-writers.js';
 
 interface StateFile {
   readonly path: string;
@@ -49,14 +38,12 @@ function columnsOf(names: SwarmNames, wanted?: readonly string[]): number[][] {
 
 export class StateFiles {
   readonly #files: readonly StateFile[];
-  readonly #loadWriter: () => Promise<WriteState>;
+  readonly #loadWriters: ReturnType<typeof stateWritersFor>;
 
   constructor(path: string, swarm: Swarm, variables?: readonly string[]) {
     const [place, extension, names] = [flagPlace('--state', path), extname(path), reportedNames(swarm)];
-    const loadWriter = WRITERS.get(extension.toLowerCase());
-    if (!loadWriter) throw new InputError('the name of the file must end in .csv or .arrow', place);
+    this.#loadWriters = stateWritersFor(path);
     if (names.populations.length === 0) throw new InputError('the scenario has no replicas to write', place);
-    this.#loadWriter = loadWriter;
     this.#files = columnsOf(names, variables).flatMap((columns, population, { length }) => {
       const own = names.populations[population];
       const file = {
@@ -78,8 +65,8 @@ export class StateFiles {
     precision: Precision,
     read: (population: number, columns: Uint32Array) => AsyncIterable<StatePiece>,
   ): Promise<void> {
-    const writeState = await this.#loadWriter();
+    const { writeReplicas } = await this.#loadWriters();
     for (const { path, population, columns, names } of this.#files)
-      await writeWhole(path, (write) => writeState(write, names, read(population, columns), precision));
+      await writeWhole(path, (write) => writeReplicas(write, names, read(population, columns), precision));
   }
 }

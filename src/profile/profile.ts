@@ -68,6 +68,8 @@ export interface Forecast {
   readonly coordinatorSecondsPerNode: number;
   /** Null, if it never does. */
   readonly secondNodePaysFromReplicas: number | null;
+  /** Likewise for active membranes, at their peak. */
+  readonly secondNodePaysFromMembranes?: number | null;
   readonly predictions: readonly Prediction[];
 }
 
@@ -76,6 +78,8 @@ export interface Profile {
   readonly backend: string;
   readonly precision: Precision;
   readonly replicas: number;
+  /** Of active membranes, which have no replicas. */
+  readonly peakMembranes?: number;
   readonly repeats: number;
   /** A row of n agents has the first n. */
   readonly agents: readonly ProfiledAgent[];

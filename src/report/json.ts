@@ -1,19 +1,36 @@
 // The object of `--json`. Its fields are a promise to users' scripts.
 import type { Result } from '../library/api.js';
-import type { RunResult } from '../model/result.js';
+import type { AnyResult, RunResult } from '../model/result.js';
 import { meanOf, phasesOf } from '../timing/breakdown.js';
 
 export const programsPerSecond = ({ programCount, steps, time }: RunResult): number =>
   steps <= time.firstStep ? 0 : (programCount * (steps - time.firstStep)) / time.seconds;
 
-export function resultObject(result: RunResult, totalSeconds: number): Result {
-  const { steps, ended, backend, precision, devices, digest, time } = result;
+function finalFields(
+  result: AnyResult,
+): Pick<Result, 'values' | 'populations' | 'environment' | 'skin' | 'membranes' | 'peakMembranes'> {
+  if ('membranes' in result) {
+    const [environment, skin] = [result.environment, result.skin].map((counts) => Object.fromEntries(counts));
+    return {
+      values: {},
+      populations: {},
+      environment,
+      skin,
+      membranes: result.membranes,
+      peakMembranes: result.peakMembranes,
+    };
+  }
   const populations = result.populations.map(({ name, count, variables }) => {
     const entries = [...variables].map(
       ([variable, { min, mean, max, nonFinite }]) => [variable, { min, mean, max, nonFinite }] as const,
     );
     return [name, { count, variables: Object.fromEntries(entries) }] as const;
   });
+  return { values: Object.fromEntries(result.values), populations: Object.fromEntries(populations) };
+}
+
+export function resultObject(result: AnyResult, totalSeconds: number): Result {
+  const { steps, ended, backend, precision, devices, digest, time } = result;
   return {
     format: 1,
     steps,
@@ -22,8 +39,7 @@ export function resultObject(result: RunResult, totalSeconds: number): Result {
     precision,
     agents: devices.length,
     lostAgents: result.lost,
-    values: Object.fromEntries(result.values),
-    populations: Object.fromEntries(populations),
+    ...finalFields(result),
     digest,
     timing: {
       totalSeconds,
@@ -39,6 +55,12 @@ export function resultObject(result: RunResult, totalSeconds: number): Result {
     },
   };
 }
+
+/** The library's type has `values` and `populations` in any result. What is printed has them only where they apply. */
+export const printedObject = (result: AnyResult, totalSeconds: number): object => ({
+  ...resultObject(result, totalSeconds),
+  ...('membranes' in result && { values: undefined, populations: undefined }),
+});
 
 export function formatJson(object: object): string {
   const spellOut = (_: string, value: unknown): unknown =>

@@ -36,10 +36,21 @@ const phaseCells = (phases: Breakdown, per = 1): string[] =>
 
 const bytesOf = ({ bytesUp, bytesDown }: Timed): number => bytesUp + bytesDown;
 
-export function headingOf({ file, replicas, precision, backend, agents, repeats }: Profile): string {
+export function headingOf({
+  file,
+  replicas,
+  peakMembranes,
+  precision,
+  backend,
+  agents,
+  repeats,
+}: Profile): string {
+  const size = peakMembranes
+    ? `up to ${counted(peakMembranes, 'membrane')}`
+    : `${counted(replicas, 'replica')} in ${precision}`;
   const devices = [...new Set(agents.map(({ device }) => device))].join('; ');
   const runs = repeats === 1 ? 'One run of each' : `Medians of ${repeats} runs`;
-  return `${file}: ${counted(replicas, 'replica')} in ${precision} on ${backend} (${devices}). ${runs}, after a warm-up.`;
+  return `${file}: ${size} on ${backend} (${devices}). ${runs}, after a warm-up.`;
 }
 
 export const stepTable = ({ rows }: Profile): Table => ({
@@ -178,23 +189,24 @@ function boundOf({ phases }: Row): { what: string; share: number; serializing: n
 
 /** What was measured, and then what is predicted. */
 export function verdictOf(profile: Profile): [string, string] {
-  const { rows, predicted, replicas } = profile;
+  const { rows, predicted, peakMembranes } = profile;
+  const [size, unit] = peakMembranes ? [peakMembranes, 'membrane'] : [profile.replicas, 'replica'];
   const own = rows.filter(({ codec }) => codec === predicted.codec);
   const row = own.findLast(({ shared }) => shared.length === 0) ?? own[0];
   const { what, share, serializing } = boundOf(row);
   const aside = what === 'serialization' ? '' : `, and serialization takes ${formatPercent(serializing)}`;
 
-  const { predictions, secondNodePaysFromReplicas: from } = predicted;
+  const { predictions, secondNodePaysFromMembranes: from = predicted.secondNodePaysFromReplicas } = predicted;
   const shortest = Math.min(...predictions.map(({ stepSeconds }) => stepSeconds));
   const best = predictions.find(({ stepSeconds }) => stepSeconds <= NEAR_BEST * shortest) ?? predictions[0];
   const pays =
     from === null
       ? 'a second node does not pay at any size'
-      : `a second node pays from about ${counted(from, 'replica')}`;
+      : `a second node pays from about ${counted(from, unit)}`;
   const gain =
     best.speedUp < NEAR_BEST
-      ? `with ${formatCount(replicas)}, stay on one`
-      : `with ${formatCount(replicas)}, ${formatCount(best.nodes)} nodes take ${formatSeconds(best.stepSeconds)} a step (${formatRatio(best.speedUp)})${best === predictions.at(-1) ? '' : ', and more gain little'}`;
+      ? `with ${formatCount(size)}, stay on one`
+      : `with ${formatCount(size)}, ${formatCount(best.nodes)} nodes take ${formatSeconds(best.stepSeconds)} a step (${formatRatio(best.speedUp)})${best === predictions.at(-1) ? '' : ', and more gain little'}`;
   const doubts = doubtsOf(profile);
   const caution = doubts.length > 0 ? ` Take this as rough: ${doubts.join(', and ')}.` : '';
   return [

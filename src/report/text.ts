@@ -1,5 +1,12 @@
 // The result of a run, for a person.
-import type { Pauses, PopulationResult, RunResult } from '../model/result.js';
+import type {
+  ActiveResult,
+  AnyResult,
+  Pauses,
+  PopulationResult,
+  RunResult,
+  SwarmResult,
+} from '../model/result.js';
 import { meanOf, PARTS, totalOf } from '../timing/breakdown.js';
 import {
   counted,
@@ -18,6 +25,7 @@ export const MOST_ROWS = 200;
 const ENDINGS = {
   steps: '',
   stop: ', until the stop condition held',
+  halted: ', until it halted',
   interrupted: ', until it was interrupted',
 };
 
@@ -30,7 +38,7 @@ function section(table: Table): string[] {
 const valueRows = (values: ReadonlyMap<string, number>, { precision }: RunResult): string[][] =>
   [...values].map(([name, value]) => [name, formatNumber(value, precision === 'f64' ? 15 : 7)]);
 
-export const valueTable = (result: RunResult): Table => ({
+export const valueTable = (result: SwarmResult): Table => ({
   title: result.populations.length > 0 ? 'The skin' : 'Final values',
   rows: valueRows(result.values, result),
 });
@@ -46,6 +54,12 @@ export function populationTable({ name, count, variables }: PopulationResult): T
   const header = ['variable', 'min', 'mean', 'max', 'not finite'].slice(0, width);
   return { title: `${name}: ${counted(count, 'replica')}`, header, rows };
 }
+
+export const objectTables = ({ environment, skin }: ActiveResult): Table[] =>
+  Object.entries({ 'The skin': skin, 'The environment': environment }).map(([title, counts]) => ({
+    title,
+    rows: counts.size > 0 ? [...counts].map(([name, count]) => [name, formatCount(count)]) : [['(empty)']],
+  }));
 
 export function phaseTable({ time: { agents } }: RunResult): Table {
   const means = meanOf(agents);
@@ -72,32 +86,50 @@ function upkeepLines({ time: { checkpoints, moves }, lost, isMixed }: RunResult)
   ];
 }
 
-export function summaryLines(result: RunResult, totalSeconds: number): string[] {
+export function summaryLines(result: AnyResult, totalSeconds: number): string[] {
   const { steps, time, precision } = result;
   const devices = printable([...new Set(result.devices)].join('; '));
   const resumed = time.firstStep > 0 ? ` (resumed at step ${formatCount(time.firstStep)})` : '';
+  const [ran, where] = [
+    `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}`,
+    `on ${result.backend} (${devices})`,
+  ];
+  const took = `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}`;
   return [
-    `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}, in ${precision} on ${result.backend} (${devices}).`,
-    `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}: ${formatRate(programsPerSecond(result))} programs a second.`,
+    ...('membranes' in result
+      ? [
+          `${ran}, ${where}.`,
+          `It ended with ${counted(result.membranes, 'membrane')}, the skin counted, after a peak of ${formatCount(result.peakMembranes)}.`,
+          `${took}.`,
+        ]
+      : [
+          `${ran}, in ${precision} ${where}.`,
+          `${took}: ${formatRate(programsPerSecond(result))} programs a second.`,
+        ]),
     `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down.`,
     ...upkeepLines(result),
     ...(result.digest ? [`Digest: ${result.digest}`] : []),
   ];
 }
 
-export function formatResult(result: RunResult, totalSeconds: number): string {
-  const { steps, time, populations, recorded } = result;
+const swarmTables = (result: SwarmResult): Table[] => [
+  valueTable(result),
+  ...result.populations.map(populationTable),
+  { title: `Recorded after step ${formatCount(result.steps)}`, rows: valueRows(result.recorded, result) },
+];
+
+export function formatResult(result: AnyResult, totalSeconds: number): string {
   const tables = [
-    valueTable(result),
-    ...populations.map(populationTable),
-    { title: `Recorded after step ${formatCount(steps)}`, rows: valueRows(recorded, result) },
-    ...(steps > time.firstStep ? [phaseTable(result)] : []),
+    ...('membranes' in result ? objectTables(result) : swarmTables(result)),
+    ...(result.steps > result.time.firstStep ? [phaseTable(result)] : []),
   ];
   return [...tables.flatMap(section), ...summaryLines(result, totalSeconds), ''].join('\n');
 }
 
 /** Infinity and NaN are never silent. */
-export function nonFiniteWarnings({ values, populations }: RunResult): string[] {
+export function nonFiniteWarnings(result: AnyResult): string[] {
+  if ('membranes' in result) return [];
+  const { values, populations } = result;
   const others = ({ length }: unknown[]): string =>
     length > 0 ? `; ${counted(length, 'other variable')} too` : '';
   const warnings: string[] = [];

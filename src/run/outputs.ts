@@ -1,9 +1,10 @@
 // The files that a run writes.
-import type { Coordinator } from '../../coordinator/coordinator.js';
-import type { Job } from '../formats/load.js';
+import type { MembraneReader } from '../../coordinator/active/reader.js';
+import type { SwarmReader } from '../../coordinator/swarm/reader.js';
+import { isActive, type Job } from '../formats/load.js';
 import { InputError } from '../model/errors.js';
-import type { RunResult } from '../model/result.js';
 import { refuseClashes } from '../output/clashes.js';
+import type { MembraneFile } from '../output/membrane-file.js';
 import type { RunFolder } from '../output/run-folder.js';
 import type { StateFiles } from '../output/state-files.js';
 import type { TimelineFile } from '../output/timeline-file.js';
@@ -15,10 +16,13 @@ export interface OutputPaths {
   readonly timeline?: string;
 }
 
+export type FinalReader = SwarmReader | MembraneReader;
+
 export class Outputs {
   private constructor(
     readonly folder?: RunFolder,
     private readonly stateFiles?: StateFiles,
+    private readonly membraneFile?: MembraneFile,
     readonly timeline?: TimelineFile,
   ) {}
 
@@ -30,9 +34,13 @@ export class Outputs {
     if (stateVariables && state === undefined)
       throw new InputError('--state-variables needs --state FILE, which says where they go');
     const stateFiles =
-      state === undefined
+      state === undefined || isActive(job)
         ? undefined
         : new (await import('../output/state-files.js')).StateFiles(state, job.swarm, stateVariables);
+    const membraneFile =
+      state === undefined || !isActive(job)
+        ? undefined
+        : new (await import('../output/membrane-file.js')).MembraneFile(state, job.system, stateVariables);
     const folder =
       out === undefined ? undefined : new (await import('../output/run-folder.js')).RunFolder(out, job);
     const timeline =
@@ -41,7 +49,7 @@ export class Outputs {
         : new (await import('../output/timeline-file.js')).TimelineFile(timelinePath);
     const written = {
       '--out': folder?.paths,
-      '--state': stateFiles?.paths,
+      '--state': (stateFiles ?? membraneFile)?.paths,
       '--timeline': timeline && [timeline.path],
     };
     refuseClashes(
@@ -49,23 +57,22 @@ export class Outputs {
       Object.entries(written).flatMap(([flag, paths = []]) => paths.map((path) => [flag, path] as const)),
     );
     await folder?.lock();
-    return new Outputs(folder, stateFiles, timeline);
+    return new Outputs(folder, stateFiles, membraneFile, timeline);
   }
 
   async write(
-    coordinator: Coordinator,
-    result: RunResult,
+    reader: FinalReader,
     totalSeconds: number,
     onNotice?: (message: string) => void,
   ): Promise<void> {
-    const { folder, stateFiles, timeline } = this;
+    const [{ folder, stateFiles, membraneFile, timeline }, { result }] = [this, reader];
     await folder?.finish(result, totalSeconds);
-    await stateFiles?.write(result.precision, (population, columns) =>
-      coordinator.readState(population, result, columns),
-    );
+    if ('pieces' in reader) await membraneFile?.write(await reader.skin(), reader.pieces());
+    else
+      await stateFiles?.write(result.precision, (population, columns) =>
+        reader.readState(population, columns),
+      );
     await timeline?.write((message) => onNotice?.(message));
-    await folder?.writeReport(result, totalSeconds, (population) =>
-      coordinator.sampleState(population, result),
-    );
+    await folder?.writeReport(result, totalSeconds, 'pieces' in reader ? [] : await reader.samples());
   }
 }

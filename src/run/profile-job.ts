@@ -6,16 +6,15 @@ import { flagPlace, InputError } from '../model/errors.js';
 import { MAX_COUNT, MAX_LOCAL_AGENTS } from '../model/limits.js';
 import type { Profile } from '../profile/profile.js';
 import { counted } from '../report/format.js';
-import { systemClock } from '../timing/clock.js';
 import { CODEC_NAMES } from '../wire/codecs.js';
-import { Communicator } from '../wire/communicator.js';
-import { asInputError, precisionOf, startAgents, type RunOptions } from './run-job.js';
+import { withAgents, type AgentOptions } from './agents.js';
+import { precisionOf } from './settings.js';
 
 const USUAL_REPEATS = 3;
 const MOST_USUAL_LOCAL_AGENTS = 4;
 
 export type ProfileJobOptions = Partial<Omit<ProfileOptions, 'mostSteps' | 'steps'>> &
-  Pick<RunOptions, 'cluster' | 'insecure' | 'agents' | 'clock'>;
+  Pick<AgentOptions, 'cluster' | 'insecure' | 'agents' | 'clock'>;
 
 /** The powers of two below it, and itself. */
 function countsUpTo(most: number): number[] {
@@ -25,13 +24,7 @@ function countsUpTo(most: number): number[] {
 }
 
 export async function profileJob(job: Job, options: ProfileJobOptions = {}): Promise<Profile> {
-  const {
-    backend = 'auto',
-    codecs = CODEC_NAMES,
-    repeats = USUAL_REPEATS,
-    clock = systemClock,
-    network = {},
-  } = options;
+  const { backend = 'auto', codecs = CODEC_NAMES, repeats = USUAL_REPEATS, network = {} } = options;
   const asked = options.agentCounts?.toSorted((a, b) => a - b);
   const tooMany = (message: string): InputError =>
     new InputError(message, flagPlace('--agents', String(asked)));
@@ -42,10 +35,8 @@ export async function profileJob(job: Job, options: ProfileJobOptions = {}): Pro
     throw new InputError('a run of no steps has nothing to profile', undefined, 'Pass --steps N.');
   const precision = precisionOf(job, options);
 
-  const group = await startAgents({ agents: localCount, ...options });
-  const communicator = new Communicator(group, codecs[0], clock);
-  try {
-    const { length } = group.agents;
+  return withAgents(job, { agents: localCount, ...options, codec: codecs[0] }, (communicator) => {
+    const { length } = communicator.agents;
     if (asked?.some((count) => count > length)) throw tooMany(`the cluster has ${counted(length, 'agent')}`);
     const lengths = { mostSteps: job.steps ?? MAX_COUNT, steps: job.overrides.steps };
     const settled = {
@@ -56,11 +47,6 @@ export async function profileJob(job: Job, options: ProfileJobOptions = {}): Pro
       precision,
       agentCounts: asked ?? countsUpTo(length),
     };
-    return await profileOn(communicator, job, { ...options, ...settled, ...lengths });
-  } catch (error) {
-    throw asInputError(error, job.swarm, precision, options);
-  } finally {
-    communicator.close();
-    await group.close();
-  }
+    return profileOn(communicator, job, { ...options, ...settled, ...lengths });
+  });
 }

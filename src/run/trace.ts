@@ -1,5 +1,5 @@
 // `--trace`. The kernels themselves keep each guard and production, so it shows what the backend did.
-import type { RunState } from '../../coordinator/run-state.js';
+import type { SwarmState } from '../../coordinator/swarm/state.js';
 import { firstColumns } from '../backends/blocks.js';
 import { InputError } from '../model/errors.js';
 import { number, variable } from '../model/expression.js';
@@ -58,7 +58,7 @@ export class Tracer {
     this.swarm = { ...swarm, skin: watched(swarm.skin), populations: swarm.populations.map(watched) };
   }
 
-  async #lanesOf({ skin, partitions }: RunState): Promise<Lane[]> {
+  async #lanesOf({ skin, partitions }: SwarmState): Promise<Lane[]> {
     const { plain, skin: own, populations } = this.#original;
     const lanes: Lane[] =
       own.variables.length + own.programs.length > 0
@@ -119,7 +119,7 @@ export class Tracer {
   }
 
   /** A step that a recovery runs again is not shown again. */
-  readonly watch = async (state: RunState): Promise<void> => {
+  readonly watch = async (state: SwarmState): Promise<void> => {
     const [step, last] = [state.done, this.#last];
     if (last && step <= last.step) return;
     const lanes = await this.#lanesOf(state);

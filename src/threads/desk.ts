@@ -4,6 +4,8 @@ export interface DeskBuffers {
   readonly order: SharedArrayBuffer;
   readonly given: SharedArrayBuffer;
   readonly results: SharedArrayBuffer;
+  /** The job's own memory, where that grows after the threads have started. */
+  readonly shared: readonly SharedArrayBuffer[];
 }
 
 const LENGTH_BYTES = 4;
@@ -25,13 +27,14 @@ export class Desk {
   }
 
   static create(): Desk {
-    return new Desk({ order: atLeast(1), given: atLeast(1), results: atLeast(1) });
+    return new Desk({ order: atLeast(1), given: atLeast(1), results: atLeast(1), shared: [] });
   }
 
   /** This desk, or a larger one that has its given values and results if those still fit. */
   withRoomFor(order: string, givenCount: number, resultCount: number): Desk {
     const { buffers } = this;
     const larger = {
+      shared: buffers.shared,
       order: atLeast(LENGTH_BYTES + order.length, buffers.order),
       given: atLeast(givenCount * Float64Array.BYTES_PER_ELEMENT, buffers.given),
       results: atLeast(resultCount * Float64Array.BYTES_PER_ELEMENT, buffers.results),

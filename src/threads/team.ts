@@ -81,7 +81,16 @@ export class Team<Order> {
   }
 
   #makeRoom(order: string, givenCount: number, resultCount: number): void {
-    const desk = this.#desk.withRoomFor(order, givenCount, resultCount);
+    this.#changeDesk(this.#desk.withRoomFor(order, givenCount, resultCount));
+  }
+
+  /** The list only grows. */
+  share(shared: readonly SharedArrayBuffer[]): void {
+    const { buffers } = this.#desk;
+    if (shared.length > buffers.shared.length) this.#changeDesk(new Desk({ ...buffers, shared }));
+  }
+
+  #changeDesk(desk: Desk): void {
     if (desk !== this.#desk) for (const { port } of this.#helpers) port.postMessage(desk.buffers);
     this.#desk = desk;
   }

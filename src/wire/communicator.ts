@@ -1,5 +1,5 @@
 // The coordinator's collectives. Every request is answered, so each is a scatter or a broadcast, then a gather.
-import { CapacityError, LostAgentError, NoDeviceError, RunError } from '../model/errors.js';
+import { CapacityError, LostAgentError, NoDeviceError, OverflowError, RunError } from '../model/errors.js';
 import { formatBytes } from '../report/format.js';
 import { systemClock, type Clock } from '../timing/clock.js';
 import { PhaseTimer } from '../timing/phases.js';
@@ -25,6 +25,17 @@ export function allDone<T>(promises: readonly Promise<T>[]): Promise<T[]> {
 }
 
 const REFUSALS = { capacity: CapacityError, noDevice: NoDeviceError };
+
+/** Only a partition that is opened, or that grows, can be too big. At other times, it is the device that has a fault. */
+const MAY_BE_REFUSED = new Set<Reply['kind']>([
+  'load',
+  'stage',
+  'loadMembranes',
+  'claim',
+  'step',
+  'insertMembranes',
+  'keepMembranes',
+]);
 
 export class Communicator {
   /** Completes "agent 2 was lost ...". */
@@ -99,9 +110,12 @@ export class Communicator {
 
   /** An agent whose answer has not the size that was asked for cannot be trusted with more. */
   expectLength(agent: number, { length }: ArrayLike<number>, expected: number): void {
-    if (length === expected) return;
-    this.#channels[agent].drop('its answer has the wrong length');
-    throw this.#lossOf(this.#channels[agent]);
+    if (length !== expected) throw this.distrust(agent, 'its answer has the wrong length');
+  }
+
+  distrust(agent: number, why: string): LostAgentError {
+    this.#channels[agent].drop(why);
+    return this.#lossOf(this.#channels[agent]);
   }
 
   #encode(request: Request): Frames {
@@ -124,10 +138,10 @@ export class Communicator {
   ): Promise<ReplyOf<Kind>> {
     const reply = await channel.exchange(epoch, frames);
     if (reply?.kind === kind) return reply as ReplyOf<Kind>;
+    if (reply?.kind === 'overflow') throw new OverflowError(reply.object, reply.limit);
     if (reply?.kind === 'failure') {
       const { cause, message } = reply;
-      // Only a partition that is being opened can be too big. Later, it is the device that has a fault.
-      if (cause !== 'other' && (kind === 'load' || kind === 'stage'))
+      if (cause !== 'other' && MAY_BE_REFUSED.has(kind))
         throw new REFUSALS[cause](`${channel.agent.name} failed ${this.when}: ${message}`);
       channel.drop(message);
     } else if (reply) channel.drop(`it answered "${kind}" with "${reply.kind}"`);

@@ -1,18 +1,11 @@
 // What the coordinator asks and an agent answers. The protocol is private to one release.
 import * as v from 'valibot';
-import { BACKEND_NAMES, MAX_LAUNCH_STEPS } from '../backends/partition.js';
-import { MAX_COUNT, MAX_THREADS } from '../model/limits.js';
-import { checker, list, text, upTo, whole } from './schema.js';
+import { MAX_LAUNCH_STEPS } from '../backends/partition.js';
+import { MAX_COUNT } from '../model/limits.js';
+import { ACTIVE_REPLIES, ACTIVE_REQUESTS } from './active-messages.js';
+import { bytes, checker, doubles, list, range, seating, text, upTo, whole, words } from './schema.js';
 
-const bytes: v.GenericSchema<Uint8Array> = v.instance(Uint8Array);
-const words: v.GenericSchema<Uint32Array> = v.instance(Uint32Array);
-const doubles: v.GenericSchema<Float64Array> = v.instance(Float64Array);
 const floats: v.GenericSchema<Float32Array | Float64Array> = v.union([v.instance(Float32Array), doubles]);
-
-const range = v.pipe(
-  v.object({ first: whole, end: whole }),
-  v.check(({ first, end }) => first <= end),
-);
 
 const kernel = v.object({
   codes: bytes,
@@ -53,13 +46,9 @@ const request = v.variant('kind', [
   v.object({ kind: v.literal('probe') }),
   v.object({
     kind: v.literal('load'),
-    backend: v.picklist(BACKEND_NAMES),
+    ...seating,
     plan,
     ranges: list(range),
-    agentsOnHost: v.pipe(whole, v.minValue(1)),
-    threads: v.optional(upTo(MAX_THREADS)),
-    hangMs: v.optional(whole),
-    timesKernels: v.boolean(),
   }),
   v.object({ kind: v.literal('read'), population: whole, range, columns: words }),
   /** [column][replica] */
@@ -72,6 +61,7 @@ const request = v.variant('kind', [
   v.object({ kind: v.literal('time') }),
   v.object({ kind: v.literal('summarize'), population: whole, withHash: v.boolean() }),
   v.object({ kind: v.literal('echo'), values: doubles }),
+  ...ACTIVE_REQUESTS,
 ]);
 
 const reply = v.variant('kind', [
@@ -103,6 +93,7 @@ const reply = v.variant('kind', [
     cause: v.picklist(['capacity', 'noDevice', 'other']),
     message: text,
   }),
+  ...ACTIVE_REPLIES,
 ]);
 
 export type Request = v.InferOutput<typeof request>;

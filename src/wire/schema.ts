@@ -1,6 +1,7 @@
 // What the checks of all messages share.
 import * as v from 'valibot';
-import { MAX_COUNT } from '../model/limits.js';
+import { BACKEND_NAMES } from '../backends/partition.js';
+import { MAX_COUNT, MAX_THREADS } from '../model/limits.js';
 
 export const upTo = (most: number): v.GenericSchema<number> =>
   v.custom<number>((value) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most);
@@ -10,6 +11,24 @@ export const whole = upTo(MAX_COUNT);
 export const list = <Item extends v.GenericSchema>(
   item: Item,
 ): v.GenericSchema<readonly v.InferOutput<Item>[]> => v.array(item);
+
+export const bytes: v.GenericSchema<Uint8Array> = v.instance(Uint8Array);
+export const words: v.GenericSchema<Uint32Array> = v.instance(Uint32Array);
+export const doubles: v.GenericSchema<Float64Array> = v.instance(Float64Array);
+
+export const range = v.pipe(
+  v.object({ first: whole, end: whole }),
+  v.check(({ first, end }) => first <= end),
+);
+
+/** Where and how an agent is to open a partition. */
+export const seating = {
+  backend: v.picklist(BACKEND_NAMES),
+  agentsOnHost: v.pipe(whole, v.minValue(1)),
+  threads: v.optional(upTo(MAX_THREADS)),
+  hangMs: v.optional(whole),
+  timesKernels: v.boolean(),
+};
 
 const LONGEST_TEXT = 2000;
 

@@ -12,7 +12,7 @@ import { fullName, reportedPopulations } from '../../src/model/swarm.js';
 import { programPath } from '../../src/package.js';
 import { formatDiagnostic } from '../../src/report/diagnostics.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
-import { runJob } from '../../src/run/run-job.js';
+import { runSwarm } from '../../src/run/run-job.js';
 import { systemClock } from '../../src/timing/clock.js';
 
 export const hasGpu = inject('hasGpu');
@@ -62,16 +62,16 @@ export const openedBy = (open, count = 1) =>
 /** The result, with the records and every replica's values by population and full name. */
 export async function runLoaded(job, options = {}) {
   const [notices, records, state] = [[], [], {}];
-  const result = await runJob(job, {
+  const result = await runSwarm(job, {
     backend: 'reference',
     digest: true,
     onNotice: (message) => notices.push(message),
     onBegin: () => records.splice(0),
     onRecords: (rows) => records.push(...rows),
-    async onFinished(coordinator, result) {
+    async onFinished(reader) {
       for (const [index, { name, variables }] of reportedPopulations(job.swarm).entries()) {
         const columns = variables.map(() => []);
-        for await (const { count, values } of coordinator.readState(index, result)) {
+        for await (const { count, values } of reader.readState(index)) {
           values.forEach((value, at) => columns[Math.floor(at / count)].push(value));
         }
         state[name] = Object.fromEntries(

@@ -44,7 +44,7 @@ export class Device {
   static async open({
     hangMs = TIMEOUTS.hangMs,
     timesKernels,
-  }: Partial<PartitionSetup> = {}): Promise<Device> {
+  }: Partial<Pick<PartitionSetup, 'hangMs' | 'timesKernels'>> = {}): Promise<Device> {
     const { adapter, whyNone } = await findAdapter();
     if (!adapter) throw new NoDeviceError(whyNone);
     const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
@@ -59,12 +59,13 @@ export class Device {
     );
   }
 
+  get largestChunkBytes(): number {
+    return Math.min(this.maxBindingBytes, LARGEST_CHUNK_BYTES);
+  }
+
   /** How many items of a size one buffer holds, and one dispatch covers. */
   mostInChunk(itemBytes: number): number {
-    return Math.min(
-      Math.floor(Math.min(this.maxBindingBytes, LARGEST_CHUNK_BYTES) / itemBytes),
-      this.#maxWorkgroups,
-    );
+    return Math.min(Math.floor(this.largestChunkBytes / itemBytes), this.#maxWorkgroups);
   }
 
   /** Watches the calls that `work` makes before it first waits, and then waits for it. */

@@ -1,6 +1,5 @@
 // The records of a run, kept for its charts as they come.
-import type { RecordRow } from '../../model/result.js';
-import type { Swarm } from '../../model/swarm.js';
+import type { Recorded, RecordRow } from '../../model/result.js';
 import { Envelope } from './envelope.js';
 
 const MOST_CHARTS = 24;
@@ -23,7 +22,7 @@ export class RecordSeries {
   readonly isPartial: boolean;
   readonly #lines: RecordChart['lines'];
 
-  constructor({ record, populations }: Swarm) {
+  constructor({ record, populations }: Recorded) {
     const { values = [], traces = [] } = record ?? {};
     this.values = values.slice(0, MOST_CHARTS).map(({ name }, rank) => ({
       name,

@@ -1,11 +1,12 @@
 // report.html: a run's records, its final state and its phases.
 import { basename } from 'node:path';
-import type { RunResult, StatePiece } from '../../model/result.js';
+import type { AnyResult, RunResult, StatePiece, SwarmResult } from '../../model/result.js';
 import { meanOf } from '../../timing/breakdown.js';
 import { counted, formatCount } from '../format.js';
 import {
   MOST_ROWS,
   nonFiniteWarnings,
+  objectTables,
   phaseTable,
   populationTable,
   summaryLines,
@@ -51,7 +52,7 @@ function shortened(content: Table): Table {
   };
 }
 
-function valuesSection(result: RunResult): Content {
+function valuesSection(result: SwarmResult): Content {
   const [{ values, populations }, content] = [result, shortened(valueTable(result))];
   if (values.size === 0) return undefined;
   if (values.size <= FEW_VALUES) return section(content.title, table(content));
@@ -60,6 +61,20 @@ function valuesSection(result: RunResult): Content {
     populations.length === 0 ? valuesHistogram([...values.values()]) : undefined,
     foldedTable({ ...content, title: 'The values' }),
   );
+}
+
+function swarmSections(result: SwarmResult, samples: readonly (readonly StatePiece[])[]): Content {
+  return [
+    valuesSection(result),
+    result.populations.map((population, index) => {
+      const content = shortened(populationTable(population));
+      return section(
+        `Final state of ${content.title}`,
+        populationHistograms(population, samples[index]),
+        foldedTable({ ...content, title: 'Least, mean and greatest, over all replicas' }),
+      );
+    }),
+  ];
 }
 
 function timeSection(result: RunResult): Content {
@@ -75,7 +90,7 @@ function timeSection(result: RunResult): Content {
 /** `samples` are by population. */
 export function runPage(
   file: string,
-  result: RunResult,
+  result: AnyResult,
   totalSeconds: number,
   records: RecordSeries,
   samples: readonly (readonly StatePiece[])[],
@@ -89,15 +104,11 @@ export function runPage(
     recordSection('Recorded values', records.values),
     recordSection('Traces', records.traces),
     records.isPartial ? note('record.csv and traces.csv hold more series than are drawn.') : undefined,
-    valuesSection(result),
-    result.populations.map((population, index) => {
-      const content = shortened(populationTable(population));
-      return section(
-        `Final state of ${content.title}`,
-        populationHistograms(population, samples[index]),
-        foldedTable({ ...content, title: 'Least, mean and greatest, over all replicas' }),
-      );
-    }),
+    'membranes' in result
+      ? objectTables(result)
+          .toReversed()
+          .map((content) => section(content.title, table(shortened(content))))
+      : swarmSections(result, samples),
     timeSection(result),
   );
 }

@@ -1,0 +1,112 @@
+// The skin's children, as the agents hold them: each has a run of them, in the order of the agents.
+import { addHash, type Hash } from '../../src/active/hashes.js';
+import type { Key } from '../../src/active/lots.js';
+import { countsOf, multisetOf, type Counts } from '../../src/active/multisets.js';
+import { packRules } from '../../src/active/packed-rules.js';
+import type { Claims, Span, StepReport, Turn } from '../../src/active/partition.js';
+import type { Sizes } from '../../src/active/pieces.js';
+import type { ActiveSystem, Multiset } from '../../src/model/active.js';
+import type { Communicator } from '../../src/wire/communicator.js';
+import { seatingOf, type Placement } from '../placement.js';
+
+export const sum = (values: Iterable<number>): number => [...values].reduce((a, b) => a + b, 0);
+
+export const sizesOf = ({ labels, objects }: ActiveSystem): Sizes => ({
+  labelCount: labels.length,
+  objectCount: objects.length,
+});
+
+export class Children {
+  /** By agent. */
+  counts: number[];
+
+  private constructor(
+    readonly communicator: Communicator,
+    readonly sizes: Sizes,
+    /** For each agent. */
+    readonly devices: readonly string[],
+  ) {
+    this.counts = devices.map(() => 0);
+  }
+
+  /** The agents have none yet. */
+  static async load(
+    communicator: Communicator,
+    system: ActiveSystem,
+    placement: Pick<Placement, 'seats'>,
+    { isRandom = false, timesKernels = false },
+  ): Promise<Children> {
+    const [rules, sizes] = [packRules(system.rules), sizesOf(system)];
+    const replies = await communicator.scatter((agent) => ({
+      kind: 'loadMembranes' as const,
+      ...seatingOf(communicator, placement, agent),
+      ...{ ...sizes, rules, isRandom, timesKernels },
+    }));
+    return new Children(
+      communicator,
+      sizes,
+      replies.map(({ device }) => device),
+    );
+  }
+
+  get total(): number {
+    return sum(this.counts);
+  }
+
+  /** Of each agent's first. */
+  get positions(): number[] {
+    let end = 0;
+    return this.counts.map((count) => (end += count) - count);
+  }
+
+  /** By agent. */
+  turns(key?: Key): Turn[] {
+    const { total } = this;
+    return this.positions.map((position) => ({ position, total, key }));
+  }
+
+  #multiset(agent: number, counts: Counts, end = this.sizes.objectCount): Multiset {
+    if (counts.keys.some((key) => key >= end))
+      throw this.communicator.distrust(agent, 'its answer names what is not there');
+    return multisetOf(counts);
+  }
+
+  async claim(agent: number, turn: Turn, span: Span, supply: Multiset): Promise<Claims> {
+    const reply = await this.communicator.ask(agent, { kind: 'claim', turn, span, supply: countsOf(supply) });
+    const taken = this.#multiset(agent, reply.taken);
+    if ([...taken].some(([object, count]) => count > (supply.get(object) ?? 0)))
+      throw this.communicator.distrust(agent, 'it claims more than it was offered');
+    return { taken, ends: this.#multiset(agent, reply.ends) };
+  }
+
+  /** By agent. */
+  async step(cutoffs: ReadonlyMap<number, number>, key?: Key): Promise<StepReport[]> {
+    const [turns, offered] = [this.turns(key), countsOf(cutoffs)];
+    const replies = await this.communicator.scatter((agent) => ({
+      kind: 'step' as const,
+      turn: turns[agent],
+      cutoffs: offered,
+    }));
+    return replies.map((reply, agent) => {
+      const census = this.#multiset(agent, reply.census, 3 * this.sizes.labelCount);
+      this.counts[agent] += sum(census.values());
+      return {
+        ...reply,
+        taken: this.#multiset(agent, reply.taken),
+        given: this.#multiset(agent, reply.given),
+        census,
+      };
+    });
+  }
+
+  async hash(): Promise<Hash> {
+    const { positions } = this;
+    const all: Hash = [0, 0];
+    const replies = await this.communicator.scatter((agent) => ({
+      kind: 'hashMembranes' as const,
+      position: positions[agent],
+    }));
+    for (const { hash } of replies) addHash(all, hash);
+    return all;
+  }
+}

@@ -1,0 +1,58 @@
+// Which engine runs a system with active membranes. All give the same result, so it is a matter of shape and speed.
+import { estimateWork } from '../../src/active/estimate.js';
+import { cellsOf, MOST_CELLS } from '../../src/active/flat/rule-table.js';
+import type { ActiveSystem } from '../../src/model/active.js';
+import { InputError } from '../../src/model/errors.js';
+import { formatCount } from '../../src/report/format.js';
+import type { BackendChoice, Demands } from '../placement.js';
+import type { ActiveRun } from './state.js';
+
+/** In objects that are present, summed over the steps: from here on, a GPU repays its start. */
+const GPU_WORK = 1e9;
+/** In one step, for a run whose end is not in sight. Below it, a GPU waits for the host more than it works. */
+const GPU_STEP_WORK = 1e6;
+/** In a step, up to here the reference is as fast as any. */
+const REFERENCE_STEP_WORK = 100;
+
+/** Why the fast engines cannot run it. */
+export function obstacleIn({ skin, rules, objects, labels }: ActiveSystem): string | undefined {
+  const parent = skin.children.find(({ children }) => children.length > 0);
+  if (parent)
+    return `membrane ${labels[parent.label]} has membranes inside, and the fast engines take only a skin and its children`;
+  const cells = cellsOf(rules, objects.length);
+  if (cells <= MOST_CELLS) return undefined;
+  return `its labels and charges times its objects make ${formatCount(cells)}, and the fast engines index ${formatCount(MOST_CELLS)}`;
+}
+
+export async function chooseEngine(
+  run: ActiveRun,
+  steps: number,
+  hasGpus: () => Promise<boolean>,
+): Promise<BackendChoice> {
+  const obstacle = obstacleIn(run.system);
+  if (obstacle) return { backend: 'reference', why: obstacle };
+  const { work, mostInStep, isWhole, hasLargeCounts } = estimateWork(run, steps, GPU_WORK);
+  if (hasLargeCounts) return { backend: 'reference', why: 'the counts are too large for the fast engines' };
+  if (mostInStep <= REFERENCE_STEP_WORK) return { backend: 'reference', why: 'the system stays small' };
+  if (work < GPU_WORK && (isWhole || mostInStep < GPU_STEP_WORK))
+    return { backend: 'cpu', why: 'the run is too small to gain from a GPU' };
+  return (await hasGpus())
+    ? { backend: 'gpu', why: 'the system grows large' }
+    : { backend: 'cpu', why: 'there is no hardware GPU' };
+}
+
+export const demandsOf = (run: ActiveRun, steps: number): Demands => ({
+  isExact: true,
+  isForOneThread: false,
+  choose: (hasGpus) => chooseEngine(run, steps, hasGpus),
+  resumeOn: () => undefined,
+  review(backend) {
+    const obstacle = backend === 'reference' ? undefined : obstacleIn(run.system);
+    if (!obstacle) return [];
+    throw new InputError(
+      `the ${backend} backend cannot run this system: ${obstacle}`,
+      undefined,
+      'Pass --backend reference.',
+    );
+  },
+});

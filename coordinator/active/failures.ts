@@ -1,0 +1,30 @@
+// The ways in which a system with active membranes outgrows its run.
+import type { ActiveSystem } from '../../src/model/active.js';
+import { CapacityError, OverflowError, RunError } from '../../src/model/errors.js';
+import { counted, formatCount } from '../../src/report/format.js';
+
+export const tooManyMembranes = (step: number, membranes: number, most: number): RunError =>
+  new RunError(
+    `step ${formatCount(step)} has ${counted(membranes, 'membrane')}, and --max-membranes allows ${formatCount(most)}`,
+  );
+
+/** `when` is as in "at step 7". */
+export function explained(
+  error: unknown,
+  { objects }: ActiveSystem,
+  when: string,
+  membranes: number,
+): unknown {
+  if (error instanceof OverflowError) {
+    const most = Number.MAX_SAFE_INTEGER;
+    return new RunError(
+      `${when}, the count of ${objects.at(error.object)} is past the limit of ${formatCount(error.limit)}`,
+      error.limit < most ? `With --backend reference, the limit is ${formatCount(most)}.` : undefined,
+    );
+  }
+  if (!(error instanceof CapacityError)) return error;
+  return new RunError(
+    `the system has outgrown its memory, from ${counted(membranes, 'membrane')}: ${error.message}`,
+    'If it divides without end, --steps or --max-membranes ends it sooner. If not, it needs more or larger nodes.',
+  );
+}

@@ -1,0 +1,51 @@
+// A P system with active membranes, as the coordinator runs it.
+import { createHash } from 'node:crypto';
+import { RuleBook } from '../../src/active/rule-book.js';
+import type { ActiveJob } from '../../src/formats/load.js';
+import type { FinalMembranes } from '../../src/model/result.js';
+import { byName } from '../../src/report/object-names.js';
+import type { Communicator } from '../../src/wire/communicator.js';
+import type { Family } from '../family.js';
+import { Balancer } from './balancer.js';
+import { Children } from './children.js';
+import { demandsOf } from './demands.js';
+import { ActiveState, type ActiveRun } from './state.js';
+
+async function finalOf(state: ActiveState, withDigest: boolean): Promise<FinalMembranes> {
+  const { run, skin, membranes, peakMembranes } = state;
+  const [environment, own] = [skin.environment, skin.membrane.objects].map((objects) =>
+    byName(objects, run.system),
+  );
+  const hashed =
+    withDigest &&
+    JSON.stringify([[...environment], skin.membrane.charge, [...own], await state.children.hash()]);
+  const digest = hashed ? createHash('sha256').update(hashed).digest('hex').slice(0, 32) : undefined;
+  return { environment, skin: own, membranes, peakMembranes, digest };
+}
+
+export const runOf = ({ system, choice, seed }: ActiveJob, maxMembranes?: number): ActiveRun => ({
+  ...{ system, choice, seed, maxMembranes },
+  book: new RuleBook(system.rules),
+});
+
+export function activeFamily(
+  communicator: Communicator,
+  run: ActiveRun,
+): Family<ActiveState, FinalMembranes> {
+  return {
+    // Counts are whole numbers, and exact in it.
+    precision: 'f64',
+    programCount: run.system.rules.length,
+    ending: 'halted',
+    demands: (steps) => demandsOf(run, steps),
+    async load(placement) {
+      const children = await Children.load(communicator, run.system, placement, {
+        isRandom: run.choice === 'random',
+      });
+      return () => ActiveState.initial(run, children);
+    },
+    balancer: (state, options) => new Balancer(state, options),
+    snapshot: async () => (await import('./snapshot.js')).ACTIVE_SNAPSHOT,
+    finalOf,
+  };
+}

@@ -1,0 +1,60 @@
+// The skin of a system with active membranes, and the environment. It knows its children only by their kinds.
+import type { Key } from '../../src/active/lots.js';
+import { addAll } from '../../src/active/multisets.js';
+import type { StepReport } from '../../src/active/partition.js';
+import type { RuleBook } from '../../src/active/rule-book.js';
+import { Stepper } from '../../src/active/step.js';
+import { kindOf, type Membrane, type Multiset } from '../../src/model/active.js';
+
+export interface Offers {
+  /** The skin's objects that some child has a send-in for. */
+  readonly supply: Multiset;
+  /** Some are fewer than the children that might take them. */
+  readonly isContested: boolean;
+}
+
+export class Skin {
+  readonly #stepper: Stepper;
+
+  constructor(
+    private readonly book: RuleBook,
+    /** Without its children. */
+    public membrane: Membrane,
+    readonly environment: Multiset,
+    /** How many children it has of each kind. */
+    readonly census: Multiset,
+  ) {
+    this.#stepper = new Stepper(book);
+  }
+
+  get isLive(): boolean {
+    return this.#stepper.isLive(this.membrane);
+  }
+
+  offers(): Offers {
+    const { book, census } = this;
+    const supply: Multiset = new Map();
+    let isContested = false;
+    for (const [object, count] of this.membrane.objects) {
+      const rules = book.sendInsOf(object);
+      if (rules.length === 0) continue;
+      let takers = 0;
+      for (const kind of new Set(rules.map((rule) => kindOf(book.rules[rule]))))
+        takers += census.get(kind) ?? 0;
+      if (takers > 0) supply.set(object, count);
+      isContested ||= count < takers;
+    }
+    return { supply, isContested };
+  }
+
+  /** After its children's. */
+  step(reports: readonly StepReport[], key?: Key): void {
+    const gains: Multiset = new Map();
+    for (const { taken, given, census } of reports) {
+      addAll(this.membrane.objects, taken, -1);
+      addAll(gains, given);
+      addAll(this.census, census);
+    }
+    [this.membrane] = this.#stepper.step(this.membrane, { gains: this.environment }, key, gains);
+  }
+}

@@ -1,0 +1,138 @@
+// Where a system with active membranes stands between two steps, and its steps.
+import { skinKey } from '../../src/active/lots.js';
+import { add } from '../../src/active/multisets.js';
+import { NONE } from '../../src/active/partition.js';
+import { outermostKinds, pieceOf, SHAPE_WORDS, type Piece } from '../../src/active/pieces.js';
+import type { RuleBook } from '../../src/active/rule-book.js';
+import type { ActiveJob } from '../../src/formats/load.js';
+import type { Membrane, Multiset } from '../../src/model/active.js';
+import { CapacityError } from '../../src/model/errors.js';
+import type { RecordRow } from '../../src/model/result.js';
+import { formatCount } from '../../src/report/format.js';
+import type { RoundOptions, RunState } from '../family.js';
+import { apportion, Bulk } from './bulk.js';
+import { sum, type Children } from './children.js';
+import { explained, tooManyMembranes } from './failures.js';
+import { ampleCutoffs, contestedCutoffs } from './service.js';
+import { Skin, type Offers } from './skin.js';
+
+export interface ActiveRun extends Pick<ActiveJob, 'system' | 'choice' | 'seed'> {
+  readonly book: RuleBook;
+  readonly maxMembranes?: number;
+}
+
+export interface Configuration {
+  readonly step: number;
+  readonly peakMembranes: number;
+  readonly environment: Multiset;
+  /** Its children are left out. */
+  readonly skin: Membrane;
+  /** They are gone through twice, and need not all be in memory. */
+  readonly children: () => Iterable<Piece>;
+}
+
+export class ActiveState implements RunState {
+  done = 0;
+  /** The skin is one of them. */
+  membranes = 1;
+  peakMembranes = 1;
+  /** By agent: its children, summed over the steps. */
+  readonly stepped: number[];
+  /** What the fast engines read and wrote, over the steps. */
+  bytes = 0;
+  readonly bulk: Bulk;
+  skin: Skin;
+  #offers: Offers = { supply: new Map(), isContested: false };
+  #isLive = false;
+
+  private constructor(
+    readonly run: ActiveRun,
+    readonly children: Children,
+  ) {
+    this.stepped = children.counts.map(() => 0);
+    this.bulk = new Bulk(children);
+    this.skin = new Skin(run.book, run.system.skin, new Map(), new Map());
+  }
+
+  static async initial(run: ActiveRun, children: Children): Promise<ActiveState> {
+    const [state, { skin }] = [new ActiveState(run, children), run.system];
+    const piece = pieceOf(skin.children);
+    await state.become({ step: 0, peakMembranes: 1, environment: new Map(), skin, children: () => [piece] });
+    return state;
+  }
+
+  get devices(): readonly string[] {
+    return this.children.devices;
+  }
+
+  get weights(): number[] {
+    return this.children.communicator.agents.map(({ weight }) => weight ?? 1);
+  }
+
+  get hasStopped(): boolean {
+    return !this.#isLive;
+  }
+
+  /** The children are split by weight. */
+  async become({ step, peakMembranes, environment, skin, children }: Configuration): Promise<void> {
+    const census: Multiset = new Map();
+    [this.done, this.peakMembranes, this.membranes] = [step, peakMembranes, 1];
+    for (const piece of children()) {
+      for (const kind of outermostKinds(piece, this.children.sizes) ?? []) add(census, kind, 1);
+      this.membranes += piece.shapes.length / SHAPE_WORDS;
+    }
+    const own = { ...skin, objects: new Map(skin.objects), children: [] };
+    this.skin = new Skin(this.run.book, own, environment, census);
+    const counts = apportion(sum(census.values()), this.weights);
+    this.#takeStock(await this.explaining(() => this.bulk.scatter(children(), counts)));
+  }
+
+  /** Gives an engine's refusal in the user's terms. */
+  async explaining<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      throw explained(error, this.run.system, this.children.communicator.when, this.membranes);
+    }
+  }
+
+  /** So that a run ends when no rule applies, and not a step later. */
+  #takeStock(areChildrenLive: boolean): void {
+    const { maxMembranes = Infinity } = this.run;
+    if (this.membranes > maxMembranes) throw tooManyMembranes(this.done, this.membranes, maxMembranes);
+    this.peakMembranes = Math.max(this.peakMembranes, this.membranes);
+    this.#offers = this.skin.offers();
+    this.#isLive = areChildrenLive || this.#offers.supply.size > 0 || this.skin.isLive;
+  }
+
+  rounds(options: RoundOptions): () => Promise<void> {
+    return () => this.explaining(() => this.#step(options));
+  }
+
+  async #step({ recordEvery, stopwatch, onRecords }: RoundOptions): Promise<void> {
+    const [{ children, run }, step] = [this, this.done + 1];
+    const key = run.choice === 'random' ? skinKey(run.seed, step) : undefined;
+    const exchange = <T>(round: () => Promise<T>): Promise<T> => stopwatch?.countRound(round) ?? round();
+    children.communicator.when = `at step ${step}`;
+    children.counts.forEach((count, agent) => (this.stepped[agent] += count));
+
+    const { supply, isContested } = this.#offers;
+    const cutoffs = isContested
+      ? await contestedCutoffs(children, supply, key, exchange)
+      : ampleCutoffs(supply);
+    const reports = await exchange(() => children.step(cutoffs, key));
+    children.communicator.timer.enter('skin');
+    if (children.total >= NONE)
+      throw new CapacityError(`the skin can have ${formatCount(NONE - 1)} children`);
+    this.skin.step(reports, key);
+    this.done = step;
+    this.membranes += sum(reports.map(({ growth }) => growth));
+    this.bytes += sum(reports.map(({ bytes }) => bytes));
+    this.#takeStock(reports.some(({ isLive }) => isLive));
+    if (recordEvery && step % recordEvery === 0) onRecords?.([await this.observe()]);
+  }
+
+  observe(): Promise<RecordRow> {
+    return Promise.resolve({ step: this.done, values: [this.membranes], traces: [] });
+  }
+}

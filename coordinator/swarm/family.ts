@@ -1,0 +1,33 @@
+// A swarm of numerical P systems, as the coordinator runs it.
+import { compile } from '../../src/compiler/compile.js';
+import type { FinalValues } from '../../src/model/result.js';
+import { programCountOf, type Precision, type Swarm } from '../../src/model/swarm.js';
+import type { Communicator } from '../../src/wire/communicator.js';
+import type { Family } from '../family.js';
+import { Balancer } from './balancer.js';
+import { demandsOf } from './demands.js';
+import { finalValues } from './final-state.js';
+import { Partitions } from './partitions.js';
+import { SwarmState } from './state.js';
+
+export function swarmFamily(
+  communicator: Communicator,
+  swarm: Swarm,
+  precision: Precision,
+): Family<SwarmState, FinalValues> {
+  const plan = compile(swarm, precision);
+  return {
+    precision,
+    programCount: programCountOf(swarm),
+    ending: 'stop',
+    demands: (steps) => demandsOf(swarm, plan, steps),
+    async load(placement) {
+      const partitions = await Partitions.load(communicator, plan, placement);
+      return () => SwarmState.initial(partitions, swarm, plan);
+    },
+    balancer: ({ done }, options) =>
+      options.balance === 'weight' ? undefined : new Balancer(plan.agents, done, options),
+    snapshot: async () => (await import('./snapshot.js')).swarmSnapshot(swarm, plan),
+    finalOf: (state, withDigest) => finalValues(state, swarm, withDigest),
+  };
+}

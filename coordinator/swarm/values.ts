@@ -1,0 +1,36 @@
+// The values that a result lists by name: the skin's, or all those of a plain model, in file order.
+import { BLOCK_SIZE, blockCountOf, firstColumns } from '../../src/backends/blocks.js';
+import type { Swarm } from '../../src/model/swarm.js';
+import type { SwarmState } from './state.js';
+
+export async function gatherValues({ skin, partitions }: SwarmState, swarm: Swarm): Promise<Float64Array> {
+  const { plain } = swarm;
+  if (!plain) return skin.variables.slice(0, swarm.skin.variables.length);
+  const all = new Float64Array(plain.variables.length);
+  plain.inSkin.forEach((index, rank) => (all[index] = skin.variables[rank]));
+  for (const [population, replicas] of plain.inReplicas.entries()) {
+    await partitions.bulk.gather(population, ({ first, end }, values) =>
+      replicas.slice(first * BLOCK_SIZE, end * BLOCK_SIZE).forEach((indices, replica, { length }) => {
+        indices.forEach((index, rank) => (all[index] = values[rank * length + replica]));
+      }),
+    );
+  }
+  return all;
+}
+
+export async function scatterValues(
+  { skin, partitions }: SwarmState,
+  { plain }: Swarm,
+  all: Float64Array,
+): Promise<void> {
+  skin.variables.set(plain ? plain.inSkin.map((index) => all[index]) : all);
+  for (const [population, replicas] of plain?.inReplicas.entries() ?? []) {
+    const columns = firstColumns(replicas[0].length);
+    const values = new Float64Array(columns.length * replicas.length);
+    replicas.forEach((indices, replica) =>
+      indices.forEach((index, rank) => (values[rank * replicas.length + replica] = all[index])),
+    );
+    const whole = { first: 0, end: blockCountOf(replicas.length), load: () => values };
+    await partitions.bulk.scatter(population, columns, [whole]);
+  }
+}

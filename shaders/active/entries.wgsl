@@ -1,0 +1,177 @@
+// The entries of a thread's membrane, rewritten in place, as src/active/cpu/entries.ts. An entry is (object, count).
+
+// Of the membrane's header.
+var<private> start: u32;
+// Entries before `inert` have no rule, and those before `placed` are done.
+var<private> inert: u32;
+var<private> placed: u32;
+var<private> row: u32;
+var<private> best: u32;
+var<private> growth: u32;
+// Whether `best` is drawn by lot.
+var<private> is_drawing: bool;
+
+fn open(index: u32) {
+  start = start_of(index, launch.capacity, launch.width);
+}
+
+fn header(word: u32) -> u32 {
+  return state[start + word * LANES];
+}
+
+fn set_header(word: u32, value: u32) {
+  state[start + word * LANES] = value;
+}
+
+fn unpack_entry(word: u32) -> vec2u {
+  return vec2u(word >> COUNT_BITS, word & COUNT_MASK);
+}
+
+fn load(slot: u32) -> vec2u {
+  let at = start + (HEADER_WORDS + slot * launch.width) * LANES;
+  if (launch.width == 1u) { return unpack_entry(state[at]); }
+  return vec2u(state[at], state[at + LANES]);
+}
+
+fn store(slot: u32, entry: vec2u) {
+  let at = start + (HEADER_WORDS + slot * launch.width) * LANES;
+  if (launch.width == 1u) {
+    state[at] = (entry.x << COUNT_BITS) | entry.y;
+  } else {
+    state[at] = entry.x;
+    state[at + LANES] = entry.y;
+  }
+}
+
+// Entries are now placed for this kind, after so many that are known to be inert.
+fn begin(kind: u32, known: u32) {
+  row = table[ROWS + kind];
+  inert = known;
+  placed = known;
+  best = NONE;
+  growth = 0u;
+}
+
+// The rule with the lowest lot, unless that is an evolution.
+fn draw_from(group: u32) -> u32 {
+  let others = group + GROUP_WORDS + table[group + GROUP_EVOLUTIONS];
+  var lowest = group + GROUP_WORDS;
+  for (var at = lowest + 1u; at < others + table[group + GROUP_OTHERS]; at++) {
+    if (lot_of(table[at]) < lot_of(table[lowest])) { lowest = at; }
+  }
+  return select(table[lowest], NONE, lowest < others);
+}
+
+fn foresee(group: u32) {
+  growth = min(growth + table[group + GROUP_GROWTH], MOST_NEED);
+  if (!IS_RANDOM) {
+    best = min(best, table[group + GROUP_FIRST]);
+  } else if (is_drawing) {
+    let rule = draw_from(group);
+    if (rule != NONE && (best == NONE || lot_of(rule) < lot_of(best))) { best = rule; }
+  }
+}
+
+fn place(entry: vec2u) {
+  let cell = table[row + entry.x];
+  var slot = placed;
+  if (cell == 0u) {
+    if (inert < placed) { store(placed, load(inert)); }
+    slot = inert;
+    inert++;
+  } else {
+    if (entry.y > NARROW_COUNT && launch.width == 1u) { flags |= FLAG_WANTS_WIDE; }
+    if ((cell & 1u) == 0u) { foresee(cell >> 1u); }
+  }
+  store(slot, entry);
+  placed++;
+}
+
+fn place_from(first: u32, end: u32) {
+  for (var slot = first; slot < end; slot++) { place(load(slot)); }
+}
+
+fn place_products(rule: u32, daughter: u32) {
+  let at = rule * RULE_WORDS + daughter;
+  for (var pair = table[at + RULE_PRODUCTS]; pair < table[at + RULE_END]; pair += 2u) {
+    place(vec2u(table[pair], table[pair + 1u]));
+  }
+}
+
+fn refuse(object: u32) {
+  flags |= FLAG_IS_PAST_LIMIT;
+  atomicMax(&results[launch.result + STATUS_OBJECT], object);
+}
+
+// A heap sort by object, since a thread has no room but its own entries.
+fn sort(first: u32, end: u32) {
+  var size = end - first;
+  for (var unheaped = size / 2u; size > 1u;) {
+    var hole = 0u;
+    var entry: vec2u;
+    if (unheaped > 0u) {
+      unheaped--;
+      hole = unheaped;
+      entry = load(first + hole);
+    } else {
+      size--;
+      entry = load(first + size);
+      store(first + size, load(first));
+    }
+    for (var child = 2u * hole + 1u; child < size; child = 2u * hole + 1u) {
+      if (child + 1u < size && load(first + child + 1u).x > load(first + child).x) { child++; }
+      let larger = load(first + child);
+      if (larger.x <= entry.x) { break; }
+      store(first + hole, larger);
+      hole = child;
+    }
+    store(first + hole, entry);
+  }
+}
+
+// Leaves one entry for each object, among those from `first` on. They are still to be placed. Gives their end.
+fn merge(first: u32, end: u32) -> u32 {
+  sort(first, end);
+  let most = select(NONE, COUNT_MASK, launch.width == 1u);
+  var next = first;
+  var last = vec2u(NONE, 0u);
+  for (var slot = first; slot < end; slot++) {
+    let entry = load(slot);
+    if (entry.x == last.x && entry.y <= most - last.y) {
+      last.y += entry.y;
+    } else {
+      if (entry.x == last.x) {
+        if (launch.width == 1u) { flags |= FLAG_WANTS_WIDE; } else { refuse(entry.x); }
+      }
+      last = entry;
+      next++;
+    }
+    store(next - 1u, last);
+  }
+  return next;
+}
+
+// For a membrane that has grown.
+fn keep_to_limit(kind: u32) {
+  if (placed <= header(HEADER_LIMIT)) { return; }
+  let end = merge(0u, placed);
+  begin(kind, 0u);
+  place_from(0u, end);
+  set_header(HEADER_LIMIT, 2u * end + 8u);
+}
+
+// Gives the membrane's need, once all entries are placed.
+fn take_stock() -> u32 {
+  let need = min(placed + growth + SPARE, MOST_NEED);
+  if (inert < placed) { flags |= FLAG_IS_LIVE; }
+  if (need > launch.capacity) { flags |= FLAG_IS_UNFIT; }
+  return need;
+}
+
+fn finish(kind: u32) {
+  set_header(HEADER_KIND, kind);
+  set_header(HEADER_SIZE, placed);
+  set_header(HEADER_INERT, inert);
+  set_header(HEADER_BEST, best);
+  set_header(HEADER_NEED, take_stock());
+}

@@ -1,0 +1,55 @@
+// What all kernels for active membranes share. A thread has one membrane, and the words of 32 neighbours are
+// interleaved, so that they are read together. The names in capitals come from src/active/gpu/shader.ts.
+
+struct Launch {
+  first: u32,
+  end: u32,
+  position: u32,
+  result: u32,
+  indices: u32,
+  // Of `state`, which in a move is the target.
+  capacity: u32,
+  width: u32,
+  source_capacity: u32,
+  source_width: u32,
+  // It is 2, and no compiler knows.
+  two: u32,
+}
+
+@group(0) @binding(0) var<uniform> launch: Launch;
+@group(0) @binding(1) var<storage, read_write> state: array<u32>;
+@group(0) @binding(2) var<storage, read> source: array<u32>;
+@group(0) @binding(3) var<storage, read> table: array<u32>;
+@group(0) @binding(4) var<storage, read> given: array<u32>;
+@group(0) @binding(5) var<storage, read_write> results: array<atomic<u32>>;
+// The low and the high word of each sum.
+@group(0) @binding(6) var<storage, read_write> tally: array<atomic<u32>>;
+
+fn start_of(index: u32, capacity: u32, width: u32) -> u32 {
+  return (index / LANES) * LANES * (HEADER_WORDS + capacity * width) + index % LANES;
+}
+
+var<private> flags: u32;
+var<private> entry_count: u32;
+
+var<workgroup> group_flags: atomic<u32>;
+var<workgroup> group_entries: atomic<u32>;
+
+// A software driver silently leaves every loop once a shader has made so many turns. Then it leaves this one too.
+fn check_turns() {
+  var turns = 0u;
+  for (var word = 1u; word < launch.two * launch.two; word *= launch.two) { turns++; }
+  if (turns != 2u) { flags |= FLAG_IS_CUT_SHORT; }
+}
+
+// All threads of a workgroup call it.
+fn report(thread: u32) {
+  if (IS_SOFTWARE) { check_turns(); }
+  if (flags != 0u) { atomicOr(&group_flags, flags); }
+  if (entry_count != 0u) { atomicAdd(&group_entries, entry_count); }
+  workgroupBarrier();
+  if (thread == 0u) {
+    atomicOr(&results[launch.result + STATUS_FLAGS], atomicLoad(&group_flags));
+    atomicAdd(&results[launch.result + STATUS_ENTRIES], atomicLoad(&group_entries));
+  }
+}

@@ -1,0 +1,131 @@
+// One step of a thread's membrane, in one pass over its live entries, as src/active/cpu/step.ts.
+
+// Where products wait for which no slot was free.
+var<private> waiting: u32;
+// Of the rules that change the charge, the last that was declared, plus 1.
+var<private> charging: u32;
+
+fn evolve(kind: u32, rule: u32, times: u32, slot: u32) {
+  let at = rule * RULE_WORDS;
+  if (table[at + RULE_KIND] != kind) { charging = max(charging, rule + 1u); }
+  for (var pair = table[at + RULE_PRODUCTS]; pair < table[at + RULE_END]; pair += 2u) {
+    let product = vec2u(table[pair], table[pair + 1u] * times);
+    if (launch.width == 2u && times > NONE / table[pair + 1u]) { refuse(product.x); }
+    if (placed <= slot) {
+      place(product);
+    } else {
+      store(waiting, product);
+      waiting++;
+    }
+  }
+}
+
+fn evolve_group(kind: u32, group: u32, entry: vec2u, slot: u32) {
+  let rules = table[group + GROUP_EVOLUTIONS];
+  for (var rank = 0u; rank < rules; rank++) {
+    var share = entry.y;
+    if (IS_DEALT && rules > 1u) { share = share_of(entry.x, entry.y, rules, rank); }
+    if (share > 0u) { evolve(kind, table[group + GROUP_WORDS + rank], share, slot); }
+  }
+}
+
+// One copy of `other` goes to another rule.
+fn rewrite(kind: u32, first: u32, size: u32, other: u32) {
+  let old_row = table[ROWS + kind];
+  var taken = other;
+  waiting = size;
+  // No entry is written before it is read, so the next can be on its way.
+  var ahead = load(first);
+  for (var slot = first; slot < size; slot++) {
+    var entry = ahead;
+    if (slot + 1u < size) { ahead = load(slot + 1u); }
+    if (entry.x == taken) {
+      taken = NONE;
+      entry.y--;
+      if (entry.y == 0u) { continue; }
+    }
+    let cell = table[old_row + entry.x];
+    if ((cell & 1u) == 1u) {
+      entry.x = cell >> 1u;
+    } else if (cell != 0u && table[(cell >> 1u) + GROUP_EVOLUTIONS] > 0u) {
+      evolve_group(kind, cell >> 1u, entry, slot);
+      continue;
+    }
+    place(entry);
+  }
+  entry_count += size - first;
+  place_from(size, waiting);
+}
+
+fn dissolve() {
+  for (var slot = 0u; slot < placed; slot++) {
+    let entry = load(slot);
+    add_to_tally(entry.x, entry.y);
+  }
+  entry_count += placed / 2u;
+  set_header(HEADER_KIND, FATE_DISSOLVED);
+  flags |= FLAG_IS_UNFIT;
+}
+
+fn step_membrane(index: u32) {
+  open(index);
+  let kind = header(HEADER_KIND);
+  let size = header(HEADER_SIZE);
+  let was_inert = header(HEADER_INERT);
+  let was_best = header(HEADER_BEST);
+  draw_key(index);
+  var rule = was_best;
+  let wish = granted_wish(index, kind, rule);
+  if (wish != NONE) {
+    rule = given[wish_at(wish) + WISH_RULE];
+  } else if (was_inert == size) {
+    return;
+  }
+
+  var role = TYPE_EVOLUTION;
+  var next = kind;
+  var taken = NONE;
+  if (rule != NONE) {
+    role = table[rule * RULE_WORDS + RULE_TYPE];
+    if (role != TYPE_DIVISION) { next = table[rule * RULE_WORDS + RULE_KIND]; }
+    if (role != TYPE_SEND_IN) { taken = table[rule * RULE_WORDS + RULE_OBJECT]; }
+    if (next != kind) { charging = rule + 1u; }
+    add_to_tally(TALLY_RULES + rule, 1u);
+  }
+
+  // Under another charge, what was inert may have a rule.
+  let first = select(0u, was_inert, next == kind);
+  begin(next, first);
+  rewrite(kind, first, size, taken);
+  if (role == TYPE_SEND_IN) { place_products(rule, 0u); }
+  if (role == TYPE_DISSOLUTION) {
+    dissolve();
+    return;
+  }
+  if (role != TYPE_DIVISION && charging != 0u && charging != rule + 1u) {
+    let end = placed;
+    next = table[(charging - 1u) * RULE_WORDS + RULE_KIND];
+    begin(next, 0u);
+    place_from(0u, end);
+  }
+  if (placed > size) { keep_to_limit(next); }
+  set_header(HEADER_NEED, take_stock());
+  if (next != kind) { add_to_tally(TALLY_CHARGES + 3u * kind + next % 3u, 1u); }
+  if (role == TYPE_DIVISION) {
+    next = FATE_DIVIDING;
+    best = rule;
+    flags |= FLAG_IS_UNFIT;
+  }
+  // Most steps of most membranes leave these as they are.
+  if (next != kind) { set_header(HEADER_KIND, next); }
+  if (placed != size) { set_header(HEADER_SIZE, placed); }
+  if (inert != was_inert) { set_header(HEADER_INERT, inert); }
+  if (best != was_best) { set_header(HEADER_BEST, best); }
+}
+
+@compute @workgroup_size(TILE)
+fn run_step(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+  if (launch.first + id.x < launch.end) { step_membrane(launch.first + id.x); }
+  report(thread);
+  flush_tally(thread);
+}

@@ -1,0 +1,176 @@
+// The entries of one membrane at a time, rewritten in place. shaders/entries.wgsl does the same on the GPU.
+import {
+  FLAG,
+  HEADER,
+  limitAfter,
+  MAX_ENTRY_COUNT,
+  MOST_NEED,
+  strideOf,
+  type Shape,
+} from '../flat/machine.js';
+import { GROUP, RULE, type RuleTable } from '../flat/rule-table.js';
+import { lotOf, type Key } from '../lots.js';
+
+/** As a signed word has it. */
+export const NO_RULE = -1;
+
+const HEADER_WORDS = HEADER.words;
+
+export class Entries {
+  flags = 0;
+  pastLimit = 0;
+  /** Of the membrane's header. */
+  start = 0;
+  /** Entries before `inert` have no rule, those before `placed` are done, and `end` is where more can wait. */
+  inert = 0;
+  placed = 0;
+  end = 0;
+  key: Key | undefined = undefined;
+  #row = 0;
+  #best = NO_RULE;
+  #growth = 0;
+  readonly cells: Int32Array;
+  readonly #countBits: number;
+  readonly #countMask: number;
+  readonly #isWide: boolean;
+  readonly #mostLive: number;
+  readonly #stride: number;
+
+  constructor(
+    readonly table: RuleTable,
+    readonly words: Int32Array,
+    private readonly origin: number,
+    private readonly shape: Shape,
+  ) {
+    this.cells = new Int32Array(table.words.buffer);
+    this.#countBits = table.countBits;
+    this.#countMask = (1 << table.countBits) - 1;
+    this.#isWide = shape.isWide;
+    this.#mostLive = table.narrowCount;
+    this.#stride = strideOf(shape);
+  }
+
+  open(index: number): void {
+    this.start = this.origin + index * this.#stride;
+  }
+
+  header(word: number): number {
+    return this.words[this.start + word];
+  }
+
+  setHeader(word: number, value: number): void {
+    this.words[this.start + word] = value;
+  }
+
+  objectAt(slot: number): number {
+    const at = this.start + HEADER_WORDS;
+    return this.#isWide ? this.words[at + 2 * slot] : this.words[at + slot] >> this.#countBits;
+  }
+
+  countAt(slot: number): number {
+    const at = this.start + HEADER_WORDS;
+    return this.#isWide ? this.words[at + 2 * slot + 1] >>> 0 : this.words[at + slot] & this.#countMask;
+  }
+
+  store(slot: number, object: number, count: number): void {
+    const at = this.start + HEADER_WORDS;
+    if (!this.#isWide) this.words[at + slot] = (object << this.#countBits) | count;
+    else {
+      this.words[at + 2 * slot] = object;
+      this.words[at + 2 * slot + 1] = count;
+    }
+  }
+
+  /** Entries are now placed for this kind, after so many that are known to be inert. */
+  begin(kind: number, inert: number): void {
+    this.#row = this.cells[this.table.rows + kind];
+    this.inert = this.placed = inert;
+    this.#best = NO_RULE;
+    this.#growth = 0;
+  }
+
+  place(object: number, count: number): void {
+    const cell = this.cells[this.#row + object];
+    if (cell === 0) {
+      const { inert } = this;
+      if (inert < this.placed) this.store(this.placed, this.objectAt(inert), this.countAt(inert));
+      this.store(inert, object, count);
+      this.inert++;
+    } else {
+      this.store(this.placed, object, count);
+      if (count > this.#mostLive && !this.#isWide) this.flags |= FLAG.wantsWide;
+      if ((cell & 1) === 0) this.#foresee(cell >> 1);
+    }
+    this.placed++;
+  }
+
+  #foresee(group: number): void {
+    const { cells, key } = this;
+    this.#growth += cells[group + GROUP.growth];
+    const rule = key ? this.#drawFrom(group, key) : cells[group + GROUP.first];
+    if (rule !== NO_RULE && (this.#best === NO_RULE || lotOf(key, rule) < lotOf(key, this.#best)))
+      this.#best = rule;
+  }
+
+  /** The rule with the lowest lot, unless that is an evolution. */
+  #drawFrom(group: number, key: Key): number {
+    const { cells } = this;
+    const others = group + GROUP.words + cells[group + GROUP.evolutions];
+    let lowest = group + GROUP.words;
+    for (let at = lowest + 1; at < others + cells[group + GROUP.others]; at++)
+      if (lotOf(key, cells[at]) < lotOf(key, cells[lowest])) lowest = at;
+    return lowest < others ? NO_RULE : cells[lowest];
+  }
+
+  placeFrom(first: number, end: number): void {
+    for (let slot = first; slot < end; slot++) this.place(this.objectAt(slot), this.countAt(slot));
+  }
+
+  placeProducts(rule: number, daughter = 0): void {
+    const [{ cells }, at] = [this, rule * RULE.words + daughter];
+    for (let pair = cells[at + RULE.products]; pair < cells[at + RULE.end]; pair += 2)
+      this.place(cells[pair], cells[pair + 1] >>> 0);
+  }
+
+  refuse(object: number): void {
+    this.flags |= FLAG.isPastLimit;
+    this.pastLimit = object;
+  }
+
+  /** Leaves one entry for each object, among those from `first` on. They are still to be placed. Gives their end. */
+  merge(first: number, end: number): number {
+    const sums = new Map<number, number>();
+    const most = this.#isWide ? MAX_ENTRY_COUNT : this.#countMask;
+    let next = first;
+    for (let slot = first; slot < end; slot++) {
+      const [object, count] = [this.objectAt(slot), this.countAt(slot)];
+      const sum = sums.get(object) ?? 0;
+      sums.set(object, sum + count > most ? count : sum + count);
+      if (sum + count <= most) continue;
+      if (this.#isWide) this.refuse(object);
+      else this.flags |= FLAG.wantsWide;
+      this.store(next++, object, sum);
+    }
+    for (const [object, sum] of sums) this.store(next++, object, sum);
+    return next;
+  }
+
+  /** Writes the header, once all entries are placed. */
+  finish(kind: number): void {
+    if (this.placed > this.header(HEADER.limit)) {
+      const end = this.merge(0, this.placed);
+      this.begin(kind, 0);
+      this.placeFrom(0, end);
+      this.setHeader(HEADER.limit, limitAfter(end));
+    }
+    const { words, start, placed, inert } = this;
+    const need = placed + this.#growth + this.table.spare;
+    words[start + HEADER.kind] = kind;
+    words[start + HEADER.size] = placed;
+    words[start + HEADER.inert] = inert;
+    words[start + HEADER.best] = this.#best;
+    words[start + HEADER.need] = Math.min(need, MOST_NEED);
+    if (inert < placed) this.flags |= FLAG.isLive;
+    if (need > this.shape.capacity) this.flags |= FLAG.isUnfit;
+  }
+}

@@ -1,0 +1,74 @@
+// How large a run will be. The reference steps a few of the skin's children, and each stands for those left out.
+import type { ActiveSystem, Choice, Membrane } from '../model/active.js';
+import { OverflowError } from '../model/errors.js';
+import { MAX_ENTRY_COUNT } from './flat/machine.js';
+import { mix, skinKey } from './lots.js';
+import type { RuleBook } from './rule-book.js';
+import { Stepper } from './step.js';
+
+const MOST_SAMPLED = 4;
+/** Of objects that the sample steps, which takes some 50 ms. */
+const MOST_EFFORT = 200_000;
+const EFFORT_IN_A_STEP = 20;
+
+export interface WorkEstimate {
+  /** The skin's children and the objects in them, summed over the steps. */
+  readonly work: number;
+  readonly mostInStep: number;
+  /** The run's end was reached. */
+  readonly isWhole: boolean;
+  /** In a child, past what a fast engine holds. */
+  readonly hasLargeCounts: boolean;
+}
+
+/** Half of the children, and so half of what the skin has for them. */
+function thinned(skin: Membrane, step: number): Membrane {
+  const children = skin.children.filter((_, index) => (index & 1) === (mix(mix(step) + (index >> 1)) & 1));
+  const objects = new Map([...skin.objects].map(([object, count]) => [object, Math.ceil(count / 2)]));
+  return { ...skin, objects, children };
+}
+
+const isLarge = ({ objects }: Membrane): boolean =>
+  [...objects.values()].some((count) => count > MAX_ENTRY_COUNT);
+
+/** It ends once the work is past `enough`. */
+export function estimateWork(
+  { system, book, choice, seed }: { system: ActiveSystem; book: RuleBook; choice: Choice; seed: number },
+  steps: number,
+  enough: number,
+): WorkEstimate {
+  const stepper = new Stepper(book);
+  const estimate = {
+    work: 0,
+    mostInStep: 0,
+    isWhole: false,
+    hasLargeCounts: system.skin.children.some(isLarge),
+  };
+  let [skin, weight] = [system.skin, 1];
+  for (
+    let step = 1, effort = 0;
+    effort < MOST_EFFORT && estimate.work < enough && !estimate.hasLargeCounts;
+    step++
+  ) {
+    for (; skin.children.length > MOST_SAMPLED; weight *= 2) skin = thinned(skin, step + weight);
+    if (step === 1) skin = stepper.copy(skin);
+    const size = skin.children.reduce((sum, { objects }) => sum + 1 + objects.size, 0);
+    estimate.mostInStep = Math.max(estimate.mostInStep, weight * size);
+    if (step > steps || !stepper.isLive(skin)) return { ...estimate, isWhole: true };
+    estimate.work += weight * size;
+    effort += size + skin.objects.size + EFFORT_IN_A_STEP;
+    try {
+      [skin] = stepper.step(
+        skin,
+        { gains: new Map() },
+        choice === 'random' ? skinKey(seed, step) : undefined,
+      );
+    } catch (error) {
+      // The run itself will say so, if it comes to that.
+      if (error instanceof OverflowError) break;
+      throw error;
+    }
+    estimate.hasLargeCounts = skin.children.some(isLarge);
+  }
+  return estimate;
+}

@@ -1,0 +1,51 @@
+// The shader for active membranes: hand-written WGSL, behind the constants that it shares with the host.
+import { RULE_TYPES } from '../../model/active.js';
+import { readShader } from '../../package.js';
+import { FATE, FLAG, GIVEN, HEADER, MOST_NEED, STATUS, WISH } from '../flat/machine.js';
+import { GROUP, RULE, tallyStarts, type RuleTable } from '../flat/rule-table.js';
+import { SALT } from '../hashes.js';
+import { MOST_BUNDLES } from '../lots.js';
+import { NONE } from '../partition.js';
+
+/** The threads of a workgroup. */
+export const TILE = 256;
+export const LANES = 32;
+
+const PARTS = ['membranes', 'lots', 'tally', 'entries', 'step', 'relayout', 'surveys'];
+
+type Constants = { readonly [name: string]: number | boolean | Constants };
+
+function* linesOf(constants: Constants, prefix = ''): Generator<string> {
+  for (const [key, value] of Object.entries(constants)) {
+    const name = prefix + key.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toUpperCase();
+    if (typeof value === 'object') yield* linesOf(value, `${name}_`);
+    else yield `const ${name} = ${value}${typeof value === 'number' ? 'u' : ''};`;
+  }
+}
+
+export function shaderFor(table: RuleTable, isSoftware = false): string {
+  const { rows, countBits, narrowCount, spare, isRandom, isDealt } = table;
+  const constants = {
+    ...{
+      TILE,
+      LANES,
+      NONE,
+      MOST_NEED,
+      MOST_BUNDLES,
+      HEADER,
+      FATE,
+      STATUS,
+      FLAG,
+      GIVEN,
+      WISH,
+      RULE,
+      GROUP,
+      SALT,
+    },
+    ...{ rows, countBits, countMask: 2 ** countBits - 1, narrowCount, spare, isRandom, isDealt, isSoftware },
+    type: Object.fromEntries(RULE_TYPES.map((type, rank) => [type, rank])),
+    tally: tallyStarts(table),
+  };
+  const parts = ['random', ...PARTS.map((part) => `active/${part}`)].map(readShader);
+  return [[...linesOf(constants), ''].join('\n'), ...parts].join('\n');
+}
