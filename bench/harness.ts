@@ -58,7 +58,10 @@ export interface Measured {
 interface Printed {
   readonly steps: number;
   readonly digest?: string;
-  readonly populations: Record<string, { variables: Record<string, Statistics> }>;
+  readonly populations?: Record<string, { variables: Record<string, Statistics> }>;
+  readonly environment?: Record<string, number>;
+  readonly membranes?: number;
+  readonly peakMembranes?: number;
   readonly timing: {
     totalSeconds: number;
     steppingSeconds: number;
@@ -93,7 +96,7 @@ function measure(command: string, file: string, flags: Flags): VesicleRun {
     ...flags.map(String),
   ]);
   const printed = JSON.parse(json) as Printed;
-  const means = Object.values(printed.populations).flatMap(({ variables }) =>
+  const means = Object.values(printed.populations ?? {}).flatMap(({ variables }) =>
     Object.values(variables).map(({ mean }) => mean),
   );
   const mean = means.reduce((sum, each) => sum + each, 0) / means.length;

@@ -1,6 +1,8 @@
-// `npm run bench [-- SECTION ...]`
+// `npm run bench [-- SECTION ... FILE.pli ...]`
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter, findAdapter } from '../src/backends/gpu/adapter.js';
+import { formatOf } from '../src/formats/files.js';
+import { activeMembranes } from './active.js';
 import { autoChoice } from './auto.js';
 import { balance, checkpointCost, manyAgents } from './cluster.js';
 import { cpuScaling, cpuSpeed } from './cpu-speed.js';
@@ -14,11 +16,15 @@ const { adapter } = await findAdapter();
 
 const hasGpu = adapter !== undefined && !adapter.info.isFallbackAdapter;
 
+const words = process.argv.slice(2);
+const files = words.filter((word) => formatOf(word) === 'pli');
+
 const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lacks?: string }[] = [
   { name: 'gpu-speed', run: gpuSpeed, lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'gpu-accuracy', run: gpuAccuracy, lacks: adapter ? undefined : 'a GPU adapter' },
   { name: 'cpu-speed', run: cpuSpeed },
   { name: 'cpu-scaling', run: cpuScaling },
+  { name: 'active', run: () => activeMembranes(hasGpu, files) },
   { name: 'flat-files', run: flatFiles },
   { name: 'tables', run: tables },
   { name: 'csv', run: csvTables },
@@ -36,7 +42,7 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   },
 ];
 
-const wanted = process.argv.slice(2);
+const wanted = words.map((word) => (files.includes(word) ? 'active' : word));
 const unknown = wanted.find((word) => !SECTIONS.some(({ name }) => name === word));
 if (unknown) {
   console.error(

@@ -24,7 +24,7 @@ fn set_header(word: u32, value: u32) {
 }
 
 fn unpack_entry(word: u32) -> vec2u {
-  return vec2u(word >> COUNT_BITS, word & COUNT_MASK);
+  return vec2u(word >> launch.count_bits, word & launch.count_mask);
 }
 
 fn load(slot: u32) -> vec2u {
@@ -36,7 +36,7 @@ fn load(slot: u32) -> vec2u {
 fn store(slot: u32, entry: vec2u) {
   let at = start + (HEADER_WORDS + slot * launch.width) * LANES;
   if (launch.width == 1u) {
-    state[at] = (entry.x << COUNT_BITS) | entry.y;
+    state[at] = (entry.x << launch.count_bits) | entry.y;
   } else {
     state[at] = entry.x;
     state[at + LANES] = entry.y;
@@ -45,7 +45,7 @@ fn store(slot: u32, entry: vec2u) {
 
 // Entries are now placed for this kind, after so many that are known to be inert.
 fn begin(kind: u32, known: u32) {
-  row = table[ROWS + kind];
+  row = table[launch.rows + kind];
   inert = known;
   placed = known;
   best = NONE;
@@ -80,7 +80,7 @@ fn place(entry: vec2u) {
     slot = inert;
     inert++;
   } else {
-    if (entry.y > NARROW_COUNT && launch.width == 1u) { flags |= FLAG_WANTS_WIDE; }
+    if (entry.y > launch.narrow_count && launch.width == 1u) { flags |= FLAG_WANTS_WIDE; }
     if ((cell & 1u) == 0u) { foresee(cell >> 1u); }
   }
   store(slot, entry);
@@ -132,7 +132,7 @@ fn sort(first: u32, end: u32) {
 // Leaves one entry for each object, among those from `first` on. They are still to be placed. Gives their end.
 fn merge(first: u32, end: u32) -> u32 {
   sort(first, end);
-  let most = select(NONE, COUNT_MASK, launch.width == 1u);
+  let most = select(NONE, launch.count_mask, launch.width == 1u);
   var next = first;
   var last = vec2u(NONE, 0u);
   for (var slot = first; slot < end; slot++) {
@@ -162,7 +162,7 @@ fn keep_to_limit(kind: u32) {
 
 // Gives the membrane's need, once all entries are placed.
 fn take_stock() -> u32 {
-  let need = min(placed + growth + SPARE, MOST_NEED);
+  let need = min(placed + growth + launch.spare, MOST_NEED);
   if (inert < placed) { flags |= FLAG_IS_LIVE; }
   if (need > launch.capacity) { flags |= FLAG_IS_UNFIT; }
   return need;

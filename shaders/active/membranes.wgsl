@@ -12,6 +12,14 @@ struct Launch {
   width: u32,
   source_capacity: u32,
   source_width: u32,
+  // The rest is of the system. As constants, these would make a driver compile anew for each.
+  rows: u32,
+  count_bits: u32,
+  count_mask: u32,
+  narrow_count: u32,
+  spare: u32,
+  tally_rules: u32,
+  tally_charges: u32,
   // It is 2, and no compiler knows.
   two: u32,
 }

@@ -31,7 +31,7 @@ fn evolve_group(kind: u32, group: u32, entry: vec2u, slot: u32) {
 
 // One copy of `other` goes to another rule.
 fn rewrite(kind: u32, first: u32, size: u32, other: u32) {
-  let old_row = table[ROWS + kind];
+  let old_row = table[launch.rows + kind];
   var taken = other;
   waiting = size;
   // No entry is written before it is read, so the next can be on its way.
@@ -90,7 +90,7 @@ fn step_membrane(index: u32) {
     if (role != TYPE_DIVISION) { next = table[rule * RULE_WORDS + RULE_KIND]; }
     if (role != TYPE_SEND_IN) { taken = table[rule * RULE_WORDS + RULE_OBJECT]; }
     if (next != kind) { charging = rule + 1u; }
-    add_to_tally(TALLY_RULES + rule, 1u);
+    add_to_tally(launch.tally_rules + rule, 1u);
   }
 
   // Under another charge, what was inert may have a rule.
@@ -110,7 +110,7 @@ fn step_membrane(index: u32) {
   }
   if (placed > size) { keep_to_limit(next); }
   set_header(HEADER_NEED, take_stock());
-  if (next != kind) { add_to_tally(TALLY_CHARGES + 3u * kind + next % 3u, 1u); }
+  if (next != kind) { add_to_tally(launch.tally_charges + 3u * kind + next % 3u, 1u); }
   if (role == TYPE_DIVISION) {
     next = FATE_DIVIDING;
     best = rule;

@@ -4,11 +4,11 @@ import { KernelClock } from '../../backends/gpu/kernel-clock.js';
 import type { PhaseTimer } from '../../timing/phases.js';
 import { KERNELS, type Job, type JobResult, type Kernel, type Launch } from '../flat/machine.js';
 import type { RuleTable } from '../flat/rule-table.js';
-import { shaderFor, TILE } from './shader.js';
+import { shaderFor, systemWordsOf, TILE } from './shader.js';
 
 /** Dynamic offsets are multiples of this. */
 const LAUNCH_STRIDE_WORDS = 64;
-const LAUNCH_BYTES = 48;
+const LAUNCH_BYTES = 80;
 /** So many sums of a tally come back with the results. */
 const FIRST_SUMS = 1024;
 
@@ -16,7 +16,7 @@ type Pipelines = Readonly<Record<Kernel | 'collect', GPUComputePipeline>>;
 
 type Role = 'launches' | 'given' | 'results' | 'readback';
 
-/** The shader's `Launch`. */
+/** The start of the shader's `Launch`. */
 function wordsOf({
   first,
   end,
@@ -27,7 +27,7 @@ function wordsOf({
   target = chunk,
 }: Launch<GPUBuffer>): number[] {
   const shapes = [target, chunk].flatMap(({ capacity, isWide }) => [capacity, isWide ? 2 : 1]);
-  return [first, end, position, result, indices, ...shapes, 2];
+  return [first, end, position, result, indices, ...shapes];
 }
 
 export class Jobs {
@@ -41,7 +41,11 @@ export class Jobs {
     private readonly timer: PhaseTimer,
     private readonly layout: GPUBindGroupLayout,
     private readonly pipelines: Pipelines,
-    private readonly fixed: { readonly table: GPUBuffer; readonly tally: GPUBuffer },
+    private readonly fixed: {
+      readonly table: GPUBuffer;
+      readonly tally: GPUBuffer;
+      readonly words: readonly number[];
+    },
   ) {
     this.#clock = KernelClock.on(device.gpu);
   }
@@ -77,7 +81,11 @@ export class Jobs {
       [rules.words.byteLength, 8 * tallySize].map((size) => gpu.createBuffer({ size, usage })),
     );
     await device.write(table, 0, new Uint32Array(rules.words));
-    return new Jobs(device, timer, layout, Object.fromEntries(pipelines) as Pipelines, { table, tally });
+    return new Jobs(device, timer, layout, Object.fromEntries(pipelines) as Pipelines, {
+      table,
+      tally,
+      words: systemWordsOf(rules),
+    });
   }
 
   /** Buffers grow, by doubling, and never shrink. */
@@ -126,7 +134,9 @@ export class Jobs {
     };
     const all = tallySize > 0 ? [...launches, collecting] : launches;
     const words = new Uint32Array(all.length * LAUNCH_STRIDE_WORDS);
-    all.forEach((launch, rank) => words.set(wordsOf(launch), rank * LAUNCH_STRIDE_WORDS));
+    all.forEach((launch, rank) =>
+      words.set(wordsOf(launch).concat(this.fixed.words), rank * LAUNCH_STRIDE_WORDS),
+    );
     queue.writeBuffer(this.#buffer('launches', words.length), 0, words);
     queue.writeBuffer(this.#buffer('given', given.length), 0, given as Uint32Array<ArrayBuffer>);
     encoder.clearBuffer(this.#buffer('results', resultWords + 1 + 3 * tallySize), 0, 4 * (resultWords + 1));

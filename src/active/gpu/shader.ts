@@ -23,28 +23,17 @@ function* linesOf(constants: Constants, prefix = ''): Generator<string> {
   }
 }
 
-export function shaderFor(table: RuleTable, isSoftware = false): string {
-  const { rows, countBits, narrowCount, spare, isRandom, isDealt } = table;
+/** The end of the shader's `Launch`. */
+export function systemWordsOf(table: RuleTable): number[] {
+  const [{ rows, countBits, narrowCount, spare }, { rules, charges }] = [table, tallyStarts(table)];
+  return [rows, countBits, 2 ** countBits - 1, narrowCount, spare, rules, charges, 2];
+}
+
+export function shaderFor({ isRandom, isDealt }: RuleTable, isSoftware: boolean): string {
   const constants = {
-    ...{
-      TILE,
-      LANES,
-      NONE,
-      MOST_NEED,
-      MOST_BUNDLES,
-      HEADER,
-      FATE,
-      STATUS,
-      FLAG,
-      GIVEN,
-      WISH,
-      RULE,
-      GROUP,
-      SALT,
-    },
-    ...{ rows, countBits, countMask: 2 ** countBits - 1, narrowCount, spare, isRandom, isDealt, isSoftware },
+    ...{ TILE, LANES, NONE, MOST_NEED, MOST_BUNDLES, isRandom, isDealt, isSoftware },
+    ...{ HEADER, FATE, STATUS, FLAG, GIVEN, WISH, RULE, GROUP, SALT },
     type: Object.fromEntries(RULE_TYPES.map((type, rank) => [type, rank])),
-    tally: tallyStarts(table),
   };
   const parts = ['random', ...PARTS.map((part) => `active/${part}`)].map(readShader);
   return [[...linesOf(constants), ''].join('\n'), ...parts].join('\n');

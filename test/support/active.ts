@@ -1,0 +1,124 @@
+// Random systems with active membranes, and runs of them that keep every configuration.
+import fc from 'fast-check';
+import { Agent } from '../../node-agent/agent.js';
+import { openCpuMembranes } from '../../src/active/cpu/machine.js';
+import { openGpuMembranes } from '../../src/active/gpu/machine.js';
+import { membranesOf } from '../../src/active/pieces.js';
+import { backends } from '../../src/backends/open.js';
+import { loadJob } from '../../src/formats/load.js';
+import { CHARGE_SIGNS } from '../../src/model/active.js';
+import { startInProcessAgents } from '../../src/run/in-process-agents.js';
+import { runActive } from '../../src/run/run-job.js';
+import { write } from './run.js';
+
+export const pli = (body) => write({ 'm.pli': `@model<membrane_division>\ndef main() {\n${body}\n}\n` });
+
+export const loadActive = (path, overrides = {}) => loadJob(path, overrides, () => undefined);
+
+/** So small that a few hundred membranes fill many chunks, and a contest takes every path. */
+const TINY = { chunkWords: 1024, batchWords: 2048, fewMembranes: 3 };
+
+export const tinyAgents = (count = 1, mostBytes = undefined) =>
+  startInProcessAgents(
+    Array.from({ length: count }, () => {
+      const openActive = {
+        ...backends.openActive,
+        cpu: (setup) => openCpuMembranes(setup, TINY, mostBytes),
+        gpu: (setup, timer) => openGpuMembranes(setup, timer, TINY),
+      };
+      return new Agent(undefined, { ...backends, openActive });
+    }),
+  );
+
+const multisetText = (objects, names) =>
+  [...objects]
+    .map(([object, count]) => names.objects[object] + (count > 1 ? `*${count}` : ''))
+    .sort()
+    .join(' ');
+
+const membraneText = ({ label, charge, objects, children }, names) =>
+  `${CHARGE_SIGNS[charge]}[${[multisetText(objects, names), ...children.map((child) => membraneText(child, names))].filter(Boolean).join(' ')}]${names.labels[label]}`;
+
+/** As in `[a*2 +[b]2]1 c`, where c is in the environment. */
+export const configurationText = (skin, environment, names) =>
+  `${membraneText(skin, names)} ${multisetText(environment, names)}`.trim();
+
+/** The result, with the configuration and the split after every step. */
+export async function history(job, options = {}) {
+  const [configurations, splits, notices] = [[], [], []];
+  const result = await runActive(job, {
+    backend: 'reference',
+    digest: true,
+    onNotice: (message) => notices.push(message),
+    async watch({ done, skin, bulk, children: { counts } }) {
+      const children = [];
+      for await (const piece of bulk.pieces()) children.push(...membranesOf(piece));
+      configurations[done] = configurationText({ ...skin.membrane, children }, skin.environment, job.system);
+      splits[done] = [...counts];
+    },
+    ...options,
+  });
+  return { ...result, configurations, splits, notices };
+}
+
+const OBJECTS = 6;
+const object = fc.nat(OBJECTS - 1);
+const charge = fc.constantFrom(0, 0, 0, 1, 1, 2);
+const counts = (count, maxLength) =>
+  fc.uniqueArray(fc.tuple(object, count), { maxLength, selector: ([each]) => each });
+
+/** Mostly one, so that objects are scarce. */
+const few = fc.constantFrom(1, 1, 1, 1, 2, 3);
+
+const rule = (labels, multiplicity) =>
+  fc
+    .record({
+      type: fc.constantFrom(
+        ...'evolution evolution evolution sendIn sendIn sendIn sendOut sendOut dissolution division division'.split(
+          ' ',
+        ),
+      ),
+      label: fc.constantFrom(0, ...labels, ...labels),
+      charge,
+      object,
+      outcomes: fc.array(fc.record({ charge, products: counts(multiplicity, 3) }), {
+        minLength: 2,
+        maxLength: 2,
+      }),
+      keepsCharge: fc.nat(5),
+    })
+    .map(({ keepsCharge, outcomes, ...rest }) => {
+      const keeps = rest.type === 'dissolution' || (rest.type === 'evolution' && keepsCharge > 0);
+      const first = keeps ? { ...outcomes[0], charge: rest.charge } : outcomes[0];
+      return { ...rest, outcomes: rest.type === 'division' ? [first, outcomes[1]] : [first] };
+    });
+
+const membrane = (label, count, children) =>
+  fc.record({ label, charge, objects: counts(count, 4).map((entries) => new Map(entries)), children });
+
+const tree = (depth, count) =>
+  membrane(
+    fc.constantFrom(1, 2),
+    count,
+    depth > 1 ? fc.array(tree(depth - 1, count), { maxLength: 2 }) : fc.constant([]),
+  );
+
+/** Jobs of `steps` steps, with `depth` levels below the skin. */
+export const activeJobs = ({ depth = 1, steps = 6, children = 12, count = few } = {}) =>
+  fc.noBias(
+    fc
+      .record({
+        rules: fc.array(rule([1, 2], few), { minLength: 10, maxLength: 45, size: 'max' }),
+        skin: membrane(
+          fc.constant(0),
+          fc.integer({ min: 1, max: children }),
+          fc.array(tree(depth, count), { minLength: 1, maxLength: children, size: 'max' }),
+        ),
+        choice: fc.constantFrom('first', 'random'),
+        seed: fc.maxSafeNat(),
+      })
+      .map(({ rules, skin, choice, seed }) => ({
+        system: { objects: [...'abcdef'], labels: ['0', '1', '2'], skin, rules, places: [] },
+        ...{ choice, seed, steps, overrides: {}, sources: [], csvFiles: [] },
+      })),
+  );
