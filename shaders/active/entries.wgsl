@@ -8,6 +8,8 @@ var<private> placed: u32;
 var<private> row: u32;
 var<private> best: u32;
 var<private> growth: u32;
+// Of the live counts.
+var<private> largest: u32;
 // Whether `best` is drawn by lot.
 var<private> is_drawing: bool;
 
@@ -50,6 +52,7 @@ fn begin(kind: u32, known: u32) {
   placed = known;
   best = NONE;
   growth = 0u;
+  largest = 0u;
 }
 
 // The rule with the lowest lot, unless that is an evolution.
@@ -72,19 +75,23 @@ fn foresee(group: u32) {
   }
 }
 
-fn place(entry: vec2u) {
-  let cell = table[row + entry.x];
+// `cell` is the entry's own, or for a plain one any odd number. `home` is a slot that holds just this entry already.
+fn put(entry: vec2u, cell: u32, home: u32) {
   var slot = placed;
   if (cell == 0u) {
     if (inert < placed) { store(placed, load(inert)); }
     slot = inert;
     inert++;
   } else {
-    if (entry.y > launch.narrow_count && launch.width == 1u) { flags |= FLAG_WANTS_WIDE; }
+    largest = max(largest, entry.y);
     if ((cell & 1u) == 0u) { foresee(cell >> 1u); }
   }
-  store(slot, entry);
+  if (slot != home) { store(slot, entry); }
   placed++;
+}
+
+fn place(entry: vec2u) {
+  put(entry, table[row + entry.x], NONE);
 }
 
 fn place_from(first: u32, end: u32) {
@@ -165,6 +172,7 @@ fn take_stock() -> u32 {
   let need = min(placed + growth + launch.spare, MOST_NEED);
   if (inert < placed) { flags |= FLAG_IS_LIVE; }
   if (need > launch.capacity) { flags |= FLAG_IS_UNFIT; }
+  if (largest > launch.narrow_count && launch.width == 1u) { flags |= FLAG_WANTS_WIDE; }
   return need;
 }
 

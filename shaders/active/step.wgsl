@@ -1,5 +1,7 @@
 // One step of a thread's membrane, in one pass over its live entries, as src/active/cpu/step.ts.
 
+const ALIGN = 32u;
+
 // Where products wait for which no slot was free.
 var<private> waiting: u32;
 // Of the rules that change the charge, the last that was declared, plus 1.
@@ -29,29 +31,46 @@ fn evolve_group(kind: u32, group: u32, entry: vec2u, slot: u32) {
   }
 }
 
+// Under another charge, what was inert may have a rule.
+fn wake(end: u32) {
+  var ahead = load(0u);
+  for (var slot = 0u; slot < end; slot++) {
+    let entry = ahead;
+    ahead = load(slot + 1u);
+    put(entry, table[row + entry.x], slot);
+  }
+  entry_count += end;
+}
+
 // One copy of `other` goes to another rule.
-fn rewrite(kind: u32, first: u32, size: u32, other: u32) {
+fn rewrite(kind: u32, charge: u32, first: u32, size: u32, other: u32) {
   let old_row = table[launch.rows + kind];
   var taken = other;
   waiting = size;
   // No entry is written before it is read, so the next can be on its way.
   var ahead = load(first);
-  for (var slot = first; slot < size; slot++) {
+  // Neighbours' live entries begin at different slots. Each idles from a round number, so they read one row together.
+  let idle = select(0u, first % ALIGN, size - first >= ALIGN);
+  for (var slot = first - idle; slot < size; slot++) {
+    if (slot < first) { continue; }
     var entry = ahead;
-    if (slot + 1u < size) { ahead = load(slot + 1u); }
+    ahead = load(slot + 1u);
     if (entry.x == taken) {
       taken = NONE;
       entry.y--;
       if (entry.y == 0u) { continue; }
     }
     let cell = table[old_row + entry.x];
+    var next_cell = OUTLOOK_GROUP;
     if ((cell & 1u) == 1u) {
-      entry.x = cell >> 1u;
-    } else if (cell != 0u && table[(cell >> 1u) + GROUP_EVOLUTIONS] > 0u) {
+      entry.x = cell >> CELL_PRODUCT;
+      next_cell = (cell >> (CELL_OUTLOOK + 2u * charge)) & 3u;
+    } else if (table[(cell >> 1u) + GROUP_EVOLUTIONS] > 0u) {
       evolve_group(kind, cell >> 1u, entry, slot);
       continue;
     }
-    place(entry);
+    if (next_cell == OUTLOOK_GROUP) { next_cell = table[row + entry.x]; }
+    put(entry, next_cell, NONE);
   }
   entry_count += size - first;
   place_from(size, waiting);
@@ -93,10 +112,9 @@ fn step_membrane(index: u32) {
     add_to_tally(launch.tally_rules + rule, 1u);
   }
 
-  // Under another charge, what was inert may have a rule.
-  let first = select(0u, was_inert, next == kind);
-  begin(next, first);
-  rewrite(kind, first, size, taken);
+  begin(next, select(0u, was_inert, next == kind));
+  if (next != kind) { wake(was_inert); }
+  rewrite(kind, next % 3u, was_inert, size, taken);
   if (role == TYPE_SEND_IN) { place_products(rule, 0u); }
   if (role == TYPE_DISSOLUTION) {
     dissolve();

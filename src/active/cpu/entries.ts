@@ -8,13 +8,18 @@ import {
   strideOf,
   type Shape,
 } from '../flat/machine.js';
-import { GROUP, RULE, type RuleTable } from '../flat/rule-table.js';
+import { CELL, GROUP, OUTLOOK, RULE, type RuleTable } from '../flat/rule-table.js';
 import { lotOf, type Key } from '../lots.js';
 
 /** As a signed word has it. */
 export const NO_RULE = -1;
 
-const HEADER_WORDS = HEADER.words;
+const [HEADER_WORDS, PRODUCT_BIT, INERT, GROUPED] = [
+  HEADER.words,
+  CELL.product,
+  OUTLOOK.inert,
+  OUTLOOK.group,
+];
 
 export class Entries {
   flags = 0;
@@ -122,8 +127,66 @@ export class Entries {
     return lowest < others ? NO_RULE : cells[lowest];
   }
 
-  placeFrom(first: number, end: number): void {
-    for (let slot = first; slot < end; slot++) this.place(this.objectAt(slot), this.countAt(slot));
+  /** The slots are this membrane's own, unless it is being copied from another's. */
+  placeFrom(first: number, end: number, source: Entries = this): void {
+    for (let slot = first; (slot = this.#placePlain(source, slot, end)) < end; slot++)
+      this.place(source.objectAt(slot), source.countAt(slot));
+  }
+
+  // The next two do what `place` would, for the narrow entries that most of a run's time goes to. They keep all in
+  // registers, and give the slot of the first entry that is not so plain.
+
+  #placePlain(source: Entries, first: number, end: number): number {
+    if (this.#isWide || source.#isWide) return first;
+    const from = source.words;
+    const words = this.words;
+    const cells = this.cells;
+    const read = source.start + HEADER_WORDS;
+    const at = this.start + HEADER_WORDS;
+    const row = this.#row;
+    const bits = this.#countBits;
+    const mask = this.#countMask;
+    const most = this.#mostLive;
+    let { inert, placed } = this;
+    let slot = first;
+    for (; slot < end; slot++) {
+      const word = from[read + slot];
+      const cell = cells[row + (word >> bits)];
+      if (cell === 0) {
+        words[at + placed++] = words[at + inert];
+        words[at + inert++] = word;
+      } else if (cell & 1 && (word & mask) <= most) words[at + placed++] = word;
+      else break;
+    }
+    this.inert = inert;
+    this.placed = placed;
+    return slot;
+  }
+
+  /** By the rules of `row`, into a membrane of this charge. */
+  evolvePlain(row: number, charge: number, first: number, end: number, taken: number): number {
+    if (this.#isWide) return first;
+    const { words, cells } = this;
+    const at = this.start + HEADER_WORDS;
+    const shift = CELL.outlook + 2 * charge;
+    const bits = this.#countBits;
+    const mask = this.#countMask;
+    let { inert, placed } = this;
+    let slot = first;
+    for (; slot < end; slot++) {
+      const word = words[at + slot];
+      const cell = cells[row + (word >> bits)];
+      const outlook = (cell >> shift) & 3;
+      if ((cell & 1) === 0 || outlook === GROUPED || word >> bits === taken) break;
+      const product = ((cell >> PRODUCT_BIT) << bits) | (word & mask);
+      if (outlook === INERT) {
+        words[at + placed++] = words[at + inert];
+        words[at + inert++] = product;
+      } else words[at + placed++] = product;
+    }
+    this.inert = inert;
+    this.placed = placed;
+    return slot;
   }
 
   placeProducts(rule: number, daughter = 0): void {

@@ -107,7 +107,7 @@ function move(scene: Scene): void {
       const kind = copies === 2 ? from.cells[rule * RULE.words + RULE.kind + daughter] : fate;
       to.open(next++);
       to.begin(kind, 0);
-      for (let slot = 0; slot < size; slot++) to.place(from.objectAt(slot), from.countAt(slot));
+      to.placeFrom(0, size, from);
       if (copies === 2) to.placeProducts(rule, daughter);
       to.setHeader(HEADER.limit, from.header(HEADER.limit));
       to.finish(kind);

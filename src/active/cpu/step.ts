@@ -1,7 +1,7 @@
 // One step of one membrane, in one pass over its live entries. shaders/step.wgsl does the same on the GPU.
 import { RULE_TYPES } from '../../model/active.js';
 import { FATE, FLAG, HEADER, MAX_ENTRY_COUNT } from '../flat/machine.js';
-import { GROUP, RULE, tallyStarts } from '../flat/rule-table.js';
+import { CELL, GROUP, RULE, tallyStarts } from '../flat/rule-table.js';
 import { deal, type Key } from '../lots.js';
 import { NO_RULE, type Entries } from './entries.js';
 import type { Tally } from './tally.js';
@@ -49,11 +49,11 @@ export class MembraneStep {
   }
 
   /** One copy of `taken` goes to another rule. */
-  #rewrite(first: number, size: number, taken: number, key?: Key): void {
+  #rewrite(charge: number, first: number, size: number, taken: number, key?: Key): void {
     const { entries } = this;
     const { cells } = entries;
     const row = cells[entries.table.rows + this.#kind];
-    for (let slot = first; slot < size; slot++) {
+    for (let slot = first; (slot = entries.evolvePlain(row, charge, slot, size, taken)) < size; slot++) {
       const object = entries.objectAt(slot);
       let count = entries.countAt(slot);
       if (object === taken) {
@@ -61,8 +61,7 @@ export class MembraneStep {
         if (--count === 0) continue;
       }
       const cell = cells[row + object];
-      if (cell & 1) entries.place(cell >> 1, count);
-      else if (cell === 0) entries.place(object, count);
+      if (cell & 1) entries.place(cell >> CELL.product, count);
       else this.#evolveGroup(cell >> 1, object, count, slot, key);
     }
     this.entryCount += size - first;
@@ -79,16 +78,16 @@ export class MembraneStep {
     let next = rule === NO_RULE || type === DIVISION ? kind : cells[at + RULE.kind];
     this.#charging = next === kind ? NO_RULE : rule;
 
+    const inert = entries.header(HEADER.inert);
+    entries.begin(next, next === kind ? inert : 0);
     // Under another charge, what was inert may have a rule.
-    const first = next === kind ? entries.header(HEADER.inert) : 0;
-    entries.begin(next, first);
+    if (next !== kind) {
+      entries.placeFrom(0, inert);
+      this.entryCount += inert;
+    }
     entries.end = entries.header(HEADER.size);
-    this.#rewrite(
-      first,
-      entries.end,
-      rule === NO_RULE || type === SEND_IN ? -1 : cells[at + RULE.object],
-      key,
-    );
+    const taken = rule === NO_RULE || type === SEND_IN ? -1 : cells[at + RULE.object];
+    this.#rewrite(next % 3, inert, entries.end, taken, key);
     if (type === SEND_IN) entries.placeProducts(rule);
     if (rule !== NO_RULE) tally.add(this.#starts.rules + rule, 1);
 

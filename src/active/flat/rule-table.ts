@@ -21,12 +21,21 @@ export const RULE = {
  */
 export const GROUP = { first: 0, growth: 1, evolutions: 2, others: 3, words: 4 };
 
+/**
+ * A cell is 0 for no rule, and twice the start of a group for most others. An evolution into one object, the most
+ * common by far, is odd. It has its product from bit `product` on, and two bits for each charge from `outlook` on:
+ * the product's outlook under that charge. So a step looks up only one cell for such an entry.
+ */
+export const CELL = { outlook: 1, product: 7 };
+
+/** An object has no rule, a plain evolution, or a group. */
+export const OUTLOOK = { inert: 0, plain: 1, group: 2 };
+
 /** Of 4 bytes each. */
 export const MOST_CELLS = 2 ** 24;
 
 /**
- * It begins with the rules. Then each kind has the start of its row, and a row has a cell for each object:
- * 0 for no rule, `2 * product + 1` for an evolution into one object, and otherwise twice the start of a group.
+ * It begins with the rules. Then each kind has the start of its row, and a row has a cell for each object.
  */
 export interface RuleTable {
   readonly words: Uint32Array<SharedArrayBuffer>;
@@ -53,6 +62,19 @@ export const tallyStarts = ({ objectCount, ruleCount }: RuleTable): { rules: num
   rules: objectCount,
   charges: objectCount + ruleCount,
 });
+
+function addOutlooks(words: Uint32Array, rows: number, book: RuleBook): void {
+  for (const [kind, byObject] of book.own) {
+    for (const object of byObject.keys()) {
+      const at = words[rows + kind] + object;
+      for (let charge = 0; charge < 3 && words[at] & 1; charge++) {
+        const cell = words[words[rows + kind - (kind % 3) + charge] + (words[at] >> CELL.product)];
+        const outlook = cell === 0 ? OUTLOOK.inert : cell & 1 ? OUTLOOK.plain : OUTLOOK.group;
+        words[at] |= outlook << (CELL.outlook + 2 * charge);
+      }
+    }
+  }
+}
 
 export function ruleTableOf(
   { rules, labelCount, objectCount, isRandom }: ActiveSetup,
@@ -91,7 +113,7 @@ export function ruleTableOf(
     const { products } = outcomes[0];
     const isAlone = first === NONE && evolutions.length + others.length === 1;
     if (isAlone && outcomes[0].charge === charge && products.length === 1 && products[0][1] === 1)
-      return 2 * products[0][0] + 1;
+      return (products[0][0] << CELL.product) | 1;
     const made = evolutions.reduce((sum, rule) => sum + rules[rule].outcomes[0].products.length, 0);
     tail.push(first, Math.max(0, made - 1), evolutions.length, others.length);
     for (const rule of evolutions.concat(others)) tail.push(rule);
@@ -102,6 +124,7 @@ export function ruleTableOf(
     const row = (head[rows + kind] = emptyRow + (rank + 1) * objectCount);
     for (const [object, all] of byObject) head[row + object] = cellOf(all);
   });
+  addOutlooks(head, rows, book);
 
   const words = new Uint32Array(new SharedArrayBuffer(4 * Math.max(1, next())));
   words.set(head);

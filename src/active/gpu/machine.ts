@@ -1,12 +1,11 @@
 // The gpu engine for active membranes: a buffer for each chunk.
 import { Device } from '../../backends/gpu/device.js';
 import { usableBytes } from '../../backends/host.js';
-import { CapacityError } from '../../model/errors.js';
-import { formatBytes } from '../../report/format.js';
 import type { PhaseTimer } from '../../timing/phases.js';
 import type { Job, JobResult, Machine, Tuning } from '../flat/machine.js';
 import { openFlat } from '../flat/open.js';
 import type { ActivePartition, ActiveSetup } from '../partition.js';
+import { BufferPool } from './buffer-pool.js';
 import { Jobs } from './jobs.js';
 import { LANES, TILE } from './shader.js';
 
@@ -17,13 +16,11 @@ class GpuMachine implements Machine<GPUBuffer> {
   readonly tile = TILE;
   readonly mostInChunk: number;
   readonly description: string;
-  #heldBytes = 0;
 
   constructor(
     private readonly device: Device,
     private readonly jobs: Jobs,
-    /** A card says only when it is full. A software driver takes the host's memory, and would never say. */
-    private readonly mostBytes: number,
+    private readonly buffers: BufferPool,
     readonly tuning: Tuning,
   ) {
     this.description = device.description;
@@ -31,29 +28,15 @@ class GpuMachine implements Machine<GPUBuffer> {
   }
 
   expect(words: number): void {
-    const bytes = this.#heldBytes + 4 * words;
-    if (bytes <= this.mostBytes) return;
-    throw new CapacityError(
-      `they need ${formatBytes(bytes)}, and it may use ${formatBytes(this.mostBytes)} of the host's memory`,
-    );
+    this.buffers.expect(4 * words);
   }
 
-  async allocate(words: number): Promise<GPUBuffer> {
-    const [{ device }, size] = [this, 4 * words];
-    if (size > device.maxBindingBytes) {
-      const [needed, most] = [size, device.maxBindingBytes].map(formatBytes);
-      throw new CapacityError(`a few neighbours need ${needed}, and a buffer of the GPU holds ${most}`);
-    }
-    this.expect(words);
-    const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
-    const buffer = await device.checked(() => device.gpu.createBuffer({ size, usage }));
-    this.#heldBytes += size;
-    return buffer;
+  allocate(words: number): Promise<GPUBuffer> {
+    return this.buffers.take(4 * words);
   }
 
   free(buffer: GPUBuffer): void {
-    this.#heldBytes -= buffer.size;
-    buffer.destroy();
+    this.buffers.giveBack(buffer);
   }
 
   write(buffer: GPUBuffer, words: Uint32Array<ArrayBuffer>): Promise<void> {
@@ -85,7 +68,7 @@ export function openGpuMembranes(
       return new GpuMachine(
         device,
         await Jobs.open(device, timer, table, tallySize),
-        device.isSoftware ? usableBytes(setup) : Infinity,
+        new BufferPool(device, device.isSoftware ? usableBytes(setup) : Infinity),
         { chunkWords, batchWords: chunkWords, fewMembranes: FEW_MEMBRANES, ...tuning },
       );
     } catch (error) {

@@ -2,7 +2,7 @@
 import { RULE_TYPES } from '../../model/active.js';
 import { readShader } from '../../package.js';
 import { FATE, FLAG, GIVEN, HEADER, MOST_NEED, STATUS, WISH } from '../flat/machine.js';
-import { GROUP, RULE, tallyStarts, type RuleTable } from '../flat/rule-table.js';
+import { CELL, GROUP, OUTLOOK, RULE, tallyStarts, type RuleTable } from '../flat/rule-table.js';
 import { SALT } from '../hashes.js';
 import { MOST_BUNDLES } from '../lots.js';
 import { NONE } from '../partition.js';
@@ -32,7 +32,7 @@ export function systemWordsOf(table: RuleTable): number[] {
 export function shaderFor({ isRandom, isDealt }: RuleTable, isSoftware: boolean): string {
   const constants = {
     ...{ TILE, LANES, NONE, MOST_NEED, MOST_BUNDLES, isRandom, isDealt, isSoftware },
-    ...{ HEADER, FATE, STATUS, FLAG, GIVEN, WISH, RULE, GROUP, SALT },
+    ...{ HEADER, FATE, STATUS, FLAG, GIVEN, WISH, RULE, GROUP, CELL, OUTLOOK, SALT },
     type: Object.fromEntries(RULE_TYPES.map((type, rank) => [type, rank])),
   };
   const parts = ['random', ...PARTS.map((part) => `active/${part}`)].map(readShader);
