@@ -1,7 +1,5 @@
 // One step of a thread's membrane, in one pass over its live entries, as src/active/cpu/step.ts.
 
-const ALIGN = 32u;
-
 // Where products wait for which no slot was free.
 var<private> waiting: u32;
 // Of the rules that change the charge, the last that was declared, plus 1.
@@ -49,12 +47,9 @@ fn rewrite(kind: u32, charge: u32, first: u32, size: u32, other: u32) {
   waiting = size;
   // No entry is written before it is read, so the next can be on its way.
   var ahead = load(first);
-  // Neighbours' live entries begin at different slots. Each idles from a round number, so they read one row together.
-  let idle = select(0u, first % ALIGN, size - first >= ALIGN);
-  for (var slot = first - idle; slot < size; slot++) {
-    if (slot < first) { continue; }
+  for (var slot = first; slot < size; slot++) {
     var entry = ahead;
-    ahead = load(slot + 1u);
+    if (slot + 1u < size) { ahead = load(slot + 1u); }
     if (entry.x == taken) {
       taken = NONE;
       entry.y--;
