@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { loadJob } from '../src/formats/load.js';
 import { FATAL_FAULTS, PASSING_FAULTS } from './simulation/agents.js';
 import { outcomeOf, trial } from './simulation/trial.js';
+import { foraging, loadActive } from './support/active.js';
 import { scratchFolder } from './support/run.js';
 import { coupled, folded, independent } from './support/small-swarms.js';
 
@@ -15,8 +16,9 @@ const [jobs, undisturbed, seen] = [[], [], new Set()];
 beforeAll(async () => {
   for (const make of [coupled, independent, folded]) {
     jobs.push(await loadJob(make(), {}, () => undefined));
-    undisturbed.push((await outcomeOf(jobs.at(-1), scratchFolder())).outcome);
   }
+  for (const choice of ['first', 'random']) jobs.push(await loadActive(foraging(), { choice, steps: 24 }));
+  for (const job of jobs) undisturbed.push((await outcomeOf(job, scratchFolder())).outcome);
 });
 
 async function expectUndisturbed(seed) {
@@ -40,6 +42,11 @@ test.skipIf(only).each(Array.from({ length: SEEDS / BATCH }, (_, batch) => 1 + b
 
 test.skipIf(only)('those runs met every fault, and lost agents in every part of a run', () => {
   const parts = ['round', 'load', 'read', 'write', 'stage', 'settle', 'summarize', 'recovery'];
+  parts.push(
+    'step',
+    'claim',
+    ...['load', 'read', 'insert', 'keep', 'hash'].map((verb) => `${verb}Membranes`),
+  );
   const expected = [
     ...FATAL_FAULTS,
     ...PASSING_FAULTS,

@@ -12,7 +12,7 @@ const GPU_WORK = 1e9;
 /** In one step, for a run whose end is not in sight. Below it, a GPU waits for the host more than it works. */
 const GPU_STEP_WORK = 1e6;
 /** In a step, up to here the reference is as fast as any. */
-const REFERENCE_STEP_WORK = 100;
+const REFERENCE_STEP_WORK = 400;
 
 /** Why the fast engines cannot run it. */
 export function obstacleIn({ skin, rules, objects, labels }: ActiveSystem): string | undefined {

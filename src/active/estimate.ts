@@ -10,6 +10,8 @@ const MOST_SAMPLED = 4;
 /** Of objects that the sample steps, which takes some 50 ms. */
 const MOST_EFFORT = 200_000;
 const EFFORT_IN_A_STEP = 20;
+/** A membrane costs as much as so many objects. */
+const MEMBRANE_WORK = 10;
 
 export interface WorkEstimate {
   /** The skin's children and the objects in them, summed over the steps. */
@@ -52,7 +54,7 @@ export function estimateWork(
   ) {
     for (; skin.children.length > MOST_SAMPLED; weight *= 2) skin = thinned(skin, step + weight);
     if (step === 1) skin = stepper.copy(skin);
-    const size = skin.children.reduce((sum, { objects }) => sum + 1 + objects.size, 0);
+    const size = skin.children.reduce((sum, { objects }) => sum + MEMBRANE_WORK + objects.size, 0);
     estimate.mostInStep = Math.max(estimate.mostInStep, weight * size);
     if (step > steps || !stepper.isLive(skin)) return { ...estimate, isWhole: true };
     estimate.work += weight * size;

@@ -2,6 +2,8 @@
 import type { Multiset } from '../model/active.js';
 import { OverflowError } from '../model/errors.js';
 
+export const none = (): Multiset => new Map();
+
 export function add(to: Multiset, object: number, count: number): void {
   const sum = (to.get(object) ?? 0) + count;
   // Rounding never brings a larger number back to this one.

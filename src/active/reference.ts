@@ -6,7 +6,7 @@ import { formatBytes } from '../report/format.js';
 import { Breather } from '../timing/clock.js';
 import { hashOf, type Hash } from './hashes.js';
 import { childKey, firstServed } from './lots.js';
-import { add, stockOf, type Stock } from './multisets.js';
+import { add, none, stockOf, type Stock } from './multisets.js';
 import {
   rankOf,
   type ActivePartition,
@@ -83,7 +83,7 @@ export class ReferenceMembranes implements ActivePartition {
   }
 
   async step({ position, total, key }: Turn, cutoffs: ReadonlyMap<number, number>): Promise<StepReport> {
-    const [taken, gains, census]: Multiset[] = [new Map(), new Map(), new Map()];
+    const [taken, gains, census] = [none(), none(), none()];
     const [first, successors] = [firstServed(key, total), new Array<Membrane>()];
     let growth = 0;
     this.#bytes = 0;

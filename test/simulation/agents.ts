@@ -1,5 +1,6 @@
 // Real agents in virtual time, behind links and devices that fail when they are told to.
 import { Agent } from '../../node-agent/agent.js';
+import { ReferenceMembranes } from '../../src/active/reference.js';
 import { blockCountIn } from '../../src/backends/blocks.js';
 import { ReferencePartition } from '../../src/backends/reference/partition.js';
 import { CapacityError } from '../../src/model/errors.js';
@@ -16,7 +17,7 @@ export const PASSING_FAULTS = ['long kernel', 'stall', 'stale request', 'stale r
 
 /**
  * `faultFor(kind, name)` picks what befalls a request, and `pick(n)` gives a whole number below n.
- * `blockMs` is the time of one block's step, and `mostBlocks` what the device holds.
+ * `blockMs` is the time of one block's step, or one membrane's, and `mostBlocks` what the device holds.
  */
 function simulatedAgent(
   time,
@@ -101,6 +102,22 @@ function simulatedAgent(
     };
   }
 
+  async function membranes(setup) {
+    const real = await onDevice(20, () => new ReferenceMembranes(setup));
+    const methods = ['claim', 'step', 'read', 'insert', 'keep', 'hash'].map((method) => [
+      method,
+      (...args) => onDevice(method === 'step' ? real.count * blockMs : 0, () => real[method](...args)),
+    ]);
+    return {
+      ...Object.fromEntries(methods),
+      device: 'membranes',
+      get count() {
+        return real.count;
+      },
+      close: () => real.close(),
+    };
+  }
+
   let [workedMs, lastLookMs] = [0, 0];
   const clock = {
     nowMs: time.nowMs,
@@ -112,7 +129,10 @@ function simulatedAgent(
     // A thread that spins uses the processor, but runs no timers.
     every: (intervalMs, tick) => time.every(intervalMs, () => isFrozen || tick()),
   };
-  void new Agent(clock, { open: { reference } }).serve({ ...agentEnd, send: sendUp });
+  void new Agent(clock, { open: { reference }, openActive: { reference: membranes } }).serve({
+    ...agentEnd,
+    send: sendUp,
+  });
 
   function receive() {
     time.waiting++;

@@ -4,16 +4,34 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
 import { jobOf } from '../../coordinator/checkpoints/stored-job.js';
+import { isActive } from '../../src/formats/load.js';
 import { threefry } from '../../src/math/threefry.js';
 import { LostAgentError } from '../../src/model/errors.js';
 import { RunFolder } from '../../src/output/run-folder.js';
 import { CODEC_NAMES } from '../../src/wire/codecs.js';
+import { history } from '../support/active.js';
 import { runLoaded, scratchFolder } from '../support/run.js';
 import { FATAL_FAULTS, PASSING_FAULTS, simulatedAgents } from './agents.js';
 import { VirtualTime } from './virtual-time.js';
 
 /** Of a fault, in a thousand requests. The rare kinds get more than their share. */
-const CHANCES = { round: 20, lap: 10, load: 80, read: 40, write: 40, stage: 150, settle: 150, summarize: 80 };
+const CHANCES = {
+  round: 20,
+  lap: 10,
+  load: 80,
+  read: 40,
+  write: 40,
+  stage: 150,
+  settle: 150,
+  summarize: 80,
+  step: 20,
+  claim: 20,
+  loadMembranes: 80,
+  readMembranes: 20,
+  insertMembranes: 30,
+  keepMembranes: 30,
+  hashMembranes: 100,
+};
 
 class Crash extends Error {}
 
@@ -21,16 +39,17 @@ class Crash extends Error {}
 export async function outcomeOf(job, out, options = {}) {
   const folder = new RunFolder(out, job);
   try {
-    const result = await runLoaded(job, {
+    const result = await (isActive(job) ? history : runLoaded)(job, {
+      watch: undefined,
       onBegin: () => folder.begin(),
       onRecords: (rows) => folder.append(rows),
       ...options,
     });
-    const { digest, steps, ended, recorded, state } = result;
+    const { digest, steps, ended, recorded = [], state, peakMembranes } = result;
     const files = ['record.csv', 'traces.csv'].map((name) => readFileSync(join(out, name), 'utf8'));
     return {
       result,
-      outcome: JSON.stringify({ digest, steps, ended, recorded: [...recorded], files, state }),
+      outcome: JSON.stringify({ digest, steps, ended, recorded: [...recorded], files, state, peakMembranes }),
     };
   } finally {
     folder.close();

@@ -13,6 +13,17 @@ import { write } from './run.js';
 
 export const pli = (body) => write({ 'm.pli': `@model<membrane_division>\ndef main() {\n${body}\n}\n` });
 
+/** Cells compete for the skin's food. One that gets some divides, and one that has gone hungry for long dissolves. */
+export const foraging = () =>
+  pli(`@mu = [ [age{0}]'cell [age{0}]'cell ]'skin; @ms(skin) = sun, food*12;
+    [sun --> sun, food*3]'skin;
+    food []'cell --> +[meal];
+    +[meal]'cell --> [fed] [fed];
+    [age{k} --> age{k+1}]'cell : 0 <= k <= 3;
+    +[age{k} --> age{0}]'cell : 0 <= k <= 4;
+    [age{4}]'cell --> remains;
+    [remains]'skin --> []remains;`);
+
 export const loadActive = (path, overrides = {}) => loadJob(path, overrides, () => undefined);
 
 /** So small that a few hundred membranes fill many chunks, and a contest takes every path. */

@@ -1,7 +1,7 @@
 // The fast engines, for a skin whose children have none. This is their part on the host, which both share.
 import { kindOf, type Multiset } from '../../model/active.js';
 import { addHash, type Hash } from '../hashes.js';
-import { add, addAll } from '../multisets.js';
+import { add, addAll, none } from '../multisets.js';
 import type { ActivePartition, Claims, Span, StepReport, Turn } from '../partition.js';
 import { PieceBuilder, type Piece } from '../pieces.js';
 import type { RuleBook } from '../rule-book.js';
@@ -102,7 +102,7 @@ export class FlatPartition<Memory> implements ActivePartition {
 
   /** All that a rule other than evolution does outside its membrane follows from how often it was applied. */
   #effectsOf(tally: JobResult['tally']): Pick<StepReport, 'taken' | 'given' | 'census'> {
-    const [taken, given, census]: Multiset[] = [new Map(), new Map(), new Map()];
+    const [taken, given, census] = [none(), none(), none()];
     const starts = tallyStarts(this.table);
     for (const [index, times] of tally) {
       if (index < starts.rules) add(given, index, times);
