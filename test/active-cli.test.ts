@@ -148,27 +148,29 @@ test('a checkpoint of format 2 still opens', () => {
   const { environment, skin, membranes, peakMembranes, digest } = json('resume', kept, '--steps', '12');
   expect({ environment, skin, membranes, peakMembranes, digest }).toMatchInlineSnapshot(`
     {
-      "digest": "d57359adf60ec9671f7e7da22411b37b",
+      "digest": "13d2508dce378859412a9429eb759559",
       "environment": {
-        "lost": 3,
+        "lost": 5,
       },
-      "membranes": 7,
-      "peakMembranes": 19,
+      "membranes": 33,
+      "peakMembranes": 33,
       "skin": {
-        "bulk": 30000000000,
-        "fed": 32,
-        "remains": 12,
+        "bulk": 10000000000,
+        "fed": 14,
+        "remains": 5,
         "sun": 1,
       },
     }
   `);
 });
 
-test('growth past --max-membranes exits with 1', () => {
-  const { status, stderr } = cli(['run', QUEENS, '--max-membranes', '50', '--backend', 'cpu']);
+test('growth past --max-membranes exits with 1, also after a resume', () => {
+  const kept = join(scratchFolder(), 'kept');
+  json('run', QUEENS, '--max-membranes', '50', '--steps', '5', '--checkpoint', kept);
+  const { status, stderr } = cli(['resume', kept, '--steps', '200']);
   expect([status, stderr]).toEqual([
     1,
-    expect.stringMatching(/has 5\d membranes, and --max-membranes allows 50\n$/),
+    expect.stringMatching(/has 5\d membranes, and --max-membranes allows 50\n/),
   ]);
 });
 
@@ -211,7 +213,7 @@ test('check and explain', () => {
       it.
 
     Engines
-      reference, cpu and gpu can all run it, with the same result.
+      reference, cpu and gpu all take its shape, and give the same result.
       auto picks reference, since the system stays small.
     "
   `);
@@ -228,6 +230,11 @@ test('auto goes by how large the system will grow', async () => {
     await pick(doubling(28)),
     await pick(doubling(28), [], false),
   ]).toEqual(['reference', 'cpu', 'gpu', 'cpu']);
+  const amongIdle = (
+    index,
+  ) => `@mu = [${Array.from({ length: 8 }, (_, rank) => `[${rank === index ? 'd{0}' : ''}]'2`).join(' ')}]'1;
+    [d{k}]'2 --> [d{k+1}] [d{k+1}] : 0 <= k < 19;`;
+  for (const index of [0, 1, 7]) expect(await pick(pli(amongIdle(index)))).toBe('cpu');
   expect([await pick(QUEENS, ['n=8']), await pick(QUEENS, ['n=14'])]).toEqual(['cpu', 'gpu']);
   expect(
     await pick(pli("@mu = [[a, d{0}]'2]'1; [a --> a*9]'2; [d{k}]'2 --> [d{k+1}] [d{k+1}] : 0 <= k < 12;")),

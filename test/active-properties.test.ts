@@ -65,7 +65,11 @@ test('the cpu engine', async () => {
 });
 
 /** Around the largest count of a narrow entry, and of a bundle. */
-const large = fc.oneof(fc.integer({ min: 1, max: 600 }), fc.integer({ min: 2 ** 25, max: 2 ** 27 }));
+const large = fc.oneof(
+  fc.integer({ min: 1, max: 600 }),
+  fc.integer({ min: 2 ** 13, max: 2 ** 17 }),
+  fc.integer({ min: 2 ** 24, max: 2 ** 25 }),
+);
 
 test('the cpu engine, with counts that outgrow one word of an entry', async () => {
   const variants = () => [on('reference', 1), on('cpu', 2)];
@@ -92,7 +96,7 @@ test('the recognizer agrees with brute force on random formulas', async () => {
       .map(([i, sign]) => i * sign);
     return fc.tuple(
       fc.constant(n),
-      fc.array(fc.tuple(literal, literal, literal), { minLength: 1, maxLength: 24, size: 'max' }),
+      fc.array(fc.tuple(literal, literal, literal), { maxLength: 24, size: 'max' }),
     );
   });
   const answers = new Set();

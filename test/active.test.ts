@@ -68,6 +68,19 @@ describe.each(['reference', 'cpu', ...(hasGpu ? ['gpu'] : [])])('on %s', (backen
     );
   });
 
+  test('so is one that only its parts pass together', async () => {
+    const run = runPli("@mu = [[a*3000000000, b*3000000000]'2]'1; [a --> c]'2; [b --> c]'2;", { backend });
+    if (backend === 'reference') expect((await run).configurations[1]).toBe('[[c*6000000000]2]1');
+    else await expect(run).rejects.toThrow('at step 1, the count of c is past the limit');
+  });
+
+  test('the digest tells objects apart, also where the count is a large power of two', async () => {
+    const body = "@mu = [[x*2147483648]'2]'1; [x --> y]'2;";
+    const [before, after] = [await runPli(body, { backend, steps: 0 }), await runPli(body, { backend })];
+    expect(before.digest).not.toBe(after.digest);
+    expect(after.digest).toBe((await runPli(body)).digest);
+  });
+
   test('the skin adds up what its children leave in more than 32 bits', async () => {
     const body =
       "@mu = [[a*4000000000, d{0}]'2]'1; [d{k}]'2 --> [d{k+1}] [d{k+1}] : 0 <= k < 9; [d{9}]'2 --> #;";
@@ -152,6 +165,10 @@ describe('random choices', () => {
     expectEven(counts, ['[[b]2]1', '[c []2]1', '[d]1']);
   });
 
+  test('a parent may win against its child', async () => {
+    expectEven(await outcomes("@mu = [a []'2]'1; [a --> b]'1; a []'2 --> [c];"), ['[b []2]1', '[[c]2]1']);
+  });
+
   test('any sibling may win', async () => {
     const counts = await outcomes("@mu = [a []'2 []'2 []'2]'1; a []'2 --> +[b];");
     expectEven(counts, ['[+[b]2 []2 []2]1', '[[]2 +[b]2 []2]1', '[[]2 []2 +[b]2]1']);
@@ -166,7 +183,9 @@ describe('random choices', () => {
   test('a seed keeps its draws in every release', async () => {
     const body =
       "@mu = [x*2 [a*9]'2 [a*9]'2 [a*9]'2]'1; [a --> b]'2; [a --> c]'2; [a]'2 --> +[]y; x []'2 --> -[x];";
-    expect((await stepsOf(body, { choice: 'random', seed: 7 }))[0]).toMatchInlineSnapshot(`"[y +[b*4 c*4]2 -[b*4 c*5 x]2 -[b*3 c*6 x]2]1"`);
+    expect((await stepsOf(body, { choice: 'random', seed: 7 }))[0]).toMatchInlineSnapshot(
+      `"[y +[b*4 c*4]2 -[b*4 c*5 x]2 -[b*3 c*6 x]2]1"`,
+    );
   });
 });
 
@@ -184,7 +203,7 @@ describe('growth', () => {
     await expect(
       runPli(FOREVER, { backend: 'cpu', threads: 1, agents: tinyAgents(1, 200_000), watch: undefined }),
     ).rejects.toThrow(
-      /^the system has outgrown its memory, from [\d,]+ membranes: agent 1 failed at step \d+: they need .* may use 200 kB/,
+      /^the system had [\d,]+ membranes, and outgrew its memory: agent 1 failed at step \d+: they need .* may use 200 kB/,
     );
   });
 

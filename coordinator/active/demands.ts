@@ -1,5 +1,6 @@
 // Which engine runs a system with active membranes. All give the same result, so it is a matter of shape and speed.
-import { estimateWork } from '../../src/active/estimate.js';
+import { estimateWork, hasLargeCount } from '../../src/active/estimate.js';
+import { MAX_ENTRY_COUNT } from '../../src/active/flat/machine.js';
 import { cellsOf, MOST_CELLS } from '../../src/active/flat/rule-table.js';
 import type { ActiveSystem } from '../../src/model/active.js';
 import { InputError } from '../../src/model/errors.js';
@@ -19,6 +20,9 @@ export function obstacleIn({ skin, rules, objects, labels }: ActiveSystem): stri
   const parent = skin.children.find(({ children }) => children.length > 0);
   if (parent)
     return `membrane ${labels[parent.label]} has membranes inside, and the fast engines take only a skin and its children`;
+  const large = skin.children.find(hasLargeCount);
+  if (large)
+    return `membrane ${labels[large.label]} has more than ${formatCount(MAX_ENTRY_COUNT)} copies of an object`;
   const cells = cellsOf(rules, objects.length);
   if (cells <= MOST_CELLS) return undefined;
   return `its labels and charges times its objects make ${formatCount(cells)}, and the fast engines index ${formatCount(MOST_CELLS)}`;
@@ -31,9 +35,11 @@ export async function chooseEngine(
 ): Promise<BackendChoice> {
   const obstacle = obstacleIn(run.system);
   if (obstacle) return { backend: 'reference', why: obstacle };
-  const { work, mostInStep, isWhole, hasLargeCounts } = estimateWork(run, steps, GPU_WORK);
-  if (hasLargeCounts) return { backend: 'reference', why: 'the counts are too large for the fast engines' };
-  if (mostInStep <= REFERENCE_STEP_WORK) return { backend: 'reference', why: 'the system stays small' };
+  const { work, mostInStep, isSampled, isWhole, hasLargeCounts } = estimateWork(run, steps, GPU_WORK);
+  if (hasLargeCounts) return { backend: 'reference', why: 'its counts grow too large for the fast engines' };
+  const mayGrow = run.system.rules.some(({ type }) => type === 'division') && (isSampled || !isWhole);
+  if (mostInStep <= REFERENCE_STEP_WORK && !mayGrow)
+    return { backend: 'reference', why: 'the system stays small' };
   if (work < GPU_WORK && (isWhole || mostInStep < GPU_STEP_WORK))
     return { backend: 'cpu', why: 'the run is too small to gain from a GPU' };
   return (await hasGpus())

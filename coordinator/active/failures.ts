@@ -6,6 +6,7 @@ import { counted, formatCount } from '../../src/report/format.js';
 export const tooManyMembranes = (step: number, membranes: number, most: number): RunError =>
   new RunError(
     `step ${formatCount(step)} has ${counted(membranes, 'membrane')}, and --max-membranes allows ${formatCount(most)}`,
+    'To let it grow further, pass a larger one.',
   );
 
 /** `when` is as in "at step 7". */
@@ -24,7 +25,7 @@ export function explained(
   }
   if (!(error instanceof CapacityError)) return error;
   return new RunError(
-    `the system has outgrown its memory, from ${counted(membranes, 'membrane')}: ${error.message}`,
-    'If it divides without end, --steps or --max-membranes ends it sooner. If not, it needs more or larger nodes.',
+    `the system had ${counted(membranes, 'membrane')}, and outgrew its memory: ${error.message}`,
+    'Unless it grows without end, give it more memory or more nodes. The cpu and gpu backends need far less than reference.',
   );
 }

@@ -1,5 +1,5 @@
 // The skin of a system with active membranes, and the environment. It knows its children only by their kinds.
-import type { Key } from '../../src/active/lots.js';
+import { goesFirst, type Key } from '../../src/active/lots.js';
 import { addAll } from '../../src/active/multisets.js';
 import type { StepReport } from '../../src/active/partition.js';
 import type { RuleBook } from '../../src/active/rule-book.js';
@@ -27,15 +27,19 @@ export class Skin {
     this.#stepper = new Stepper(book);
   }
 
+  /** Whether a rule of its own applies, or a child's send-in. */
   get isLive(): boolean {
-    return this.#stepper.isLive(this.membrane);
+    return this.#stepper.isLive(this.membrane) || this.offers().supply.size > 0;
   }
 
-  offers(): Offers {
+  offers(key?: Key): Offers {
     const { book, census } = this;
+    const left = goesFirst(key) ? this.#stepper.copy(this.membrane) : this.membrane;
+    // Its step picks the same rules again, since the children take nothing of theirs.
+    if (goesFirst(key)) this.#stepper.select(left, undefined, key);
     const supply: Multiset = new Map();
     let isContested = false;
-    for (const [object, count] of this.membrane.objects) {
+    for (const [object, count] of left.objects) {
       const rules = book.sendInsOf(object);
       if (rules.length === 0) continue;
       let takers = 0;

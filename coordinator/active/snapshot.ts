@@ -26,7 +26,7 @@ async function save({ run, skin, bulk, peakMembranes }: ActiveState, append: App
   const outside = store(pieceOf([{ ...skin.membrane, objects: skin.environment }, skin.membrane]));
   const children: StoredPiece[] = [];
   for await (const piece of bulk.pieces()) children.push(store(piece));
-  return { format: 2, peakMembranes, names, outside, children };
+  return { format: 2, peakMembranes, maxMembranes: run.maxMembranes, names, outside, children };
 }
 
 function numberingOf(checkpoint: Checkpoint, extent: Extent, system: ActiveSystem): Numbering {

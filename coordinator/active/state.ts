@@ -14,7 +14,7 @@ import { apportion, Bulk } from './bulk.js';
 import { sum, type Children } from './children.js';
 import { explained, tooManyMembranes } from './failures.js';
 import { ampleCutoffs, contestedCutoffs } from './service.js';
-import { Skin, type Offers } from './skin.js';
+import { Skin } from './skin.js';
 
 export interface ActiveRun extends Pick<ActiveJob, 'system' | 'choice' | 'seed'> {
   readonly book: RuleBook;
@@ -42,7 +42,6 @@ export class ActiveState implements RunState {
   bytes = 0;
   readonly bulk: Bulk;
   skin: Skin;
-  #offers: Offers = { supply: new Map(), isContested: false };
   #isLive = false;
 
   private constructor(
@@ -84,15 +83,15 @@ export class ActiveState implements RunState {
     const own = { ...skin, objects: new Map(skin.objects), children: [] };
     this.skin = new Skin(this.run.book, own, environment, census);
     const counts = apportion(sum(census.values()), this.weights);
-    this.#takeStock(await this.explaining(() => this.bulk.scatter(children(), counts)));
+    this.#takeStock(await this.explaining(() => this.bulk.scatter(children(), counts), `at step ${step}`));
   }
 
   /** Gives an engine's refusal in the user's terms. */
-  async explaining<T>(work: () => Promise<T>): Promise<T> {
+  async explaining<T>(work: () => Promise<T>, when?: string): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      throw explained(error, this.run.system, this.children.communicator.when, this.membranes);
+      throw explained(error, this.run.system, when ?? this.children.communicator.when, this.membranes);
     }
   }
 
@@ -101,8 +100,7 @@ export class ActiveState implements RunState {
     const { maxMembranes = Infinity } = this.run;
     if (this.membranes > maxMembranes) throw tooManyMembranes(this.done, this.membranes, maxMembranes);
     this.peakMembranes = Math.max(this.peakMembranes, this.membranes);
-    this.#offers = this.skin.offers();
-    this.#isLive = areChildrenLive || this.#offers.supply.size > 0 || this.skin.isLive;
+    this.#isLive = areChildrenLive || this.skin.isLive;
   }
 
   rounds(options: RoundOptions): () => Promise<void> {
@@ -116,7 +114,7 @@ export class ActiveState implements RunState {
     children.communicator.when = `at step ${step}`;
     children.counts.forEach((count, agent) => (this.stepped[agent] += count));
 
-    const { supply, isContested } = this.#offers;
+    const { supply, isContested } = this.skin.offers(key);
     const cutoffs = isContested
       ? await contestedCutoffs(children, supply, key, exchange)
       : ampleCutoffs(supply);

@@ -67,6 +67,7 @@ const piece = v.object({ shapes: extent, objects: extent, counts: extent });
 const active = v.object({
   format: v.literal(2),
   peakMembranes: size,
+  maxMembranes: v.optional(size),
   /** JSON: what the numbers of objects and labels stand for. */
   names: extent,
   /** Two membranes without children: the environment, and the skin. */

@@ -6,14 +6,13 @@ fn run_select(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
   if (index < launch.end) {
     open(index);
     let kind = header(HEADER_KIND);
-    let known = header(HEADER_INERT);
-    var end = header(HEADER_SIZE);
-    entry_count = end - known;
-    if (IS_DEALT) { end = merge(known, end); }
+    read_sizes();
+    entry_count = live;
+    if (IS_DEALT) { merge(); }
     draw_key(index);
     is_drawing = true;
-    begin(kind, known);
-    place_from(known, end);
+    begin(kind);
+    review();
     finish(kind);
   }
   report(thread);
@@ -43,6 +42,12 @@ fn run_prospects(@builtin(global_invocation_id) id: vec3u) {
 
 var<workgroup> group_hash: array<atomic<u32>, 2>;
 
+fn multiply_high(a: u32, b: u32) -> u32 {
+  let lower = (a & 0xffffu) * (b >> 16u) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
+  let middle = (a >> 16u) * (b & 0xffffu) + (lower & 0xffffu);
+  return (a >> 16u) * (b >> 16u) + (lower >> 16u) + (middle >> 16u);
+}
+
 // As src/active/hashes.ts.
 @compute @workgroup_size(TILE)
 fn run_hash(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -50,10 +55,12 @@ fn run_hash(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_
   if (index < launch.end) {
     open(index);
     var contents = vec2u();
-    let size = header(HEADER_SIZE);
-    for (var slot = 0u; slot < size; slot++) {
-      let entry = load(slot);
-      contents += (vec2u(scramble(entry.x ^ SALT_LOW), scramble(entry.x ^ SALT_HIGH)) | vec2u(1u)) * entry.y;
+    read_sizes();
+    for (var rank = 0u; rank < live + inert; rank++) {
+      let entry = load(slot_of(rank, live, launch.capacity));
+      let weight = vec2u(scramble(entry.x ^ SALT_LOW) | 1u, scramble(entry.x ^ SALT_HIGH));
+      let product = weight * entry.y;
+      contents += product + vec2u(0u, multiply_high(weight.x, entry.y) + u32(contents.x > ~product.x));
     }
     let hash = threefry(contents, vec2u(launch.position + index, header(HEADER_KIND)));
     atomicAdd(&group_hash[0], hash.x);

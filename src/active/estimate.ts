@@ -3,10 +3,12 @@ import type { ActiveSystem, Choice, Membrane } from '../model/active.js';
 import { OverflowError } from '../model/errors.js';
 import { MAX_ENTRY_COUNT } from './flat/machine.js';
 import { mix, skinKey } from './lots.js';
+import { stockOf } from './multisets.js';
 import type { RuleBook } from './rule-book.js';
 import { Stepper } from './step.js';
 
-const MOST_SAMPLED = 4;
+/** The children of step 0 may all differ, so more of those are kept. */
+const MOST_SAMPLED = { daughters: 4, atStart: 64 };
 /** Of objects that the sample steps, which takes some 50 ms. */
 const MOST_EFFORT = 200_000;
 const EFFORT_IN_A_STEP = 20;
@@ -17,20 +19,27 @@ export interface WorkEstimate {
   /** The skin's children and the objects in them, summed over the steps. */
   readonly work: number;
   readonly mostInStep: number;
+  /** Some children were left out. */
+  readonly isSampled: boolean;
   /** The run's end was reached. */
   readonly isWhole: boolean;
   /** In a child, past what a fast engine holds. */
   readonly hasLargeCounts: boolean;
 }
 
-/** Half of the children, and so half of what the skin has for them. */
-function thinned(skin: Membrane, step: number): Membrane {
-  const children = skin.children.filter((_, index) => (index & 1) === (mix(mix(step) + (index >> 1)) & 1));
+/** One of each two children, and so half of what the skin has for them. One that is at rest gives way. */
+function thinned(skin: Membrane, draw: number, stepper: Stepper): Membrane {
+  const children: Membrane[] = [];
+  for (let first = 0; first < skin.children.length; first += 2) {
+    const pair = skin.children.slice(first, first + 2);
+    if (mix(mix(draw) + first) & 1) pair.reverse();
+    children.push(pair.find((child) => stepper.isLive(child, stockOf(skin.objects))) ?? pair[0]);
+  }
   const objects = new Map([...skin.objects].map(([object, count]) => [object, Math.ceil(count / 2)]));
   return { ...skin, objects, children };
 }
 
-const isLarge = ({ objects }: Membrane): boolean =>
+export const hasLargeCount = ({ objects }: Membrane): boolean =>
   [...objects.values()].some((count) => count > MAX_ENTRY_COUNT);
 
 /** It ends once the work is past `enough`. */
@@ -40,19 +49,16 @@ export function estimateWork(
   enough: number,
 ): WorkEstimate {
   const stepper = new Stepper(book);
-  const estimate = {
-    work: 0,
-    mostInStep: 0,
-    isWhole: false,
-    hasLargeCounts: system.skin.children.some(isLarge),
-  };
+  const most = Math.max(MOST_SAMPLED.daughters, Math.min(MOST_SAMPLED.atStart, system.skin.children.length));
+  const estimate = { work: 0, mostInStep: 0, isSampled: false, isWhole: false, hasLargeCounts: false };
   let [skin, weight] = [system.skin, 1];
   for (
     let step = 1, effort = 0;
     effort < MOST_EFFORT && estimate.work < enough && !estimate.hasLargeCounts;
     step++
   ) {
-    for (; skin.children.length > MOST_SAMPLED; weight *= 2) skin = thinned(skin, step + weight);
+    for (; skin.children.length > most; weight *= 2) skin = thinned(skin, step + weight, stepper);
+    estimate.isSampled = weight > 1;
     if (step === 1) skin = stepper.copy(skin);
     const size = skin.children.reduce((sum, { objects }) => sum + MEMBRANE_WORK + objects.size, 0);
     estimate.mostInStep = Math.max(estimate.mostInStep, weight * size);
@@ -70,7 +76,7 @@ export function estimateWork(
       if (error instanceof OverflowError) break;
       throw error;
     }
-    estimate.hasLargeCounts = skin.children.some(isLarge);
+    estimate.hasLargeCounts = skin.children.some(hasLargeCount);
   }
   return estimate;
 }

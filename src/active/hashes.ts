@@ -7,15 +7,20 @@ export type Hash = [number, number];
 
 export const SALT = { low: 0x9e3779b9, high: 0x7f4a7c15 };
 
-const SALTS = [SALT.low, SALT.high];
+/** The high word of a product of two words. */
+function multiplyHigh(a: number, b: number): number {
+  const carried = Math.floor(((a & 0xffff) * b) / 2 ** 16);
+  return Math.floor(((a >>> 16) * b + carried) / 2 ** 16);
+}
 
-/** A count may come in parts, since this is linear in it. */
+/** Adds a weight times the count, in 64 bits. So a count that a fast engine holds may come in parts. */
 export function addObject(sum: Hash, object: number, count: number): void {
-  const high = Math.floor(count / 2 ** 32);
-  for (const word of [0, 1]) {
-    const weight = mix(object ^ SALTS[word]) | 1;
-    sum[word] = (sum[word] + Math.imul(weight, count) + Math.imul(mix(weight), high)) >>> 0;
-  }
+  const [low, high, times] = [(mix(object ^ SALT.low) | 1) >>> 0, mix(object ^ SALT.high), count >>> 0];
+  const lows = sum[0] + (Math.imul(low, times) >>> 0);
+  const beyond = count === times ? 0 : mix(mix(Math.floor(count / 2 ** 32)) ^ high);
+  sum[0] = lows >>> 0;
+  sum[1] =
+    (sum[1] + Math.imul(high, times) + multiplyHigh(low, times) + Math.floor(lows / 2 ** 32) + beyond) >>> 0;
 }
 
 export function addHash(sum: Hash, [low, high]: Readonly<Hash>): void {

@@ -26,6 +26,10 @@ export const childKey = (parent: Key, index: number): Key => threefry(parent[0],
 export const firstServed = (parent: Key | undefined, children: number): number =>
   parent && children > 0 ? childKey(parent, OWN)[0] % children : 0;
 
+/** Whether a membrane's own rules get its objects before its children's send-ins do. */
+export const goesFirst = (key: Key | undefined): boolean =>
+  key !== undefined && childKey(key, OWN)[1] % 2 === 1;
+
 /** A membrane tries its rules from the lowest lot up. No two of them have the same. */
 export const lotOf = (key: Key | undefined, rule: number): number =>
   key ? mix(mix((rule + key[0]) | 0) ^ key[1]) : rule;

@@ -22,8 +22,15 @@ import { Stepper } from './step.js';
 
 /** Of the heap. A Map doubles its table as it grows, and a step holds some of a membrane twice. */
 const BYTES = { membrane: 500, object: 70 };
-/** The rest is for the rules, and for the collector to work in. */
+/** Of what the rules have left. The rest is for the collector to work in. */
 const USABLE_SHARE = 0.6;
+/** The limit of the heap counts its young part, in which nothing stays. */
+const YOUNG_BYTES = 2 ** 26;
+
+function freeHeapBytes(): number {
+  const { heap_size_limit: limit, used_heap_size: used } = getHeapStatistics();
+  return Math.max(limit / 64, limit - YOUNG_BYTES - used);
+}
 
 const EMPTY = stockOf(new Map());
 
@@ -32,12 +39,11 @@ export class ReferenceMembranes implements ActivePartition {
   readonly #stepper: Stepper;
   #membranes: Membrane[] = [];
   #bytes = 0;
+  readonly #mostBytes: number;
 
-  constructor(
-    { rules }: Pick<ActiveSetup, 'rules'>,
-    private readonly mostBytes = USABLE_SHARE * getHeapStatistics().heap_size_limit,
-  ) {
+  constructor({ rules }: Pick<ActiveSetup, 'rules'>, mostBytes?: number) {
     this.#stepper = new Stepper(new RuleBook(rules), { onMembrane: (objects) => this.#account(1, objects) });
+    this.#mostBytes = mostBytes ?? USABLE_SHARE * freeHeapBytes();
   }
 
   get count(): number {
@@ -47,9 +53,9 @@ export class ReferenceMembranes implements ActivePartition {
   /** Node.js ends the process with a dump when its heap is full. */
   #account(membranes: number, objects: number): void {
     this.#bytes += membranes * BYTES.membrane + objects * BYTES.object;
-    if (this.#bytes <= this.mostBytes) return;
+    if (this.#bytes <= this.#mostBytes) return;
     throw new CapacityError(
-      `the reference engine may use ${formatBytes(this.mostBytes)} of the heap of Node.js`,
+      `the reference engine may use ${formatBytes(this.#mostBytes)} of the heap, which NODE_OPTIONS=--max-old-space-size raises`,
     );
   }
 

@@ -1,6 +1,6 @@
 // One step of a tree of membranes, as plainly as it can be said. The other engines must equal it.
 import { kindOf, type Membrane, type Multiset, type Outcome } from '../model/active.js';
-import { childKey, deal, firstServed, lotOf, type Key } from './lots.js';
+import { childKey, deal, firstServed, goesFirst, lotOf, type Key } from './lots.js';
 import { addAll, stockOf, type Stock } from './multisets.js';
 import type { RuleBook } from './rule-book.js';
 
@@ -79,8 +79,9 @@ export class Stepper {
   /** Gives what takes its place, and uses it up. `gains` are from children that are held elsewhere. */
   step(membrane: Membrane, parent: Parent, key?: Key, gains: Multiset = new Map()): Membrane[] {
     const { label, objects } = membrane;
+    const early = goesFirst(key) ? this.select(membrane, parent.stock, key) : undefined;
     const children = this.#stepAll(membrane.children, { stock: stockOf(objects), gains }, key);
-    const applied = this.select(membrane, parent.stock, key);
+    const applied = early ?? this.select(membrane, parent.stock, key);
     this.hooks.onSelection?.(membrane, applied);
 
     addAll(objects, gains);

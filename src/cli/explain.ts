@@ -57,7 +57,7 @@ async function activeText(job: ActiveJob, { rules }: ExplainFlags): Promise<stri
   return formatActiveExplanation(job.system, [
     obstacleIn(job.system)
       ? 'Only reference can run it.'
-      : 'reference, cpu and gpu can all run it, with the same result.',
+      : 'reference, cpu and gpu all take its shape, and give the same result.',
     await describeChoice((hasGpus) => chooseEngine(run, stepsOf(job), hasGpus)),
   ]);
 }

@@ -110,6 +110,7 @@ export function resumeArguments(flags: RunFlags, steps?: number): string[] {
     insecure,
     'allow-mixed': allowMixed,
     balance,
+    'max-membranes': flags.maxMembranes,
   };
   const all = { steps, ...where, json, digest, out, state, 'state-variables': flags.stateVariables?.join() };
   return Object.entries(all).flatMap(([flag, value]) =>

@@ -80,11 +80,13 @@ export async function runActive(
     import('../../coordinator/active/family.js'),
     import('../../coordinator/active/reader.js'),
   ]);
+  const origin = options.checkpoints?.origin?.manifest;
+  const maxMembranes = options.maxMembranes ?? (origin?.format === 2 ? origin.maxMembranes : undefined);
   return withAgents(job, options, (communicator) =>
     coordinate(
       communicator,
       job,
-      activeFamily(communicator, runOf(job, options.maxMembranes)),
+      activeFamily(communicator, runOf(job, maxMembranes)),
       { ...options, recordEvery: 1 },
       (result, read) => new MembraneReader(result, read),
     ),

@@ -56,8 +56,7 @@ function step(scene: Scene): void {
     const key = keyOf(index);
     const wish = given[GIVEN.wishes] > 0 ? wishOf(scene, index, key) : -1;
     if (wish >= 0) membrane.run(given[wishAt(wish) + WISH.rule], key);
-    else if (entries.header(HEADER.inert) < entries.header(HEADER.size))
-      membrane.run(entries.header(HEADER.best), key);
+    else if (entries.live > 0) membrane.run(entries.header(HEADER.best), key);
   }
   report(scene, entries, membrane.entryCount);
 }
@@ -67,13 +66,13 @@ function select(scene: Scene): void {
   let entryCount = 0;
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
-    const [kind, inert, size] = [HEADER.kind, HEADER.inert, HEADER.size].map((word) => entries.header(word));
-    const end = entries.table.isDealt ? entries.merge(inert, size) : size;
+    const kind = entries.header(HEADER.kind);
+    entryCount += entries.live;
+    if (entries.table.isDealt) entries.merge();
     entries.key = keyOf(index);
-    entries.begin(kind, inert);
-    entries.placeFrom(inert, end);
+    entries.begin(kind);
+    entries.review();
     entries.finish(kind);
-    entryCount += size - inert;
   }
   report(scene, entries, entryCount);
 }
@@ -101,17 +100,19 @@ function move(scene: Scene): void {
   let [next, entryCount] = [given[launch.indices ?? 0], 0];
   for (let index = launch.first; index < launch.end; index++) {
     from.open(index);
-    const [fate, size, rule] = [from.header(HEADER.kind), from.header(HEADER.size), from.header(HEADER.best)];
+    const fate = from.header(HEADER.kind);
+    const rule = from.header(HEADER.best);
     const copies = fate === FATE.dividing ? 2 : fate === FATE.dissolved ? 0 : 1;
     for (let daughter = 0; daughter < copies; daughter++) {
       const kind = copies === 2 ? from.cells[rule * RULE.words + RULE.kind + daughter] : fate;
       to.open(next++);
-      to.begin(kind, 0);
-      to.placeFrom(0, size, from);
-      if (copies === 2) to.placeProducts(rule, daughter);
+      to.live = to.inert = 0;
+      to.begin(kind);
+      to.addAll(from);
+      if (copies === 2) to.addProducts(rule, daughter);
       to.setHeader(HEADER.limit, from.header(HEADER.limit));
       to.finish(kind);
-      entryCount += size;
+      entryCount += from.size;
     }
   }
   report(scene, to, entryCount);
@@ -140,8 +141,10 @@ function hash({ launch, entries, results }: Scene): void {
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
     const contents: Hash = [0, 0];
-    for (let slot = 0; slot < entries.header(HEADER.size); slot++)
+    for (let rank = 0; rank < entries.size; rank++) {
+      const slot = entries.slotOf(rank);
       addObject(contents, entries.objectAt(slot), entries.countAt(slot));
+    }
     addMembrane(sum, contents, entries.header(HEADER.kind), launch.position + index);
   }
   results.set(sum, launch.result + 1);

@@ -59,19 +59,25 @@ export class Relayout<Memory> {
     });
     const given = new Uint32Array(GIVEN.words);
     const { results } = await machine.run({ kernel: 'measure', launches, given, resultWords });
-    return new Map(
-      launches.map(({ chunk: source, first, end, result }) => [
-        source,
-        Array.from({ length: tilesIn(source) }, (_, tile) => ({
-          source,
-          first: first + tile * machine.tile,
-          end: Math.min(end, first + (tile + 1) * machine.tile),
-          count: results[result + 2 * tile],
-          capacity: roomFor(results[result + 2 * tile + 1], source.capacity),
-          isWide: source.isWide || (source.flags & FLAG.wantsWide) !== 0,
-        })).filter(({ count }) => count > 0),
-      ]),
-    );
+    const tiles = new Map<Held<Memory>, SourceTile<Memory>[]>();
+    for (const { chunk: source, first, end, result } of launches) {
+      const isWide = source.isWide || (source.flags & FLAG.wantsWide) !== 0;
+      const own: SourceTile<Memory>[] = [];
+      for (let start = first, at = result; start < end; start += machine.tile, at += 2) {
+        const capacity = roomFor(results[at + 1], source.capacity);
+        if (results[at] > 0)
+          own.push({
+            count: results[at],
+            capacity,
+            isWide,
+            source,
+            first: start,
+            end: Math.min(end, start + machine.tile),
+          });
+      }
+      tiles.set(source, own);
+    }
+    return tiles;
   }
 
   async #move(targets: readonly Target<Memory>[]): Promise<Held<Memory>[]> {
@@ -128,7 +134,8 @@ export class Relayout<Memory> {
         words += wordsOf(targets[end].shape, machine.lanes);
       const batch = targets.slice(first, end);
       for (const chunk of await this.#move(batch)) chunks.push(chunk);
-      const read = new Set(batch.flatMap(({ tiles }) => tiles.map(({ source }) => source)));
+      const read = new Set<Held<Memory>>();
+      for (const { tiles } of batch) for (const { source } of tiles) read.add(source);
       for (const source of read) if (source !== targets.at(end)?.tiles[0].source) machine.free(source.memory);
     }
     return chunks;
@@ -140,7 +147,9 @@ export class Relayout<Memory> {
     const runs = this.#runsOf(chunks);
     const tiles = await this.#measure(runs.flat());
     const plans = runs.map((run) => {
-      const all = run.flatMap((source) => tiles.get(source) ?? []);
+      // There may be a hundred thousand, on which flatMap takes longer than the GPU does to move them.
+      const all: SourceTile<Memory>[] = [];
+      for (const source of run) for (const tile of tiles.get(source) ?? []) all.push(tile);
       return planChunks(all, machine).map(({ shape, first, end }) => ({
         shape,
         tiles: all.slice(first, end),

@@ -2,6 +2,7 @@
 import { kindOf, RULE_TYPES, type Rule } from '../../model/active.js';
 import { NONE, type ActiveSetup } from '../partition.js';
 import type { RuleBook } from '../rule-book.js';
+import { MOST_COUNT_BITS } from './machine.js';
 
 /** The words of a rule. Its products are pairs of object and count, and a second daughter's follow the first's. */
 export const RULE = {
@@ -130,7 +131,7 @@ export function ruleTableOf(
   words.set(head);
   words.set(tail, head.length);
   // The top bit stays clear, so that an entry is a small integer to JavaScript.
-  const countBits = Math.clz32(Math.max(1, objectCount - 1)) - 1;
+  const countBits = Math.min(MOST_COUNT_BITS, Math.clz32(Math.max(1, objectCount - 1)) - 1);
   const most = 2 ** countBits - 1;
   const narrowCount = anywhere > most ? 0 : Math.floor(most / largest);
   return {

@@ -1,7 +1,7 @@
 // The shader for active membranes: hand-written WGSL, behind the constants that it shares with the host.
 import { RULE_TYPES } from '../../model/active.js';
 import { readShader } from '../../package.js';
-import { FATE, FLAG, GIVEN, HEADER, MOST_NEED, STATUS, WISH } from '../flat/machine.js';
+import { FATE, FLAG, GIVEN, HEADER, MOST_NARROW_ENTRIES, MOST_NEED, STATUS, WISH } from '../flat/machine.js';
 import { CELL, GROUP, OUTLOOK, RULE, tallyStarts, type RuleTable } from '../flat/rule-table.js';
 import { SALT } from '../hashes.js';
 import { MOST_BUNDLES } from '../lots.js';
@@ -31,7 +31,7 @@ export function systemWordsOf(table: RuleTable): number[] {
 
 export function shaderFor({ isRandom, isDealt }: RuleTable, isSoftware: boolean): string {
   const constants = {
-    ...{ TILE, LANES, NONE, MOST_NEED, MOST_BUNDLES, isRandom, isDealt, isSoftware },
+    ...{ TILE, LANES, NONE, MOST_NARROW_ENTRIES, MOST_NEED, MOST_BUNDLES, isRandom, isDealt, isSoftware },
     ...{ HEADER, FATE, STATUS, FLAG, GIVEN, WISH, RULE, GROUP, CELL, OUTLOOK, SALT },
     type: Object.fromEntries(RULE_TYPES.map((type, rank) => [type, rank])),
   };
