@@ -225,7 +225,7 @@ test('auto goes by how large the system will grow', async () => {
     (await chooseEngine(runOf(await loadActive(path, { set })), 2 ** 32, async () => hasGpus)).backend;
   const doubling = (times) => pli(`@mu = [[d{0}]'2]'1; [d{k}]'2 --> [d{k+1}] [d{k+1}] : 0 <= k < ${times};`);
   expect([
-    await pick(doubling(3)),
+    await pick(doubling(2)),
     await pick(doubling(16)),
     await pick(doubling(28)),
     await pick(doubling(28), [], false),

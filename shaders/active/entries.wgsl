@@ -2,8 +2,9 @@
 
 // Of the membrane's header.
 var<private> start: u32;
-var<private> live: u32;
+// Entries before `inert` have no rule, and those before `placed` are done.
 var<private> inert: u32;
+var<private> placed: u32;
 var<private> row: u32;
 var<private> best: u32;
 var<private> growth: u32;
@@ -44,19 +45,11 @@ fn store(slot: u32, entry: vec2u) {
   }
 }
 
-// Of a membrane's entries, the live ones first.
-fn slot_of(rank: u32, live_count: u32, capacity: u32) -> u32 {
-  return select(capacity - 1u - (rank - live_count), rank, rank < live_count);
-}
-
-fn read_sizes() {
-  live = header(HEADER_LIVE);
-  inert = header(HEADER_INERT);
-}
-
-// Entries are now sorted by the rules of this kind, and none has been seen yet.
-fn begin(kind: u32) {
+// Entries are now placed for this kind, after so many that are known to be inert.
+fn begin(kind: u32, known: u32) {
   row = table[launch.rows + kind];
+  inert = known;
+  placed = known;
   best = NONE;
   growth = 0u;
   largest = 0u;
@@ -82,70 +75,33 @@ fn foresee(group: u32) {
   }
 }
 
-// Of a live entry. `cell` is its own, or for a plain one any odd number.
-fn see(entry: vec2u, cell: u32) {
-  largest = max(largest, entry.y);
-  if ((cell & 1u) == 0u) { foresee(cell >> 1u); }
-}
-
-fn add(entry: vec2u) {
-  let cell = table[row + entry.x];
-  var slot = live;
+// `cell` is the entry's own, or for a plain one any odd number. `home` is a slot that holds just this entry already.
+fn put(entry: vec2u, cell: u32, home: u32) {
+  var slot = placed;
   if (cell == 0u) {
+    if (inert < placed) { store(placed, load(inert)); }
+    slot = inert;
     inert++;
-    slot = launch.capacity - inert;
   } else {
-    live++;
-    see(entry, cell);
+    largest = max(largest, entry.y);
+    if ((cell & 1u) == 0u) { foresee(cell >> 1u); }
   }
-  store(slot, entry);
+  if (slot != home) { store(slot, entry); }
+  placed++;
 }
 
-// The last live entry fills the gap. So a pass goes from the last to the first, and meets each entry once.
-fn remove(slot: u32) {
-  live--;
-  if (slot < live) { store(slot, load(live)); }
+fn place(entry: vec2u) {
+  put(entry, table[row + entry.x], NONE);
 }
 
-fn replace(slot: u32, entry: vec2u, cell: u32) {
-  var place = slot;
-  if (cell == 0u) {
-    remove(slot);
-    inert++;
-    place = launch.capacity - inert;
-  } else {
-    see(entry, cell);
-  }
-  store(place, entry);
+fn place_from(first: u32, end: u32) {
+  for (var slot = first; slot < end; slot++) { place(load(slot)); }
 }
 
-fn add_products(rule: u32, daughter: u32) {
+fn place_products(rule: u32, daughter: u32) {
   let at = rule * RULE_WORDS + daughter;
   for (var pair = table[at + RULE_PRODUCTS]; pair < table[at + RULE_END]; pair += 2u) {
-    add(vec2u(table[pair], table[pair + 1u]));
-  }
-}
-
-// Sees all live entries anew.
-fn review() {
-  for (var end = live; end > 0u; end--) {
-    let entry = load(end - 1u);
-    replace(end - 1u, entry, table[row + entry.x]);
-  }
-}
-
-// Under another charge, the first so many that were inert may have a rule.
-fn wake(count: u32) {
-  for (var slot = launch.capacity - count; slot < launch.capacity; slot++) {
-    let entry = load(slot);
-    let cell = table[row + entry.x];
-    if (cell == 0u) { continue; }
-    let top = launch.capacity - inert;
-    if (top < slot) { store(slot, load(top)); }
-    inert--;
-    store(live, entry);
-    live++;
-    see(entry, cell);
+    place(vec2u(table[pair], table[pair + 1u]));
   }
 }
 
@@ -154,39 +110,39 @@ fn refuse(object: u32) {
   atomicMax(&results[launch.result + STATUS_OBJECT], object);
 }
 
-// A heap sort of the live entries by object, since a thread has no room but its own slots.
-fn sort() {
-  var size = live;
+// A heap sort by object, since a thread has no room but its own entries.
+fn sort(first: u32, end: u32) {
+  var size = end - first;
   for (var unheaped = size / 2u; size > 1u;) {
     var hole = 0u;
     var entry: vec2u;
     if (unheaped > 0u) {
       unheaped--;
       hole = unheaped;
-      entry = load(hole);
+      entry = load(first + hole);
     } else {
       size--;
-      entry = load(size);
-      store(size, load(0u));
+      entry = load(first + size);
+      store(first + size, load(first));
     }
     for (var child = 2u * hole + 1u; child < size; child = 2u * hole + 1u) {
-      if (child + 1u < size && load(child + 1u).x > load(child).x) { child++; }
-      let larger = load(child);
+      if (child + 1u < size && load(first + child + 1u).x > load(first + child).x) { child++; }
+      let larger = load(first + child);
       if (larger.x <= entry.x) { break; }
-      store(hole, larger);
+      store(first + hole, larger);
       hole = child;
     }
-    store(hole, entry);
+    store(first + hole, entry);
   }
 }
 
-// Leaves one live entry for each object. They are still to be reviewed.
-fn merge() {
-  sort();
+// Leaves one entry for each object, among those from `first` on. They are still to be placed. Gives their end.
+fn merge(first: u32, end: u32) -> u32 {
+  sort(first, end);
   let most = select(NONE, launch.count_mask, launch.width == 1u);
-  var next = 0u;
+  var next = first;
   var last = vec2u(NONE, 0u);
-  for (var slot = 0u; slot < live; slot++) {
+  for (var slot = first; slot < end; slot++) {
     let entry = load(slot);
     if (entry.x == last.x && entry.y <= most - last.y) {
       last.y += entry.y;
@@ -199,13 +155,13 @@ fn merge() {
     }
     store(next - 1u, last);
   }
-  live = next;
+  return next;
 }
 
 fn total_is_past_limit() -> bool {
   var total = 0u;
-  for (var rank = 0u; rank < live + inert; rank++) {
-    let count = load(slot_of(rank, live, launch.capacity)).y;
+  for (var slot = 0u; slot < placed; slot++) {
+    let count = load(slot).y;
     if (total > ~count) { return true; }
     total += count;
   }
@@ -214,23 +170,19 @@ fn total_is_past_limit() -> bool {
 
 // The limit is on an object's count, so entries that might pass it together are merged at once.
 fn keep_to_limits(kind: u32, has_grown: bool) {
-  if (launch.width == 1u && live + inert > MOST_NARROW_ENTRIES) { flags |= FLAG_WANTS_WIDE; }
-  let is_long = has_grown && live + inert > header(HEADER_LIMIT);
+  if (launch.width == 1u && placed > MOST_NARROW_ENTRIES) { flags |= FLAG_WANTS_WIDE; }
+  let is_long = has_grown && placed > header(HEADER_LIMIT);
   if (!is_long && !(launch.width == 2u && total_is_past_limit())) { return; }
-  for (; inert > 0u; inert--) {
-    store(live, load(launch.capacity - inert));
-    live++;
-  }
-  merge();
-  begin(kind);
-  review();
-  set_header(HEADER_LIMIT, 2u * (live + inert) + 8u);
+  let end = merge(0u, placed);
+  begin(kind, 0u);
+  place_from(0u, end);
+  set_header(HEADER_LIMIT, 2u * end + 8u);
 }
 
-// Gives the membrane's need, once all entries have been seen.
+// Gives the membrane's need, once all entries are placed.
 fn take_stock() -> u32 {
-  let need = min(live + inert + growth + launch.spare, MOST_NEED);
-  if (live > 0u) { flags |= FLAG_IS_LIVE; }
+  let need = min(placed + growth + launch.spare, MOST_NEED);
+  if (inert < placed) { flags |= FLAG_IS_LIVE; }
   if (need > launch.capacity) { flags |= FLAG_IS_UNFIT; }
   if (largest > launch.narrow_count && launch.width == 1u) { flags |= FLAG_WANTS_WIDE; }
   return need;
@@ -238,7 +190,7 @@ fn take_stock() -> u32 {
 
 fn finish(kind: u32) {
   set_header(HEADER_KIND, kind);
-  set_header(HEADER_LIVE, live);
+  set_header(HEADER_SIZE, placed);
   set_header(HEADER_INERT, inert);
   set_header(HEADER_BEST, best);
   set_header(HEADER_NEED, take_stock());

@@ -41,22 +41,19 @@ fn load_source(origin: u32, slot: u32) -> vec2u {
 fn copy_membrane(mother: u32, daughter: u32, index: u32) {
   let origin = source_start(mother);
   let fate = source[origin + HEADER_KIND * LANES];
-  let was_live = source[origin + HEADER_LIVE * LANES];
-  let size = was_live + source[origin + HEADER_INERT * LANES];
+  let size = source[origin + HEADER_SIZE * LANES];
   let rule = source[origin + HEADER_BEST * LANES];
   var kind = fate;
   if (fate == FATE_DIVIDING) { kind = table[rule * RULE_WORDS + RULE_KIND + daughter]; }
   open(index);
-  live = 0u;
-  inert = 0u;
-  begin(kind);
-  var ahead = load_source(origin, slot_of(0u, was_live, launch.source_capacity));
-  for (var rank = 0u; rank < size; rank++) {
+  begin(kind, 0u);
+  var ahead = load_source(origin, 0u);
+  for (var slot = 0u; slot < size; slot++) {
     let entry = ahead;
-    if (rank + 1u < size) { ahead = load_source(origin, slot_of(rank + 1u, was_live, launch.source_capacity)); }
-    add(entry);
+    if (slot + 1u < size) { ahead = load_source(origin, slot + 1u); }
+    place(entry);
   }
-  if (fate == FATE_DIVIDING) { add_products(rule, daughter); }
+  if (fate == FATE_DIVIDING) { place_products(rule, daughter); }
   set_header(HEADER_LIMIT, source[origin + HEADER_LIMIT * LANES]);
   keep_to_limits(kind, true);
   finish(kind);

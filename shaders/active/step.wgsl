@@ -1,79 +1,98 @@
 // One step of a thread's membrane, in one pass over its live entries, as src/active/cpu/step.ts.
 
+// Where products wait for which no slot was free.
+var<private> waiting: u32;
 // Of the rules that change the charge, the last that was declared, plus 1.
 var<private> charging: u32;
 
-fn evolve(kind: u32, rule: u32, times: u32) {
+fn evolve(kind: u32, rule: u32, times: u32, slot: u32) {
   let at = rule * RULE_WORDS;
   if (table[at + RULE_KIND] != kind) { charging = max(charging, rule + 1u); }
   for (var pair = table[at + RULE_PRODUCTS]; pair < table[at + RULE_END]; pair += 2u) {
-    if (launch.width == 2u && times > NONE / table[pair + 1u]) { refuse(table[pair]); }
-    add(vec2u(table[pair], table[pair + 1u] * times));
+    let product = vec2u(table[pair], table[pair + 1u] * times);
+    if (launch.width == 2u && times > NONE / table[pair + 1u]) { refuse(product.x); }
+    if (placed <= slot) {
+      place(product);
+    } else {
+      store(waiting, product);
+      waiting++;
+    }
   }
 }
 
-fn evolve_group(kind: u32, group: u32, entry: vec2u) {
+fn evolve_group(kind: u32, group: u32, entry: vec2u, slot: u32) {
   let rules = table[group + GROUP_EVOLUTIONS];
   for (var rank = 0u; rank < rules; rank++) {
     var share = entry.y;
     if (IS_DEALT && rules > 1u) { share = share_of(entry.x, entry.y, rules, rank); }
-    if (share > 0u) { evolve(kind, table[group + GROUP_WORDS + rank], share); }
+    if (share > 0u) { evolve(kind, table[group + GROUP_WORDS + rank], share, slot); }
   }
+}
+
+// Under another charge, what was inert may have a rule.
+fn wake(end: u32) {
+  var ahead = load(0u);
+  for (var slot = 0u; slot < end; slot++) {
+    let entry = ahead;
+    ahead = load(slot + 1u);
+    put(entry, table[row + entry.x], slot);
+  }
+  entry_count += end;
 }
 
 // One copy of `other` goes to another rule.
-fn rewrite(kind: u32, charge: u32, other: u32) {
+fn rewrite(kind: u32, charge: u32, first: u32, size: u32, other: u32) {
   let old_row = table[launch.rows + kind];
   var taken = other;
-  entry_count += live;
+  waiting = size;
   // No entry is written before it is read, so the next can be on its way.
-  var ahead = load(max(live, 1u) - 1u);
-  for (var end = live; end > 0u; end--) {
-    let slot = end - 1u;
+  var ahead = load(first);
+  for (var slot = first; slot < size; slot++) {
     var entry = ahead;
-    if (slot > 0u) { ahead = load(slot - 1u); }
+    if (slot + 1u < size) { ahead = load(slot + 1u); }
     if (entry.x == taken) {
       taken = NONE;
       entry.y--;
+      if (entry.y == 0u) { continue; }
     }
     let cell = table[old_row + entry.x];
     var next_cell = OUTLOOK_GROUP;
-    if (entry.y > 0u && (cell & 1u) == 1u) {
+    if ((cell & 1u) == 1u) {
       entry.x = cell >> CELL_PRODUCT;
       next_cell = (cell >> (CELL_OUTLOOK + 2u * charge)) & 3u;
-    } else if (entry.y == 0u || table[(cell >> 1u) + GROUP_EVOLUTIONS] > 0u) {
-      remove(slot);
-      if (entry.y > 0u) { evolve_group(kind, cell >> 1u, entry); }
+    } else if (table[(cell >> 1u) + GROUP_EVOLUTIONS] > 0u) {
+      evolve_group(kind, cell >> 1u, entry, slot);
       continue;
     }
     if (next_cell == OUTLOOK_GROUP) { next_cell = table[row + entry.x]; }
-    replace(slot, entry, next_cell);
+    put(entry, next_cell, NONE);
   }
+  entry_count += size - first;
+  place_from(size, waiting);
 }
 
 fn dissolve() {
-  for (var rank = 0u; rank < live + inert; rank++) {
-    let entry = load(slot_of(rank, live, launch.capacity));
+  for (var slot = 0u; slot < placed; slot++) {
+    let entry = load(slot);
     add_to_tally(entry.x, entry.y);
   }
-  entry_count += (live + inert) / 2u;
+  entry_count += placed / 2u;
   set_header(HEADER_KIND, FATE_DISSOLVED);
   flags |= FLAG_IS_UNFIT;
 }
 
 fn step_membrane(index: u32) {
   open(index);
-  read_sizes();
   let kind = header(HEADER_KIND);
-  let was_live = live;
-  let was_inert = inert;
+  let size = header(HEADER_SIZE);
+  let was_inert = header(HEADER_INERT);
   let was_best = header(HEADER_BEST);
   draw_key(index);
   var rule = was_best;
   let wish = granted_wish(index, kind, rule);
   if (wish != NONE) {
     rule = given[wish_at(wish) + WISH_RULE];
-  } else if (live == 0u) {
+  } else if (was_inert == size) {
     return;
   }
 
@@ -88,20 +107,17 @@ fn step_membrane(index: u32) {
     add_to_tally(launch.tally_rules + rule, 1u);
   }
 
-  begin(next);
-  rewrite(kind, next % 3u, taken);
-  if (next != kind) {
-    wake(was_inert);
-    entry_count += was_inert;
-  }
-  if (role == TYPE_SEND_IN) { add_products(rule, 0u); }
+  begin(next, select(0u, was_inert, next == kind));
+  if (next != kind) { wake(was_inert); }
+  rewrite(kind, next % 3u, was_inert, size, taken);
+  if (role == TYPE_SEND_IN) { place_products(rule, 0u); }
   if (role != TYPE_DIVISION && charging != 0u && charging != rule + 1u) {
+    let end = placed;
     next = table[(charging - 1u) * RULE_WORDS + RULE_KIND];
-    begin(next);
-    review();
-    wake(inert);
+    begin(next, 0u);
+    place_from(0u, end);
   }
-  keep_to_limits(next, live + inert > was_live + was_inert);
+  keep_to_limits(next, placed > size);
   if (role == TYPE_DISSOLUTION) {
     dissolve();
     return;
@@ -115,7 +131,7 @@ fn step_membrane(index: u32) {
   }
   // Most steps of most membranes leave these as they are.
   if (next != kind) { set_header(HEADER_KIND, next); }
-  if (live != was_live) { set_header(HEADER_LIVE, live); }
+  if (placed != size) { set_header(HEADER_SIZE, placed); }
   if (inert != was_inert) { set_header(HEADER_INERT, inert); }
   if (best != was_best) { set_header(HEADER_BEST, best); }
 }

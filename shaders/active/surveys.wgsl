@@ -6,13 +6,14 @@ fn run_select(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
   if (index < launch.end) {
     open(index);
     let kind = header(HEADER_KIND);
-    read_sizes();
-    entry_count = live;
-    if (IS_DEALT) { merge(); }
+    let known = header(HEADER_INERT);
+    var end = header(HEADER_SIZE);
+    entry_count = end - known;
+    if (IS_DEALT) { end = merge(known, end); }
     draw_key(index);
     is_drawing = true;
-    begin(kind);
-    review();
+    begin(kind, known);
+    place_from(known, end);
     finish(kind);
   }
   report(thread);
@@ -55,9 +56,9 @@ fn run_hash(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_
   if (index < launch.end) {
     open(index);
     var contents = vec2u();
-    read_sizes();
-    for (var rank = 0u; rank < live + inert; rank++) {
-      let entry = load(slot_of(rank, live, launch.capacity));
+    let size = header(HEADER_SIZE);
+    for (var slot = 0u; slot < size; slot++) {
+      let entry = load(slot);
       let weight = vec2u(scramble(entry.x ^ SALT_LOW) | 1u, scramble(entry.x ^ SALT_HIGH));
       let product = weight * entry.y;
       contents += product + vec2u(0u, multiply_high(weight.x, entry.y) + u32(contents.x > ~product.x));

@@ -1,6 +1,6 @@
 // Sums in 64 bits. Millions of threads count the same few things, so each workgroup first gathers its own.
 
-const CACHED = 2u * TILE;
+const CACHED = 4u * TILE;
 
 // An index plus 1, and its sum.
 var<workgroup> cached_indices: array<atomic<u32>, CACHED>;
@@ -33,6 +33,8 @@ fn flush_slot(slot: u32) {
 fn flush_tally(thread: u32) {
   flush_slot(thread);
   flush_slot(thread + TILE);
+  flush_slot(thread + 2u * TILE);
+  flush_slot(thread + 3u * TILE);
 }
 
 // Lists the sums that are not 0 behind their number, and clears them.

@@ -6,7 +6,6 @@ import {
   MAX_ENTRY_COUNT,
   MOST_NARROW_ENTRIES,
   MOST_NEED,
-  slotOf,
   strideOf,
   type Shape,
 } from '../flat/machine.js';
@@ -28,8 +27,10 @@ export class Entries {
   pastLimit = 0;
   /** Of the membrane's header. */
   start = 0;
-  live = 0;
+  /** Entries before `inert` have no rule, those before `placed` are done, and `end` is where more can wait. */
   inert = 0;
+  placed = 0;
+  end = 0;
   key: Key | undefined = undefined;
   #row = 0;
   #best = NO_RULE;
@@ -40,13 +41,12 @@ export class Entries {
   readonly #isWide: boolean;
   readonly #mostLive: number;
   readonly #stride: number;
-  readonly #capacity: number;
 
   constructor(
     readonly table: RuleTable,
     readonly words: Int32Array,
     private readonly origin: number,
-    shape: Shape,
+    private readonly shape: Shape,
   ) {
     this.cells = new Int32Array(table.words.buffer);
     this.#countBits = table.countBits;
@@ -54,13 +54,10 @@ export class Entries {
     this.#isWide = shape.isWide;
     this.#mostLive = table.narrowCount;
     this.#stride = strideOf(shape);
-    this.#capacity = shape.capacity;
   }
 
   open(index: number): void {
     this.start = this.origin + index * this.#stride;
-    this.live = this.header(HEADER.live);
-    this.inert = this.header(HEADER.inert);
   }
 
   header(word: number): number {
@@ -90,32 +87,27 @@ export class Entries {
     }
   }
 
-  get size(): number {
-    return this.live + this.inert;
-  }
-
-  slotOf(rank: number): number {
-    return slotOf(rank, this.live, this.#capacity);
-  }
-
-  /** Entries are now sorted by the rules of this kind, and none has been seen yet. */
-  begin(kind: number): void {
+  /** Entries are now placed for this kind, after so many that are known to be inert. */
+  begin(kind: number, inert: number): void {
     this.#row = this.cells[this.table.rows + kind];
+    this.inert = this.placed = inert;
     this.#best = NO_RULE;
     this.#growth = 0;
   }
 
-  add(object: number, count: number): void {
+  place(object: number, count: number): void {
     const cell = this.cells[this.#row + object];
-    if (cell === 0) return this.store(this.#capacity - ++this.inert, object, count);
-    this.store(this.live++, object, count);
-    if (count > this.#mostLive && !this.#isWide) this.flags |= FLAG.wantsWide;
-    if ((cell & 1) === 0) this.#foresee(cell >> 1);
-  }
-
-  /** The last live entry fills the gap. So a pass goes from the last to the first, and meets each entry once. */
-  remove(slot: number): void {
-    if (slot < --this.live) this.store(slot, this.objectAt(this.live), this.countAt(this.live));
+    if (cell === 0) {
+      const { inert } = this;
+      if (inert < this.placed) this.store(this.placed, this.objectAt(inert), this.countAt(inert));
+      this.store(inert, object, count);
+      this.inert++;
+    } else {
+      this.store(this.placed, object, count);
+      if (count > this.#mostLive && !this.#isWide) this.flags |= FLAG.wantsWide;
+      if ((cell & 1) === 0) this.#foresee(cell >> 1);
+    }
+    this.placed++;
   }
 
   #foresee(group: number): void {
@@ -136,73 +128,73 @@ export class Entries {
     return lowest < others ? NO_RULE : cells[lowest];
   }
 
-  addProducts(rule: number, daughter = 0): void {
-    const { cells } = this;
-    const at = rule * RULE.words + daughter;
-    for (let pair = cells[at + RULE.products]; pair < cells[at + RULE.end]; pair += 2)
-      this.add(cells[pair], cells[pair + 1] >>> 0);
+  /** The slots are this membrane's own, unless it is being copied from another's. */
+  placeFrom(first: number, end: number, source: Entries = this): void {
+    for (let slot = first; (slot = this.#placePlain(source, slot, end)) < end; slot++)
+      this.place(source.objectAt(slot), source.countAt(slot));
   }
 
-  /** Sees all live entries anew. */
-  review(): void {
-    for (let slot = this.live - 1; slot >= 0; slot--) {
-      const object = this.objectAt(slot);
-      const count = this.countAt(slot);
-      this.remove(slot);
-      this.add(object, count);
+  // The next two do what `place` would, for the narrow entries that most of a run's time goes to. They keep all in
+  // registers, and give the slot of the first entry that is not so plain.
+
+  #placePlain(source: Entries, first: number, end: number): number {
+    if (this.#isWide || source.#isWide) return first;
+    const from = source.words;
+    const words = this.words;
+    const cells = this.cells;
+    const read = source.start + HEADER_WORDS;
+    const at = this.start + HEADER_WORDS;
+    const row = this.#row;
+    const bits = this.#countBits;
+    const mask = this.#countMask;
+    const most = this.#mostLive;
+    let { inert, placed } = this;
+    let slot = first;
+    for (; slot < end; slot++) {
+      const word = from[read + slot];
+      const cell = cells[row + (word >> bits)];
+      if (cell === 0) {
+        words[at + placed++] = words[at + inert];
+        words[at + inert++] = word;
+      } else if (cell & 1 && (word & mask) <= most) words[at + placed++] = word;
+      else break;
     }
+    this.inert = inert;
+    this.placed = placed;
+    return slot;
   }
 
-  /** Under another charge, the first so many that were inert may have a rule. */
-  wake(count: number): void {
-    const { cells } = this;
-    const capacity = this.#capacity;
-    for (let slot = capacity - count; slot < capacity; slot++) {
-      const object = this.objectAt(slot);
-      if (cells[this.#row + object] === 0) continue;
-      const copies = this.countAt(slot);
-      const top = capacity - this.inert--;
-      if (top < slot) this.store(slot, this.objectAt(top), this.countAt(top));
-      this.add(object, copies);
-    }
-  }
-
-  /** Of a membrane in another chunk. */
-  addAll(source: Entries): void {
-    for (let rank = 0, { size } = source; rank < size; rank++) {
-      const slot = source.slotOf(rank);
-      this.add(source.objectAt(slot), source.countAt(slot));
-    }
-  }
-
-  /**
-   * Evolves narrow entries by the plain rules of `row`, into a membrane of this charge, from a slot down. Most of a
-   * run's time goes here, so all is kept in registers. Gives the slot of the first entry that is not so plain, or -1.
-   */
-  evolvePlain(row: number, charge: number, first: number, taken: number): number {
+  /** By the rules of `row`, into a membrane of this charge. */
+  evolvePlain(row: number, charge: number, first: number, end: number, taken: number): number {
     if (this.#isWide) return first;
     const { words, cells } = this;
     const at = this.start + HEADER_WORDS;
     const shift = CELL.outlook + 2 * charge;
     const bits = this.#countBits;
     const mask = this.#countMask;
-    const end = at + this.#capacity;
-    let { live, inert } = this;
+    let { inert, placed } = this;
     let slot = first;
-    for (; slot >= 0; slot--) {
+    for (; slot < end; slot++) {
       const word = words[at + slot];
       const cell = cells[row + (word >> bits)];
       const outlook = (cell >> shift) & 3;
       if ((cell & 1) === 0 || outlook === GROUPED || word >> bits === taken) break;
       const product = ((cell >> PRODUCT_BIT) << bits) | (word & mask);
       if (outlook === INERT) {
-        words[at + slot] = words[at + --live];
-        words[end - ++inert] = product;
-      } else words[at + slot] = product;
+        words[at + placed++] = words[at + inert];
+        words[at + inert++] = product;
+      } else words[at + placed++] = product;
     }
-    this.live = live;
     this.inert = inert;
+    this.placed = placed;
     return slot;
+  }
+
+  placeProducts(rule: number, daughter = 0): void {
+    const { cells } = this;
+    const at = rule * RULE.words + daughter;
+    for (let pair = cells[at + RULE.products]; pair < cells[at + RULE.end]; pair += 2)
+      this.place(cells[pair], cells[pair + 1] >>> 0);
   }
 
   refuse(object: number): void {
@@ -210,12 +202,12 @@ export class Entries {
     this.pastLimit = object;
   }
 
-  /** Leaves one live entry for each object. They are still to be reviewed. */
-  merge(): void {
+  /** Leaves one entry for each object, among those from `first` on. They are still to be placed. Gives their end. */
+  merge(first: number, end: number): number {
     const sums = new Map<number, number>();
     const most = this.#isWide ? MAX_ENTRY_COUNT : this.#countMask;
-    let next = 0;
-    for (let slot = 0; slot < this.live; slot++) {
+    let next = first;
+    for (let slot = first; slot < end; slot++) {
       const [object, count] = [this.objectAt(slot), this.countAt(slot)];
       const sum = sums.get(object) ?? 0;
       sums.set(object, sum + count > most ? count : sum + count);
@@ -225,43 +217,37 @@ export class Entries {
       this.store(next++, object, sum);
     }
     for (const [object, sum] of sums) this.store(next++, object, sum);
-    this.live = next;
-  }
-
-  #mergeAll(kind: number): void {
-    for (let slot = this.#capacity - this.inert; slot < this.#capacity; slot++)
-      this.store(this.live++, this.objectAt(slot), this.countAt(slot));
-    this.inert = 0;
-    this.merge();
-    this.begin(kind);
-    this.review();
-    this.setHeader(HEADER.limit, limitAfter(this.size));
+    return next;
   }
 
   #total(): number {
     let total = 0;
-    for (let rank = 0; rank < this.size; rank++) total += this.countAt(this.slotOf(rank));
+    for (let slot = 0; slot < this.placed; slot++) total += this.countAt(slot);
     return total;
   }
 
   /** The limit is on an object's count, so entries that might pass it together are merged at once. */
   keepToLimits(kind: number): void {
-    if (!this.#isWide && this.size > MOST_NARROW_ENTRIES) this.flags |= FLAG.wantsWide;
-    if (this.size > this.header(HEADER.limit) || (this.#isWide && this.#total() > MAX_ENTRY_COUNT))
-      this.#mergeAll(kind);
+    if (!this.#isWide && this.placed > MOST_NARROW_ENTRIES) this.flags |= FLAG.wantsWide;
+    if (this.placed <= this.header(HEADER.limit) && !(this.#isWide && this.#total() > MAX_ENTRY_COUNT))
+      return;
+    const end = this.merge(0, this.placed);
+    this.begin(kind, 0);
+    this.placeFrom(0, end);
+    this.setHeader(HEADER.limit, limitAfter(end));
   }
 
-  /** Writes the header, once all entries have been seen. */
+  /** Writes the header, once all entries are placed. */
   finish(kind: number): void {
     this.keepToLimits(kind);
-    const { words, start, live, inert } = this;
-    const need = live + inert + this.#growth + this.table.spare;
+    const { words, start, placed, inert } = this;
+    const need = placed + this.#growth + this.table.spare;
     words[start + HEADER.kind] = kind;
-    words[start + HEADER.live] = live;
+    words[start + HEADER.size] = placed;
     words[start + HEADER.inert] = inert;
     words[start + HEADER.best] = this.#best;
     words[start + HEADER.need] = Math.min(need, MOST_NEED);
-    if (live > 0) this.flags |= FLAG.isLive;
-    if (need > this.#capacity) this.flags |= FLAG.isUnfit;
+    if (inert < placed) this.flags |= FLAG.isLive;
+    if (need > this.shape.capacity) this.flags |= FLAG.isUnfit;
   }
 }

@@ -56,7 +56,8 @@ function step(scene: Scene): void {
     const key = keyOf(index);
     const wish = given[GIVEN.wishes] > 0 ? wishOf(scene, index, key) : -1;
     if (wish >= 0) membrane.run(given[wishAt(wish) + WISH.rule], key);
-    else if (entries.live > 0) membrane.run(entries.header(HEADER.best), key);
+    else if (entries.header(HEADER.inert) < entries.header(HEADER.size))
+      membrane.run(entries.header(HEADER.best), key);
   }
   report(scene, entries, membrane.entryCount);
 }
@@ -66,13 +67,13 @@ function select(scene: Scene): void {
   let entryCount = 0;
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
-    const kind = entries.header(HEADER.kind);
-    entryCount += entries.live;
-    if (entries.table.isDealt) entries.merge();
+    const [kind, inert, size] = [HEADER.kind, HEADER.inert, HEADER.size].map((word) => entries.header(word));
+    const end = entries.table.isDealt ? entries.merge(inert, size) : size;
     entries.key = keyOf(index);
-    entries.begin(kind);
-    entries.review();
+    entries.begin(kind, inert);
+    entries.placeFrom(inert, end);
     entries.finish(kind);
+    entryCount += size - inert;
   }
   report(scene, entries, entryCount);
 }
@@ -101,18 +102,18 @@ function move(scene: Scene): void {
   for (let index = launch.first; index < launch.end; index++) {
     from.open(index);
     const fate = from.header(HEADER.kind);
+    const size = from.header(HEADER.size);
     const rule = from.header(HEADER.best);
     const copies = fate === FATE.dividing ? 2 : fate === FATE.dissolved ? 0 : 1;
     for (let daughter = 0; daughter < copies; daughter++) {
       const kind = copies === 2 ? from.cells[rule * RULE.words + RULE.kind + daughter] : fate;
       to.open(next++);
-      to.live = to.inert = 0;
-      to.begin(kind);
-      to.addAll(from);
-      if (copies === 2) to.addProducts(rule, daughter);
+      to.begin(kind, 0);
+      to.placeFrom(0, size, from);
+      if (copies === 2) to.placeProducts(rule, daughter);
       to.setHeader(HEADER.limit, from.header(HEADER.limit));
       to.finish(kind);
-      entryCount += from.size;
+      entryCount += size;
     }
   }
   report(scene, to, entryCount);
@@ -141,10 +142,8 @@ function hash({ launch, entries, results }: Scene): void {
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
     const contents: Hash = [0, 0];
-    for (let rank = 0; rank < entries.size; rank++) {
-      const slot = entries.slotOf(rank);
+    for (let slot = 0; slot < entries.header(HEADER.size); slot++)
       addObject(contents, entries.objectAt(slot), entries.countAt(slot));
-    }
     addMembrane(sum, contents, entries.header(HEADER.kind), launch.position + index);
   }
   results.set(sum, launch.result + 1);

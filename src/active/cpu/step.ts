@@ -25,7 +25,8 @@ export class MembraneStep {
     this.#starts = tallyStarts(entries.table);
   }
 
-  #evolve(rule: number, times: number): void {
+  /** Products take the slots that were read, up to `slot`, and the others wait behind the entries. */
+  #evolve(rule: number, times: number, slot: number): void {
     const { entries } = this;
     const { cells } = entries;
     const at = rule * RULE.words;
@@ -33,64 +34,69 @@ export class MembraneStep {
     for (let pair = cells[at + RULE.products]; pair < cells[at + RULE.end]; pair += 2) {
       const count = times * (cells[pair + 1] >>> 0);
       if (count > MAX_ENTRY_COUNT) entries.refuse(cells[pair]);
-      entries.add(cells[pair], count);
+      if (entries.placed <= slot) entries.place(cells[pair], count);
+      else entries.store(entries.end++, cells[pair], count);
     }
   }
 
-  #evolveGroup(group: number, object: number, count: number, key?: Key): void {
+  #evolveGroup(group: number, object: number, count: number, slot: number, key?: Key): void {
     const { cells } = this.entries;
     const rules = cells[group + GROUP.evolutions];
-    if (rules === 0) return this.entries.add(object, count);
-    if (rules === 1 || !key) return this.#evolve(cells[group + GROUP.words], count);
+    if (rules === 0) return this.entries.place(object, count);
+    if (rules === 1 || !key) return this.#evolve(cells[group + GROUP.words], count, slot);
     const shares = deal(key, object, count, rules);
     for (let rank = 0; rank < rules; rank++)
-      if (shares[rank] > 0) this.#evolve(cells[group + GROUP.words + rank], shares[rank]);
+      if (shares[rank] > 0) this.#evolve(cells[group + GROUP.words + rank], shares[rank], slot);
   }
 
   /** One copy of `taken` goes to another rule. */
-  #rewrite(charge: number, taken: number, key?: Key): void {
+  #rewrite(charge: number, first: number, size: number, taken: number, key?: Key): void {
     const { entries } = this;
     const { cells } = entries;
     const row = cells[entries.table.rows + this.#kind];
-    this.entryCount += entries.live;
-    for (let slot = entries.live - 1; (slot = entries.evolvePlain(row, charge, slot, taken)) >= 0; slot--) {
+    for (let slot = first; (slot = entries.evolvePlain(row, charge, slot, size, taken)) < size; slot++) {
       const object = entries.objectAt(slot);
       let count = entries.countAt(slot);
-      entries.remove(slot);
       if (object === taken) {
         taken = -1;
         if (--count === 0) continue;
       }
       const cell = cells[row + object];
-      if (cell & 1) entries.add(cell >> CELL.product, count);
-      else this.#evolveGroup(cell >> 1, object, count, key);
+      if (cell & 1) entries.place(cell >> CELL.product, count);
+      else this.#evolveGroup(cell >> 1, object, count, slot, key);
     }
+    this.entryCount += size - first;
+    entries.placeFrom(size, entries.end);
   }
 
   /** Of the membrane that is open. `rule` is its one rule other than evolution. */
   run(rule: number, key?: Key): void {
     const { entries, tally } = this;
-    const { cells, inert } = entries;
+    const { cells } = entries;
     const kind = (this.#kind = entries.header(HEADER.kind));
     const at = rule * RULE.words;
     const type = rule === NO_RULE ? -1 : cells[at + RULE.type];
     let next = rule === NO_RULE || type === DIVISION ? kind : cells[at + RULE.kind];
     this.#charging = next === kind ? NO_RULE : rule;
 
-    entries.begin(next);
-    this.#rewrite(next % 3, rule === NO_RULE || type === SEND_IN ? -1 : cells[at + RULE.object], key);
+    const inert = entries.header(HEADER.inert);
+    entries.begin(next, next === kind ? inert : 0);
+    // Under another charge, what was inert may have a rule.
     if (next !== kind) {
-      entries.wake(inert);
+      entries.placeFrom(0, inert);
       this.entryCount += inert;
     }
-    if (type === SEND_IN) entries.addProducts(rule);
+    entries.end = entries.header(HEADER.size);
+    const taken = rule === NO_RULE || type === SEND_IN ? -1 : cells[at + RULE.object];
+    this.#rewrite(next % 3, inert, entries.end, taken, key);
+    if (type === SEND_IN) entries.placeProducts(rule);
     if (rule !== NO_RULE) tally.add(this.#starts.rules + rule, 1);
 
     if (type === DISSOLUTION || type === DIVISION) return this.#leave(rule, type);
     if (this.#charging !== NO_RULE && this.#charging !== rule) {
-      entries.begin((next = cells[this.#charging * RULE.words + RULE.kind]));
-      entries.review();
-      entries.wake(entries.inert);
+      const size = entries.placed;
+      entries.begin((next = cells[this.#charging * RULE.words + RULE.kind]), 0);
+      entries.placeFrom(0, size);
     }
     if (next !== kind) tally.add(this.#starts.charges + 3 * kind + (next % 3), 1);
     entries.finish(next);
@@ -105,11 +111,9 @@ export class MembraneStep {
       return entries.setHeader(HEADER.kind, FATE.dividing);
     }
     entries.keepToLimits(this.#kind);
-    for (let rank = 0; rank < entries.size; rank++) {
-      const slot = entries.slotOf(rank);
+    for (let slot = 0; slot < entries.placed; slot++)
       this.tally.add(entries.objectAt(slot), entries.countAt(slot));
-    }
-    this.entryCount += entries.size >> 1;
+    this.entryCount += entries.placed >> 1;
     entries.setHeader(HEADER.kind, FATE.dissolved);
   }
 }

@@ -2,16 +2,12 @@
 import type { Span } from '../partition.js';
 
 /**
- * The words before a membrane's slots. An entry is an object and a count, and an object may have several.
- * The `live` entries fill the first slots. The `inert` ones have no rule under this charge: they fill the last slots,
- * and a step does not read them. `best` is its own rule other than evolution for the next step, and `need` the slots
- * that that step may take. Once it has more than `limit` entries, those of one object are merged.
+ * The words before a membrane's entries. An entry is an object and a count, and an object may have several.
+ * The first `inert` entries have no rule under this charge, and a step does not read them.
+ * `best` is its own rule other than evolution for the next step, and `need` the entries that that step may take.
+ * Once it has more than `limit` entries, those of one object are merged.
  */
-export const HEADER = { kind: 0, inert: 1, best: 2, limit: 3, need: 4, live: 5, words: 6 };
-
-/** Of a membrane's entries, the live ones first. */
-export const slotOf = (rank: number, live: number, capacity: number): number =>
-  rank < live ? rank : capacity - 1 - (rank - live);
+export const HEADER = { kind: 0, size: 1, inert: 2, best: 3, need: 4, limit: 5, words: 6 };
 
 /** In place of a kind, until the membranes are laid out anew. A dividing one has its rule in `best`. */
 export const FATE = { dividing: 2 ** 31 - 2, dissolved: 2 ** 31 - 1 };

@@ -2,7 +2,7 @@
 import { OverflowError } from '../../model/errors.js';
 import type { Span } from '../partition.js';
 import { SHAPE_WORDS, type Piece, type PieceBuilder } from '../pieces.js';
-import { HEADER, limitAfter, MAX_ENTRY_COUNT, slotOf, strideOf, wordsOf, type Shape } from './machine.js';
+import { HEADER, limitAfter, MAX_ENTRY_COUNT, strideOf, wordsOf, type Shape } from './machine.js';
 import { planChunks, type Room, type Tile } from './plan.js';
 import type { RuleTable } from './rule-table.js';
 
@@ -26,7 +26,7 @@ function tilesOf({ shapes, objects, counts }: Piece, table: RuleTable, tile: num
   return tiles;
 }
 
-/** All entries are taken for live, until `select` sorts them out. */
+/** The headers still lack what `select` works out. */
 export function* pack(
   piece: Piece,
   table: RuleTable,
@@ -39,7 +39,7 @@ export function* pack(
     for (let index = 0; index < shape.count; index++, at += SHAPE_WORDS) {
       const [start, size] = [startOf(index, strideOf(shape), lanes), shapes[at + 2]];
       words[start + HEADER.kind * lanes] = shapes[at];
-      words[start + HEADER.live * lanes] = size;
+      words[start + HEADER.size * lanes] = size;
       words[start + HEADER.limit * lanes] = limitAfter(size);
       for (let word = start + HEADER.words * lanes, end = entry + size; entry < end; entry++, word += lanes) {
         words[word] = shape.isWide ? objects[entry] : (objects[entry] << table.countBits) | counts[entry];
@@ -67,14 +67,11 @@ export class Unpacker {
     for (let index = first; index < end; index++) {
       const start = startOf(index, strideOf(shape), lanes);
       const present: number[] = [];
-      const live = words[start + HEADER.live * lanes];
-      const size = live + words[start + HEADER.inert * lanes];
-      for (let rank = 0; rank < size; rank++) {
-        const word =
-          start + (HEADER.words + slotOf(rank, live, shape.capacity) * (shape.isWide ? 2 : 1)) * lanes;
+      let word = start + HEADER.words * lanes;
+      for (let left = words[start + HEADER.size * lanes]; left > 0; left--, word += lanes) {
         const object = shape.isWide ? words[word] : words[word] >>> countBits;
         if (sums[object] === 0) present.push(object);
-        sums[object] += shape.isWide ? words[word + lanes] : words[word] - (object << countBits);
+        sums[object] += shape.isWide ? words[(word += lanes)] : words[word] - (object << countBits);
       }
       into.addMembrane(words[start + HEADER.kind * lanes], 0);
       for (const object of present) {
