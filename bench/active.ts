@@ -20,7 +20,7 @@ import {
 } from './harness.js';
 
 /** The most work, as `auto` estimates it, that each is given. */
-const MOST_WORK = { reference: 3e7, oneThread: 5e9, threads: 1e11 };
+const MOST_WORK = { reference: 5e8, oneThread: 5e10, threads: 1e11 };
 /** A run is repeated unless it takes longer. */
 const SHORT_SECONDS = 3;
 const CLAUSES_PER_VARIABLE = 4;
@@ -128,7 +128,7 @@ async function bandwidthRow(each: Case, copyRate: number): Promise<string[]> {
 }
 
 export async function activeMembranes(hasGpu: boolean, files: readonly string[]): Promise<void> {
-  const own = [queens(10), queens(12), sat(20), ...(hasGpu ? [queens(15), sat(26)] : [])];
+  const own = [queens(9), queens(12), sat(20), ...(hasGpu ? [queens(15), sat(26)] : [])];
   const cases = files.length > 0 ? files.map((path) => ({ name: basename(path), path })) : own;
   for (const each of cases) await compareEngines(each, hasGpu);
   if (!hasGpu) return;

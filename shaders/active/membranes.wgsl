@@ -1,4 +1,4 @@
-// What all kernels for active membranes share. A thread has one membrane, and the words of 32 neighbours are
+// What all kernels for active membranes share. A thread has one membrane, and the words of LANES neighbours are
 // interleaved, so that they are read together. The names in capitals come from src/active/gpu/shader.ts.
 
 struct Launch {

@@ -12,8 +12,12 @@ import { membraneWork, TILE, type Order, type ThreadSetup } from './kernels.js';
 import { withLaunches } from './launches.js';
 import { Tally } from './tally.js';
 
-/** A chunk is what one thread takes at a time, and fits its core's cache. */
-const TUNING: Tuning = { chunkWords: 2 ** 17, batchWords: 2 ** 22, fewMembranes: 4096 };
+/** A chunk is what one thread takes at a time, and fits its core's cache. A batch has enough to even out the threads. */
+const tuningFor = (threads: number): Tuning => ({
+  chunkWords: 2 ** 17,
+  batchWords: threads * 2 ** 21,
+  fewMembranes: 4096,
+});
 
 /** The helpers start with the first job of so many launches, since a small run is over before they are up. */
 const LAUNCHES_FOR_HELPERS = 4;
@@ -98,7 +102,7 @@ export function openCpuMembranes(
   return openFlat(setup, (table, tallySize) => {
     const threads = threadsFor(setup, Infinity);
     return Promise.resolve(
-      new CpuMachine(table, tallySize, threads, new Arena(mostBytes), { ...TUNING, ...tuning }),
+      new CpuMachine(table, tallySize, threads, new Arena(mostBytes), { ...tuningFor(threads), ...tuning }),
     );
   });
 }

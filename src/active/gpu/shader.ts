@@ -9,7 +9,7 @@ import { NONE } from '../partition.js';
 
 /** The threads of a workgroup. */
 export const TILE = 256;
-export const LANES = 32;
+export const LANES = 128;
 
 const PARTS = ['membranes', 'lots', 'tally', 'entries', 'step', 'relayout', 'surveys'];
 
