@@ -204,7 +204,7 @@ test.each([
     '"x" must be a finite number, a text, a list or a plain object, not Function',
   ],
   [() => build(COUNTER, { set: new Map() }), 'set must be a plain object'],
-  [() => parse('', 'csv'), 'xml, pep or yaml'],
+  [() => parse('', 'csv'), 'xml, pep, pli or yaml'],
   [() => build(COUNTER, { replica: 3 }), 'Did you mean "replicas"?'],
   [() => build(COUNTER, { set: { x: NaN } }), 'set.x must be'],
   [async () => (await build(COUNTER)).run(), 'does not say how many steps'],

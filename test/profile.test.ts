@@ -283,7 +283,7 @@ describe('vesicle profile', () => {
       '--backend',
       'cpu',
       '--threads',
-      '1024',
+      String(availableParallelism() + 1),
       ...flags,
     ]);
     const number = expect.any(Number);

@@ -9,8 +9,8 @@ import type { ActiveState } from './state.js';
 const CHANGE = 1.25;
 /** Up to so many values, a move is made without asking whether it pays. */
 const CHEAP_VALUES = 2 ** 20;
-/** A growing system is moved at this imbalance, whatever it costs: later it would cost more, or not fit. */
-const GROWING_IMBALANCE = 1.25;
+/** A growing system is moved whatever it costs, at this imbalance and with so many values on one agent: soon it would not fit. */
+const CROWDED = { imbalance: 1.25, values: 2 ** 28 };
 /** A guess, until a large move has been timed. */
 const RELAY_VALUES_PER_SECOND = 10e6;
 /** An agent with less of its share than this spends its time on fixed costs, which say nothing of its speed. */
@@ -80,7 +80,9 @@ export class Balancer implements Duty<ActiveState> {
     this.#lookedAt = total;
     const imbalance = imbalanceOf(counts, this.#shares);
     const isCheap = imbalance > 1 + LEAST_SAVING && this.#valuesToMove(this.#shares) <= CHEAP_VALUES;
-    const mustMove = isCheap || (imbalance > GROWING_IMBALANCE && total >= 2 * this.#movedAt);
+    const isCrowded =
+      imbalance > CROWDED.imbalance && Math.max(...counts) * this.state.bulk.meanSize > CROWDED.values;
+    const mustMove = isCheap || (isCrowded && total >= 2 * this.#movedAt);
     if (!mustMove && clock.nowMs() < this.#nextLookMs) return;
 
     await stopwatch.lap();

@@ -26,6 +26,6 @@ export function explained(
   if (!(error instanceof CapacityError)) return error;
   return new RunError(
     `the system had ${counted(membranes, 'membrane')}, and outgrew its memory: ${error.message}`,
-    'Unless it grows without end, give it more memory or more nodes. The cpu and gpu backends need far less than reference.',
+    'Unless it grows without end, give it more memory or more nodes.',
   );
 }

@@ -55,7 +55,7 @@ export class ReferenceMembranes implements ActivePartition {
     this.#bytes += membranes * BYTES.membrane + objects * BYTES.object;
     if (this.#bytes <= this.#mostBytes) return;
     throw new CapacityError(
-      `the reference engine may use ${formatBytes(this.#mostBytes)} of the heap, which NODE_OPTIONS=--max-old-space-size raises`,
+      `the reference engine may use ${formatBytes(this.#mostBytes)} of the heap, which NODE_OPTIONS=--max-old-space-size raises; the others need far less`,
     );
   }
 
