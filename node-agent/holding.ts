@@ -55,7 +55,7 @@ export class Holding {
 
   get #isLarge(): boolean {
     return (
-      this.#membranes !== undefined ||
+      (this.#membranes?.partition.sharedBytes ?? 0) > LARGE_BYTES ||
       [this.#current, this.#staged].some((each) => each && stateBytes(each.setup) > LARGE_BYTES)
     );
   }

@@ -60,6 +60,8 @@ export interface ActivePartition {
   readonly device: string;
   /** Of the skin's children. */
   readonly count: number;
+  /** Of the memory that its threads share. */
+  readonly sharedBytes?: number;
   /** Changes nothing. */
   claim(turn: Turn, span: Span, supply: Multiset): Promise<Claims>;
   /** `cutoffs` are by object: it is there for the children whose rank in the order of service is lower. */

@@ -31,7 +31,12 @@ type Bound = (a: Interval, b: Interval, c: Interval) => Interval;
 const byCorners =
   (evaluate: (a: number, b: number, c: number, d: number) => number): Bound =>
   (a, b = ZERO) =>
-    spanning(...a.flatMap((x) => b.map((y) => evaluate(x, y, 0, 0))));
+    spanning(
+      evaluate(a[0], b[0], 0, 0),
+      evaluate(a[0], b[1], 0, 0),
+      evaluate(a[1], b[0], 0, 0),
+      evaluate(a[1], b[1], 0, 0),
+    );
 
 const MONOTONE =
   'add sub min max neg sqrt floor ceil sign exp log log2 log10 asin acos atan lt le gt ge'.split(' ');

@@ -24,6 +24,10 @@ export class Arena {
 
   constructor(private readonly mostBytes: number) {}
 
+  get takenBytes(): number {
+    return 4 * this.#takenWords;
+  }
+
   #refuseBeyond(words: number): void {
     if (4 * words <= this.mostBytes) return;
     const [needed, most] = [4 * words, this.mostBytes].map(formatBytes);

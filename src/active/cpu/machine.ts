@@ -46,6 +46,10 @@ class CpuMachine implements Machine<Block> {
     return counted(this.threads, 'thread');
   }
 
+  get sharedBytes(): number {
+    return this.arena.takenBytes;
+  }
+
   expect(words: number): void {
     this.arena.expect(words);
   }

@@ -104,6 +104,7 @@ export interface Tuning {
 export interface Machine<Memory> {
   readonly tuning: Tuning;
   readonly description: string;
+  readonly sharedBytes?: number;
   readonly lanes: number;
   /** The membranes of a tile. */
   readonly tile: number;

@@ -40,6 +40,10 @@ export class FlatPartition<Memory> implements ActivePartition {
     return this.machine.description;
   }
 
+  get sharedBytes(): number | undefined {
+    return this.machine.sharedBytes;
+  }
+
   get count(): number {
     return this.#chunks.reduce((sum, { count }) => sum + count, 0);
   }
