@@ -1,12 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
+// test/integration/run builds the lab that its tests need.
+const FOLDERS = { lab: 'test/integration', processes: 'test/processes' };
+
 export default defineConfig(({ mode }) => ({
   test: {
-    // test/integration/run builds the lab that its tests need.
-    include: [mode === 'lab' ? 'test/integration/*.test.ts' : 'test/*.test.ts'],
-    globalSetup: 'test/support/find-gpu.ts',
+    include: [`${FOLDERS[mode] ?? 'test'}/*.test.ts`],
+    globalSetup: ['test/support/find-gpu.ts', 'test/support/scratch.ts'],
     // The default leaves a core free, and many tests only wait for other processes.
     maxWorkers: '100%',
+    // A worker keeps its modules, and what V8 has compiled of them, from one file to the next.
+    isolate: false,
+    // No test uses TLS, and with this set each of hundreds of processes would parse certificates as it starts.
+    env: { NODE_EXTRA_CA_CERTS: '' },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

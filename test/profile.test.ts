@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { sharedAmong } from '../coordinator/profile/profile.js';
 import { shapeOf } from '../coordinator/swarm/profile/shapes.js';
@@ -23,6 +24,9 @@ import { coupled } from './support/small-swarms.js';
 
 const SWARM = yaml(`skin: { variables: { m: 0 }, inputs: { m: mean(p.x) } }
 populations: { p: { count: 4096, variables: { x: id }, inputs: { x: x / 2 + skin.m } } }`);
+
+/** More threads than cores. */
+const OVERSUBSCRIBED = String(availableParallelism() + 1);
 
 const jobOf = (path, overrides = {}) => loadJob(path, overrides, () => undefined);
 
@@ -283,7 +287,7 @@ describe('vesicle profile', () => {
       '--backend',
       'cpu',
       '--threads',
-      String(availableParallelism() + 1),
+      OVERSUBSCRIBED,
       ...flags,
     ]);
     const number = expect.any(Number);
@@ -355,7 +359,7 @@ describe('vesicle profile', () => {
 
   test('says when a stop condition cut its runs short, and when its fit is of shared hardware', () => {
     const path = yaml('populations: { p: { count: 9, variables: { x: 0 } } }\nstop: step == 3');
-    const flags = ['--backend', 'cpu', '--threads', '1024', '--codec', 'typed', '--repeat', '1'];
+    const flags = ['--backend', 'cpu', '--threads', OVERSUBSCRIBED, '--codec', 'typed', '--repeat', '1'];
     const { stdout, stderr } = cli(['profile', path, '--agents', '1,2', ...flags]);
     expect(stderr).toContain('the stop condition ended each timed run, after 3 steps');
     expect(stdout.replaceAll('\n', ' ')).toContain('Take this as rough: it was fitted on agents that share');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Pacer } from '../coordinator/swarm/pacer.js';
 import { splitByWeight } from '../coordinator/swarm/split.js';
 import { Agent } from '../node-agent/agent.js';
@@ -11,6 +11,7 @@ import { startInProcessAgents } from '../src/run/in-process-agents.js';
 import { byPart, totalOf } from '../src/timing/breakdown.js';
 import { systemClock } from '../src/timing/clock.js';
 import { Timeline } from '../src/timing/timeline.js';
+import * as codecs from '../src/wire/codecs.js';
 import { simulatedAgents } from './simulation/agents.js';
 import { VirtualTime } from './simulation/virtual-time.js';
 import { cli, run, scratchFolder, yaml } from './support/run.js';
@@ -19,22 +20,22 @@ const COUPLED = yaml(`steps: 5
 skin: { variables: { m: 0 }, inputs: { m: mean(p.x) } }
 populations: { p: { count: 1024, variables: { x: id }, inputs: { x: x / 2 + skin.m } } }`);
 
-const hooks = vi.hoisted(() => ({ reach: () => undefined }));
-
-vi.mock('../src/wire/codecs.js', async (original) => {
-  const { encode, decode, ...others } = await original();
-  const reach = (what, { kind, given }) =>
-    kind === 'round' && hooks.reach(`${what} ${given ? 'a request' : 'an answer'}`);
-  return {
-    ...others,
-    encode: (message, codec) => (reach('encoding', message), encode(message, codec)),
-    decode(frames) {
-      const decoded = decode(frames);
-      reach('decoding', decoded.message);
-      return decoded;
-    },
-  };
-});
+/** Tells of each round's message as it is encoded or decoded. */
+function watchCodecs(reach) {
+  const { encode, decode } = codecs;
+  const tell = (what, { kind, given }) =>
+    kind === 'round' && reach(`${what} ${given ? 'a request' : 'an answer'}`);
+  vi.spyOn(codecs, 'encode').mockImplementation((message, codec) => {
+    tell('encoding', message);
+    return encode(message, codec);
+  });
+  vi.spyOn(codecs, 'decode').mockImplementation((frames) => {
+    const decoded = decode(frames);
+    tell('decoding', decoded.message);
+    return decoded;
+  });
+  onTestFinished(() => vi.restoreAllMocks());
+}
 
 test.each([
   ['a kernel', 'compute'],
@@ -49,14 +50,15 @@ test.each([
 ])('a second in %s is found under %s, and nowhere else', async (place, part) => {
   let [nowMs, isRound] = [0, false];
   const clock = { ...systemClock, nowMs: () => nowMs };
-  hooks.reach = (reached) => {
+  const reach = (reached) => {
     if (reached === place) nowMs += 1000;
     if (reached.startsWith('encoding')) isRound = true;
   };
+  watchCodecs(reach);
   const delaying = (link, way) => ({
     ...link,
     async send(frames) {
-      if (isRound) hooks.reach(way);
+      if (isRound) reach(way);
       isRound = false;
       await link.send(frames);
     },
@@ -66,9 +68,9 @@ test.each([
     const original = partition.run.bind(partition);
     function run(...given) {
       timer.enter('transfer');
-      hooks.reach('a copy to the device');
+      reach('a copy to the device');
       timer.enter('compute');
-      hooks.reach('a kernel');
+      reach('a kernel');
       return original(...given);
     }
     return Object.assign(partition, { run });
@@ -83,9 +85,8 @@ test.each([
   const { time } = await run(COUPLED, {
     agents,
     clock,
-    onProgress: (step) => step > 0 && hooks.reach('the records'),
+    onProgress: (step) => step > 0 && reach('the records'),
   });
-  hooks.reach = () => undefined;
   expect(time.seconds).toBe(5);
   expect(time.agents).toEqual([byPart((each) => (each === part ? 5 : 0))]);
 });

@@ -1,9 +1,8 @@
 // Writes models to scratch files, and runs them in this process or through the built command.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, inject } from 'vitest';
+import { inject } from 'vitest';
 import { Agent } from '../../node-agent/agent.js';
 import { backends } from '../../src/backends/open.js';
 import { loadJob, stepsOf } from '../../src/formats/load.js';
@@ -19,8 +18,7 @@ export const hasGpu = inject('hasGpu');
 
 export const COMMAND = programPath('vesicle');
 
-const root = mkdtempSync(join(tmpdir(), 'vesicle-test-'));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+const root = inject('scratchRoot');
 
 export const scratchFolder = () => mkdtempSync(join(root, 'case-'));
 

@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { ENDLESS, expectRecovery, expectUndisturbed, filesIn, startRun } from './support/endless-swarm.js';
-import { alive, eventually } from './support/processes.js';
-import { cli, scratchFolder } from './support/run.js';
+import { ENDLESS, expectRecovery, expectUndisturbed, filesIn, startRun } from '../support/endless-swarm.js';
+import { alive, eventually } from '../support/processes.js';
+import { cli, scratchFolder } from '../support/run.js';
 
 let cluster;
 beforeAll(() => {
