@@ -5,8 +5,9 @@ import { expect, test } from 'vitest';
 import { skinKey } from '../src/active/lots.js';
 import { RuleBook } from '../src/active/rule-book.js';
 import { Stepper } from '../src/active/step.js';
-import { activeJobs, configurationText, history, loadActive, tinyAgents } from './support/active.js';
+import { configurationText, history, loadActive, tinyAgents } from './support/active.js';
 import { check } from './support/properties.js';
+import { activeJobs, crowdedJobs } from './support/random-systems.js';
 import { hasGpu, inProcess, write } from './support/run.js';
 
 const RUNS = Number(process.env.ACTIVE_RUNS ?? 1);
@@ -86,6 +87,11 @@ test.skipIf(!hasGpu)('the gpu engine', async () => {
   const variants = () => [on('reference', 1), on('gpu', 1 + (turn++ % 2))];
   expect(await expectAlike(activeJobs({ children: 600, steps: 4 }), 5, variants)).toContain('contest');
   expect(await expectAlike(activeJobs({ count: large, steps: 2 }), 3, variants)).toContain('division');
+});
+
+test('the fast engines, on membranes with long runs of like objects', async () => {
+  const variants = () => [on('reference', 1), on('cpu', 1), ...(hasGpu ? [on('gpu', 1)] : [])];
+  expect(await expectAlike(crowdedJobs({ children: 40, steps: 5 }), 6, variants)).toContain('division');
 });
 
 test('the recognizer agrees with brute force on random formulas', async () => {

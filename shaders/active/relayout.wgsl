@@ -38,6 +38,20 @@ fn load_source(origin: u32, slot: u32) -> vec2u {
   return vec2u(source[at], source[at + LANES]);
 }
 
+fn load_four_of_source(origin: u32, slot: u32) -> vec4u {
+  let at = places_of_four(origin, slot);
+  return vec4u(source[at.x], source[at.y], source[at.z], source[at.w]);
+}
+
+fn copy_each(origin: u32, first: u32, end: u32) {
+  var ahead = load_source(origin, first);
+  for (var slot = first; slot < end; slot++) {
+    let entry = ahead;
+    if (slot + 1u < end) { ahead = load_source(origin, slot + 1u); }
+    place(entry);
+  }
+}
+
 fn copy_membrane(mother: u32, daughter: u32, index: u32) {
   let origin = source_start(mother);
   let fate = source[origin + HEADER_KIND * LANES];
@@ -47,11 +61,10 @@ fn copy_membrane(mother: u32, daughter: u32, index: u32) {
   if (fate == FATE_DIVIDING) { kind = table[rule * RULE_WORDS + RULE_KIND + daughter]; }
   open(index);
   begin(kind, 0u);
-  var ahead = load_source(origin, 0u);
-  for (var slot = 0u; slot < size; slot++) {
-    let entry = ahead;
-    if (slot + 1u < size) { ahead = load_source(origin, slot + 1u); }
-    place(entry);
+  // A narrow chunk has only narrow sources.
+  for (var slot = 0u; slot < size; slot = end_of_run(slot, size)) {
+    if (has_four(slot, size) && place_four(load_four_of_source(origin, slot), NONE)) { continue; }
+    copy_each(origin, slot, end_of_run(slot, size));
   }
   if (fate == FATE_DIVIDING) { place_products(rule, daughter); }
   set_header(HEADER_LIMIT, source[origin + HEADER_LIMIT * LANES]);

@@ -4,6 +4,8 @@
 var<private> waiting: u32;
 // Of the rules that change the charge, the last that was declared, plus 1.
 var<private> charging: u32;
+// An object of which one copy still has to go to the rule other than evolution.
+var<private> taken: u32;
 
 fn evolve(kind: u32, rule: u32, times: u32, slot: u32) {
   let at = rule * RULE_WORDS;
@@ -29,27 +31,30 @@ fn evolve_group(kind: u32, group: u32, entry: vec2u, slot: u32) {
   }
 }
 
+fn wake_each(first: u32, end: u32) {
+  var ahead = load(first);
+  for (var slot = first; slot < end; slot++) {
+    let entry = ahead;
+    if (slot + 1u < end) { ahead = load(slot + 1u); }
+    put(entry, table[row + entry.x], slot);
+  }
+}
+
 // Under another charge, what was inert may have a rule.
 fn wake(end: u32) {
-  var ahead = load(0u);
-  for (var slot = 0u; slot < end; slot++) {
-    let entry = ahead;
-    ahead = load(slot + 1u);
-    put(entry, table[row + entry.x], slot);
+  for (var slot = 0u; slot < end; slot = end_of_run(slot, end)) {
+    if (has_four(slot, end) && place_four(load_four(slot), slot)) { continue; }
+    wake_each(slot, end_of_run(slot, end));
   }
   entry_count += end;
 }
 
-// One copy of `other` goes to another rule.
-fn rewrite(kind: u32, charge: u32, first: u32, size: u32, other: u32) {
-  let old_row = table[launch.rows + kind];
-  var taken = other;
-  waiting = size;
+fn rewrite_each(kind: u32, old_row: u32, charge: u32, first: u32, end: u32) {
   // No entry is written before it is read, so the next can be on its way.
   var ahead = load(first);
-  for (var slot = first; slot < size; slot++) {
+  for (var slot = first; slot < end; slot++) {
     var entry = ahead;
-    if (slot + 1u < size) { ahead = load(slot + 1u); }
+    if (slot + 1u < end) { ahead = load(slot + 1u); }
     if (entry.x == taken) {
       taken = NONE;
       entry.y--;
@@ -66,6 +71,15 @@ fn rewrite(kind: u32, charge: u32, first: u32, size: u32, other: u32) {
     }
     if (next_cell == OUTLOOK_GROUP) { next_cell = table[row + entry.x]; }
     put(entry, next_cell, NONE);
+  }
+}
+
+fn rewrite(kind: u32, charge: u32, first: u32, size: u32) {
+  let old_row = table[launch.rows + kind];
+  waiting = size;
+  for (var slot = first; slot < size; slot = end_of_run(slot, size)) {
+    if (has_four(slot, size) && rewrite_four(load_four(slot), old_row, charge)) { continue; }
+    rewrite_each(kind, old_row, charge, slot, end_of_run(slot, size));
   }
   entry_count += size - first;
   place_from(size, waiting);
@@ -98,7 +112,7 @@ fn step_membrane(index: u32) {
 
   var role = TYPE_EVOLUTION;
   var next = kind;
-  var taken = NONE;
+  taken = NONE;
   if (rule != NONE) {
     role = table[rule * RULE_WORDS + RULE_TYPE];
     if (role != TYPE_DIVISION) { next = table[rule * RULE_WORDS + RULE_KIND]; }
@@ -109,7 +123,7 @@ fn step_membrane(index: u32) {
 
   begin(next, select(0u, was_inert, next == kind));
   if (next != kind) { wake(was_inert); }
-  rewrite(kind, next % 3u, was_inert, size, taken);
+  rewrite(kind, next % 3u, was_inert, size);
   if (role == TYPE_SEND_IN) { place_products(rule, 0u); }
   if (role != TYPE_DIVISION && charging != 0u && charging != rule + 1u) {
     let end = placed;

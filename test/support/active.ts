@@ -1,5 +1,4 @@
-// Random systems with active membranes, and runs of them that keep every configuration.
-import fc from 'fast-check';
+// Runs of active membranes that keep every configuration.
 import { Agent } from '../../node-agent/agent.js';
 import { openCpuMembranes } from '../../src/active/cpu/machine.js';
 import { openGpuMembranes } from '../../src/active/gpu/machine.js';
@@ -71,65 +70,3 @@ export async function history(job, options = {}) {
   });
   return { ...result, configurations, splits, notices };
 }
-
-const OBJECTS = 6;
-const object = fc.nat(OBJECTS - 1);
-const charge = fc.constantFrom(0, 0, 0, 1, 1, 2);
-const counts = (count, maxLength) =>
-  fc.uniqueArray(fc.tuple(object, count), { maxLength, selector: ([each]) => each });
-
-/** Mostly one, so that objects are scarce. */
-const few = fc.constantFrom(1, 1, 1, 1, 2, 3);
-
-const rule = (labels, multiplicity) =>
-  fc
-    .record({
-      type: fc.constantFrom(
-        ...'evolution evolution evolution sendIn sendIn sendIn sendOut sendOut dissolution division division'.split(
-          ' ',
-        ),
-      ),
-      label: fc.constantFrom(0, ...labels, ...labels),
-      charge,
-      object,
-      outcomes: fc.array(fc.record({ charge, products: counts(multiplicity, 3) }), {
-        minLength: 2,
-        maxLength: 2,
-      }),
-      keepsCharge: fc.nat(5),
-    })
-    .map(({ keepsCharge, outcomes, ...rest }) => {
-      const keeps = rest.type === 'dissolution' || (rest.type === 'evolution' && keepsCharge > 0);
-      const first = keeps ? { ...outcomes[0], charge: rest.charge } : outcomes[0];
-      return { ...rest, outcomes: rest.type === 'division' ? [first, outcomes[1]] : [first] };
-    });
-
-const membrane = (label, count, children) =>
-  fc.record({ label, charge, objects: counts(count, 4).map((entries) => new Map(entries)), children });
-
-const tree = (depth, count) =>
-  membrane(
-    fc.constantFrom(1, 2),
-    count,
-    depth > 1 ? fc.array(tree(depth - 1, count), { maxLength: 2 }) : fc.constant([]),
-  );
-
-/** Jobs of `steps` steps, with `depth` levels below the skin. */
-export const activeJobs = ({ depth = 1, steps = 6, children = 12, count = few } = {}) =>
-  fc.noBias(
-    fc
-      .record({
-        rules: fc.array(rule([1, 2], few), { minLength: 10, maxLength: 45, size: 'max' }),
-        skin: membrane(
-          fc.constant(0),
-          fc.integer({ min: 1, max: children }),
-          fc.array(tree(depth, count), { minLength: 1, maxLength: children, size: 'max' }),
-        ),
-        choice: fc.constantFrom('first', 'random'),
-        seed: fc.maxSafeNat(),
-      })
-      .map(({ rules, skin, choice, seed }) => ({
-        system: { objects: [...'abcdef'], labels: ['0', '1', '2'], skin, rules, places: [] },
-        ...{ choice, seed, steps, overrides: {}, sources: [], csvFiles: [] },
-      })),
-  );

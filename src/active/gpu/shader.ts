@@ -11,7 +11,7 @@ import { NONE } from '../partition.js';
 export const TILE = 256;
 export const LANES = 128;
 
-const PARTS = ['membranes', 'lots', 'tally', 'entries', 'step', 'relayout', 'surveys'];
+const PARTS = ['membranes', 'lots', 'tally', 'entries', 'fours', 'step', 'relayout', 'surveys'];
 
 type Constants = { readonly [name: string]: number | boolean | Constants };
 
