@@ -13,7 +13,7 @@ import { studyWire } from '../src/profile/study-wire.js';
 import { fitOf } from '../src/profile/wire-fit.js';
 import { wirePage } from '../src/report/html/wire-page.js';
 import { formatProfile, verdictOf } from '../src/report/profile-text.js';
-import { formatWireStudy } from '../src/report/wire-text.js';
+import { formatWireStudy, wireVerdict } from '../src/report/wire-text.js';
 import { profileJob } from '../src/run/profile-job.js';
 import { PARTS } from '../src/timing/breakdown.js';
 import { simulatedAgents } from './simulation/agents.js';
@@ -194,6 +194,20 @@ describe('the wire', () => {
       send: near(5e-5, 3e-9, 4e-6),
       error: expect.closeTo(0, 6),
     });
+  });
+
+  test('sets the codecs against sending, unless that was fitted at no cost', () => {
+    const fit = (codec, coding, sending) => ({
+      ...{ transport: 'tcp', curve: false, type: 'f64', codec },
+      ...{ serialize: { perElement: coding }, deserialize: { perElement: coding } },
+      send: { perElement: sending },
+    });
+    const verdictFor = (sending) =>
+      wireVerdict({ fits: [fit('raw', 0, sending), fit('typed', 0, sending), fit('json', 1e-7, sending)] });
+    expect(verdictFor(4e-9)).toContain('next to nothing with typed, 50x as much with json');
+    expect(verdictFor(0)).toBe(
+      'The cost of sending an f64 over tcp was lost in the noise, so the codecs cannot be set against it.',
+    );
   });
 
   test('is tried over every link, with every codec, type and shape', async () => {

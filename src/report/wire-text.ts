@@ -81,6 +81,9 @@ export const linkTable = ({ fits }: WireStudy): Table => ({
 
 export function wireVerdict({ fits }: WireStudy): string {
   const [raw, ...codecs] = fits.filter(isOf<Fit>({ ...USUAL_LINK, type: 'f64' }));
+  // On a busy machine the fit can find no cost, and nothing is a multiple of that.
+  if (raw.send.perElement === 0)
+    return `The cost of sending an f64 over ${linkName(USUAL_LINK)} was lost in the noise, so the codecs cannot be set against it.`;
   const against = codecs.map(({ codec, serialize, deserialize }) => {
     const ratio = (serialize.perElement + deserialize.perElement) / raw.send.perElement;
     return `${ratio < 0.01 ? 'next to nothing' : `${formatRatio(ratio)} as much`} with ${codec}`;
