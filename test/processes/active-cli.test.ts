@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { parse as parseCsv } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { chooseEngine } from '../coordinator/active/demands.js';
-import { runOf } from '../coordinator/active/family.js';
-import { load, parse } from '../src/index.js';
-import { profileJob } from '../src/run/profile-job.js';
-import { formatProfile } from '../src/report/profile-text.js';
-import { foraging, loadActive, pli } from './support/active.js';
-import { cli, inProcess, refusal, scratchFolder, yaml } from './support/run.js';
+import { chooseEngine } from '../../coordinator/active/demands.js';
+import { runOf } from '../../coordinator/active/family.js';
+import { load, parse } from '../../src/index.js';
+import { profileJob } from '../../src/run/profile-job.js';
+import { formatProfile } from '../../src/report/profile-text.js';
+import { foraging, loadActive, pli } from '../support/active.js';
+import { cli, inProcess, refusal, scratchFolder, yaml } from '../support/run.js';
 
 const QUEENS = 'examples/queens.pli';
 

@@ -3,10 +3,10 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { Envelope } from '../src/report/html/envelope.js';
-import { countsOf } from '../src/report/html/histograms.js';
-import { cli, scratchFolder, write, yaml } from './support/run.js';
-import { ci, membrane, rule, system } from './support/xml.js';
+import { Envelope } from '../../src/report/html/envelope.js';
+import { countsOf } from '../../src/report/html/histograms.js';
+import { cli, scratchFolder, write, yaml } from '../support/run.js';
+import { ci, membrane, rule, system } from '../support/xml.js';
 
 const browserPath = process.env.PATH.split(delimiter)
   .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))

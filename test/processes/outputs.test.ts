@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { expect, test } from 'vitest';
-import { load } from '../src/index.js';
-import { cli, hasGpu, pep, scratchFolder, xml, yaml } from './support/run.js';
-import { membrane, system } from './support/xml.js';
+import { load } from '../../src/index.js';
+import { cli, hasGpu, pep, scratchFolder, xml, yaml } from '../support/run.js';
+import { membrane, system } from '../support/xml.js';
 
 const TWO = yaml(`steps: 0
 skin: { variables: { s: 1 } }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeTangle } from '../bench/flat-files.js';
-import { assemble } from '../src/backends/cpu/assemble.js';
-import { cli, scratchFolder, xml, yaml } from './support/run.js';
-import { ci, cn, membrane, op, rule, system } from './support/xml.js';
+import { writeTangle } from '../../bench/flat-files.js';
+import { assemble } from '../../src/backends/cpu/assemble.js';
+import { cli, scratchFolder, xml, yaml } from '../support/run.js';
+import { ci, cn, membrane, op, rule, system } from '../support/xml.js';
 
 const EXCHANGE = 'test/cases/exchange.yaml';
 
@@ -18,14 +18,14 @@ test('a flat file: its populations, what folded, and why the rest did not', asyn
       ]),
     ]);
   const path = xml(system(membrane('top', { pool: 0 }, [], [cell(2), membrane('odd', { y: 1 }), cell(3)])));
-  await expect(explain(path, '--steps', '5')).toMatchFileSnapshot('snapshots/explain-flat.txt');
+  await expect(explain(path, '--steps', '5')).toMatchFileSnapshot('../snapshots/explain-flat.txt');
   expect(explain(path, '--no-fold')).toContain(
     'Not folded: cell2, odd, cell3.\n    Why: there is --no-fold.',
   );
 });
 
 test('a scenario: what crosses the skin, and how often', async () => {
-  await expect(explain(EXCHANGE)).toMatchFileSnapshot('snapshots/explain-exchange.txt');
+  await expect(explain(EXCHANGE)).toMatchFileSnapshot('../snapshots/explain-exchange.txt');
 });
 
 test('expressions keep the parentheses that they need', () => {
@@ -37,7 +37,7 @@ test('expressions keep the parentheses that they need', () => {
 
 test('--wat prints a module that assembles', async () => {
   const text = explain(EXCHANGE, '--wat');
-  await expect(text).toMatchFileSnapshot('snapshots/exchange.wat');
+  await expect(text).toMatchFileSnapshot('../snapshots/exchange.wat');
   expect(WebAssembly.Module.exports(await assemble(text)).map(({ name }) => name)).toContain('step_0');
 });
 
@@ -59,7 +59,7 @@ test('a model that runs from tables shows their interpreters', async () => {
 });
 
 test('--dot draws the programs', async () => {
-  await expect(explain(EXCHANGE, '--dot')).toMatchFileSnapshot('snapshots/exchange.dot');
+  await expect(explain(EXCHANGE, '--dot')).toMatchFileSnapshot('../snapshots/exchange.dot');
 });
 
 test("users' names stay text in a graph, and stay out of kernels", () => {
