@@ -1,5 +1,5 @@
 // Active membranes as users meet them: the examples, the outputs, checkpoints, the other commands and the library.
-import { cpSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { parse as parseCsv } from 'csv-parse/sync';
@@ -10,6 +10,7 @@ import { load, parse } from '../../src/index.js';
 import { profileJob } from '../../src/run/profile-job.js';
 import { formatProfile } from '../../src/report/profile-text.js';
 import { foraging, loadActive, pli } from '../support/active.js';
+import { copyOf, freshPath } from '../support/checkpoints.js';
 import { cli, inProcess, refusal, scratchFolder, yaml } from '../support/run.js';
 
 const QUEENS = 'examples/queens.pli';
@@ -120,7 +121,7 @@ test('--trace shows the rules and each configuration', () => {
 });
 
 test('a run is resumed on another engine and split, with its records', () => {
-  const [path, kept, out] = [foraging(), join(scratchFolder(), 'kept'), scratchFolder()];
+  const [path, kept, out] = [foraging(), freshPath(), scratchFolder()];
   const flags = ['--choice', 'random', '--seed', '3'];
   const whole = json('run', path, ...flags, '--steps', '20');
   json('run', path, ...flags, '--steps', '9', '--backend', 'reference', '--checkpoint', kept);
@@ -143,8 +144,7 @@ test('a run is resumed on another engine and split, with its records', () => {
 });
 
 test('a checkpoint of format 2 still opens', () => {
-  const kept = join(scratchFolder(), 'kept');
-  cpSync('test/checkpoints/format-2/membranes', kept, { recursive: true });
+  const kept = copyOf('test/checkpoints/format-2/membranes');
   const { environment, skin, membranes, peakMembranes, digest } = json('resume', kept, '--steps', '12');
   expect({ environment, skin, membranes, peakMembranes, digest }).toMatchInlineSnapshot(`
     {
@@ -165,7 +165,7 @@ test('a checkpoint of format 2 still opens', () => {
 });
 
 test('growth past --max-membranes exits with 1, also after a resume', () => {
-  const kept = join(scratchFolder(), 'kept');
+  const kept = freshPath();
   json('run', QUEENS, '--max-membranes', '50', '--steps', '5', '--checkpoint', kept);
   const { status, stderr } = cli(['resume', kept, '--steps', '200']);
   expect([status, stderr]).toEqual([

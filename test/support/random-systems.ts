@@ -85,10 +85,10 @@ const bandRules = fc
   );
 
 /** Likewise, but each child also holds long runs of objects that are alike, and the other rules may name those. */
-export const crowdedJobs = (options = {}) => {
+export const crowdedJobs = (options) => {
   const crowd = fc.nat(CROWD_OBJECTS.length - 1).map((rank) => OBJECTS + rank);
   const others = fc.array(fc.tuple(rule([1], few), crowd), { minLength: 3, maxLength: 6 });
-  const sizes = fc.array(options.count ?? few, {
+  const sizes = fc.array(few, {
     minLength: CROWD_OBJECTS.length,
     maxLength: CROWD_OBJECTS.length,
   });
