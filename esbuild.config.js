@@ -11,6 +11,7 @@ const { metafile } = await build({
     'block-thread': 'src/backends/cpu/block-thread.ts',
     'table-thread': 'src/backends/cpu/table-thread.ts',
     'membrane-thread': 'src/active/cpu/membrane-thread.ts',
+    'lock-thread': 'src/output/lock-thread.ts',
   },
   outdir: 'dist/programs',
   bundle: true,

@@ -60,9 +60,9 @@ export class Coordinator<State extends RunState, Final> {
     return new Coordinator(communicator, family, placement, options, checkpointer);
   }
 
-  /** Why the checkpoint of the last step is missing, if it is. */
-  get checkpointFailure(): RunError | undefined {
-    return this.checkpointer?.failure;
+  /** What went wrong though the run has a result. It waits until that is out. */
+  get failures(): RunError[] {
+    return [this.checkpointer?.failure].filter((failure) => failure !== undefined);
   }
 
   run(): Promise<RunResult & Final> {

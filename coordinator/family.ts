@@ -53,8 +53,6 @@ export interface BalancerOptions {
 
 /** A state in a checkpoint. */
 export interface Snapshot<State> {
-  /** Of a recorded row's values, and of each population's traces. */
-  readonly recordWidths: readonly number[];
   /** The checksums show that it is as it was written, and this that it is the state of this system. */
   fits(checkpoint: Checkpoint): boolean;
   save(state: State, append: Append): Promise<StoredState>;

@@ -11,7 +11,7 @@ export const buildName = (): string => `${RELEASE}+${require('#programs/source-h
 
 /** Of those that esbuild.config.js makes. */
 export const programPath = (
-  name: 'vesicle' | 'agent' | 'echo' | `${'block' | 'table' | 'membrane'}-thread`,
+  name: 'vesicle' | 'agent' | 'echo' | `${'block' | 'table' | 'membrane' | 'lock'}-thread`,
 ): string => require.resolve(`#programs/${name}`);
 
 export const readShader = (name: string): string =>

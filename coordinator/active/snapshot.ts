@@ -82,7 +82,6 @@ async function restore(state: ActiveState, checkpoint: Checkpoint): Promise<void
 }
 
 export const ACTIVE_SNAPSHOT: Snapshot<ActiveState> = {
-  recordWidths: [1],
   fits: ({ manifest }) => manifest.format === 2,
   save,
   restore,

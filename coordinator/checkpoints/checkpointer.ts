@@ -1,5 +1,5 @@
 // A run's checkpoints: when they are made, what goes into them, and the way back to the last.
-import type { Job } from '../../src/formats/load.js';
+import { recordedBy, type Job } from '../../src/formats/load.js';
 import { LostAgentError, RunError, type Warn } from '../../src/model/errors.js';
 import type { RecordRow } from '../../src/model/result.js';
 import { RELEASE } from '../../src/package.js';
@@ -59,7 +59,7 @@ export class Checkpointer<State extends RunState> {
     this.#job = job;
     this.#options = options;
     this.#clock = clock;
-    this.#journal = new Journal(folder.journalPath, snapshot.recordWidths);
+    this.#journal = new Journal(folder.journalPath, recordedBy(job), folder.confirmLock);
     const aside = origin?.manifest.records.bytes ? undefined : this.#journal.setAside();
     if (aside) warn({ message: `${folder.journalPath} belongs to no good checkpoint, and is now ${aside}` });
     this.#run = { precision, backend };

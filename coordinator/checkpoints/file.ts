@@ -18,7 +18,11 @@ export interface Checkpoint {
 
 export type Append = (data: ArrayBufferView) => Extent;
 
-export function writeCheckpoint(path: string, fill: (append: Append) => Promise<Manifest>): Promise<void> {
+export function writeCheckpoint(
+  path: string,
+  fill: (append: Append) => Promise<Manifest>,
+  beforeReplacing: () => void,
+): Promise<void> {
   return writeWhole(
     path,
     async (write) => {
@@ -35,7 +39,7 @@ export function writeCheckpoint(path: string, fill: (append: Append) => Promise<
       length.writeUInt32LE(json.length);
       write(Buffer.concat([json, length, sha256(json)]));
     },
-    { isDurable: true },
+    { isDurable: true, beforeReplacing },
   );
 }
 

@@ -1,21 +1,24 @@
 // The folder of a run's checkpoints: which is the last good one, and which are kept.
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describeFileError } from '../../src/formats/source.js';
 import { flagPlace, InputError, type Warn } from '../../src/model/errors.js';
+import { CHECKPOINT_NAME as NAME, JOURNAL_NAME } from '../../src/output/clashes.js';
 import { prepareToWrite, writeWhole, writing } from '../../src/output/files.js';
-import { lockFolder } from '../../src/output/lock.js';
+import { FolderLock } from '../../src/output/lock.js';
 import { shellWord } from '../../src/report/format.js';
 import { chunksOf, DamageError } from './bytes.js';
 import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
 import { EMPTY_JOURNAL, journalReaches } from './journal.js';
 import type { Manifest } from './manifest.js';
 
-const NAME = /^step-(\d+)\.checkpoint$/;
 /** What a run that was killed was writing. */
 const PARTIAL_NAME = /^step-\d+\.checkpoint\.\d+\.partial$/;
 
-const JOURNAL_NAME = 'records.bin';
+interface Access {
+  /** A folder that is only read needs none. */
+  readonly withLock?: boolean;
+}
 
 const stepOf = (name: string): number => Number(NAME.exec(name)?.[1]);
 
@@ -36,44 +39,51 @@ export class CheckpointFolder {
   private constructor(
     readonly path: string,
     private readonly warn: Warn,
-    /** Lets another run have the folder. */
-    readonly close: () => void,
+    private readonly lock?: FolderLock,
   ) {
     this.journalPath = join(path, JOURNAL_NAME);
   }
 
-  static async #take(path: string, warn: Warn): Promise<CheckpointFolder> {
-    const unlock = await lockFolder(path, 'checkpoints');
-    if (!unlock) throw new InputError(`another run is using ${path} for its checkpoints`);
-    return new CheckpointFolder(path, warn, unlock);
+  static async #take(path: string, warn: Warn, { withLock = true }: Access): Promise<CheckpointFolder> {
+    const lock = withLock ? await FolderLock.take(path, 'checkpoints') : undefined;
+    if (withLock && !lock) throw new InputError(`another run is using ${path} for its checkpoints`);
+    return new CheckpointFolder(path, warn, lock);
   }
 
   /** For a new run, which must not take the place of an earlier one. */
-  static async create(path: string, warn: Warn): Promise<CheckpointFolder> {
+  static async create(path: string, warn: Warn, access: Access = {}): Promise<CheckpointFolder> {
     const place = flagPlace('--checkpoint', path);
-    if (path === '') throw new InputError('the folder needs a name', place);
     prepareToWrite(join(path, JOURNAL_NAME), place);
-    if (readdirSync(path).some((name) => NAME.test(name))) {
-      const fix = `To go on with that run: vesicle resume ${shellWord(path)}. To start anew, remove the folder or name another.`;
-      throw new InputError('the folder holds the checkpoints of an earlier run', place, fix);
-    }
-    return CheckpointFolder.#take(path, warn);
+    const folder = await CheckpointFolder.#take(path, warn, access);
+    if (folder.#names().length === 0) return folder;
+    folder.close();
+    const fix = `To go on with that run: vesicle resume ${shellWord(path)}. To start anew, remove the folder or name another.`;
+    throw new InputError('the folder holds the checkpoints of an earlier run', place, fix);
   }
 
   /** Gives the checkpoint to go on from, too. */
-  static async open(path: string, warn: Warn): Promise<[CheckpointFolder, Checkpoint]> {
+  static async open(path: string, warn: Warn, access: Access = {}): Promise<[CheckpointFolder, Checkpoint]> {
     let folder: CheckpointFolder | undefined;
     try {
-      folder = await CheckpointFolder.#take(path, warn);
+      if (!readdirSync(path).some((name) => NAME.test(name)))
+        throw new InputError(`${path} holds no checkpoint`);
+      folder = await CheckpointFolder.#take(path, warn, access);
       const checkpoint = folder.lastGood(true);
       if (checkpoint) return [folder, checkpoint];
-      throw new InputError(`${path} holds no ${folder.#names().length > 0 ? 'undamaged ' : ''}checkpoint`);
+      throw new InputError(`${path} holds no undamaged checkpoint`);
     } catch (error) {
       folder?.close();
       if (error instanceof InputError) throw error;
       const failed = (error as NodeJS.ErrnoException).path ?? path;
       throw new InputError(`cannot read ${failed}: ${describeFileError(error)}`);
     }
+  }
+
+  readonly confirmLock = (): void => this.lock?.confirm();
+
+  /** Lets another run have the folder. */
+  close(): void {
+    this.lock?.release();
   }
 
   /** The newest first. */
@@ -96,7 +106,7 @@ export class CheckpointFolder {
 
   /** Checks the newest, and if need be those before it. */
   lastGood(mayLackRecords = false): Checkpoint | undefined {
-    if (!existsSync(this.path)) writing(this.path, () => mkdirSync(this.path, { recursive: true }));
+    this.confirmLock();
     const lacking: Checkpoint[] = [];
     let found: Checkpoint | undefined;
     for (const name of this.#names()) {
@@ -134,13 +144,14 @@ export class CheckpointFolder {
   /** Only once the new one is safe do all others go, but for the good one before it. */
   async add(step: number, fill: (append: Append) => Promise<Manifest>): Promise<void> {
     this.#remove((name) => PARTIAL_NAME.test(name));
-    await writeCheckpoint(join(this.path, `step-${step}.checkpoint`), fill);
+    await writeCheckpoint(join(this.path, `step-${step}.checkpoint`), fill, this.confirmLock);
     const kept = [step, this.lastStep];
     this.lastStep = step;
     this.#remove((name) => NAME.test(name) && !kept.includes(stepOf(name)));
   }
 
   #remove(isUnwanted: (name: string) => boolean): void {
+    this.confirmLock();
     writing(this.path, () => {
       for (const name of readdirSync(this.path).filter(isUnwanted)) rmSync(join(this.path, name));
     });

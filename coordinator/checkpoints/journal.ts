@@ -1,7 +1,7 @@
 // The records of a run, beside its checkpoints. They only grow, so each checkpoint just says how far they went.
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
-import type { RecordRow } from '../../src/model/result.js';
+import { recordWidthsOf, type Recorded, type RecordRow } from '../../src/model/result.js';
 import { writing } from '../../src/output/files.js';
 import { bytesOf, chunksOf, hasHash, readBytes, withFile } from './bytes.js';
 import type { Manifest } from './manifest.js';
@@ -19,17 +19,39 @@ export const journalReaches = (path: string, mark: JournalMark): boolean =>
 export const journalHasStepZero = (path: string, { bytes }: JournalMark): boolean =>
   bytes > 0 && readBytes(path, 0, VALUE_BYTES).readDoubleLE() === 0;
 
+/** Gives the rows up to the mark. */
+export function* readJournal(
+  path: string,
+  { bytes }: JournalMark,
+  recorded: Recorded,
+  hash?: Hash,
+): Generator<RecordRow[]> {
+  const widths = [1, ...recordWidthsOf(recorded)];
+  const width = widths.reduce((a, b) => a + b);
+  for (const chunk of chunksOf(path, 0, bytes, width * VALUE_BYTES)) {
+    hash?.update(chunk);
+    const numbers = new Float64Array(chunk.buffer);
+    let at = 0;
+    yield Array.from({ length: numbers.length / width }, () => {
+      const [[step], values, ...traces] = widths.map((part) => [...numbers.subarray(at, (at += part))]);
+      return { step, values, traces };
+    });
+  }
+}
+
 export class Journal {
   readonly #path: string;
-  /** Of a row's parts: the step, the values, and each population's traces. */
-  readonly #widths: readonly number[];
   #hash: Hash = createHash('sha256');
   #bytes = 0;
   #unwritten: number[] = [];
 
-  constructor(path: string, widths: readonly number[]) {
+  /** `confirmLock` throws if the folder is no longer this run's. */
+  constructor(
+    path: string,
+    private readonly recorded: Recorded,
+    private readonly confirmLock: () => void,
+  ) {
     this.#path = path;
-    this.#widths = [1, ...widths];
   }
 
   append(rows: readonly RecordRow[]): void {
@@ -39,6 +61,7 @@ export class Journal {
   }
 
   #flush(): void {
+    this.confirmLock();
     const bytes = bytesOf(Float64Array.from(this.#unwritten.splice(0)));
     writing(this.#path, () => appendFileSync(this.#path, bytes));
     this.#hash.update(bytes);
@@ -57,6 +80,7 @@ export class Journal {
   setAside(): string | undefined {
     const path = this.#path;
     if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
+    this.confirmLock();
     let number = 1;
     while (existsSync(`${path}.${number}`)) number++;
     writing(path, () => renameSync(path, `${path}.${number}`));
@@ -64,22 +88,12 @@ export class Journal {
   }
 
   /** Forgets the rows after the mark, and gives those up to it. */
-  *rewind({ bytes }: JournalMark): Generator<RecordRow[]> {
-    const path = this.#path;
+  *rewind(mark: JournalMark): Generator<RecordRow[]> {
+    const [path, { bytes }] = [this.#path, mark];
+    this.confirmLock();
     [this.#hash, this.#bytes, this.#unwritten] = [createHash('sha256'), bytes, []];
     if (statSync(path, { throwIfNoEntry: false }))
       writing(path, () => withFile(path, 'r+', (descriptor) => ftruncateSync(descriptor, bytes)));
-    const width = this.#widths.reduce((a, b) => a + b);
-    for (const chunk of chunksOf(path, 0, bytes, width * VALUE_BYTES)) {
-      this.#hash.update(chunk);
-      const numbers = new Float64Array(chunk.buffer);
-      let at = 0;
-      yield Array.from({ length: numbers.length / width }, () => {
-        const [[step], values, ...traces] = this.#widths.map((part) => [
-          ...numbers.subarray(at, (at += part)),
-        ]);
-        return { step, values, traces };
-      });
-    }
+    yield* readJournal(path, mark, this.recorded, this.#hash);
   }
 }

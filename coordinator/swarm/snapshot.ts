@@ -68,10 +68,6 @@ async function restoreState(state: SwarmState, swarm: Swarm, checkpoint: Checkpo
 }
 
 export const swarmSnapshot = (swarm: Swarm, plan: Plan): Snapshot<SwarmState> => ({
-  recordWidths: [
-    plan.skin.record.outputs.length,
-    ...plan.agents.populations.map(({ trace }) => trace.replicas.length * trace.columns.length),
-  ],
   fits: (checkpoint) => fits(checkpoint, swarm, plan),
   save: (state, append) => saveState(state, swarm, append),
   restore: (state, checkpoint) => restoreState(state, swarm, checkpoint),

@@ -2,7 +2,7 @@
 import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
 import { stepsOf } from '../formats/load.js';
 import type { CommandOptions, LoadedSystem } from '../library/loaded-system.js';
-import { LostAgentError, NodeError, RunError } from '../model/errors.js';
+import { LostAgentError, NodeError, RunError, RunErrors } from '../model/errors.js';
 import { formatCount, shellWord } from '../report/format.js';
 import { formatJson, printedObject } from '../report/json.js';
 import { createProgress } from '../report/progress.js';
@@ -19,10 +19,17 @@ function howToResume(flags: RunFlags & ModelFlags, checkpoints?: CheckpointOptio
   return `To go on from step ${formatCount(lastStep)}: ${words.map(shellWord).join(' ')}`;
 }
 
+/** The advice comes after all that failed. */
+function withLastFix(error: RunError, fix?: string): RunError {
+  const all = error instanceof RunErrors ? error.all : [error];
+  const last = all[all.length - 1];
+  return new RunErrors([...all.slice(0, -1), new RunError(last.message, last.fix ?? fix)]);
+}
+
 export async function execute(
   system: LoadedSystem,
   flags: RunFlags & ModelFlags,
-  openCheckpoints?: CommandOptions['openCheckpoints'],
+  { openCheckpoints, resumed }: Pick<CommandOptions, 'openCheckpoints' | 'resumed'> = {},
 ): Promise<void> {
   const progress = flags.trace ? undefined : await createProgress(stepsOf(system.job));
   const signal = watchForInterrupt();
@@ -31,9 +38,9 @@ export async function execute(
     const { ended } = await system.run({
       ...flags,
       signal,
+      resumed,
       startMs: 0,
-      openCheckpoints:
-        openCheckpoints && (async (...setting) => (checkpoints = await openCheckpoints(...setting))),
+      openCheckpoints: openCheckpoints && (async (cluster) => (checkpoints = await openCheckpoints(cluster))),
       onProgress: progress?.update,
       // With --json, standard output is one object.
       onTrace: flags.trace ? (text) => (flags.json ? process.stderr : process.stdout).write(text) : undefined,
@@ -56,14 +63,13 @@ export async function execute(
     progress?.stop();
     if (!(error instanceof RunError)) throw error;
     const fix =
-      error.fix ??
       howToResume(flags, checkpoints) ??
       (error instanceof LostAgentError && !checkpoints
         ? 'With --checkpoint DIR, "vesicle resume DIR" would go on with such a run.'
         : undefined);
     // An interrupt cuts the wait for nodes short, and rules out a recovery.
     if (!(signal.aborted && (error instanceof LostAgentError || error instanceof NodeError)))
-      throw new RunError(error.message, fix);
+      throw withLastFix(error, fix);
     showWarning({ message: `interrupted: ${error.message}` });
     if (checkpoints && fix) showNotice(fix);
   } finally {

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 // The `vesicle` command.
 import { Command, CommanderError } from 'commander';
-import { InputError, InputErrors, messageOf, RunError } from '../model/errors.js';
+import { describeFileError } from '../formats/source.js';
+import { InputError, InputErrors, messageOf, RunError, RunErrors } from '../model/errors.js';
 import { RELEASE } from '../package.js';
 import { formatDiagnostic } from '../report/diagnostics.js';
 import { addAgentCommand } from './agent.js';
@@ -10,6 +11,7 @@ import { addClusterCommand } from './cluster.js';
 import { addConvertCommand } from './convert.js';
 import { addDoctorCommand } from './doctor.js';
 import { EXIT } from './exit.js';
+import { refuseEmptyPaths } from './empty-paths.js';
 import { addExplainCommand } from './explain.js';
 import { addProfileCommand } from './profile.js';
 import { addResumeCommand } from './resume.js';
@@ -27,22 +29,26 @@ function report(error: unknown): number {
   const others = error instanceof InputErrors ? error.all.slice(1) : [];
   for (const each of others.slice(0, MOST_OTHERS_SHOWN))
     process.stderr.write(formatDiagnostic(each.message, each.place, each.fix));
+  for (const each of error instanceof RunErrors ? error.all.slice(1) : [])
+    process.stderr.write(formatDiagnostic(each.message, undefined, each.fix));
   if (others.length > MOST_OTHERS_SHOWN)
     process.stderr.write(formatDiagnostic('there are more errors than these'));
   return isInput ? EXIT.badInput : EXIT.failed;
 }
 
 process.on('uncaughtException', (error) => process.exit(report(error)));
-// A reader such as `head` may leave early, and a terminal may be gone. The run's files are still to be written.
+// A reader such as `head` may leave early, a terminal may be gone, and a disk may be full. The run's files are still to be written.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE' && !process.stdout.isTTY) throw error;
+  if (error.code === 'EPIPE' || process.stdout.isTTY) return;
+  process.exitCode = report(new RunError(`cannot write to standard output: ${describeFileError(error)}`));
 });
 process.stderr.on('error', () => undefined);
 
 const program = new Command('vesicle')
   .description('Runs P systems at swarm scale: on one laptop, or on GPUs across node agents.')
   .version(RELEASE)
-  .exitOverride();
+  .exitOverride()
+  .hook('preAction', (_, command) => refuseEmptyPaths(command));
 addRunCommand(program);
 addResumeCommand(program);
 addProfileCommand(program);

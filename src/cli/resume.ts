@@ -1,50 +1,50 @@
 // `vesicle resume`
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
-import type { Checkpoint } from '../../coordinator/checkpoints/file.js';
+import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
 import { recordedBy } from '../formats/load.js';
 import { LoadedSystem } from '../library/loaded-system.js';
-import { flagPlace, InputError } from '../model/errors.js';
-import type { RunFolder } from '../output/run-folder.js';
+import type { Cluster } from '../model/cluster.js';
+import { flagPlace } from '../model/errors.js';
 import { precisionOf } from '../run/settings.js';
 import { execute } from './execute.js';
 import { stepsFlag } from './model-flags.js';
-import { addRunFlags, foldingOf, type RunFlags } from './run-flags.js';
+import { addRunFlags, type RunFlags } from './run-flags.js';
 import { showWarning as warn } from './warnings.js';
 
-async function checkRecords(
-  folder: CheckpointFolder,
-  origin: Checkpoint,
-  out: RunFolder,
-  outPath = '',
-): Promise<void> {
-  const { journalHasStepZero } = await import('../../coordinator/checkpoints/journal.js');
-  if (journalHasStepZero(folder.journalPath, origin.manifest.records)) return;
-  const [lacking, place] = ['the checkpoint lacks its first records', flagPlace('--out', outPath)];
-  if (await out.hasFirstRecords())
-    throw new InputError(`${lacking}, and those in this folder would be lost`, place, 'Name another folder.');
-  warn({ message: `${lacking}, so the files will lack them too`, place });
-}
-
 async function resume(path: string, flags: RunFlags & { readonly steps?: number }): Promise<void> {
-  const [{ CheckpointFolder }, { jobOf }] = await Promise.all([
-    import('../../coordinator/checkpoints/folder.js'),
-    import('../../coordinator/checkpoints/stored-job.js'),
-  ]);
-  const [folder, origin] = await CheckpointFolder.open(path, warn);
-  const job = await jobOf(origin, { steps: flags.steps, ...foldingOf(flags) });
-  await execute(new LoadedSystem(job), flags, async ({ folder: out }, cluster) => {
-    if (recordedBy(job).record && out) await checkRecords(folder, origin, out, flags.out);
-    const checkpoints = { folder, origin, every: flags.checkpointEvery ?? origin.manifest.every, warn };
-    if (flags.checkpoint === undefined || resolve(flags.checkpoint) === resolve(path)) return checkpoints;
+  const [{ CheckpointFolder }, { journalHasStepZero, readJournal }, { jobOf }, { identityOf }] =
+    await Promise.all([
+      import('../../coordinator/checkpoints/folder.js'),
+      import('../../coordinator/checkpoints/journal.js'),
+      import('../../coordinator/checkpoints/stored-job.js'),
+      import('../output/destination.js'),
+    ]);
+  const { checkpoint = path, out } = flags;
+  const staysInFolder = identityOf(checkpoint) === identityOf(path);
+  const [folder, origin] = await CheckpointFolder.open(path, warn, { withLock: staysInFolder });
+  const { precision, records, every } = origin.manifest;
+  const job = await jobOf(origin, { steps: flags.steps });
+
+  async function openCheckpoints(cluster?: Cluster): Promise<CheckpointOptions> {
+    if (out !== undefined && recordedBy(job).record && !journalHasStepZero(folder.journalPath, records)) {
+      const message = 'the checkpoint lacks its first records, so the files will lack them too';
+      warn({ message, place: flagPlace('--out', out) });
+    }
+    const checkpoints = { folder, origin, every: flags.checkpointEvery ?? every, warn };
+    if (staysInFolder) return checkpoints;
     // Refused after the copy, the command could not be typed again.
     precisionOf(job, { backend: flags.backend, cluster, checkpoints });
-    const other = await CheckpointFolder.create(flags.checkpoint, warn);
-    const adopted = await other.adopt(folder, origin);
-    folder.close();
-    return { ...checkpoints, folder: other, origin: adopted };
-  });
+    const other = await CheckpointFolder.create(checkpoint, warn);
+    return { ...checkpoints, folder: other, origin: await other.adopt(folder, origin) };
+  }
+  await execute(
+    new LoadedSystem(job),
+    { ...flags, checkpoint },
+    {
+      openCheckpoints,
+      resumed: { precision, records: () => readJournal(folder.journalPath, records, recordedBy(job)) },
+    },
+  );
 }
 
 export function addResumeCommand(program: Command): void {

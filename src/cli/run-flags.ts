@@ -20,6 +20,7 @@ export interface RunFlags {
   readonly json?: boolean;
   readonly digest?: boolean;
   readonly out?: string;
+  readonly overwrite?: boolean;
   readonly state?: string;
   readonly stateVariables?: readonly string[];
   readonly trace?: boolean;
@@ -77,6 +78,7 @@ export function addRunFlags(command: Command): Command {
     .option('--json', 'print the result as one JSON object')
     .option('--digest', 'add a hash of the final state')
     .option('--out <dir>', 'write run.json, record.csv, traces.csv and report.html')
+    .option('--overwrite', "replace another run's results in the folder of --out")
     .option('--timeline <file>', 'write what each agent did when, for Perfetto')
     .option(
       '--state <file>',

@@ -15,9 +15,11 @@ async function run(file: string, flags: ModelFlags & RunFlags): Promise<void> {
     LoadedSystem.load(file, { ...flags, ...foldingOf(flags) }, warn),
   );
   if (checkpoint === undefined) return execute(system, flags);
-  return execute(system, flags, async () => {
-    const { CheckpointFolder } = await import('../../coordinator/checkpoints/folder.js');
-    return { folder: await CheckpointFolder.create(checkpoint, showWarning), every, warn: showWarning };
+  return execute(system, flags, {
+    async openCheckpoints() {
+      const { CheckpointFolder } = await import('../../coordinator/checkpoints/folder.js');
+      return { folder: await CheckpointFolder.create(checkpoint, showWarning), every, warn: showWarning };
+    },
   });
 }
 

@@ -71,7 +71,6 @@ export async function convertJob(job: SwarmJob, path: string, warn: Warn): Promi
   const [format, place] = [formatOf(path), flagPlace('convert', path)];
   if (format !== 'xml' && format !== 'pep')
     throw new InputError(`the name of the file to write must end in ${NUMERICAL_ENDINGS}`, place);
-  refuseClashes(job, [['convert', path]]);
   const [writer, mostBytes] = format === 'xml' ? [xmlWriter, MAX_MODEL_BYTES] : [pepWriter, MAX_PEP_BYTES];
   const [problems, steps] = [new Problems(warn), job.steps === MAX_COUNT ? undefined : job.steps];
   checkHeap('convert the model', bytesToHold(job.swarm));
@@ -83,6 +82,7 @@ export async function convertJob(job: SwarmJob, path: string, warn: Warn): Promi
   inspectEnzymes(job.swarm, system, writer.dialect, problems);
 
   prepareToWrite(path, place);
+  refuseClashes({ job }, [['convert', path]]);
   const sizes = { membranes: 0, variables: 0, programs: 0 };
   let bytes = 0;
   await writeWhole(path, (write) => {

@@ -86,6 +86,8 @@ export interface RunOptions extends OpenOptions {
   digest?: boolean;
   /** A folder for run.json, record.csv, traces.csv and report.html. */
   out?: string;
+  /** Lets the run replace another's results in that folder. */
+  overwrite?: boolean;
   /** A run with more active membranes than this fails. */
   maxMembranes?: number;
   /** A .csv or .arrow file for every replica's final values, or every membrane's objects. */

@@ -1,7 +1,7 @@
 // What a caller gets: only what we promise, with its arguments checked and its errors located.
 import type { Stored } from '../formats/files.js';
 import { isActive } from '../formats/load.js';
-import { InputError, RunError, type Notice } from '../model/errors.js';
+import { InputError, RunError, RunErrors, type Notice } from '../model/errors.js';
 import { describePlace, lineAndColumn } from '../report/diagnostics.js';
 import { nonFiniteWarnings } from '../report/text.js';
 import type { LoadOptions, Simulation, System } from './api.js';
@@ -17,7 +17,8 @@ const located = ({ message, place }: Notice): string =>
 
 function publicError(error: unknown): unknown {
   if (!(error instanceof InputError || error instanceof RunError)) return error;
-  const message = [located(error), ...(error.fix ? [error.fix] : [])].join('\n');
+  const all = error instanceof RunErrors ? error.all : [error];
+  const message = all.flatMap((each) => [located(each), ...(each.fix ? [each.fix] : [])]).join('\n');
   if (error instanceof RunError) return new VesicleError(message, 'run');
   const { place } = error;
   if (!place || place.source.isFlag) return new VesicleError(message, 'input');

@@ -16,18 +16,18 @@ import type { Cluster } from '../model/cluster.js';
 import { flagPlace, InputError, type Warn } from '../model/errors.js';
 import type { AnyResult } from '../model/result.js';
 import { resultObject } from '../report/json.js';
-import { Outputs, type FinalReader, type OutputPaths } from '../run/outputs.js';
+import { Outputs, type FinalReader, type OutputOptions } from '../run/outputs.js';
 import { runActive, runSwarm, type RunOptions as JobOptions } from '../run/run-job.js';
 import type { OpenOptions, Result, RunOptions } from './api.js';
 import type { OpenSimulation } from './open-simulation.js';
 import { recordListener } from './records.js';
 
 export interface CommandOptions
-  extends OutputPaths, Pick<JobOptions, 'codec' | 'balance' | 'insecure' | 'allowMixed'> {
+  extends OutputOptions, Pick<JobOptions, 'codec' | 'balance' | 'insecure' | 'allowMixed'> {
   /** Where `totalSeconds` counts from, on the clock of `performance`. */
   readonly startMs?: number;
   /** It is called when all else is known to be sound, since it makes a folder. */
-  readonly openCheckpoints?: (outputs: Outputs, cluster?: Cluster) => Promise<CheckpointOptions>;
+  readonly openCheckpoints?: (cluster?: Cluster) => Promise<CheckpointOptions>;
   /** Takes the text of each step. A plain model must not be folded. */
   readonly onTrace?: (text: string) => void;
   /** The result comes before the files, so that a full disk does not take it along. */
@@ -75,33 +75,32 @@ export class LoadedSystem {
     stepsOf(job);
     const cluster = await clusterOf(options);
     const run = await (isActive(job) ? activeRun(job, options) : swarmRun(job, options));
-    const outputs = await Outputs.prepare(job, options);
-    const { folder, timeline } = outputs;
+    const outputs = await Outputs.prepare(job, options, cluster);
     const listeners = [
-      folder?.append.bind(folder),
+      outputs.takesRecords ? outputs.append.bind(outputs) : undefined,
       onRecord && recordListener(recordedBy(job), onRecord),
     ].filter((each) => each !== undefined);
     let checkpoints: CheckpointOptions | undefined;
     let totalSeconds = 0;
     try {
-      checkpoints = await options.openCheckpoints?.(outputs, cluster);
+      checkpoints = await options.openCheckpoints?.(cluster);
       const result = await run({
         ...options,
         cluster,
         checkpoints,
-        timeline: timeline?.spans,
-        onBegin: folder?.begin.bind(folder),
+        timeline: outputs.timeline?.spans,
+        onBegin: () => outputs.begin(),
         onRecords:
           listeners.length > 0 ? (rows) => listeners.forEach((listener) => listener(rows)) : undefined,
         onFinished(reader) {
           totalSeconds = (performance.now() - startMs) / 1000;
           onResult?.(reader.result, totalSeconds);
-          return outputs.write(reader, totalSeconds, options.onNotice);
+          return outputs.write(reader, totalSeconds);
         },
       });
       return resultObject(result, totalSeconds);
     } finally {
-      folder?.close();
+      outputs.close();
       checkpoints?.folder.close();
     }
   }

@@ -18,7 +18,7 @@ const whole = (least: number, most: number): v.GenericSchema<number> => {
 const isObject = (value: unknown): boolean => Object.prototype.toString.call(value) === '[object Object]';
 
 const object = v.custom<Record<string, unknown>>(isObject, 'a plain object');
-const path = v.string('a path');
+const path = v.pipe(v.string('a path'), v.nonEmpty('a path'));
 const callback = v.function('a function');
 const flag = v.boolean('true or false');
 const signal = v.instance(AbortSignal, 'an AbortSignal');
@@ -56,6 +56,7 @@ export const OPTIONS = {
     digest: flag,
     maxMembranes: whole(1, Number.MAX_SAFE_INTEGER),
     out: path,
+    overwrite: flag,
     state: path,
     stateVariables: v.pipe(v.array(v.string('a name'), 'a list of names'), v.minLength(1, 'a list of names')),
   },
@@ -65,7 +66,9 @@ export function checkArgument(name: string, schema: v.GenericSchema, value: unkn
   const issue = v.safeParse(schema, value).issues?.[0];
   if (!issue) return;
   const where = [name, ...(issue.path ?? []).map(({ key }) => String(key))].join('.');
-  throw new InputError(`${where} must be ${issue.message}, not ${issue.received}`);
+  throw new InputError(
+    `${where} must be ${issue.message}, not ${issue.input === '' ? 'an empty text' : issue.received}`,
+  );
 }
 
 export const ARGUMENTS = {

@@ -57,6 +57,28 @@ export class RunError extends Error {
   }
 }
 
+/** It speaks as the first of them. */
+export class RunErrors extends RunError {
+  constructor(readonly all: readonly RunError[]) {
+    super(all[0].message, all[0].fix);
+  }
+}
+
+/** Does each piece of work, though others fail, and then throws all the failures. */
+export async function tryEach(works: Iterable<() => unknown>): Promise<void> {
+  const failures: RunError[] = [];
+  for (const work of works) {
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof RunError)) throw error;
+      for (const each of error instanceof RunErrors ? error.all : [error])
+        if (!failures.some(({ message }) => message === each.message)) failures.push(each);
+    }
+  }
+  if (failures.length > 0) throw failures.length > 1 ? new RunErrors(failures) : failures[0];
+}
+
 /** The run goes on without the agent, if it can. */
 export class LostAgentError extends RunError {}
 

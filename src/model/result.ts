@@ -104,3 +104,12 @@ export interface Recorded {
   };
   readonly populations: readonly { readonly name: string }[];
 }
+
+/** Of a row's values, and of each population's traces. */
+export const recordWidthsOf = ({ record, populations }: Recorded): number[] => [
+  record?.values.length ?? 0,
+  ...populations.map((_, population) => {
+    const trace = record?.traces.find((each) => each.population === population);
+    return trace ? trace.replicas.length * trace.variables.length : 0;
+  }),
+];

@@ -1,30 +1,61 @@
-// No file is written twice, and none that was read is replaced.
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+// No file is written twice, none that was read is replaced, and nor is a checkpoint.
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Job } from '../formats/load.js';
+import type { Cluster } from '../model/cluster.js';
 import { flagPlace, InputError } from '../model/errors.js';
+import { destinationOf, identityOf, isDevice, type Destination } from './destination.js';
 
-/** Two names of a file that exists have one of these. */
-function identityOf(path: string): string {
+export const CHECKPOINT_NAME = /^step-(\d+)\.checkpoint$/;
+
+export const JOURNAL_NAME = 'records.bin';
+
+export interface Inputs {
+  readonly job?: Job;
+  readonly cluster?: Cluster;
+  /** The folder that the run's checkpoints will go to. */
+  readonly checkpoint?: string;
+}
+
+function namesIn(folder: string): string[] {
   try {
-    const { dev, ino } = statSync(path, { bigint: true });
-    return ino > 0 ? `${dev} ${ino}` : resolve(path);
+    return readdirSync(folder);
   } catch {
-    return resolve(path);
+    return [];
   }
 }
 
-/** `written` are flags and their paths. */
-export function refuseClashes(
-  { sources, csvFiles }: Job,
-  written: readonly (readonly [string, string])[],
-): void {
-  const read = [...sources.map(([{ name }]) => name), ...csvFiles.map(({ path }) => path)];
+function filesRead({ job, cluster }: Inputs): string[] {
+  const keys = cluster?.keys?.folder;
+  return [
+    ...(job?.sources.map(([{ name }]) => name) ?? []),
+    ...(job?.csvFiles.map(({ path }) => path) ?? []),
+    ...(cluster ? [cluster.path] : []),
+    ...(keys === undefined
+      ? []
+      : namesIn(keys).flatMap((name) => (name.endsWith('.key') ? join(keys, name) : []))),
+  ];
+}
+
+function belongsToCheckpoints({ target }: Destination, { checkpoint }: Inputs): boolean {
+  const [folder, name] = [dirname(target), basename(target)];
+  if (name !== JOURNAL_NAME) return CHECKPOINT_NAME.test(name);
+  const isOurs = checkpoint !== undefined && identityOf(checkpoint) === identityOf(folder);
+  return isOurs || namesIn(folder).some((each) => CHECKPOINT_NAME.test(each));
+}
+
+/** `written` are flags and their paths, which are known to be writable. */
+export function refuseClashes(inputs: Inputs, written: readonly (readonly [string, string])[]): void {
   const taken = new Map(
-    read.map((path) => [identityOf(path), 'that file is read too, and would be replaced']),
+    filesRead(inputs).map((path) => [identityOf(path), 'that file is read too, and would be replaced']),
   );
+  if (inputs.checkpoint !== undefined) taken.set(identityOf(inputs.checkpoint), '--checkpoint names it too');
   for (const [flag, path] of written) {
-    const why = taken.get(identityOf(path));
+    const destination = destinationOf(path);
+    if (isDevice(destination)) continue;
+    const why = belongsToCheckpoints(destination, inputs)
+      ? 'that is a file of checkpoints, which would be replaced'
+      : taken.get(identityOf(path));
     if (why) throw new InputError(why, flagPlace(flag, path));
     taken.set(identityOf(path), `${flag} writes that file too`);
   }

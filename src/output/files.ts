@@ -3,18 +3,21 @@ import {
   accessSync,
   closeSync,
   constants,
+  fchmodSync,
+  fchownSync,
   mkdirSync,
   openSync,
   readdirSync,
   renameSync,
   rmSync,
-  statSync,
   writeFileSync,
+  type BigIntStats,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { formatOf } from '../formats/files.js';
 import { describeFileError } from '../formats/source.js';
 import { flagPlace, InputError, RunError, type Place } from '../model/errors.js';
+import { destinationOf, isDevice, ownStreamOf, type Destination } from './destination.js';
 import { Flusher, syncFolder } from './durable.js';
 
 function isAlive(processId: number): boolean {
@@ -38,9 +41,14 @@ function removePartials(path: string): void {
 export function prepareToWrite(path: string, askedAt?: Place): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    accessSync(dirname(path), constants.W_OK);
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
-    removePartials(path);
+    const destination = destinationOf(path);
+    const { target, stats } = destination;
+    if (stats?.isDirectory() || /[/\\]$/.test(path)) throw new Error('it is a folder');
+    if (ownStreamOf(destination)) return;
+    if (stats) accessSync(target, constants.W_OK);
+    if (isDevice(destination)) return;
+    accessSync(dirname(target), constants.W_OK);
+    removePartials(target);
   } catch (error) {
     const isInTheWay = (error as NodeJS.ErrnoException).code === 'EEXIST';
     throw new InputError(
@@ -66,19 +74,43 @@ export function writing<T>(path: string, action: () => T): T {
   }
 }
 
-/** Until `fill` has written the last piece, whatever was at the path stays there. */
-export async function writeWhole(
-  path: string,
-  fill: (write: (piece: string | Uint8Array) => void) => Promise<void> | void,
-  { isDurable = false } = {},
+type Fill = (write: (piece: string | Uint8Array) => void) => Promise<void> | void;
+
+interface WriteOptions {
+  readonly isDurable?: boolean;
+  /** The last moment at which an error leaves the old file in its place. */
+  readonly beforeReplacing?: () => void;
+}
+
+/** The new file is open to those who could read the old one, and to no one else. */
+function inheritAccess(descriptor: number, { mode, uid, gid }: BigIntStats): void {
+  let permissions = Number(mode) & 0o777;
+  try {
+    fchownSync(descriptor, process.geteuid?.() === 0 ? Number(uid) : -1, Number(gid));
+  } catch {
+    // It has our group now, which must not get the rights of the old one.
+    permissions = (permissions & 0o707) | ((permissions & 0o007) << 3);
+  }
+  try {
+    fchmodSync(descriptor, permissions);
+  } catch {
+    // Some file systems have no modes.
+  }
+}
+
+async function replace(
+  { path, target, stats }: Destination,
+  fill: Fill,
+  options: WriteOptions,
 ): Promise<void> {
-  const partial = `${path}.${process.pid}.partial`;
+  const partial = `${target}.${process.pid}.partial`;
   const discard = (): void => rmSync(partial, { force: true });
-  const descriptor = writing(path, () => openSync(partial, 'w'));
-  const flusher = isDurable ? new Flusher(descriptor) : undefined;
+  const descriptor = writing(path, () => (discard(), openSync(partial, 'wx', stats ? 0o600 : 0o666)));
+  const flusher = options.isDurable ? new Flusher(descriptor) : undefined;
   process.on('exit', discard);
   try {
     try {
+      if (stats) inheritAccess(descriptor, stats);
       await fill((piece) => {
         writing(path, () => writeFileSync(descriptor, piece));
         flusher?.wrote(piece.length);
@@ -89,10 +121,33 @@ export async function writeWhole(
       await flusher?.idle;
       writing(path, () => closeSync(descriptor));
     }
-    writing(path, () => renameSync(partial, path));
-    if (isDurable) syncFolder(dirname(path));
+    options.beforeReplacing?.();
+    writing(path, () => renameSync(partial, target));
+    if (flusher) syncFolder(dirname(target));
   } finally {
     process.off('exit', discard);
     discard();
   }
+}
+
+async function writeToDevice(path: string, fill: Fill): Promise<void> {
+  const descriptor = writing(path, () => openSync(path, 'w'));
+  try {
+    await fill((piece) => writing(path, () => writeFileSync(descriptor, piece)));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Until `fill` has written the last piece, whatever file was at the path stays there. */
+export async function writeWhole(
+  to: string | Destination,
+  fill: Fill,
+  options: WriteOptions = {},
+): Promise<void> {
+  const destination = typeof to === 'string' ? writing(to, () => destinationOf(to)) : to;
+  const stream = ownStreamOf(destination);
+  // A stream keeps what it is given for a while, and a writer may use its buffer again.
+  if (stream) return fill((piece) => process[stream].write(Buffer.from(piece)));
+  return isDevice(destination) ? writeToDevice(destination.path, fill) : replace(destination, fill, options);
 }

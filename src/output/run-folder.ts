@@ -1,178 +1,135 @@
 // `--out`: the records as the run goes, and run.json and report.html at its end.
-import { createHash } from 'node:crypto';
-import { closeSync, createReadStream, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { isActive, recordedBy, type Job } from '../formats/load.js';
-import { flagPlace, InputError, type Source } from '../model/errors.js';
-import { MAX_EMBEDDED_CHARACTERS } from '../model/limits.js';
-import type { AnyResult, Recorded, RecordRow, StatePiece } from '../model/result.js';
-import type { Trace } from '../model/swarm.js';
-import { RELEASE } from '../package.js';
-import { formatExact } from '../report/format.js';
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { recordedBy, type Job } from '../formats/load.js';
+import { flagPlace, InputError } from '../model/errors.js';
+import type { AnyResult, RecordRow, StatePiece } from '../model/result.js';
 import { RecordSeries } from '../report/html/record-series.js';
 import { formatJson, printedObject } from '../report/json.js';
-import { csvHeader } from './csv.js';
+import { csvHeader, csvLine } from './csv.js';
+import { destinationOf, isDevice, ownStreamOf, type Destination } from './destination.js';
+import { holdsData, objectionToResuming, RESULT_NAME, type ResumedRun } from './earlier-results.js';
 import { prepareToWrite, writeWhole, writing } from './files.js';
-import { lockFolder } from './lock.js';
+import { FolderLock } from './lock.js';
+import { recordTablesOf, type RecordTable } from './record-table.js';
+import { repeatOf } from './repeat.js';
 
-/** The flags that changed the model, and that no result reports, as they would be typed again. */
-const modelArguments = ({ replicas = [], randomize, fold, set = [], choice }: Job['overrides']): string[] => [
-  ...replicas.flatMap((text) => ['--replicas', text]),
-  ...(randomize ? ['--randomize'] : []),
-  ...(fold === false ? ['--no-fold'] : []),
-  ...set.flatMap((text) => ['--set', text]),
-  ...(choice ? ['--choice', choice] : []),
-];
+const REPORT_NAME = 'report.html';
 
-function describeFile(pages: readonly Source[]): object {
-  const texts = pages.map(({ text }) => text);
-  const length = texts.reduce((sum, text) => sum + text.length, 0);
-  return {
-    path: pages[0].name,
-    sha256: texts.reduce((hash, text) => hash.update(text), createHash('sha256')).digest('hex'),
-    text: length <= MAX_EMBEDDED_CHARACTERS ? texts.join('') : undefined,
-  };
-}
-
+/** After a failed write it takes no more rows, so that it has no gap. */
 class GrowingFile {
-  readonly path: string;
+  failure: Error | undefined;
   #descriptor: number | undefined;
 
-  constructor(path: string) {
-    this.path = path;
+  constructor(
+    readonly path: string,
+    private readonly table: RecordTable,
+  ) {}
+
+  #write(text: string): void {
+    if (this.failure || !text) return;
+    try {
+      writing(this.path, () => writeFileSync((this.#descriptor ??= openSync(this.path, 'w')), text));
+    } catch (error) {
+      this.failure = error as Error;
+    }
   }
 
-  append(text: string): void {
-    writing(this.path, () => writeFileSync((this.#descriptor ??= openSync(this.path, 'w')), text));
+  begin(): void {
+    this.close();
+    this.failure = undefined;
+    this.#write(csvHeader(this.table.header));
   }
 
+  append(rows: readonly RecordRow[]): void {
+    this.#write(rows.flatMap(this.table.rowsOf).map(csvLine).join(''));
+  }
+
+  /** A network's file system may tell of a full disk only now. */
   close(): void {
-    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    const descriptor = this.#descriptor;
     this.#descriptor = undefined;
+    try {
+      if (descriptor !== undefined) writing(this.path, () => closeSync(descriptor));
+    } catch (error) {
+      this.failure ??= error as Error;
+    }
   }
 }
 
 export class RunFolder {
-  readonly #job: Job;
-  readonly #recorded: Recorded;
-  readonly #resultPath: string;
-  readonly #reportPath: string;
-  readonly #record: GrowingFile;
-  readonly #traces: GrowingFile;
-  /** Populations share the column of a variable that they name alike. */
-  readonly #traceLabels: readonly string[];
+  readonly paths: readonly string[];
+  readonly #files: readonly GrowingFile[];
+  /** As they were before this run, so that the new ones keep their links and modes. */
+  readonly #result: Destination;
+  readonly #report: Destination;
   #series: RecordSeries;
-  #unlock: (() => void) | undefined;
+  #lock: FolderLock | undefined;
 
-  constructor(path: string, job: Job) {
-    this.#job = job;
-    this.#recorded = recordedBy(job);
-    this.#resultPath = join(path, 'run.json');
-    this.#reportPath = join(path, 'report.html');
-    this.#series = new RecordSeries(this.#recorded);
-    this.#record = new GrowingFile(join(path, 'record.csv'));
-    this.#traces = new GrowingFile(join(path, 'traces.csv'));
-    this.#traceLabels = [
-      ...new Set(
-        this.#recorded.record?.traces.flatMap(({ variables }) => variables.map(({ label }) => label)),
-      ),
-    ];
+  constructor(
+    private readonly path: string,
+    private readonly job: Job,
+  ) {
+    const wholes = [RESULT_NAME, REPORT_NAME].map((name) => join(path, name));
+    this.#series = new RecordSeries(recordedBy(job));
+    this.#files = recordTablesOf(recordedBy(job)).map(
+      (table) => new GrowingFile(join(path, table.name), table),
+    );
+    this.paths = [...wholes, ...this.#files.map((file) => file.path)];
     for (const each of this.paths) prepareToWrite(each, flagPlace('--out', path));
+    [this.#result, this.#report] = wholes.map(destinationOf);
   }
 
-  get paths(): string[] {
-    return [this.#resultPath, this.#reportPath, this.#record.path, this.#traces.path];
+  async #objection(resumed?: ResumedRun): Promise<string | undefined> {
+    const held = this.paths.filter(holdsData);
+    // A page alone is not what a run of ours leaves.
+    if (resumed && held.join() !== this.#report.path)
+      return objectionToResuming(this.path, this.job, resumed);
+    return held.length > 0 ? 'the folder holds the results of another run' : undefined;
   }
 
-  /** Until it is closed. */
-  async lock(): Promise<void> {
-    const path = dirname(this.#resultPath);
-    this.#unlock = await lockFolder(path, 'out');
-    if (!this.#unlock)
-      throw new InputError('another run is writing to this folder', flagPlace('--out', path));
+  /** Locks the folder until it is closed, and makes sure that no one's results will be lost. */
+  async take(overwrite: boolean, resumed?: ResumedRun): Promise<void> {
+    const place = flagPlace('--out', this.path);
+    this.#lock = await FolderLock.take(this.path, 'out');
+    if (!this.#lock) throw new InputError('another run is writing to this folder', place);
+    const objection = overwrite ? undefined : await this.#objection(resumed);
+    if (objection)
+      throw new InputError(objection, place, 'Name another folder, or pass --overwrite to replace them.');
   }
 
-  /** Whether an earlier run left its rows here, from the first on. */
-  async hasFirstRecords(): Promise<boolean> {
-    if (!existsSync(this.#record.path)) return false;
-    let rank = 0;
-    for await (const line of createInterface({ input: createReadStream(this.#record.path) }))
-      if (rank++ > 0) return /^0\b/.test(line);
-    return false;
+  /** Why rows are missing from its files, if they are. */
+  get failures(): Error[] {
+    return this.#files.flatMap(({ failure }) => failure ?? []);
   }
 
   /** Replaces an earlier run in the folder, so it waits until this one is sure to start. */
   begin(): void {
-    this.#closeFiles();
-    for (const path of [this.#resultPath, this.#reportPath])
-      writing(path, () => rmSync(path, { force: true }));
-    this.#series = new RecordSeries(this.#recorded);
-    this.#record.append(
-      csvHeader(['step', ...(this.#recorded.record?.values ?? []).map(({ name }) => name)]),
-    );
-    this.#traces.append(csvHeader(['step', 'population', 'id', ...this.#traceLabels]));
+    this.#lock?.confirm();
+    for (const old of [this.#result, this.#report])
+      if (!isDevice(old) && !ownStreamOf(old)) writing(old.path, () => rmSync(old.target, { force: true }));
+    this.#series = new RecordSeries(recordedBy(this.job));
+    for (const file of this.#files) file.begin();
   }
 
   append(rows: readonly RecordRow[]): void {
-    const traces = this.#recorded.record?.traces ?? [];
+    this.#lock?.confirm();
     this.#series.append(rows);
-    this.#record.append(
-      rows.map(({ step, values }) => `${[step, ...values].map(formatExact).join()}\n`).join(''),
-    );
-    if (traces.length > 0)
-      this.#traces.append(
-        rows.flatMap((row) => traces.flatMap((trace) => this.#traceLines(row, trace))).join(''),
-      );
+    for (const file of this.#files) file.append(rows);
   }
 
-  #traceLines({ step, traces }: RecordRow, { population, replicas, variables }: Trace): string[] {
-    const { name } = this.#recorded.populations[population];
-    const positions = new Map(variables.map(({ label }, position) => [label, position]));
-    return replicas.map((id, rank) => {
-      const cells = this.#traceLabels.map((label) => {
-        const position = positions.get(label);
-        return position === undefined
-          ? ''
-          : formatExact(traces[population][rank * variables.length + position]);
-      });
-      return `${[step, name, id, ...cells].join()}\n`;
-    });
+  endRecords(): void {
+    for (const file of this.#files) file.close();
   }
 
-  async finish(result: AnyResult, totalSeconds: number): Promise<void> {
-    const job = this.#job;
-    const { sources, csvFiles, seed, overrides } = job;
-    const { backend, precision, devices, isMixed } = result;
-    // --steps would turn a model's stop variable off, and a run that it ended needs no length.
-    const isSelfEnded = isActive(job)
-      ? result.ended === 'halted'
-      : result.ended === 'stop' && job.swarm.plain;
-    const length = isSelfEnded ? [] : ['--steps', String(result.steps)];
-    const repeat = {
-      release: RELEASE,
-      exact: !isMixed,
-      warning: isMixed
-        ? 'devices that round differently ran it, so it cannot be repeated to the bit'
-        : undefined,
-      arguments: [
-        'run',
-        sources[0][0].name,
-        ...modelArguments(overrides),
-        ...length,
-        ...(isActive(job) && job.choice !== 'random' ? [] : ['--seed', String(seed)]),
-        ...(backend !== 'mixed' ? ['--backend', backend] : isMixed ? ['--allow-mixed'] : []),
-        ...(isActive(job) ? [] : ['--precision', precision]),
-      ],
-      devices,
-      files: [
-        ...sources.map(describeFile),
-        ...new Map(csvFiles.map(({ path, sha256, text }) => [path, { path, sha256, text }])).values(),
-      ],
-    };
-    await writeWhole(this.#resultPath, (write) =>
-      write(formatJson({ ...printedObject(result, totalSeconds), repeat })),
-    );
+  async #write(destination: Destination, text: string): Promise<void> {
+    this.#lock?.confirm();
+    await writeWhole(destination, (write) => write(text), { beforeReplacing: this.#lock?.confirm });
+  }
+
+  writeResult(result: AnyResult, totalSeconds: number): Promise<void> {
+    const object = { ...printedObject(result, totalSeconds), repeat: repeatOf(this.job, result) };
+    return this.#write(this.#result, formatJson(object));
   }
 
   /** `samples` are some replicas of each population. */
@@ -182,17 +139,14 @@ export class RunFolder {
     samples: readonly StatePiece[][],
   ): Promise<void> {
     const { runPage } = await import('../report/html/run-page.js');
-    const page = runPage(this.#job.sources[0][0].name, result, totalSeconds, this.#series, samples);
-    await writeWhole(this.#reportPath, (write) => write(page));
-  }
-
-  #closeFiles(): void {
-    this.#record.close();
-    this.#traces.close();
+    await this.#write(
+      this.#report,
+      runPage(this.job.sources[0][0].name, result, totalSeconds, this.#series, samples),
+    );
   }
 
   close(): void {
-    this.#closeFiles();
-    this.#unlock?.();
+    this.endRecords();
+    this.#lock?.release();
   }
 }

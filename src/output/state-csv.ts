@@ -1,8 +1,7 @@
 // The final state as CSV.
 import { chargeOfKind, labelOfKind } from '../model/active.js';
 import type { StatePiece } from '../model/result.js';
-import { formatExact } from '../report/format.js';
-import { csvCell, csvHeader } from './csv.js';
+import { csvCell, csvHeader, csvNumber } from './csv.js';
 import { CHARGE_NUMBERS, MEMBRANE_COLUMNS, type WriteMembranes } from './membrane-rows.js';
 
 export async function writeReplicas(
@@ -15,7 +14,7 @@ export async function writeReplicas(
     let text = '';
     for (let replica = 0; replica < count; replica++) {
       const cells = [String(firstId + replica)];
-      for (let at = replica; at < values.length; at += count) cells.push(formatExact(values[at]));
+      for (let at = replica; at < values.length; at += count) cells.push(csvNumber(values[at]));
       text += `${cells.join()}\n`;
     }
     write(text);

@@ -2,7 +2,7 @@
 import { extname } from 'node:path';
 import { reportedNames, type SwarmNames } from '../formats/scenario/names.js';
 import { flagText, quote } from '../formats/text.js';
-import { flagPlace, InputError } from '../model/errors.js';
+import { flagPlace, InputError, tryEach } from '../model/errors.js';
 import type { StatePiece } from '../model/result.js';
 import { fullName, type Precision, type Swarm } from '../model/swarm.js';
 import { prepareToWrite, writeWhole } from './files.js';
@@ -66,7 +66,12 @@ export class StateFiles {
     read: (population: number, columns: Uint32Array) => AsyncIterable<StatePiece>,
   ): Promise<void> {
     const { writeReplicas } = await this.#loadWriters();
-    for (const { path, population, columns, names } of this.#files)
-      await writeWhole(path, (write) => writeReplicas(write, names, read(population, columns), precision));
+    await tryEach(
+      this.#files.map(
+        ({ path, population, columns, names }) =>
+          () =>
+            writeWhole(path, (write) => writeReplicas(write, names, read(population, columns), precision)),
+      ),
+    );
   }
 }

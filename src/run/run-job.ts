@@ -7,6 +7,7 @@ import { swarmFamily } from '../../coordinator/swarm/family.js';
 import { SwarmReader } from '../../coordinator/swarm/reader.js';
 import type { SwarmState } from '../../coordinator/swarm/state.js';
 import { stepsOf, type ActiveJob, type Job, type SwarmJob } from '../formats/load.js';
+import { tryEach } from '../model/errors.js';
 import { MAX_COUNT } from '../model/limits.js';
 import type { ActiveResult, RunResult, SwarmResult } from '../model/result.js';
 import type { Precision } from '../model/swarm.js';
@@ -51,8 +52,10 @@ async function coordinate<State extends RunState, Final, Reader>(
     clock: communicator.clock,
   });
   const result = await coordinator.run();
-  await options.onFinished?.(readerOf(result, coordinator.readerAfter(result)));
-  if (coordinator.checkpointFailure) throw coordinator.checkpointFailure;
+  await tryEach([
+    () => options.onFinished?.(readerOf(result, coordinator.readerAfter(result))),
+    ...coordinator.failures.map((failure) => () => Promise.reject(failure)),
+  ]);
   return result;
 }
 

@@ -69,10 +69,12 @@ function damageNewest(path, pick) {
 /** The checkpoints to run with, and the job that they hold. */
 async function checkpointsIn(path, job, every) {
   const warn = () => undefined;
-  const opened = await CheckpointFolder.open(path, warn).catch(() => undefined);
+  // A lock takes real time, and has tests of its own.
+  const unlocked = { withLock: false };
+  const opened = await CheckpointFolder.open(path, warn, unlocked).catch(() => undefined);
   if (opened) return [await jobOf(opened[1]), { folder: opened[0], origin: opened[1], every, warn }];
   rmSync(path, { recursive: true, force: true });
-  return [job, { folder: await CheckpointFolder.create(path, warn), every, warn }];
+  return [job, { folder: await CheckpointFolder.create(path, warn, unlocked), every, warn }];
 }
 
 /** Gives the outcome, and a log of what happened on the way. */

@@ -1,0 +1,98 @@
+// What run.json says of how to repeat a run.
+import { createHash } from 'node:crypto';
+import * as v from 'valibot';
+import { isActive, type Job } from '../formats/load.js';
+import type { Source } from '../model/errors.js';
+import { MAX_EMBEDDED_CHARACTERS } from '../model/limits.js';
+import type { RunResult } from '../model/result.js';
+import type { Precision } from '../model/swarm.js';
+import { RELEASE } from '../package.js';
+
+interface FileDescription {
+  readonly path: string;
+  readonly sha256: string;
+  readonly text?: string;
+}
+
+function describeFile(pages: readonly Source[]): FileDescription {
+  const texts = pages.map(({ text }) => text);
+  const length = texts.reduce((sum, text) => sum + text.length, 0);
+  return {
+    path: pages[0].name,
+    sha256: texts.reduce((hash, text) => hash.update(text), createHash('sha256')).digest('hex'),
+    text: length <= MAX_EMBEDDED_CHARACTERS ? texts.join('') : undefined,
+  };
+}
+
+function filesOf({ sources, csvFiles }: Job): FileDescription[] {
+  const tables = csvFiles.map(
+    ({ path, sha256, text }) => [`${path} ${text}`, { path, sha256, text }] as const,
+  );
+  return [...sources.map(describeFile), ...new Map(tables).values()];
+}
+
+/** The flags that changed the model, as they would be typed again. */
+function modelArguments(job: Job, precision: Precision): string[] {
+  const { replicas = [], randomize, fold, set = [], choice } = job.overrides;
+  return [
+    ...replicas.flatMap((text) => ['--replicas', text]),
+    ...(randomize ? ['--randomize'] : []),
+    ...(fold === false ? ['--no-fold'] : []),
+    ...set.flatMap((text) => ['--set', text]),
+    ...(choice ? ['--choice', choice] : []),
+    ...(isActive(job) && job.choice !== 'random' ? [] : ['--seed', String(job.seed)]),
+    ...(isActive(job) ? [] : ['--precision', precision]),
+  ];
+}
+
+export function repeatArguments(
+  job: Job,
+  { steps, ended, backend, precision, isMixed }: RunResult,
+): string[] {
+  // --steps would turn a model's stop variable off, and a run that it ended needs no length.
+  const isSelfEnded = isActive(job) ? ended === 'halted' : ended === 'stop' && job.swarm.plain;
+  return [
+    'run',
+    job.sources[0][0].name,
+    ...modelArguments(job, precision),
+    ...(isSelfEnded ? [] : ['--steps', String(steps)]),
+    ...(backend !== 'mixed' ? ['--backend', backend] : isMixed ? ['--allow-mixed'] : []),
+  ];
+}
+
+export const repeatOf = (job: Job, result: RunResult): object => ({
+  release: RELEASE,
+  exact: !result.isMixed,
+  warning: result.isMixed
+    ? 'devices that round differently ran it, so it cannot be repeated to the bit'
+    : undefined,
+  arguments: repeatArguments(job, result),
+  devices: result.devices,
+  files: filesOf(job),
+});
+
+const storedRun = v.object({
+  steps: v.number(),
+  repeat: v.object({ arguments: v.array(v.string()), files: v.array(v.object({ sha256: v.string() })) }),
+});
+
+/** Of the words after the file: each flag with its value, but for those of the run's length and its devices. */
+const modelFlagsIn = (words: readonly string[]): string =>
+  words
+    .join('\n')
+    .split(/\n(?=--)/)
+    .filter((flag) => !/^--(steps|backend|allow-mixed)\b/.test(flag))
+    .sort()
+    .join('\n');
+
+const hashesOf = (files: readonly { sha256: string }[]): string =>
+  [...new Set(files.map(({ sha256 }) => sha256))].join();
+
+/** The steps of the run that a run.json tells of, if it had this job's files and flags. */
+export function stepsOfSameRun(stored: unknown, job: Job, precision: Precision): number | undefined {
+  const isSame =
+    v.is(storedRun, stored) &&
+    hashesOf(stored.repeat.files) === hashesOf(filesOf(job)) &&
+    modelFlagsIn(stored.repeat.arguments.slice(2)) === modelFlagsIn(modelArguments(job, precision));
+  return isSame ? stored.steps : undefined;
+}
