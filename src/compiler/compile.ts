@@ -19,8 +19,10 @@ interface Exchange {
 }
 
 function lowerStep(swarm: Swarm, population: number, precision: Precision, { down }: Exchange): StepBody {
-  const { inputs, programs } = swarm.populations[population];
+  const { count, inputs, programs } = swarm.populations[population];
   const lowering = new Lowering(precision, {
+    count,
+    isStep: true,
     skinVariable: (index) => down.slotOf({ kind: 'variable', index }),
   });
   lowering.assign(inputs);
@@ -104,7 +106,7 @@ function compilePopulation(
   wanted: { up: readonly Upward[]; observed: readonly Upward[]; trace?: Trace },
 ): PopulationPlan {
   const { precision } = body.lowering.builder;
-  const initializing = new Lowering(precision);
+  const initializing = new Lowering(precision, { count });
   initializing.assign(initial);
   return {
     count,
@@ -112,7 +114,7 @@ function compilePopulation(
     columnCount: variables.length + parameters.length,
     initialize: withOutputs({ lowering: initializing, forSkin: [] }, wanted.up),
     step: withOutputs(body, wanted.up),
-    observe: withOutputs({ lowering: new Lowering(precision), forSkin: [] }, wanted.observed),
+    observe: withOutputs({ lowering: new Lowering(precision, { count }), forSkin: [] }, wanted.observed),
     trace: {
       replicas: wanted.trace?.replicas ?? [],
       columns: wanted.trace?.variables.map(({ index }) => index) ?? [],

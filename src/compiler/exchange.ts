@@ -8,7 +8,7 @@ export class Slots<Item> {
 
   /** Items that print alike share a slot. */
   slotOf(item: Item): number {
-    const key = JSON.stringify(item);
+    const key = JSON.stringify(item, (name, value: unknown) => (name === 'isCount' ? undefined : value));
     const slot = this.#slots.get(key) ?? this.items.push(item) - 1;
     this.#slots.set(key, slot);
     return slot;

@@ -87,7 +87,14 @@ export class KernelBuilder {
     if (op === 'add') return Object.is(first, -0) ? b : Object.is(second, -0) ? a : undefined;
     if (op === 'or' && first !== undefined) return first ? a : b;
     if (op === 'or' && second !== undefined) return second ? b : a;
-    if (op === 'select' && first !== undefined) return first ? b : c;
+    if (op === 'and' && first !== undefined) return first ? b : a;
+    if (op === 'and' && second !== undefined) return second ? a : b;
+    if ((op === 'select' || op === 'wholeSelect') && first !== undefined) return first ? b : c;
+    if (op === 'wholeSelect') return b === c ? b : undefined;
+    if (op === 'wholeAdd' && first === 0) return b;
+    if ((op === 'wholeAdd' || op === 'wholeSub') && second === 0) return a;
+    if (op === 'wholeMul')
+      return first === 0 || second === 1 ? a : second === 0 || first === 1 ? b : undefined;
     if (op === 'addIf' && first !== undefined) return first ? this.apply('add', b, c) : b;
     return undefined;
   }

@@ -1,12 +1,24 @@
 // Lowers expressions, assignments and programs into one kernel, tracking what each column holds.
-import { combineOperands, constantValue, type Aggregate, type Expression } from '../model/expression.js';
+import {
+  combineOperands,
+  constantValue,
+  type Aggregate,
+  type DrawKey,
+  type Expression,
+} from '../model/expression.js';
 import { MAX_COUNT } from '../model/limits.js';
+import type { Operator } from '../model/operators.js';
 import type { Assignment, Precision, Program, Target } from '../model/swarm.js';
 import { KernelBuilder } from './kernel-builder.js';
 import type { Kernel, Output, Value } from './kernel.js';
+import { isComparison, WholeNumbers, type Whole } from './whole-numbers.js';
 
-/** The slots, among the given values, of what comes from the other side of the skin. */
 export interface Surroundings {
+  /** Of the population. */
+  readonly count?: number;
+  /** The kernel never runs as step 0. */
+  readonly isStep?: boolean;
+  /** These two give the slots, among the given values, of what comes from the other side of the skin. */
   readonly skinVariable?: (index: number) => number;
   readonly aggregate?: (aggregate: Aggregate) => number;
 }
@@ -20,17 +32,29 @@ export interface OutwardShare {
 
 type Apply = Extract<Expression, { kind: 'apply' }>;
 
-const isWhole = (value: number | undefined): value is number =>
-  value !== undefined && Number.isInteger(value) && value >= 0 && value <= MAX_COUNT;
+/** Past this, multiplying would be much less accurate than the general power is. */
+const MOST_MULTIPLIED_EXPONENT = 16;
+
+/** In the key of a draw these are exact on variables too, where those hold whole numbers. */
+const KEY_OPERATORS: readonly Operator[] = ['add', 'sub', 'mul', 'neg', 'mod'];
+
+/** What comes of `id`, `step` or `count` is a whole number for as long as it can be. */
+type Term = Value | Whole;
+
+const isValue = (term: Term): term is Value => typeof term === 'number';
+
+const valueOf = (term: Term): Value => (isValue(term) ? term : term.real);
 
 export class Lowering {
   readonly builder: KernelBuilder;
+  readonly #wholes: WholeNumbers;
   readonly #surroundings: Surroundings;
   readonly #columns = new Map<number, Value>();
   #stepsAhead = 0;
 
   constructor(precision: Precision, surroundings: Surroundings = {}) {
     this.builder = new KernelBuilder(precision);
+    this.#wholes = new WholeNumbers(this.builder);
     this.#surroundings = surroundings;
   }
 
@@ -94,9 +118,16 @@ export class Lowering {
   }
 
   value(expression: Expression): Value {
+    return valueOf(this.#term(expression));
+  }
+
+  #term(expression: Expression, isInKey = false): Term {
     const { builder } = this;
     switch (expression.kind) {
       case 'number':
+        return expression.isCount
+          ? this.#wholes.literal(expression.value)
+          : builder.literal('real', expression.value);
       case 'fixed':
         return builder.literal('real', expression.value);
       case 'variable':
@@ -106,10 +137,15 @@ export class Lowering {
       case 'aggregate':
         return this.#given(this.#surroundings.aggregate?.(expression));
       case 'id':
-        return builder.leaf('id');
-      case 'step':
-        if (this.#stepsAhead === 0) return builder.leaf('step');
-        return builder.apply('wholeAdd', builder.leaf('step'), builder.literal('whole', this.#stepsAhead));
+        return this.#wholes.ofWord(builder.leaf('id'), [0, (this.#surroundings.count ?? MAX_COUNT) - 1]);
+      case 'step': {
+        const step = builder.apply(
+          'wholeAdd',
+          builder.leaf('step'),
+          builder.literal('whole', this.#stepsAhead),
+        );
+        return this.#wholes.ofWord(step, [this.#surroundings.isStep ? 1 : 0, MAX_COUNT]);
+      }
       case 'draw':
         return this.#draw(builder.precision === 'f32' ? 'draw24' : 'draw53', expression);
       case 'die': {
@@ -123,7 +159,7 @@ export class Lowering {
         return builder.apply('wholeAdd', side, builder.literal('whole', 1));
       }
       case 'apply':
-        return this.#apply(expression);
+        return this.#apply(expression, isInKey && KEY_OPERATORS.includes(expression.operator));
     }
   }
 
@@ -136,59 +172,71 @@ export class Lowering {
     return this.builder.leaf('given', slot);
   }
 
-  #draw(op: 'draw24' | 'draw53', { key, trial }: { key: readonly number[]; trial?: Expression }): Value {
+  /** The key's lower word takes the replica's place, and its upper word picks another stream. */
+  #draw(
+    op: 'draw24' | 'draw53',
+    { key, trial = { kind: 'id' } }: { key: DrawKey; trial?: Expression },
+  ): Value {
     const { builder } = this;
-    const fixed = trial && constantValue(trial);
-    const replica = isWhole(fixed)
-      ? builder.literal('whole', fixed)
-      : trial
-        ? this.value(trial)
-        : builder.leaf('id');
-    return builder.apply(
-      op,
-      ...key.map((word) => builder.literal('whole', word)),
-      replica,
-      builder.leaf('step'),
+    const term = this.#term(trial, builder.precision === 'f32');
+    const { low, high, isValid } = this.#wholes.keyOf(
+      this.#asWhole(term, trial) ?? this.#wholes.ofReal(valueOf(term)),
     );
+    const [first, second] = key.map((word) => builder.literal('whole', word));
+    const draw = builder.apply(op, first, builder.apply('wholeAdd', second, high), low, builder.leaf('step'));
+    return builder.apply('select', isValid, draw, builder.literal('real', NaN));
   }
 
-  #apply({ operator, operands }: Apply): Value {
-    const { builder } = this;
-    const [first] = operands;
-    if (operator === 'floor' && first.kind === 'apply' && first.operator === 'div') {
-      const dividend = this.value(first.operands[0]);
-      const exact = this.#onWholes('wholeDiv', dividend, first.operands[1]);
-      return exact ?? builder.apply('floor', builder.apply('div', dividend, this.value(first.operands[1])));
-    }
-
-    const values: Value[] = [];
-    for (const operand of operands) values.push(this.value(operand));
-    const exact = operator === 'mod' ? this.#onWholes('wholeMod', values[0], operands[1]) : undefined;
-    if (exact !== undefined) return exact;
-    const exponent = operator === 'pow' ? builder.literalOf(values[1]) : undefined;
-    if (exponent !== undefined && Number.isInteger(exponent)) return this.#wholePower(values[0], exponent);
-    return combineOperands(operator, values, (combined) => builder.apply(operator, ...combined));
+  /** If it is known to be whole. A constant is taken as it was written, before f32 has rounded it. */
+  #asWhole(term: Term, written?: Expression): Whole | undefined {
+    if (!isValue(term)) return term;
+    const isLiteral = written && this.builder.literalOf(term) !== undefined;
+    const constant = isLiteral ? constantValue(written) : undefined;
+    if (constant !== undefined)
+      return Number.isInteger(constant) && Math.abs(constant) <= 2 ** 53
+        ? this.#wholes.literal(constant)
+        : undefined;
+    return this.builder.typeOf(term) === 'truth' ? this.#wholes.ofWord(term, [0, 1]) : undefined;
   }
 
-  /** Keeps `id % k` and `floor(id / k)` exact where f32 cannot hold `id`. */
-  #onWholes(op: 'wholeDiv' | 'wholeMod', dividend: Value, divisor: Expression): Value | undefined {
-    const { builder } = this;
-    const whole = builder.typeOf(dividend) === 'whole' ? constantValue(divisor) : undefined;
-    return isWhole(whole) && whole > 0
-      ? builder.apply(op, dividend, builder.literal('whole', whole))
-      : undefined;
+  #apply({ operator, operands }: Apply, isInKey: boolean): Term {
+    const terms: Term[] = [];
+    for (const operand of operands) terms.push(this.#term(operand, isInKey));
+    const exponent = operator === 'pow' ? constantValue(operands[1]) : undefined;
+    if (
+      exponent !== undefined &&
+      Number.isInteger(exponent) &&
+      Math.abs(exponent) <= MOST_MULTIPLIED_EXPONENT
+    )
+      return this.#multipliedPower(terms[0], exponent);
+    if (!isInKey && terms.every(isValue))
+      return combineOperands(operator, terms, (combined) => this.builder.apply(operator, ...combined));
+    const wholes = terms.map(
+      (term, position) =>
+        this.#asWhole(term, operands[position]) ?? (isInKey ? this.#wholes.ofReal(valueOf(term)) : term),
+    );
+    return combineOperands(operator, wholes, (combined) => this.#combine(operator, combined));
+  }
+
+  #combine(operator: Operator, terms: readonly Term[]): Term {
+    const [wholes, [a, b = a, c]] = [this.#wholes, terms];
+    const plain = (): Value => this.builder.apply(operator, ...terms.map(valueOf));
+    if (operator === 'select') return isValue(b) || isValue(c) ? plain() : wholes.select(valueOf(a), b, c);
+    if (!isComparison(operator))
+      return (isValue(a) || isValue(b) ? undefined : wholes.apply(operator, a, b)) ?? plain();
+    const [left, right] = [a, b].map((term) => (isValue(term) ? wholes.ofReal(term) : term));
+    return wholes.compare(operator, left, right);
   }
 
   /** Square and multiply. */
-  #wholePower(base: Value, exponent: number): Value {
-    const { builder } = this;
-    const one = builder.literal('real', 1);
-    let power = one;
+  #multipliedPower(base: Term, exponent: number): Term {
+    const one = this.builder.literal('real', 1);
+    let power: Term | undefined;
     let square = base;
     for (let rest = Math.abs(exponent); rest > 0; rest = Math.floor(rest / 2)) {
-      if (rest % 2 === 1) power = builder.apply('mul', power, square);
-      square = builder.apply('mul', square, square);
+      if (rest % 2 === 1) power = power === undefined ? square : this.#combine('mul', [power, square]);
+      square = this.#combine('mul', [square, square]);
     }
-    return exponent < 0 ? builder.apply('div', one, power) : power;
+    return exponent < 0 ? this.builder.apply('div', one, valueOf(power ?? one)) : (power ?? one);
   }
 }

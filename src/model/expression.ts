@@ -7,7 +7,8 @@ export type Reduction = 'sum' | 'min' | 'max';
 export type DrawKey = readonly [number, number];
 
 export type Expression =
-  | { readonly kind: 'number'; readonly value: number }
+  /** Arithmetic on the count of a population is exact, as that on `id` and `step` is. */
+  | { readonly kind: 'number'; readonly value: number; readonly isCount?: true }
   /** A number that is part of a function, and not one of the file's own, such as the degrees in a radian. */
   | { readonly kind: 'fixed'; readonly value: number }
   /** A variable of the same replica or, in the skin, of the skin. */
@@ -66,14 +67,18 @@ export function combineOperands<T>(
   return operands.reduce((left, right) => combine([left, right]));
 }
 
-/** The value in f64 of an expression of numbers alone. */
-export function constantValue(expression: Expression): number | undefined {
+/** The value in f64 of an expression of numbers alone, or of those and what is `known`. */
+export function constantValue(
+  expression: Expression,
+  known?: { id: number; step: number },
+): number | undefined {
   if (expression.kind === 'number' || expression.kind === 'fixed') return expression.value;
+  if (expression.kind === 'id' || expression.kind === 'step') return known?.[expression.kind];
   if (expression.kind !== 'apply') return undefined;
   const { operands: types, evaluate } = OPERATORS[expression.operator];
   const values: number[] = [];
   for (const operand of expression.operands) {
-    const value = constantValue(operand);
+    const value = constantValue(operand, known);
     if (value === undefined) return undefined;
     values.push(
       types[Math.min(values.length, types.length - 1)] === 'truth' ? Number(Math.abs(value) > 0) : value,

@@ -80,8 +80,14 @@ export const OPERATORS = {
   addIf: typed(['truth', 'real', 'real'], 'real')((condition, a, b) => (condition ? a + b : a)),
 
   wholeAdd: onWholes((a, b) => (a + b) >>> 0),
-  wholeDiv: onWholes((a, b) => Math.floor(a / b)),
-  wholeMod: onWholes((a, b) => a % b),
+  wholeSub: onWholes((a, b) => (a - b) >>> 0),
+  wholeMul: onWholes((a, b) => Math.imul(a, b) >>> 0),
+  // The product is off by far less than the 2^32 that it is rounded to.
+  wholeMulHigh: onWholes((a, b) => Math.round((a * b - (Math.imul(a, b) >>> 0)) / 2 ** 32) >>> 0),
+  wholeLess: typed(['whole', 'whole'], 'truth')((a, b) => Number(a < b)),
+  wholeSelect: typed(['truth', 'whole', 'whole'], 'whole')((condition, a, b) => (condition ? a : b)),
+  wholeDiv: onWholes((a, b) => Math.floor(a / b) >>> 0),
+  wholeMod: onWholes((a, b) => (a % b) >>> 0),
 
   realOfTruth: typed(['truth'], 'real')((a) => a),
   realOfWhole: typed(['whole'], 'real')((a) => a),

@@ -7,6 +7,8 @@ import { op } from './wat-function.js';
 
 export const SHAPES = { f64: 'f64x2', f32: 'f32x4' } satisfies Record<Precision, string>;
 
+const ODD_WORDS = 'i8x16.shuffle 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31';
+
 type Render = (...operands: string[]) => string;
 
 export interface ModuleContext {
@@ -62,6 +64,14 @@ function inlineOperators(
     addIf: (condition, a, b) => real('sub')(a, and(real('neg')(b), condition)),
 
     wholeAdd: instruction('i32x4.add'),
+    wholeSub: instruction('i32x4.sub'),
+    wholeMul: instruction('i32x4.mul'),
+    wholeMulHigh: (a, b) =>
+      op(ODD_WORDS, op('i64x2.extmul_low_i32x4_u', a, b), op('i64x2.extmul_high_i32x4_u', a, b)),
+    wholeLess: (a, b) =>
+      isDouble ? op('i64x2.extend_low_i32x4_s', op('i32x4.lt_u', a, b)) : op('i32x4.lt_u', a, b),
+    wholeSelect: (condition, a, b) =>
+      select(isDouble ? op(ODD_WORDS, condition, condition) : condition, a, b),
 
     realOfTruth: (a) => and(a, number(1)),
     realOfWhole: real(isDouble ? 'convert_low_i32x4_u' : 'convert_i32x4_u'),

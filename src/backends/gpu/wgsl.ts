@@ -64,6 +64,11 @@ export const RENDER: Record<Operator, Render> = {
   addIf: (condition, a, b) => `select(${a}, ${a} + ${b}, ${condition})`,
 
   wholeAdd: infix('+'),
+  wholeSub: infix('-'),
+  wholeMul: infix('*'),
+  wholeMulHigh: call('high_product'),
+  wholeLess: infix('<'),
+  wholeSelect: (condition, a, b) => `select(${b}, ${a}, ${condition})`,
   wholeDiv: infix('/'),
   wholeMod: infix('%'),
 

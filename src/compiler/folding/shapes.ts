@@ -30,9 +30,6 @@ function exponentsIn(expression: Expression, isInside = false, found: Exponent[]
   return found;
 }
 
-const isEverWhole = (value: number): boolean =>
-  Number.isInteger(value) || Number.isInteger(Math.fround(value));
-
 /** In order of first appearance. */
 export function shapesOf({ variables, programs }: Model, { skin, units, set }: Division): Shape[] {
   // A variable's index within its unit. The skin's count down from -1.
@@ -50,7 +47,7 @@ export function shapesOf({ variables, programs }: Model, { skin, units, set }: D
     let numbers: number[] | undefined;
     for (const { rank, isBare } of exponents.get(form) ?? []) {
       const value = (numbers ??= programs.numbersOf(program))[rank];
-      key.push(isBare && !isEverWhole(value) ? 'real' : formatExact(value));
+      key.push(isBare && !Number.isInteger(value) ? 'real' : formatExact(value));
     }
     return named;
   };

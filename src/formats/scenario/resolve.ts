@@ -2,7 +2,6 @@
 import { normal, uniform } from '../../model/draws.js';
 import { InputError } from '../../model/errors.js';
 import { apply, constantValue, number, type Expression, type Reduction } from '../../model/expression.js';
-import { MAX_COUNT } from '../../model/limits.js';
 import { unknownName } from '../problems.js';
 import { quote, type Text } from '../text.js';
 import type { Definition } from './definitions.js';
@@ -42,6 +41,8 @@ class Resolver {
   #size = 0;
   #depth = 0;
   #deepest = 0;
+  /** The calls of `if` around what is being resolved. */
+  #conditions = 0;
 
   resolve(syntax: Syntax, scope: Scope): Expression {
     this.#depth++;
@@ -158,7 +159,11 @@ class Resolver {
         checkArity(call, 1);
         const population = this.#written(operands[0], this.#frame);
         if (population.kind !== 'name') throw new InputError("count takes a population's name", word.at());
-        return number(scope.names.counts[scope.names.population(population.word)]);
+        return {
+          kind: 'number',
+          value: scope.names.counts[scope.names.population(population.word)],
+          isCount: true,
+        };
       }
       case 'uniform':
       case 'normal':
@@ -174,7 +179,11 @@ class Resolver {
       );
     }
     checkArity(call, plain[1]);
-    return { kind: 'apply', operator: plain[0], operands: this.#all(operands, scope) };
+    const condition = Number(name === 'if');
+    this.#conditions += condition;
+    const resolved = this.#all(operands, scope);
+    this.#conditions -= condition;
+    return { kind: 'apply', operator: plain[0], operands: resolved };
   }
 
   #aggregate(call: Call, reduction: Reduction, scope: Scope): { total: Expression; count: number } {
@@ -210,18 +219,29 @@ class Resolver {
     }
     const name = [...scope.drawName, this.#draws++];
     const [first, second, ...trials] = this.#all(call.operands, scope);
-    if (trials.length > 0) checkTrial(trials[0], call.operands[2].word);
+    // Under an `if`, the key need only be whole where the draw is chosen.
+    const count =
+      this.#conditions > 0 ? 0 : scope.population === undefined ? 1 : scope.names.counts[scope.population];
+    if (trials.length > 0 && !this.hasFailed) checkKey(trials[0], call.operands[2].word, count);
     return (call.word.text === 'uniform' ? uniform : normal)(name, first, second, trials.at(0));
   }
 }
 
-function checkTrial(trial: Expression, word: Text): void {
-  const value = constantValue(trial);
-  if (value === undefined || (Number.isInteger(value) && value >= 0 && value <= MAX_COUNT)) return;
-  throw new InputError(
-    `the third argument of a draw must be a whole number from 0 to ${MAX_COUNT}`,
-    word.at(),
-  );
+const TRIED_IDS = [0, 1, 2, 3];
+
+/** It tries a few of the `count` replicas. A key that turns out wrong only in the run gives NaN. */
+function checkKey(key: Expression, word: Text, count: number): void {
+  const ids = count > 0 ? [...TRIED_IDS.filter((id) => id < count), count - 1] : [];
+  for (const id of [undefined, ...ids]) {
+    const value = constantValue(key, id === undefined ? undefined : { id, step: 1 });
+    if (value === undefined || (Number.isInteger(value) && Math.abs(value) <= 2 ** 53)) continue;
+    const where = id !== undefined && count > 1 ? ` in replica ${id}` : '';
+    throw new InputError(
+      `the third argument of a draw must be a whole number up to 2^53 in size, and is ${value}${where}`,
+      word.at(),
+      Number.isInteger(value) ? undefined : 'To share luck within groups, round it down: floor(id / 4).',
+    );
+  }
 }
 
 /** Gives nothing where it has told of an error. */
