@@ -74,9 +74,12 @@ export async function operatorValues(
     inputs: FORMULAS.map(([, value], rank) => ({ index: 2 + rank, value })),
   };
   const swarm: Swarm = { skin: empty, populations: [population] };
+  const rebuilt = (): never => {
+    throw new Error('the swarm has no files to be built from');
+  };
   const columns = variables.map((): number[] => []);
   await runSwarm(
-    { swarm, steps: 1, seed: 0, overrides: {}, sources: [], csvFiles: [] },
+    { swarm, steps: 1, seed: 0, overrides: {}, sources: [], csvFiles: [], rebuilt },
     {
       backend,
       precision,

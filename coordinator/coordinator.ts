@@ -28,6 +28,7 @@ export class Coordinator<State extends RunState, Final> {
   #state: State | undefined;
   #firstStep: number | undefined;
   #loadSeconds = 0;
+  #failure: RunError | undefined;
 
   private constructor(
     private readonly communicator: Communicator,
@@ -62,7 +63,7 @@ export class Coordinator<State extends RunState, Final> {
 
   /** What went wrong though the run has a result. It waits until that is out. */
   get failures(): RunError[] {
-    return [this.checkpointer?.failure].filter((failure) => failure !== undefined);
+    return [this.#failure, this.checkpointer?.failure].filter((failure) => failure !== undefined);
   }
 
   run(): Promise<RunResult & Final> {
@@ -81,6 +82,7 @@ export class Coordinator<State extends RunState, Final> {
         duties: this.#dutiesOf(state),
         onRecords,
       });
+      this.#failure = state.failure;
       await this.checkpointer?.saveLast(state, stopwatch);
       // This row is not kept with the checkpoint, since a longer run would not have it.
       if (options.recordEvery && state.done % options.recordEvery !== 0)

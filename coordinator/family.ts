@@ -1,5 +1,6 @@
 // All that the coordinator knows of a family of P systems: swarms of numerical ones, or active membranes.
 import type { Balance } from '../src/model/cluster.js';
+import type { RunError } from '../src/model/errors.js';
 import type { RecordRow } from '../src/model/result.js';
 import type { Precision } from '../src/model/swarm.js';
 import type { Clock } from '../src/timing/clock.js';
@@ -9,12 +10,15 @@ import type { Demands, Placement } from './placement.js';
 import type { Stopwatch } from './stopwatch.js';
 
 export interface RoundOptions {
+  /** The most that the run will take. */
+  readonly steps?: number;
   /** Left out, nothing is recorded. */
   readonly recordEvery?: number;
   readonly mostStepsPerRound?: number;
   readonly clock: Clock;
   readonly stopwatch?: Stopwatch;
   readonly onRecords?: (rows: readonly RecordRow[]) => void;
+  readonly onNotice?: (message: string) => void;
 }
 
 /**
@@ -25,6 +29,8 @@ export interface RunState {
   /** The steps that were run. */
   readonly done: number;
   readonly hasStopped: boolean;
+  /** Why it must not go on, though it still has a result to give. */
+  readonly failure?: RunError;
   /** For each agent. */
   readonly devices: readonly string[];
   /** Gives the function that runs a round: at least one step, and none after `halt`. */

@@ -9,8 +9,10 @@ export interface LoopOptions<State> extends RoundOptions {
   /** Ends the run after the round. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (step: number) => void;
-  /** Sees the state after every step, which makes each a round of its own. */
+  /** Sees the state after every round. */
   readonly watch?: (state: State) => Promise<void>;
+  /** The next step after which a round must end for `watch`. By default, each. */
+  readonly nextWatched?: (done: number) => number;
 }
 
 export async function runRounds<State extends RunState>(
@@ -18,14 +20,14 @@ export async function runRounds<State extends RunState>(
   state: State,
   options: LoopOptions<State>,
 ): Promise<void> {
-  const { clock, stopwatch, watch, duties = [] } = options;
-  const runRound = state.rounds(watch ? { ...options, mostStepsPerRound: 1 } : options);
+  const { clock, stopwatch, watch, nextWatched = (done) => done + 1, duties = [] } = options;
+  const runRound = state.rounds(options);
   const breather = new Breather();
   communicator.when = `after step ${state.done}`;
   await stopwatch?.start();
 
-  while (state.done < options.steps && !state.hasStopped && !options.signal?.aborted) {
-    let halt = options.steps;
+  while (state.done < options.steps && !state.hasStopped && !state.failure && !options.signal?.aborted) {
+    let halt = Math.min(options.steps, watch ? nextWatched(state.done) : Infinity);
     for (const duty of duties) {
       halt = Math.min(halt, duty.nextHalt?.(state.done) ?? halt);
       if (!duty.isDue(state.done, clock.nowMs())) continue;

@@ -137,12 +137,23 @@ export class LoadedPartition<Setup extends PartitionSetup> {
     return next;
   }
 
-  async summarize({ population, withHash }: RequestOf<'summarize'>): Promise<ReplyOf<'summarize'>> {
+  async summarize({
+    population,
+    firstColumn,
+    columnCount,
+    withHash,
+  }: RequestOf<'summarize'>): Promise<ReplyOf<'summarize'>> {
+    if (firstColumn + columnCount > this.setup.plan.populations[population].columnCount)
+      throw new Error('the replicas have fewer columns than are asked for');
     const subtrees = this.#subtrees[population];
-    const rowCount = this.setup.plan.populations[population].variableCount * SUMMARY_COMBINATIONS.length;
+    const rowCount = columnCount * SUMMARY_COMBINATIONS.length;
     const rows = new Float64Array(rowCount * subtrees.length);
     for (const [rank, subtree] of subtrees.entries()) {
-      const blocks = await this.#partition.summarize(population, subtree, withHash);
+      const blocks = await this.#partition.summarize(population, subtree, {
+        firstColumn,
+        columnCount,
+        withHash,
+      });
       const size = sizeOf(subtree);
       for (let row = 0; row < rowCount; row++) {
         const how = SUMMARY_COMBINATIONS[row % SUMMARY_COMBINATIONS.length];

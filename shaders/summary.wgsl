@@ -7,6 +7,7 @@ struct Launch {
   blocks: u32,
   variables: u32,
   columns: u32,
+  first_column: u32,
 }
 
 struct Summary {
@@ -57,7 +58,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   let position = thread.x / launch.variables;
   let variable = thread.x % launch.variables;
   let block = launch.first_block + position;
-  let home = ((launch.block_in_chunk + position) * launch.columns + variable) * 64u;
+  let home = ((launch.block_in_chunk + position) * launch.columns + launch.first_column + variable) * 64u;
   let last_lane = launch.last_id - block * 256u;
 
   var summary = Summary(0.0, 0.0, LARGEST, -LARGEST, 0u, 256u, vec2u());

@@ -1,11 +1,12 @@
 // The library. All that is exported here is kept for good, and docs/library.md describes it.
 import { fileURLToPath } from 'node:url';
-import type { LoadOptions, Scenario, System } from './library/api.js';
-import { guarded, systemOf } from './library/facade.js';
+import type { Findings, LoadOptions, Scenario, System } from './library/api.js';
+import { findingsOf, guarded, systemOf } from './library/facade.js';
 import { ARGUMENTS, checkArgument, jsonOf } from './library/options.js';
 
 export type {
   Backend,
+  Findings,
   LoadOptions,
   OpenOptions,
   Precision,
@@ -18,12 +19,19 @@ export type {
 } from './library/api.js';
 export { VesicleError } from './library/errors.js';
 
+function pathOf(path: string | URL): string {
+  checkArgument('the path', ARGUMENTS.path, path);
+  return typeof path === 'string' ? path : fileURLToPath(path);
+}
+
 /** Reads a model or a scenario from its file. */
 export function load(path: string | URL, options: LoadOptions = {}): Promise<System> {
-  return guarded(() => {
-    checkArgument('the path', ARGUMENTS.path, path);
-    return systemOf(typeof path === 'string' ? path : fileURLToPath(path), options);
-  });
+  return guarded(() => systemOf(pathOf(path), options));
+}
+
+/** Lists the errors of a file, and what looks like a mistake in it. */
+export function check(path: string | URL, options: LoadOptions = {}): Promise<Findings> {
+  return guarded(() => findingsOf(pathOf(path), options));
 }
 
 /** Reads one from its text. Paths in a scenario are relative to the working directory. */

@@ -52,6 +52,7 @@ const swarm = v.object({
   stopped: v.boolean(),
   values: extent,
   aggregates: extent,
+  passingNans: v.optional(list(v.object({ population: v.optional(whole), id: whole, variable: whole }))),
   populations: list(
     v.object({
       name: v.string(),

@@ -1,5 +1,6 @@
 // A swarm of numerical P systems, as the coordinator runs it.
 import { compile } from '../../src/compiler/compile.js';
+import { watchingForFirst } from '../../src/compiler/nan-watch.js';
 import type { FinalValues } from '../../src/model/result.js';
 import { programCountOf, type Precision, type Swarm } from '../../src/model/swarm.js';
 import type { Communicator } from '../../src/wire/communicator.js';
@@ -14,8 +15,9 @@ export function swarmFamily(
   communicator: Communicator,
   swarm: Swarm,
   precision: Precision,
+  stopsOnNan = false,
 ): Family<SwarmState, FinalValues> {
-  const plan = compile(swarm, precision);
+  const plan = compile(swarm, precision, stopsOnNan ? watchingForFirst(swarm) : 'passing');
   return {
     precision,
     programCount: programCountOf(swarm),

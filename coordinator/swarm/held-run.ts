@@ -7,7 +7,7 @@ import type { Precision, Swarm } from '../../src/model/swarm.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import { demandsOf } from './demands.js';
 import { Partitions } from './partitions.js';
-import { place, type PlacementOptions } from '../placement.js';
+import { place, type Placement, type PlacementOptions } from '../placement.js';
 import { runRounds } from '../round-loop.js';
 import { SwarmState } from './state.js';
 import { gatherValues, scatterValues } from './values.js';
@@ -33,7 +33,7 @@ const aStepLater = (expression: Expression): Expression =>
 /** In place of its records, the swarm observes the aggregates that the next step's inputs will read. */
 function observingCarried(swarm: Swarm, precision: Precision): Swarm {
   if (swarm.plain) return swarm;
-  const { exchange, skin } = compile(swarm, precision);
+  const { exchange, skin } = compile(swarm, precision, 'none');
   const place = flagPlace('', '');
   const values = exchange.up
     .slice(0, skin.carriedCount)
@@ -55,22 +55,35 @@ export class HeldRun {
     private readonly communicator: Communicator,
     private readonly swarm: Swarm,
     private readonly plan: Plan,
+    private readonly placement: Placement,
     private state: SwarmState,
   ) {}
 
+  /** The agents stay where an earlier run has put them, if there was one. */
   static async open(
     communicator: Communicator,
     swarm: Swarm,
     precision: Precision,
-    options: PlacementOptions,
+    options: PlacementOptions | HeldRun,
   ): Promise<HeldRun> {
-    const plan = compile(observingCarried(swarm, precision), precision);
-    const partitions = await Partitions.load(
+    const plan = compile(observingCarried(swarm, precision), precision, 'none');
+    const placement =
+      options instanceof HeldRun
+        ? options.placement
+        : await place(communicator, demandsOf(swarm, plan, options.steps), options);
+    const partitions = await Partitions.load(communicator, plan, placement);
+    return new HeldRun(
       communicator,
+      swarm,
       plan,
-      await place(communicator, demandsOf(swarm, plan, options.steps), options),
+      placement,
+      await SwarmState.initial(partitions, swarm, plan),
     );
-    return new HeldRun(communicator, swarm, plan, await SwarmState.initial(partitions, swarm, plan));
+  }
+
+  /** Takes the place of this one, on the same agents. A seed is part of the kernels, so a new one needs that. */
+  replacedBy(swarm: Swarm): Promise<HeldRun> {
+    return HeldRun.open(this.communicator, swarm, this.plan.agents.precision, this);
   }
 
   get steps(): number {

@@ -1,4 +1,5 @@
 // The agents' partitions, seen as one swarm: what they send is put together so that the split cannot show.
+import type { Summarized } from '../../src/backends/partition.js';
 import { TreeTop, subtreesOf } from '../../src/backends/reduction.js';
 import { SUMMARY_FIELDS, type Summary } from '../../src/backends/summary.js';
 import type { Plan, UpwardSlots } from '../../src/compiler/plan.js';
@@ -132,20 +133,32 @@ export class Partitions {
     };
   }
 
-  /** One for each variable. */
-  async summarize(population: number, withHash: boolean): Promise<Summary[]> {
-    const replies = await this.communicator.broadcast({ kind: 'summarize', population, withHash });
+  /** One for each column: by default, for each variable. */
+  async summarize(
+    population: number,
+    {
+      firstColumn = 0,
+      columnCount = this.#plan.agents.populations[population].variableCount,
+      withHash = false,
+    }: Partial<Summarized>,
+  ): Promise<Summary[]> {
+    const replies = await this.communicator.broadcast({
+      kind: 'summarize',
+      population,
+      firstColumn,
+      columnCount,
+      withHash,
+    });
     const parts = replies.map(({ rows }) => rows);
     const fields = Object.entries(SUMMARY_FIELDS);
-    const { variableCount } = this.#plan.agents.populations[population];
     this.split[population].forEach((range, agent) =>
       this.communicator.expectLength(
         agent,
         parts[agent],
-        variableCount * fields.length * subtreesOf(range).length,
+        columnCount * fields.length * subtreesOf(range).length,
       ),
     );
-    return Array.from({ length: variableCount }, (_, variable) => {
+    return Array.from({ length: columnCount }, (_, variable) => {
       const values = fields.map(([field, how], rank) => [
         field,
         this.#trees[population].reduce(parts, variable * fields.length + rank, how),

@@ -42,6 +42,8 @@ export class Skin {
   readonly variables: Float64Array;
   /** Nothing happens in it from step to step. */
   readonly isIdle: boolean;
+  /** The steps in a row, up to the last, in which NaN has kept the stop condition false. */
+  blockedSteps = 0;
   readonly #begin: SkinKernel;
   readonly #end: SkinKernel;
   readonly #record: SkinKernel;
@@ -63,6 +65,11 @@ export class Skin {
     this.#carriedCount = plan.carriedCount;
     this.#lastUp = initialUp;
     runnable(plan.initialize, plan.precision)(this.variables, 0);
+  }
+
+  /** As src/compiler/nan-watch.ts sets it. */
+  get mark(): number {
+    return this.variables[this.variables.length - 1];
   }
 
   /** The aggregates that the next step's inputs will read. */
@@ -95,7 +102,9 @@ export class Skin {
   step(step: number, up: readonly number[]): boolean {
     this.#begin(this.variables, step, this.#lastUp);
     this.#lastUp = up;
-    return this.#end(this.variables, step, up)[0] === 1;
+    const [stops, isBlocked] = this.#end(this.variables, step, up);
+    this.blockedSteps = isBlocked ? this.blockedSteps + 1 : 0;
+    return stops === 1;
   }
 
   record(step: number, observed: ArrayLike<number>): number[] {

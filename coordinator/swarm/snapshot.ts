@@ -1,8 +1,10 @@
 // The state of a swarm as a checkpoint holds it: variables alone, by global block, whatever the compiler made of them.
 import { blockCountOf, firstColumns, replicasIn } from '../../src/backends/blocks.js';
 import { FLOAT_ARRAYS, realBytesOf } from '../../src/backends/partition.js';
+import { stopsAtFirst } from '../../src/compiler/nan-watch.js';
 import type { Plan } from '../../src/compiler/plan.js';
 import { fullName, type Population, type Swarm } from '../../src/model/swarm.js';
+import { passingNans } from './nan-search.js';
 import type { SwarmState } from './state.js';
 import { gatherValues, scatterValues } from './values.js';
 import { foreignState, readExtent, type Append, type Checkpoint } from '../checkpoints/file.js';
@@ -27,7 +29,15 @@ async function saveState(state: SwarmState, swarm: Swarm, append: Append): Promi
     pieces.sort((a, b) => a.first - b.first);
     populations.push({ name, count, variables: variables.map(fullName), pieces });
   }
-  return { format: 1, stopped: state.hasStopped, values, aggregates, populations };
+  const passing = await passingNans(state);
+  return {
+    format: 1,
+    stopped: state.hasStopped,
+    values,
+    aggregates,
+    populations,
+    passingNans: passing.length > 0 ? passing : undefined,
+  };
 }
 
 function fits({ manifest }: Checkpoint, swarm: Swarm, { skin }: Plan): boolean {
@@ -49,6 +59,19 @@ function fits({ manifest }: Checkpoint, swarm: Swarm, { skin }: Plan): boolean {
   );
 }
 
+/** Step 0 may have set some, from a table that a resumed run no longer has. */
+async function clearMarks({ plan: { nan }, partitions, skin }: SwarmState): Promise<void> {
+  if (!stopsAtFirst(nan.watching)) return;
+  for (const [rank, column = 0] of nan.marks.entries()) {
+    if (rank === 0) skin.variables[column] = 0;
+    else
+      await partitions.bulk.fill(rank - 1, {
+        columns: [column],
+        load: (_, count) => new Float64Array(count),
+      });
+  }
+}
+
 /** Takes the state of step 0, which has the parameters that a checkpoint leaves out. */
 async function restoreState(state: SwarmState, swarm: Swarm, checkpoint: Checkpoint): Promise<void> {
   if (checkpoint.manifest.format !== 1) throw foreignState(checkpoint);
@@ -62,6 +85,8 @@ async function restoreState(state: SwarmState, swarm: Swarm, checkpoint: Checkpo
     }));
     await state.partitions.bulk.scatter(population, firstColumns(variables.length), sources);
   }
+  state.passingNans = checkpoint.manifest.passingNans ?? [];
+  await clearMarks(state);
   state.done = step;
   // A new --steps turns a plain model's stop variable off.
   state.hasStopped = stopped && swarm.stop !== undefined;

@@ -1,8 +1,13 @@
 // Where a swarm stands between two rounds, and its rounds.
+import { stopsAtFirst } from '../../src/compiler/nan-watch.js';
 import type { Plan } from '../../src/compiler/plan.js';
-import type { RecordRow } from '../../src/model/result.js';
+import { RunError } from '../../src/model/errors.js';
+import { MAX_COUNT } from '../../src/model/limits.js';
+import type { PassingNan, RecordRow } from '../../src/model/result.js';
 import type { Swarm } from '../../src/model/swarm.js';
+import { formatCount } from '../../src/report/format.js';
 import type { RoundOptions, RunState } from '../family.js';
+import { refuseFirstNan } from './nan-search.js';
 import { Pacer } from './pacer.js';
 import type { Partitions, RoundResult } from './partitions.js';
 import { Skin } from './skin.js';
@@ -13,33 +18,42 @@ function multiplesWithin(every: number, first: number, last: number): number[] {
   return multiples;
 }
 
+/** A NaN that has lasted so long is not one of a swarm's first steps. */
+const MOST_BLOCKED_STEPS = 1000;
+
 const NOTHING = new Float64Array(0);
 
 export class SwarmState implements RunState {
   done = 0;
   hasStopped = false;
+  failure: RunError | undefined;
   lastRecord: RecordRow | undefined;
+  /** Those that were found so far. The marks may show more. */
+  passingNans: readonly PassingNan[] = [];
 
   private constructor(
     public partitions: Partitions,
     readonly skin: Skin,
-    private readonly plan: Plan,
+    readonly swarm: Pick<Swarm, 'populations' | 'plain'>,
+    readonly plan: Plan,
   ) {}
 
   /** Runs step 0, which gives every replica its initial values and its parameters. */
-  static async initial(
-    partitions: Partitions,
-    swarm: Pick<Swarm, 'populations'>,
-    plan: Plan,
-  ): Promise<SwarmState> {
+  static async initial(partitions: Partitions, swarm: SwarmState['swarm'], plan: Plan): Promise<SwarmState> {
     for (const [population, { presets }] of swarm.populations.entries())
       if (presets) await partitions.bulk.fill(population, presets);
     const result = await partitions.round({ firstStep: 0, steps: 1, given: NOTHING, observeAfter: [] });
-    return new SwarmState(partitions, new Skin(plan.skin, result.up(0)), plan);
+    return new SwarmState(partitions, new Skin(plan.skin, result.up(0)), swarm, plan);
   }
 
   get devices(): readonly string[] {
     return this.partitions.devices;
+  }
+
+  /** It waits for the first round, since a checkpoint may replace step 0. */
+  async checkStart(): Promise<void> {
+    if (this.done === 0 && stopsAtFirst(this.plan.nan.watching))
+      await refuseFirstNan(this, 0, { before: this.skin.variables.slice(), carried: NOTHING });
   }
 
   rounds(options: RoundOptions): (halt: number) => Promise<void> {
@@ -47,6 +61,7 @@ export class SwarmState implements RunState {
     let { split } = this.partitions;
     const pacer = new Pacer(this.plan, split, recordEvery, mostStepsPerRound);
     return async (halt) => {
+      if (this.done === 0) await this.checkStart();
       if (split !== this.partitions.split) pacer.fit((split = this.partitions.split));
       // A coupled swarm has one step in every round, and no use for the time.
       const [before, startMs] = [this.done, pacer.isFixed ? 0 : clock.nowMs()];
@@ -55,7 +70,8 @@ export class SwarmState implements RunState {
     };
   }
 
-  async #round(mostSteps: number, { recordEvery, stopwatch, onRecords }: RoundOptions): Promise<void> {
+  async #round(mostSteps: number, options: RoundOptions): Promise<void> {
+    const { recordEvery, stopwatch, onRecords } = options;
     const [{ skin, partitions }, firstStep] = [this, this.done + 1];
     const { steps, given } = skin.lookAhead(firstStep, mostSteps);
     const last = this.done + steps;
@@ -65,13 +81,33 @@ export class SwarmState implements RunState {
     const round = (): Promise<RoundResult> => partitions.round({ firstStep, steps, given, observeAfter });
     const result = await (stopwatch?.countRound(round) ?? round());
 
-    const rows: RecordRow[] = [];
+    const [rows, { nan }] = [new Array<RecordRow>(), this.plan];
+    const isWatched = stopsAtFirst(nan.watching);
     for (let step = firstStep; step <= last; step++) {
-      if (!skin.isIdle) this.hasStopped = skin.step(step, result.up(step - firstStep));
+      if (isWatched || !skin.isIdle) {
+        const up = result.up(step - firstStep);
+        const before = isWatched ? { before: skin.variables.slice(), carried: skin.carried } : undefined;
+        this.hasStopped = skin.step(step, up);
+        if (before && (skin.mark > 0 || nan.slots.some((slot) => up[slot] > 0))) {
+          if (rows.length > 0) onRecords?.(rows);
+          await refuseFirstNan(this, step, before);
+        }
+        if (skin.blockedSteps === MOST_BLOCKED_STEPS) this.#tellOfBlockedStop(step, options);
+      }
       if (step === observeAfter[rows.length]) rows.push(this.#rowOf(step, result, rows.length));
     }
     this.done = last;
     if (rows.length > 0) onRecords?.(rows);
+  }
+
+  #tellOfBlockedStop(step: number, { steps, onNotice }: RoundOptions): void {
+    const [first, last] = [step - MOST_BLOCKED_STEPS + 1, step].map(formatCount);
+    const message = `the stop condition has read NaN from step ${first} to step ${last}, and a comparison with NaN is false`;
+    if (steps !== MAX_COUNT) return onNotice?.(message);
+    this.failure = new RunError(
+      `${message}, so the run would never end`,
+      'To go on all the same, pass --steps N.',
+    );
   }
 
   /** The row of the step that the skin has just ended, which is this observation of the round. */

@@ -1,11 +1,17 @@
 // The values that a result lists by name: the skin's, or all those of a plain model, in file order.
 import { BLOCK_SIZE, blockCountOf, firstColumns } from '../../src/backends/blocks.js';
-import type { Swarm } from '../../src/model/swarm.js';
+import type { PlainLayout, Swarm } from '../../src/model/swarm.js';
+import type { Partitions } from './partitions.js';
 import type { SwarmState } from './state.js';
 
-export async function gatherValues({ skin, partitions }: SwarmState, swarm: Swarm): Promise<Float64Array> {
-  const { plain } = swarm;
-  if (!plain) return skin.variables.slice(0, swarm.skin.variables.length);
+export async function gatherValues(state: SwarmState, { plain, skin }: Swarm): Promise<Float64Array> {
+  return plain ? gatherPlainValues(state, plain) : state.skin.variables.slice(0, skin.variables.length);
+}
+
+export async function gatherPlainValues(
+  { skin, partitions }: SwarmState,
+  plain: PlainLayout,
+): Promise<Float64Array> {
   const all = new Float64Array(plain.variables.length);
   plain.inSkin.forEach((index, rank) => (all[index] = skin.variables[rank]));
   for (const [population, replicas] of plain.inReplicas.entries()) {
@@ -33,4 +39,21 @@ export async function scatterValues(
     const whole = { first: 0, end: blockCountOf(replicas.length), load: () => values };
     await partitions.bulk.scatter(population, columns, [whole]);
   }
+}
+
+/** The first columns of each of some replicas, whose ids ascend. */
+export async function readReplicas(
+  { bulk }: Partitions,
+  population: number,
+  ids: readonly number[],
+  columnCount: number,
+): Promise<Float64Array[]> {
+  const [columns, replicas] = [firstColumns(columnCount), new Array<Float64Array>()];
+  for (let rank = 0; rank < ids.length;) {
+    const firstId = ids[rank] - (ids[rank] % BLOCK_SIZE);
+    const { count, values } = await bulk.pieceFrom(population, firstId, { columns, mostBlocks: 1 });
+    for (; ids[rank] >= firstId && ids[rank] < firstId + count; rank++)
+      replicas.push(Float64Array.from(columns, (column) => values[column * count + ids[rank] - firstId]));
+  }
+  return replicas;
 }

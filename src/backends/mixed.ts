@@ -36,7 +36,7 @@ export async function openMixed(
       }
       return launches.flatMap((launch) => results.get(launch) ?? []);
     },
-    summarize: (population, range, withHash) => holderOf(population).summarize(population, range, withHash),
+    summarize: (population, ...rest) => holderOf(population).summarize(population, ...rest),
     read: (population, ...rest) => holderOf(population).read(population, ...rest),
     write: (population, ...rest) => holderOf(population).write(population, ...rest),
     close: () => [compiled, tabled].forEach((holder) => holder.close()),

@@ -49,6 +49,13 @@ export interface PartitionSetup {
   readonly timesKernels?: boolean;
 }
 
+/** Consecutive columns. */
+export interface Summarized {
+  readonly firstColumn: number;
+  readonly columnCount: number;
+  readonly withHash: boolean;
+}
+
 export interface Partition {
   /** The hardware, in words. */
   readonly device: string;
@@ -57,8 +64,8 @@ export interface Partition {
    * gives [replica][column]. The arrays last until the next call.
    */
   run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]>;
-  /** Gives [variable][summary field][block], which also lasts until the next call. */
-  summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array>;
+  /** Gives [column][summary field][block], which also lasts until the next call. */
+  summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array>;
   /** Gives the first columns, as [column][replica]. */
   read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray>;
   /** Takes [column][replica], and leaves the other columns as they are. */

@@ -1,6 +1,6 @@
 // The statistics and the hash of one variable over one block. shaders/summary.wgsl does the same on a GPU.
 import { threefry } from '../math/threefry.js';
-import type { FloatArray } from './partition.js';
+import type { FloatArray, Summarized } from './partition.js';
 import { BLOCK_SIZE, sizeOf, type BlockRange } from './blocks.js';
 import { reduceBlock, type Combination } from './reduction.js';
 
@@ -85,17 +85,16 @@ export function storeSummary(
   }
 }
 
-/** Summarizes each variable of one of the range's blocks into the range's rows. */
+/** Summarizes columns of one of the range's blocks into the range's rows. */
 export function summarizeBlock(
   rows: Float64Array,
   range: BlockRange,
   block: number,
-  withHash: boolean,
-  variableCount: number,
-  valuesOf: (variable: number) => FloatArray,
+  { firstColumn, columnCount, withHash }: Summarized,
+  valuesOf: (column: number) => FloatArray,
 ): void {
-  for (let variable = 0; variable < variableCount; variable++) {
-    const summary = summarizeVariable(valuesOf(variable), block, variable, withHash);
-    storeSummary(rows, sizeOf(range), variable, block - range.first, summary);
+  for (let rank = 0; rank < columnCount; rank++) {
+    const summary = summarizeVariable(valuesOf(firstColumn + rank), block, rank, withHash);
+    storeSummary(rows, sizeOf(range), rank, block - range.first, summary);
   }
 }

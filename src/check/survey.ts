@@ -1,7 +1,7 @@
 // What can happen in a run, found by stepping bounds in place of values. One set of bounds stands for all replicas
 // of a population. The first steps are followed one by one, and the rest are covered by widening.
 import { loadablePieces } from '../backends/blocks.js';
-import { variablesOf, type Aggregate } from '../model/expression.js';
+import { partsOf, variablesOf, type Aggregate } from '../model/expression.js';
 import { rowPiecesOf } from '../model/number-table.js';
 import { enzymeGuard } from '../model/programs.js';
 import { mapped } from '../model/sequence.js';
@@ -23,15 +23,22 @@ import {
   ZERO,
   type Interval,
   type Surroundings,
-} from './intervals.js';
+} from '../model/intervals.js';
 
-/** Programs times steps, in each of the two phases. */
-const BUDGET = 100_000;
+export interface Effort {
+  /** The size of the swarm times the steps, in each of the two phases. */
+  readonly operations: number;
+  /** A larger table or series is not read, and may hold anything. */
+  readonly tableValues: number;
+}
+
+const THOROUGH: Effort = { operations: 1_000_000, tableValues: Infinity };
 const MOST_STEPS = 1000;
 
 export interface ProgramFindings {
   readonly program: Program;
   canFire: boolean;
+  alwaysFires: boolean;
   /** SimP's test of its enzyme and PeP's are not known to agree. */
   mayDiffer: boolean;
   /** A variable and a step at which the bounds show how they would not. */
@@ -54,6 +61,7 @@ export interface SurveyOptions {
   readonly steps?: number;
   /** A host may set whatever no program feeds, as a robot's does. */
   readonly hasHost?: boolean;
+  readonly effort?: Effort;
 }
 
 const include = (all: (Interval | undefined)[], more: readonly Interval[]): void =>
@@ -77,25 +85,39 @@ function boundsAlong(
   return bounds;
 }
 
-function givenState(swarm: Swarm): State {
+/** In operations, of one step of the skin and of one replica of each population. */
+export function sizeOf(swarm: Swarm): number {
+  let size = 1;
+  for (const { variables, initial, inputs, programs } of compartmentsOf(swarm)) {
+    size += variables.length;
+    for (const { value } of [...initial, ...inputs]) size += partsOf(value).length - 1;
+    for (const { production, shares } of programs) size += partsOf(production).length + shares.length;
+  }
+  return size;
+}
+
+function givenState(swarm: Swarm, { tableValues }: Effort): State {
+  const unless = (values: number, columnCount: number, read: () => Interval[]): Interval[] =>
+    values > tableValues ? new Array<Interval>(columnCount).fill(ANY) : read();
   const state = compartmentsOf(swarm).map(({ variables, parameters }) =>
     [...variables, ...parameters].map(() => ZERO),
   );
   for (const { firstColumn, table } of swarm.series ?? []) {
     const { columnCount } = table;
-    state[0].splice(
-      firstColumn,
-      columnCount,
-      ...boundsAlong(rowPiecesOf(table), columnCount, (at) => at % columnCount),
-    );
+    unless(table.rowCount * columnCount, columnCount, () =>
+      boundsAlong(rowPiecesOf(table), columnCount, (at) => at % columnCount),
+    ).forEach((bounds, rank) => (state[0][firstColumn + rank] = bounds));
   }
   swarm.populations.forEach(({ presets, count }, population) => {
     if (!presets) return;
     const { columns } = presets;
-    const pieces = mapped(loadablePieces(count, presets), ({ load }) => load());
-    boundsAlong(pieces, columns.length, (at, length) => Math.floor((at * columns.length) / length)).forEach(
-      (bounds, rank) => (state[population + 1][columns[rank]] = bounds),
-    );
+    unless(count * columns.length, columns.length, () =>
+      boundsAlong(
+        mapped(loadablePieces(count, presets), ({ load }) => load()),
+        columns.length,
+        (at, length) => Math.floor((at * columns.length) / length),
+      ),
+    ).forEach((bounds, rank) => (state[population + 1][columns[rank]] = bounds));
   });
   return state;
 }
@@ -113,22 +135,30 @@ class Surveyor {
   /** By compartment: the variables that may hold anything when a step begins. */
   readonly #hostSet: readonly (readonly number[])[];
   readonly #recordEvery: number;
+  readonly #mostSteps: number;
   #state: State;
 
   constructor(
     swarm: Swarm,
     private readonly steps: number,
     hasHost: boolean,
+    effort: Effort,
   ) {
+    this.#mostSteps = Math.max(2, Math.min(MOST_STEPS, Math.floor(effort.operations / sizeOf(swarm))));
     this.#recordEvery = swarm.record?.every ?? 1;
     this.#compartments = compartmentsOf(swarm);
     this.#counts = [1, ...swarm.populations.map(({ count }) => count)];
-    const state = (this.#state = givenState(swarm));
+    const state = (this.#state = givenState(swarm, effort));
     const fed = this.#compartments.map(() => new Set<number>());
     this.findings = this.#compartments.map(({ initial, programs }, own) => {
       for (const { index, value } of initial)
         state[own][index] = boundsOf(value, this.#around(state, own, ZERO));
-      const found = Array.from(programs, (program) => ({ program, canFire: false, mayDiffer: false }));
+      const found = Array.from(programs, (program) => ({
+        program,
+        canFire: false,
+        alwaysFires: true,
+        mayDiffer: false,
+      }));
       for (const { target } of found.flatMap(({ program }) => program.shares))
         fed[compartmentOfTarget(target, own)].add(target.index);
       return {
@@ -189,6 +219,7 @@ class Surveyor {
         const { guard, production, consumes, shares } = found.program;
         this.#compareDialects(found, around, initial);
         const active = guard ? boundsOf(guard, around) : spanning(1);
+        found.alwaysFires &&= !holdsZero(active);
         if (isZero(active)) return [];
         found.canFire = true;
         for (const index of consumes) after[own][index] = applied('select', active, ZERO, after[own][index]);
@@ -211,12 +242,7 @@ class Surveyor {
   }
 
   run(): void {
-    const { steps } = this;
-    const size = this.findings.reduce(
-      (sum, { programs, initial }) => sum + programs.length + initial.length / 4,
-      1,
-    );
-    const most = Math.max(2, Math.min(MOST_STEPS, Math.floor(BUDGET / size)));
+    const [{ steps }, most] = [this, this.#mostSteps];
     for (let step = 1; step <= Math.min(steps, most); step++) this.#state = this.#stepped(spanning(step));
     if (steps <= most) return;
 
@@ -239,8 +265,11 @@ class Surveyor {
 }
 
 /** By compartment. The swarm is not a folded one. */
-export function survey(swarm: Swarm, { steps = Infinity, hasHost = false }: SurveyOptions): Findings[] {
-  const surveyor = new Surveyor(swarm, steps, hasHost);
+export function survey(
+  swarm: Swarm,
+  { steps = Infinity, hasHost = false, effort = THOROUGH }: SurveyOptions,
+): Findings[] {
+  const surveyor = new Surveyor(swarm, steps, hasHost, effort);
   surveyor.run();
   return surveyor.findings;
 }

@@ -1,29 +1,12 @@
 // What is legal in a model, and seldom meant.
-import { listOf } from '../formats/suggest.js';
 import type { Notice } from '../model/errors.js';
-import { constantValue, partsOf, variablesOf } from '../model/expression.js';
-import { aggregatedIn, observedIn, readByPrograms, readsOf } from '../model/reads.js';
-import {
-  compartmentsOf,
-  fullName,
-  type Assignment,
-  type Compartment,
-  type Swarm,
-  type WrittenProgram,
-} from '../model/swarm.js';
-import { ANY, isZero } from './intervals.js';
-import { survey, type Findings } from './survey.js';
-
-/** The skin or a population, and what is known of it. */
-interface Subject extends Findings {
-  readonly swarm: Swarm;
-  readonly own: Compartment;
-  readonly population?: number;
-  readonly steps: number;
-}
-
-const namesOf = ({ own }: Subject, indices: Iterable<number>): string =>
-  listOf([...new Set(indices)].map((index) => fullName(own.variables[index])));
+import { partsOf, variablesOf } from '../model/expression.js';
+import { ANY, isZero } from '../model/intervals.js';
+import { aggregatedIn, readsOf } from '../model/reads.js';
+import { compartmentsOf, type Swarm, type WrittenProgram } from '../model/swarm.js';
+import { consumedIntegrals, idleSettings, overwrittenValues, unusedVariables } from './lost-values.js';
+import { namesOf, readByInputs, type Subject } from './subject.js';
+import { survey, type Effort } from './survey.js';
 
 function whyNever(subject: Subject, enzyme: number, { production, dialect }: WrittenProgram): string {
   const [reads, name] = [[...variablesOf(production)], namesOf(subject, [enzyme])];
@@ -54,18 +37,6 @@ function* activationTraps(subject: Subject): Generator<Notice> {
       yield { message, place };
     }
   }
-}
-
-/** By the inputs of its own compartment, or of any population if that is the skin. */
-function readByInputs({ swarm, own, population }: Subject): Set<number> {
-  const ofReplicas =
-    population === undefined
-      ? swarm.populations.flatMap(({ inputs }) => inputs.flatMap(({ value }) => partsOf(value)))
-      : [];
-  return new Set([
-    ...own.inputs.flatMap(({ value }) => readsOf(value)),
-    ...ofReplicas.flatMap((part) => (part.kind === 'skin' ? part.index : [])),
-  ]);
 }
 
 /** A variable that is never refilled is a gain if it works on one that is, multiplies another, or is read by an input. */
@@ -135,45 +106,21 @@ function* zeroRecords(subject: Subject): Generator<Notice> {
   }
 }
 
-function* overwrittenValues(subject: Subject): Generator<Notice> {
-  const { swarm, own, population, fed } = subject;
-  const [observed, readInStep] = [observedIn(swarm, population), readByPrograms(own)];
-  const presets = population === undefined ? undefined : swarm.populations[population].presets;
-  /** By variable: what it holds that nothing has read yet. */
-  const unread = new Map(presets?.columns.map((index) => [index, 'value from the table']));
-  function* assign({ index, value, place }: Assignment, by: string, holds?: string): Generator<Notice> {
-    for (const read of readsOf(value)) unread.delete(read);
-    const lost = unread.get(index);
-    // A flag is meant to replace what the files say.
-    if (lost && place && !place.source.isFlag)
-      yield {
-        message: `${by} overwrites ${namesOf(subject, [index])} before anything reads its ${lost}`,
-        place,
-      };
-    if (holds) unread.set(index, holds);
-    else unread.delete(index);
-  }
-
-  // A 0 only declares a variable, and a model file's numbers are there to be replaced.
-  for (const each of own.initial)
-    yield* assign(each, 'this', each.place && constantValue(each.value) !== 0 ? 'initial value' : undefined);
-  // To set an output to a constant is how it is cleared for the next step.
-  const cleared = new Set(
-    own.inputs.flatMap(({ index, value }) => (constantValue(value) === undefined ? [] : index)),
-  );
-  for (const index of fed)
-    if (readInStep.has(index) || !cleared.has(index)) unread.set(index, 'shares from programs');
-  for (const index of observed) unread.delete(index);
-  for (const each of own.inputs) yield* assign(each, 'this input', 'value from the series');
-}
+const SEARCHES = [
+  activationTraps,
+  consumedGains,
+  consumedIntegrals,
+  zeroRecords,
+  overwrittenValues,
+  idleSettings,
+  unusedVariables,
+];
 
 /** The swarm is not a folded one. */
-export function trapsOf(swarm: Swarm, steps = Infinity): Notice[] {
-  const findings = survey(swarm, { steps: Math.max(1, steps) });
+export function trapsOf(swarm: Swarm, steps = Infinity, effort?: Effort): Notice[] {
+  const findings = survey(swarm, { steps: Math.max(1, steps), effort });
   return compartmentsOf(swarm).flatMap((own, rank) => {
     const subject = { ...findings[rank], swarm, own, population: rank === 0 ? undefined : rank - 1, steps };
-    return [activationTraps, consumedGains, zeroRecords, overwrittenValues].flatMap((find) => [
-      ...find(subject),
-    ]);
+    return SEARCHES.flatMap((find) => [...find(subject)]);
   });
 }

@@ -1,15 +1,19 @@
 // What `run` and `resume` do with a system: run it, show its progress, and print what it gives.
 import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
-import { stepsOf } from '../formats/load.js';
+import { stepsOf, type Job } from '../formats/load.js';
 import type { CommandOptions, LoadedSystem } from '../library/loaded-system.js';
 import { LostAgentError, NodeError, RunError, RunErrors } from '../model/errors.js';
+import type { AnyResult } from '../model/result.js';
+import { repeatArguments } from '../output/repeat.js';
 import { formatCount, shellWord } from '../report/format.js';
 import { formatJson, printedObject } from '../report/json.js';
 import { createProgress } from '../report/progress.js';
-import { formatResult, nonFiniteWarnings } from '../report/text.js';
+import { nonFiniteWarnings } from '../report/non-finite.js';
+import { formatResult } from '../report/text.js';
+import type { TraceOptions } from '../run/trace-choice.js';
 import { EXIT, watchForInterrupt } from './exit.js';
 import type { ModelFlags } from './model-flags.js';
-import { resumeArguments, type RunFlags } from './run-flags.js';
+import { agentArguments, resumeArguments, type RunFlags } from './run-flags.js';
 import { showNotice, showWarning } from './warnings.js';
 
 function howToResume(flags: RunFlags & ModelFlags, checkpoints?: CheckpointOptions): string | undefined {
@@ -19,11 +23,37 @@ function howToResume(flags: RunFlags & ModelFlags, checkpoints?: CheckpointOptio
   return `To go on from step ${formatCount(lastStep)}: ${words.map(shellWord).join(' ')}`;
 }
 
+function warnOfNan(job: Job, result: AnyResult, flags: RunFlags): void {
+  const warnings = nonFiniteWarnings(result);
+  for (const message of warnings) showWarning({ message });
+  if (warnings.length === 0 || flags.stopOnNan) return;
+  const words = ['vesicle', ...repeatArguments(job, result), ...agentArguments(flags), '--stop-on-nan'];
+  showNotice(`To find the first: ${words.map(shellWord).join(' ')}`);
+}
+
+/** It waits for a slow reader. Once the reader has left, `end` is called unless the run has more to write. */
+function tracingOf(flags: RunFlags, end: () => void): TraceOptions {
+  // With --json, standard output is one object.
+  const stream = flags.json ? process.stderr : process.stdout;
+  const hasMoreToWrite = flags.json ?? flags.out ?? flags.state ?? flags.timeline ?? flags.checkpoint;
+  return {
+    steps: flags.traceSteps,
+    replicas: flags.traceReplicas,
+    write: (text) =>
+      new Promise((resolve) =>
+        stream.write(text, (error) => {
+          if (error && !hasMoreToWrite) end();
+          resolve(!error);
+        }),
+      ),
+  };
+}
+
 /** The advice comes after all that failed. */
 function withLastFix(error: RunError, fix?: string): RunError {
   const all = error instanceof RunErrors ? error.all : [error];
   const last = all[all.length - 1];
-  return new RunErrors([...all.slice(0, -1), new RunError(last.message, last.fix ?? fix)]);
+  return new RunErrors([...all.slice(0, -1), new RunError(last.message, last.fix ?? fix, last.place)]);
 }
 
 export async function execute(
@@ -32,18 +62,19 @@ export async function execute(
   { openCheckpoints, resumed }: Pick<CommandOptions, 'openCheckpoints' | 'resumed'> = {},
 ): Promise<void> {
   const progress = flags.trace ? undefined : await createProgress(stepsOf(system.job));
-  const signal = watchForInterrupt();
+  const [signal, ending] = [watchForInterrupt(), new AbortController()];
+  signal.addEventListener('abort', () => ending.abort());
   let checkpoints: CheckpointOptions | undefined;
   try {
     const { ended } = await system.run({
       ...flags,
-      signal,
+      signal: ending.signal,
       resumed,
       startMs: 0,
       openCheckpoints: openCheckpoints && (async (cluster) => (checkpoints = await openCheckpoints(cluster))),
       onProgress: progress?.update,
-      // With --json, standard output is one object.
-      onTrace: flags.trace ? (text) => (flags.json ? process.stderr : process.stdout).write(text) : undefined,
+      tracing: flags.trace ? tracingOf(flags, () => ending.abort()) : undefined,
+      onWarning: showWarning,
       onNotice(message) {
         progress?.stop();
         showNotice(message);
@@ -53,10 +84,10 @@ export async function execute(
         process.stdout.write(
           flags.json ? formatJson(printedObject(result, totalSeconds)) : formatResult(result, totalSeconds),
         );
-        for (const message of nonFiniteWarnings(result)) showWarning({ message });
+        warnOfNan(system.job, result, flags);
       },
     });
-    if (ended !== 'interrupted') return;
+    if (ended !== 'interrupted' || !signal.aborted) return;
     const how = howToResume(flags, checkpoints);
     if (how) showNotice(how);
   } catch (error) {

@@ -24,8 +24,8 @@ function report(error: unknown): number {
   // Commander has said it already.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   const isInput = error instanceof InputError;
-  const fix = isInput || error instanceof RunError ? error.fix : undefined;
-  process.stderr.write(formatDiagnostic(messageOf(error), isInput ? error.place : undefined, fix));
+  const known = isInput || error instanceof RunError ? error : undefined;
+  process.stderr.write(formatDiagnostic(messageOf(error), known?.place, known?.fix));
   const others = error instanceof InputErrors ? error.all.slice(1) : [];
   for (const each of others.slice(0, MOST_OTHERS_SHOWN))
     process.stderr.write(formatDiagnostic(each.message, each.place, each.fix));

@@ -5,7 +5,7 @@ import { flagText, splitAtCommas } from '../formats/text.js';
 import { BALANCE_NAMES, type Balance } from '../model/cluster.js';
 import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
 import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
-import { wholeFlag } from './model-flags.js';
+import { repeatable, wholeFlag } from './model-flags.js';
 
 export interface RunFlags {
   readonly backend: BackendName | 'auto';
@@ -24,13 +24,13 @@ export interface RunFlags {
   readonly state?: string;
   readonly stateVariables?: readonly string[];
   readonly trace?: boolean;
+  readonly traceSteps?: string;
+  readonly traceReplicas?: readonly string[];
+  readonly stopOnNan?: boolean;
   readonly timeline?: string;
   readonly checkpoint?: string;
   readonly checkpointEvery?: number;
 }
-
-/** A trace shows a plain model as its file has it. */
-export const foldingOf = ({ trace }: RunFlags): { fold?: false } => (trace ? { fold: false } : {});
 
 export const INSECURE_HELP = 'use no keys, also off loopback: anyone who can reach the port can join';
 
@@ -89,6 +89,18 @@ export function addRunFlags(command: Command): Command {
       ...splitAtCommas(flagText('--state-variables', text)).map((name) => name.text),
     ])
     .option('--trace', 'print each step of a small model: what fired, what it consumed, the new values')
+    .addOption(
+      new Option('--trace-steps <list>', 'trace only these steps, as in 40-43,100').implies({ trace: true }),
+    )
+    .addOption(
+      new Option(
+        '--trace-replicas <[population=]list>',
+        'trace only these replicas, of a swarm of any size (repeatable)',
+      )
+        .argParser(repeatable)
+        .implies({ trace: true }),
+    )
+    .option('--stop-on-nan', 'fail at the first NaN or Infinity, and say where it came from')
     .option(
       '--checkpoint <dir>',
       'keep checkpoints there, for "vesicle resume" and for when an agent is lost',
@@ -100,22 +112,22 @@ export function addRunFlags(command: Command): Command {
     );
 }
 
-/** Those that `resume` needs again, as they would be typed. `steps` is a total that no checkpoint may have yet. */
-export function resumeArguments(flags: RunFlags, steps?: number): string[] {
-  const { backend, threads, agents, cluster, insecure, allowMixed, balance, json, digest, out, state } =
-    flags;
-  const where = {
-    backend: backend === 'auto' ? undefined : backend,
-    threads,
-    agents,
-    cluster,
-    insecure,
-    'allow-mixed': allowMixed,
-    balance,
-    'max-membranes': flags.maxMembranes,
-  };
-  const all = { steps, ...where, json, digest, out, state, 'state-variables': flags.stateVariables?.join() };
-  return Object.entries(all).flatMap(([flag, value]) =>
+const typed = (flags: Record<string, string | number | boolean | undefined>): string[] =>
+  Object.entries(flags).flatMap(([flag, value]) =>
     value === undefined ? [] : value === true ? [`--${flag}`] : [`--${flag}`, String(value)],
   );
+
+/** Those that say which machines to use, as they would be typed. */
+export const agentArguments = ({ threads, agents, cluster, insecure }: RunFlags): string[] =>
+  typed({ threads, agents, cluster, insecure });
+
+/** Those that `resume` needs again. `steps` is a total that no checkpoint may have yet. */
+export function resumeArguments(flags: RunFlags, steps?: number): string[] {
+  const { backend, allowMixed, balance, maxMembranes, json, digest, out, state, stateVariables } = flags;
+  return [
+    ...typed({ steps, backend: backend === 'auto' ? undefined : backend }),
+    ...agentArguments(flags),
+    ...typed({ 'allow-mixed': allowMixed, balance, 'max-membranes': maxMembranes, json, digest, out, state }),
+    ...typed({ 'state-variables': stateVariables?.join() }),
+  ];
 }

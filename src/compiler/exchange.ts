@@ -22,6 +22,8 @@ export type Downward =
 
 export type Upward = { readonly population: number; readonly reduction: Reduction } & (
   | { readonly kind: 'shares'; readonly skinIndex: number }
+  /** Whether a replica was stopped at a NaN. */
+  | { readonly kind: 'mark' }
   | { readonly kind: 'aggregate'; readonly operand: Expression; readonly isForNextStep: boolean }
 );
 

@@ -62,6 +62,10 @@ export class Lowering {
     return this.#columns.get(index) ?? this.builder.leaf('column', index);
   }
 
+  setColumn(index: number, value: Value): void {
+    this.#columns.set(index, value);
+  }
+
   assign(assignments: readonly Assignment[]): void {
     for (const { index, value } of assignments)
       this.#columns.set(index, this.builder.convert(this.value(value), 'real'));
@@ -211,10 +215,11 @@ export class Lowering {
       return this.#multipliedPower(terms[0], exponent);
     if (!isInKey && terms.every(isValue))
       return combineOperands(operator, terms, (combined) => this.builder.apply(operator, ...combined));
-    const wholes = terms.map(
-      (term, position) =>
-        this.#asWhole(term, operands[position]) ?? (isInKey ? this.#wholes.ofReal(valueOf(term)) : term),
-    );
+    const wholes = terms.map((term, position) => {
+      const whole = this.#asWhole(term, operands[position]);
+      if (!isInKey) return whole ?? term;
+      return isValue(term) ? (whole ?? this.#wholes.ofReal(term)) : this.#wholes.lookAgain(term);
+    });
     return combineOperands(operator, wholes, (combined) => this.#combine(operator, combined));
   }
 

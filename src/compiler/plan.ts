@@ -2,11 +2,12 @@
 import type { Precision, Series } from '../model/swarm.js';
 import type { Downward, Upward } from './exchange.js';
 import type { Kernel } from './kernel.js';
+import type { Watching } from './nan-watch.js';
 
 export interface PopulationPlan {
   readonly count: number;
   readonly variableCount: number;
-  /** The variables, then the parameters. */
+  /** The variables, then the parameters, and then the mark of NaN if it is needed. */
   readonly columnCount: number;
   /** Step 0. It fills the columns that have no presets, and has the outputs of `step`. */
   readonly initialize: Kernel;
@@ -41,7 +42,7 @@ export interface SkinPlan {
   readonly initialize: Kernel;
   /** Inputs and programs. Given what came up from the last step, it outputs what goes down for this one. */
   readonly begin: Kernel;
-  /** Given what came up from this step, it adds the replicas' shares, and outputs `stop` if there is one. */
+  /** Given what came up from this step, it adds the replicas' shares, and outputs `stop`, if there is one, and whether NaN blocks it. */
   readonly end: Kernel;
   /** Given what was observed, it outputs the recorded values. */
   readonly record: Kernel;
@@ -56,6 +57,13 @@ export interface SkinPlan {
 export interface Plan {
   readonly agents: AgentPlan;
   readonly skin: SkinPlan;
+  readonly nan: {
+    readonly watching: Watching;
+    /** The column of the mark, for the skin and then for each population that has one. */
+    readonly marks: readonly (number | undefined)[];
+    /** Where it comes up that a replica of each population was stopped. */
+    readonly slots: readonly number[];
+  };
   /** What crosses the skin in each step, by slot. */
   readonly exchange: { readonly down: readonly Downward[]; readonly up: readonly Upward[] };
 }

@@ -253,13 +253,17 @@ export class WholeNumbers {
     );
   }
 
-  /** The third argument of a draw. Halves may add up to a whole, so the real gets a look too. */
+  /** Halves may add up to a whole, which only the real shows. */
+  lookAgain(whole: Whole): Whole {
+    if (this.builder.literalOf(whole.isExact) === 1) return whole;
+    const inReal = this.ofReal(whole.real);
+    return this.builder.precision === 'f64' ? inReal : this.select(whole.isExact, whole, inReal);
+  }
+
+  /** The third argument of a draw. */
   keyOf(whole: Whole): Long & { readonly isValid: Value } {
-    const { builder } = this;
-    const isSure = builder.literalOf(whole.isExact) === 1;
-    const inReal = isSure ? whole : this.ofReal(whole.real);
-    const key = builder.precision === 'f64' && !isSure ? inReal : this.select(whole.isExact, whole, inReal);
-    const isInRange = sizeOf(key.bounds) > LARGEST / 2 ? this.#isAtMost(whole.real, LARGEST / 2) : this.#yes;
-    return { ...key.long, isValid: this.#all(key.isExact, isInRange) };
+    const { long, isExact, bounds } = this.lookAgain(whole);
+    const isInRange = sizeOf(bounds) > LARGEST / 2 ? this.#isAtMost(whole.real, LARGEST / 2) : this.#yes;
+    return { ...long, isValid: this.#all(isExact, isInRange) };
   }
 }

@@ -32,6 +32,8 @@ export interface SwarmJob extends JobBase {
   readonly folding?: Folding;
   /** Where the file asks for one. */
   readonly precision?: Scenario['precision'];
+  /** The same files under other flags. They are not read again, and give no warnings again. */
+  readonly rebuilt: (changes: Overrides) => Promise<SwarmJob>;
 }
 
 export interface ActiveJob extends JobBase {
@@ -108,7 +110,7 @@ async function readSwarmJob(
   problems: Problems,
   stored?: Stored,
 ): Promise<SwarmJob> {
-  const [files, { warn }] = [new Files(stored), problems];
+  const files = new Files(stored);
   if (overrides.choice)
     problems.add(
       new InputError(
@@ -120,6 +122,18 @@ async function readSwarmJob(
   const scenario = isScenario
     ? await files.scenario(path, problems)
     : scenarioOfModel(files.model(path, problems), path);
+  return buildSwarmJob({ scenario, isScenario, files }, onlyOverrides(overrides), problems);
+}
+
+interface ReadFiles {
+  readonly scenario: Scenario;
+  /** It is not just a model's file. */
+  readonly isScenario: boolean;
+  readonly files: Files;
+}
+
+async function buildSwarmJob(read: ReadFiles, overrides: Overrides, problems: Problems): Promise<SwarmJob> {
+  const [{ scenario, isScenario, files }, { warn }] = [read, problems];
   const models = [...new Set(scenario.populations.flatMap(({ model }) => model ?? []))];
   const seed = overrides.seed ?? scenario.seed ?? 0;
   const replicate = (): Promise<Swarm> => resolve(scenario, overrides, seed, problems);
@@ -145,11 +159,19 @@ async function readSwarmJob(
     steps: mostStepsOf(swarm, models, { flag: overrides.steps, file: scenario.steps }, warn),
     seed,
     precision: scenario.precision,
-    overrides: onlyOverrides(overrides),
+    overrides,
     sources: files.sources,
     csvFiles: files.csvFiles,
+    rebuilt(changes) {
+      const silent = new Problems(() => undefined);
+      return silent.settle(() => buildSwarmJob(read, { ...overrides, ...changes }, silent));
+    },
   };
 }
+
+/** With a plain model as its file has it: one replica, which is not folded. */
+export const wholeSwarmOf = async ({ swarm, rebuilt }: SwarmJob): Promise<Swarm> =>
+  swarm.plain && !swarm.populations[0]?.model ? (await rebuilt({ fold: false })).swarm : swarm;
 
 /** Its error holds all that was found wrong. */
 export function loadJob(path: string, overrides: Overrides, warn: Warn, stored?: Stored): Promise<Job> {

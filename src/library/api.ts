@@ -66,7 +66,7 @@ export interface OpenOptions {
   agents?: number;
   /** The path of a cluster file. */
   cluster?: string;
-  /** Hears what was decided for you, of agents that were lost, and of values that ended as NaN or Infinity. */
+  /** Hears what was decided for you, of agents that were lost, and of NaN, Infinity and data that f32 rounds. */
   onNotice?: (message: string) => void;
 }
 
@@ -84,6 +84,8 @@ export interface RunOptions extends OpenOptions {
   /** Each row of the scenario's `record`, once and in order. */
   onRecord?: (row: RecordRow) => void;
   digest?: boolean;
+  /** Fails at the first NaN or Infinity, with an error that says where it came from. */
+  stopOnNan?: boolean;
   /** A folder for run.json, record.csv, traces.csv and report.html. */
   out?: string;
   /** Lets the run replace another's results in that folder. */
@@ -112,9 +114,11 @@ export interface Result {
   precision: Precision;
   agents: number;
   lostAgents: readonly string[];
-  /** By `membrane.variable`: all of a plain model's, or the skin's. Active membranes leave these two empty. */
+  /** By `membrane.variable`: all of a plain model's, or the skin's. Active membranes leave these three empty. */
   values: Record<string, number>;
   populations: Record<string, { count: number; variables: Record<string, Statistics> }>;
+  /** The scenario's `record.values` after the last step. */
+  recorded: Record<string, number>;
   /** Only of active membranes: the counts by object, and the membranes with the skin among them. */
   environment?: Record<string, number>;
   skin?: Record<string, number>;
@@ -126,6 +130,7 @@ export interface Result {
     firstStep: number;
     steppingSeconds: number;
     programsPerSecond: number;
+    replicaStepsPerSecond: number;
     rounds: number;
     bytesUp: number;
     bytesDown: number;
@@ -149,18 +154,26 @@ export interface Simulation {
   get(name: string): Promise<number>;
   /** Of each replica, by its id. */
   getAll(name: string): Promise<Float64Array>;
-  /** Goes back to step 0 and the initial values. */
-  reset(): Promise<void>;
+  /** Goes back to step 0 and the initial values. A new seed stays for later resets. */
+  reset(options?: { seed?: number }): Promise<void>;
   /** Ends its threads and agents, which would keep the process alive. */
   close(): Promise<void>;
+}
+
+/** What `vesicle check` lists, each as `file:line:column: message`. */
+export interface Findings {
+  readonly errors: readonly string[];
+  readonly warnings: readonly string[];
 }
 
 /** A model or a swarm, ready to run any number of times. */
 export interface System {
   /** The most steps of a run, if anything says so. */
   readonly steps: number | undefined;
-  /** Of reading its files, each as `file:line:column: message`. */
+  /** Of reading its files, and of a quick look for traps. Each is `file:line:column: message`. */
   readonly warnings: readonly string[];
+  /** Those of reading its files, and all the traps that `vesicle check` finds. */
+  check(): Promise<readonly string[]>;
   run(options?: RunOptions): Promise<Result>;
   /** Of a numerical system. */
   open(options?: OpenOptions): Promise<Simulation>;

@@ -1,13 +1,15 @@
 // What a caller gets: only what we promise, with its arguments checked and its errors located.
+import { checkFile } from '../check/checked-file.js';
+import { allTraps, quickTraps } from '../check/find-traps.js';
 import type { Stored } from '../formats/files.js';
 import { isActive } from '../formats/load.js';
-import { InputError, RunError, RunErrors, type Notice } from '../model/errors.js';
-import { describePlace, lineAndColumn } from '../report/diagnostics.js';
-import { nonFiniteWarnings } from '../report/text.js';
-import type { LoadOptions, Simulation, System } from './api.js';
+import { InputError, RunError, RunErrors, type Notice, type Warn } from '../model/errors.js';
+import { describePlace, inFileOrder, lineAndColumn } from '../report/diagnostics.js';
+import { nonFiniteWarnings } from '../report/non-finite.js';
+import type { Findings, LoadOptions, OpenOptions, Simulation, System } from './api.js';
 import { VesicleError } from './errors.js';
 import { LoadedSystem } from './loaded-system.js';
-import { ARGUMENTS, checkArgument, checkOptions, OPTIONS, overridesOf } from './options.js';
+import { ARGUMENTS, checkArgument, checkOptions, OPTIONS, overridesOf, refuseOptions } from './options.js';
 
 /** A generated file can earn millions. */
 const MOST_WARNINGS = 100;
@@ -15,15 +17,17 @@ const MOST_WARNINGS = 100;
 const located = ({ message, place }: Notice): string =>
   place?.source.name ? `${describePlace(place)}: ${message}` : message;
 
+const described = (error: InputError | RunError): string =>
+  error.fix ? `${located(error)}\n${error.fix}` : located(error);
+
 function publicError(error: unknown): unknown {
   if (!(error instanceof InputError || error instanceof RunError)) return error;
   const all = error instanceof RunErrors ? error.all : [error];
-  const message = all.flatMap((each) => [located(each), ...(each.fix ? [each.fix] : [])]).join('\n');
-  if (error instanceof RunError) return new VesicleError(message, 'run');
-  const { place } = error;
-  if (!place || place.source.isFlag) return new VesicleError(message, 'input');
+  const message = all.map(described).join('\n');
+  const [kind, { place }] = [error instanceof RunError ? 'run' : 'input', error] as const;
+  if (!place || place.source.isFlag) return new VesicleError(message, kind);
   const [line, column] = lineAndColumn(place);
-  return new VesicleError(message, 'input', { file: place.source.name, line: line + 1, column: column + 1 });
+  return new VesicleError(message, kind, { file: place.source.name, line: line + 1, column: column + 1 });
 }
 
 /** An error of the caller's own, from a callback, passes through as it is. */
@@ -35,6 +39,12 @@ export async function guarded<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
+function checkedName(name: string, options: unknown): string {
+  checkArgument('the name', ARGUMENTS.text, name);
+  refuseOptions(options);
+  return name;
+}
+
 const simulationOf = (inner: Simulation): Simulation => ({
   get steps() {
     return inner.steps;
@@ -42,40 +52,62 @@ const simulationOf = (inner: Simulation): Simulation => ({
   get stopped() {
     return inner.stopped;
   },
-  set: (values) => guarded(() => (checkArgument('the values', ARGUMENTS.object, values), inner.set(values))),
+  set: (values, options?: unknown) =>
+    guarded(() => {
+      checkArgument('the values', ARGUMENTS.object, values);
+      refuseOptions(options);
+      return inner.set(values);
+    }),
   step: (count = 1, options = {}) =>
     guarded(() => {
       checkArgument('the count', ARGUMENTS.steps, count);
       checkOptions(OPTIONS.step, options);
       return inner.step(count, options);
     }),
-  get: (name) => guarded(() => (checkArgument('the name', ARGUMENTS.text, name), inner.get(name))),
-  getAll: (name) => guarded(() => (checkArgument('the name', ARGUMENTS.text, name), inner.getAll(name))),
-  reset: () => guarded(() => inner.reset()),
-  close: () => guarded(() => inner.close()),
+  get: (name, options?: unknown) => guarded(() => inner.get(checkedName(name, options))),
+  getAll: (name, options?: unknown) => guarded(() => inner.getAll(checkedName(name, options))),
+  reset: (options = {}) => guarded(() => (checkOptions(OPTIONS.reset, options), inner.reset(options))),
+  close: (options?: unknown) => guarded(() => (refuseOptions(options), inner.close())),
 });
+
+const keepingIn =
+  (notices: Notice[]): Warn =>
+  (notice) =>
+    notices.length < MOST_WARNINGS && notices.push(notice);
+
+export async function findingsOf(path: string, options: LoadOptions): Promise<Findings> {
+  checkOptions(OPTIONS.load, options);
+  const notices: Notice[] = [];
+  const errors = await checkFile(path, overridesOf(options), keepingIn(notices));
+  return { errors: inFileOrder(errors?.all ?? []).map(described), warnings: notices.map(located) };
+}
 
 export async function systemOf(path: string, options: LoadOptions, stored?: Stored): Promise<System> {
   checkOptions(OPTIONS.load, options);
   const notices: Notice[] = [];
-  const inner = await LoadedSystem.load(
-    path,
-    overridesOf(options),
-    (notice) => notices.length < MOST_WARNINGS && notices.push(notice),
-    stored,
-  );
+  const inner = await LoadedSystem.load(path, overridesOf(options), keepingIn(notices), stored);
+  const warningsWith = (traps: readonly Notice[]): string[] =>
+    [...notices, ...traps].slice(0, MOST_WARNINGS).map(located);
+  const warningsTo = ({ onNotice }: OpenOptions): Warn | undefined =>
+    onNotice && ((notice) => onNotice(located(notice)));
   return {
     steps: isActive(inner.job) ? inner.job.overrides.steps : inner.job.steps,
-    warnings: notices.map(located),
+    warnings: warningsWith(await quickTraps(inner.job)),
+    check: (given?: unknown) =>
+      guarded(async () => (refuseOptions(given), warningsWith(await allTraps(inner.job)))),
     run: (given = {}) =>
       guarded(() => {
         checkOptions(OPTIONS.run, given);
         return inner.run({
           ...given,
+          onWarning: warningsTo(given),
           onResult: (result) => nonFiniteWarnings(result).forEach((each) => given.onNotice?.(each)),
         });
       }),
     open: (given = {}) =>
-      guarded(async () => (checkOptions(OPTIONS.open, given), simulationOf(await inner.open(given)))),
+      guarded(async () => {
+        checkOptions(OPTIONS.open, given);
+        return simulationOf(await inner.open({ ...given, onWarning: warningsTo(given) }));
+      }),
   };
 }

@@ -18,7 +18,9 @@ import type { AnyResult } from '../model/result.js';
 import { resultObject } from '../report/json.js';
 import { Outputs, type FinalReader, type OutputOptions } from '../run/outputs.js';
 import { runActive, runSwarm, type RunOptions as JobOptions } from '../run/run-job.js';
-import type { OpenOptions, Result, RunOptions } from './api.js';
+import { precisionOf } from '../run/settings.js';
+import type { TraceOptions } from '../run/trace-choice.js';
+import type { OpenOptions, Precision, Result, RunOptions } from './api.js';
 import type { OpenSimulation } from './open-simulation.js';
 import { recordListener } from './records.js';
 
@@ -28,8 +30,8 @@ export interface CommandOptions
   readonly startMs?: number;
   /** It is called when all else is known to be sound, since it makes a folder. */
   readonly openCheckpoints?: (cluster?: Cluster) => Promise<CheckpointOptions>;
-  /** Takes the text of each step. A plain model must not be folded. */
-  readonly onTrace?: (text: string) => void;
+  readonly tracing?: TraceOptions;
+  readonly onWarning?: Warn;
   /** The result comes before the files, so that a full disk does not take it along. */
   readonly onResult?: (result: AnyResult, totalSeconds: number) => void;
 }
@@ -44,21 +46,48 @@ type Run = (
   options: JobOptions & { onFinished: (reader: FinalReader) => Promise<void> },
 ) => Promise<AnyResult>;
 
-async function swarmRun(job: SwarmJob, { onTrace, maxMembranes }: RunOptions & CommandOptions): Promise<Run> {
+async function swarmRun(
+  job: SwarmJob,
+  options: RunOptions & CommandOptions,
+  cluster?: Cluster,
+): Promise<Run> {
+  const { tracing, maxMembranes, resumed, onWarning } = options;
   if (maxMembranes !== undefined)
     throw new InputError('only active membranes divide', flagPlace('--max-membranes', String(maxMembranes)));
-  const tracer = onTrace && new (await import('../run/trace.js')).Tracer(job.swarm, onTrace);
-  return (options) =>
-    runSwarm({ ...job, swarm: tracer?.swarm ?? job.swarm }, { ...options, watch: tracer?.watch });
+  const precision = resumed?.precision ?? precisionOf(job, { ...options, cluster });
+  if (!resumed) await warnOfRounding(job, precision, onWarning);
+  const tracer = tracing && (await (await import('../run/trace.js')).Tracer.of(job, precision, tracing));
+  return (all) => runSwarm(job, { ...all, watch: tracer?.watch, nextWatched: tracer?.steps.nextNeeded });
 }
 
 async function activeRun(
   job: ActiveJob,
-  { onTrace, precision, onNotice }: RunOptions & CommandOptions,
+  { tracing, precision, stopOnNan, onNotice }: RunOptions & CommandOptions,
 ): Promise<Run> {
   if (precision === 'f32') onNotice?.('the precision has no effect: active membranes count in whole numbers');
-  const tracer = onTrace && new (await import('../run/active-trace.js')).ActiveTracer(job.system, onTrace);
-  return (options) => runActive(job, { ...options, watch: tracer?.watch });
+  if (stopOnNan) onNotice?.('--stop-on-nan has no effect: active membranes count in whole numbers');
+  if (tracing?.replicas)
+    throw new InputError(
+      'active membranes have no replicas',
+      flagPlace('--trace-replicas', tracing.replicas[0]),
+    );
+  if (!tracing) return (all) => runActive(job, all);
+  const [{ ActiveTracer }, { TracedSteps }] = await Promise.all([
+    import('../run/active-trace.js'),
+    import('../run/trace-choice.js'),
+  ]);
+  const { watch, steps } = new ActiveTracer(job.system, new TracedSteps(tracing));
+  return (all) => runActive(job, { ...all, watch, nextWatched: steps.nextNeeded });
+}
+
+/** Only the run knows its precision, so this is not among the warnings of reading the files. */
+async function warnOfRounding(
+  { swarm, csvFiles }: SwarmJob,
+  precision: Precision,
+  warn?: Warn,
+): Promise<void> {
+  if (warn && precision === 'f32' && csvFiles.length > 0)
+    (await import('../check/rounded-data.js')).roundedData(swarm).forEach(warn);
 }
 
 export class LoadedSystem {
@@ -74,7 +103,7 @@ export class LoadedSystem {
     // A run that cannot be is refused before any folder is made.
     stepsOf(job);
     const cluster = await clusterOf(options);
-    const run = await (isActive(job) ? activeRun(job, options) : swarmRun(job, options));
+    const run = await (isActive(job) ? activeRun(job, options) : swarmRun(job, options, cluster));
     const outputs = await Outputs.prepare(job, options, cluster);
     const listeners = [
       outputs.takesRecords ? outputs.append.bind(outputs) : undefined,
@@ -105,11 +134,9 @@ export class LoadedSystem {
     }
   }
 
-  async open(options: OpenOptions): Promise<OpenSimulation> {
-    const { OpenSimulation } = await import('./open-simulation.js');
-    return OpenSimulation.open(asSwarmJob(this.job, 'open'), {
-      ...options,
-      cluster: await clusterOf(options),
-    });
+  async open(options: OpenOptions & Pick<CommandOptions, 'onWarning'>): Promise<OpenSimulation> {
+    const [job, all] = [asSwarmJob(this.job, 'open'), { ...options, cluster: await clusterOf(options) }];
+    await warnOfRounding(job, precisionOf(job, all), options.onWarning);
+    return (await import('./open-simulation.js')).OpenSimulation.open(job, all);
   }
 }

@@ -30,8 +30,8 @@ export class OpenSimulation implements Simulation {
   #failure: RunError | undefined;
 
   private constructor(
-    private readonly job: SwarmJob,
-    private readonly run: HeldRun,
+    private job: SwarmJob,
+    private run: HeldRun,
     private readonly end: () => Promise<void>,
   ) {
     this.#names = reportedNames(job.swarm);
@@ -115,8 +115,12 @@ export class OpenSimulation implements Simulation {
     return this.#inTurn(() => this.run.read(located));
   }
 
-  reset(): Promise<void> {
-    return this.#inTurn(() => this.run.reset());
+  reset({ seed }: { seed?: number } = {}): Promise<void> {
+    return this.#inTurn(async () => {
+      if (seed === undefined || seed === this.job.seed) return this.run.reset();
+      this.job = await this.job.rebuilt({ seed });
+      this.run = await this.run.replacedBy(this.job.swarm);
+    });
   }
 
   close(): Promise<void> {

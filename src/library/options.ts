@@ -23,6 +23,7 @@ const callback = v.function('a function');
 const flag = v.boolean('true or false');
 const signal = v.instance(AbortSignal, 'an AbortSignal');
 const count = whole(1, MAX_COUNT);
+const seed = whole(0, Number.MAX_SAFE_INTEGER);
 const formula = v.union([v.pipe(v.number(), v.finite('finite')), v.string()], 'a number or an expression');
 
 const OPEN = {
@@ -37,7 +38,7 @@ const OPEN = {
 export const OPTIONS = {
   load: {
     steps: whole(0, MAX_COUNT),
-    seed: whole(0, Number.MAX_SAFE_INTEGER),
+    seed,
     replicas: v.union(
       [count, v.pipe(object, v.record(v.string(), count))],
       'a whole number above 0, or one for each name',
@@ -48,12 +49,14 @@ export const OPTIONS = {
   },
   open: OPEN,
   step: { signal },
+  reset: { seed },
   run: {
     ...OPEN,
     signal,
     onProgress: callback,
     onRecord: callback,
     digest: flag,
+    stopOnNan: flag,
     maxMembranes: whole(1, Number.MAX_SAFE_INTEGER),
     out: path,
     overwrite: flag,
@@ -91,6 +94,11 @@ export function checkOptions(known: Readonly<Record<string, v.GenericSchema>>, o
     }
     if (value !== undefined) checkArgument(name, known[name], value);
   }
+}
+
+/** For a call that takes no options. Other values pass, since `map` and `then` give a callback more than it wants. */
+export function refuseOptions(given: unknown): void {
+  if (isObject(given)) checkOptions({}, given as object);
 }
 
 /** As the flags would give them. */

@@ -52,6 +52,7 @@ export class RunError extends Error {
   constructor(
     message: string,
     readonly fix?: string,
+    readonly place?: Place,
   ) {
     super(message);
   }
@@ -60,7 +61,7 @@ export class RunError extends Error {
 /** It speaks as the first of them. */
 export class RunErrors extends RunError {
   constructor(readonly all: readonly RunError[]) {
-    super(all[0].message, all[0].fix);
+    super(all[0].message, all[0].fix, all[0].place);
   }
 }
 

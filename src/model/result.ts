@@ -45,7 +45,7 @@ export interface Statistics {
   readonly mean: number;
   readonly max: number;
   readonly nonFinite: number;
-  readonly firstNonFiniteId?: number;
+  readonly lowestNonFiniteId?: number;
 }
 
 export interface PopulationResult {
@@ -55,12 +55,23 @@ export interface PopulationResult {
   readonly variables: ReadonlyMap<string, Statistics>;
 }
 
+/** A NaN that was overwritten or consumed, and left no other behind. */
+export interface PassingNan {
+  /** Left out for the skin. */
+  readonly population?: number;
+  readonly id: number;
+  /** The one after the skin's last stands for the stop condition. */
+  readonly variable: number;
+}
+
 export interface FinalValues {
   /** By full name: the skin's variables, or all those of a plain model. */
   readonly values: ReadonlyMap<string, number>;
   readonly populations: readonly PopulationResult[];
   /** The scenario's recorded values after the last step. */
   readonly recorded: ReadonlyMap<string, number>;
+  /** In words, such as "x was NaN in replica 3 of p". */
+  readonly passingNans: readonly string[];
   readonly digest?: string;
 }
 

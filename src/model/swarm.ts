@@ -46,6 +46,8 @@ export interface Program {
 export interface Assignment {
   readonly index: number;
   readonly value: Expression;
+  /** Where a `cycle` has put a test around the value: what is inside. */
+  readonly written?: Expression;
   /** Where a scenario or a flag gave it. */
   readonly place?: Place;
 }

@@ -70,7 +70,9 @@ function couplingLines(swarm: Swarm, { exchange: { down, up }, skin }: Plan, mos
   const upward = (item: Upward): string =>
     item.kind === 'shares'
       ? `the shares of ${swarm.populations[item.population].name} for ${columnName(swarm.skin, item.skinIndex)}`
-      : formatExpression(item, swarm, swarm.skin);
+      : item.kind === 'mark'
+        ? 'the mark of NaN'
+        : formatExpression(item, swarm, swarm.skin);
   const bytes = ({ length }: readonly unknown[]): string =>
     formatBytes(length * Float64Array.BYTES_PER_ELEMENT);
   const waiting = [

@@ -3,17 +3,32 @@ import type { Result } from '../library/api.js';
 import type { AnyResult, RunResult } from '../model/result.js';
 import { meanOf, phasesOf } from '../timing/breakdown.js';
 
-export const programsPerSecond = ({ programCount, steps, time }: RunResult): number =>
-  steps <= time.firstStep ? 0 : (programCount * (steps - time.firstStep)) / time.seconds;
+const perSecond = (inStep: number, { steps, time }: RunResult): number =>
+  steps <= time.firstStep ? 0 : (inStep * (steps - time.firstStep)) / time.seconds;
+
+export const programsPerSecond = (result: RunResult): number => perSecond(result.programCount, result);
+
+/** 0 where there are no replicas. */
+export const replicaStepsPerSecond = (result: AnyResult): number =>
+  'populations' in result
+    ? perSecond(
+        result.populations.reduce((sum, { count }) => sum + count, 0),
+        result,
+      )
+    : 0;
 
 function finalFields(
   result: AnyResult,
-): Pick<Result, 'values' | 'populations' | 'environment' | 'skin' | 'membranes' | 'peakMembranes'> {
+): Pick<
+  Result,
+  'values' | 'populations' | 'recorded' | 'environment' | 'skin' | 'membranes' | 'peakMembranes'
+> {
   if ('membranes' in result) {
     const [environment, skin] = [result.environment, result.skin].map((counts) => Object.fromEntries(counts));
     return {
       values: {},
       populations: {},
+      recorded: {},
       environment,
       skin,
       membranes: result.membranes,
@@ -26,7 +41,11 @@ function finalFields(
     );
     return [name, { count, variables: Object.fromEntries(entries) }] as const;
   });
-  return { values: Object.fromEntries(result.values), populations: Object.fromEntries(populations) };
+  return {
+    values: Object.fromEntries(result.values),
+    populations: Object.fromEntries(populations),
+    recorded: Object.fromEntries(result.recorded),
+  };
 }
 
 export function resultObject(result: AnyResult, totalSeconds: number): Result {
@@ -46,6 +65,7 @@ export function resultObject(result: AnyResult, totalSeconds: number): Result {
       firstStep: time.firstStep,
       steppingSeconds: time.seconds,
       programsPerSecond: programsPerSecond(result),
+      replicaStepsPerSecond: replicaStepsPerSecond(result),
       rounds: time.rounds,
       bytesUp: time.bytesUp,
       bytesDown: time.bytesDown,
@@ -56,10 +76,10 @@ export function resultObject(result: AnyResult, totalSeconds: number): Result {
   };
 }
 
-/** The library's type has `values` and `populations` in any result. What is printed has them only where they apply. */
+/** The library's type has `values`, `populations` and `recorded` in any result. What is printed has them only where they apply. */
 export const printedObject = (result: AnyResult, totalSeconds: number): object => ({
   ...resultObject(result, totalSeconds),
-  ...('membranes' in result && { values: undefined, populations: undefined }),
+  ...('membranes' in result && { values: undefined, populations: undefined, recorded: undefined }),
 });
 
 export function formatJson(object: object): string {

@@ -17,7 +17,7 @@ import {
   formatSeconds,
   printable,
 } from './format.js';
-import { programsPerSecond } from './json.js';
+import { programsPerSecond, replicaStepsPerSecond } from './json.js';
 import { tableLines, type Table } from './tables.js';
 
 export const MOST_ROWS = 200;
@@ -86,6 +86,16 @@ function upkeepLines({ time: { checkpoints, moves }, lost, isMixed }: RunResult)
   ];
 }
 
+function ratesOf(result: SwarmResult): string {
+  const rates = Object.entries({
+    programs: programsPerSecond(result),
+    'replica steps': replicaStepsPerSecond(result),
+  })
+    .filter(([, rate]) => rate > 0)
+    .map(([what, rate]) => `${formatRate(rate)} ${what}`);
+  return rates.length > 0 ? `: ${rates.join(' and ')} a second` : '';
+}
+
 export function summaryLines(result: AnyResult, totalSeconds: number): string[] {
   const { steps, time, precision } = result;
   const devices = printable([...new Set(result.devices)].join('; '));
@@ -102,10 +112,7 @@ export function summaryLines(result: AnyResult, totalSeconds: number): string[] 
           `It ended with ${counted(result.membranes, 'membrane')}, the skin counted, after a peak of ${formatCount(result.peakMembranes)}.`,
           `${took}.`,
         ]
-      : [
-          `${ran}, in ${precision} ${where}.`,
-          `${took}: ${formatRate(programsPerSecond(result))} programs a second.`,
-        ]),
+      : [`${ran}, in ${precision} ${where}.`, `${took}${ratesOf(result)}.`]),
     `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down.`,
     ...upkeepLines(result),
     ...(result.digest ? [`Digest: ${result.digest}`] : []),
@@ -124,27 +131,4 @@ export function formatResult(result: AnyResult, totalSeconds: number): string {
     ...(result.steps > result.time.firstStep ? [phaseTable(result)] : []),
   ];
   return [...tables.flatMap(section), ...summaryLines(result, totalSeconds), ''].join('\n');
-}
-
-/** Infinity and NaN are never silent. */
-export function nonFiniteWarnings(result: AnyResult): string[] {
-  if ('membranes' in result) return [];
-  const { values, populations } = result;
-  const others = ({ length }: unknown[]): string =>
-    length > 0 ? `; ${counted(length, 'other variable')} too` : '';
-  const warnings: string[] = [];
-  const [first, ...rest] = [...values].filter(([, value]) => !Number.isFinite(value));
-  if (first)
-    warnings.push(
-      `${first[0]} ended as ${first[1]}${rest.length > 0 ? `, and ${formatCount(rest.length)} more are not finite` : ''}`,
-    );
-  for (const { name, variables } of populations) {
-    const [worst, ...more] = [...variables].filter(([, { nonFinite }]) => nonFinite > 0);
-    if (!worst) continue;
-    const [variable, { nonFinite, firstNonFiniteId }] = worst;
-    warnings.push(
-      `${variable} ended as NaN or Infinity in ${counted(nonFinite, 'replica')} of ${name}, first in replica ${firstNonFiniteId}${others(more)}`,
-    );
-  }
-  return warnings;
 }

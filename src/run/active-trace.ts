@@ -8,6 +8,7 @@ import { counted, formatCount, printable } from '../report/format.js';
 import { sortedEntries } from '../report/object-names.js';
 import { formatMultiset, formatRule } from '../report/rules.js';
 import { wrapped } from '../report/tables.js';
+import type { TracedSteps } from './trace-choice.js';
 
 const MOST_TRACED = { membranes: 1000, values: 200_000 };
 
@@ -18,7 +19,7 @@ export class ActiveTracer {
 
   constructor(
     private readonly system: ActiveSystem,
-    private readonly write: (text: string) => void,
+    readonly steps: TracedSteps,
   ) {}
 
   async #wholeSkin({ skin, bulk, membranes }: ActiveState): Promise<Membrane | undefined> {
@@ -65,10 +66,11 @@ export class ActiveTracer {
 
   /** A step that a recovery runs again is not shown again. */
   readonly watch = async (state: ActiveState): Promise<void> => {
-    if (state.done <= this.#step) return;
-    const rules = this.#skin ? this.#ruleLines(this.#skin, state) : [];
+    if (state.done <= this.#step || !this.steps.needs(state.done)) return;
+    const rules = this.#skin && this.#step === state.done - 1 ? this.#ruleLines(this.#skin, state) : [];
     const skin = (this.#skin = await this.#wholeSkin(state));
     this.#step = state.done;
+    if (!this.steps.has(state.done)) return;
     const lines = [
       `step ${state.done}`,
       ...rules,
@@ -82,6 +84,6 @@ export class ActiveTracer {
         ? []
         : [`    and ${counted(state.membranes - 1, 'membrane')} inside, too much to show with their rules`]),
     ];
-    this.write(`${lines.map(printable).join('\n')}\n\n`);
+    await this.steps.show(lines.map(printable));
   };
 }

@@ -4,6 +4,7 @@ import type { ActiveState } from '../../coordinator/active/state.js';
 import { Coordinator, type CoordinatorOptions } from '../../coordinator/coordinator.js';
 import type { Family, ReadFinal, RunState } from '../../coordinator/family.js';
 import { swarmFamily } from '../../coordinator/swarm/family.js';
+import { FirstNanError } from '../../coordinator/swarm/nan-search.js';
 import { SwarmReader } from '../../coordinator/swarm/reader.js';
 import type { SwarmState } from '../../coordinator/swarm/state.js';
 import { stepsOf, type ActiveJob, type Job, type SwarmJob } from '../formats/load.js';
@@ -29,6 +30,7 @@ interface Hooks<State, Reader> {
 export interface RunOptions extends SharedOptions {
   readonly precision?: Precision;
   readonly maxMembranes?: number;
+  readonly stopOnNan?: boolean;
 }
 
 async function coordinate<State extends RunState, Final, Reader>(
@@ -68,11 +70,14 @@ export async function runSwarm(
     coordinate(
       communicator,
       job,
-      swarmFamily(communicator, swarm, precision),
+      swarmFamily(communicator, swarm, precision, options.stopOnNan),
       { ...options, recordEvery: swarm.record?.every },
       (result, read) => new SwarmReader(result, swarm, read),
     ),
-  );
+  ).catch(async (error: unknown) => {
+    if (!(error instanceof FirstNanError)) throw error;
+    throw await (await import('./first-nan.js')).explainFirstNan(job, precision, error.found);
+  });
 }
 
 export async function runActive(

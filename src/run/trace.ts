@@ -1,133 +1,172 @@
-// `--trace`. The kernels themselves keep each guard and production, so it shows what the backend did.
+// `--trace`. The values are the backend's own, and a replay of the step says which programs led there.
 import type { SwarmState } from '../../coordinator/swarm/state.js';
-import { firstColumns } from '../backends/blocks.js';
+import { gatherValues, readReplicas } from '../../coordinator/swarm/values.js';
+import { markColumnOf } from '../compiler/nan-watch.js';
+import { wholeSwarmOf, type SwarmJob } from '../formats/load.js';
 import { InputError } from '../model/errors.js';
-import { number, variable } from '../model/expression.js';
-import { programCountOf, type Compartment, type Swarm } from '../model/swarm.js';
+import { programCountOf, type Compartment, type Precision, type Swarm } from '../model/swarm.js';
 import { columnName, formatProgram } from '../report/expressions.js';
 import { counted, formatCount, formatNumber, printable } from '../report/format.js';
 import { wrapped } from '../report/tables.js';
+import { Replay, skinAtStart, type Replayed } from './replay.js';
+import { tracedReplicas, TracedSteps, type Range, type TraceOptions } from './trace-choice.js';
 
 const MOST_TRACED = 10_000;
 
-/** The columns that are added to a compartment: each variable after the inputs, then each guard and production. */
-function watched<Own extends Compartment>(own: Own): Own {
-  const first = own.variables.length + own.parameters.length;
-  const kept = [
-    ...own.variables.map((_, index) => variable(index)),
-    ...[...own.programs].flatMap(({ guard = number(1), production }) => [guard, production]),
-  ];
-  return {
-    ...own,
-    parameters: [...own.parameters, ...kept.map(() => 'trace')],
-    inputs: [...own.inputs, ...kept.map((value, rank) => ({ index: first + rank, value }))],
-  };
-}
-
 const format = (value: number): string => formatNumber(value, 9);
 
-/** The skin or one replica, after a step. */
-interface Lane {
-  readonly title?: string;
-  readonly own: Compartment;
-  readonly columns: readonly number[];
+/** What is traced, after a step. */
+interface Sight {
+  readonly step: number;
+  readonly skin: Float64Array;
+  readonly carried: Float64Array;
+  /** [population][traced replica] */
+  readonly replicas: readonly (readonly Float64Array[])[];
 }
 
-export class Tracer {
-  /** The one to run. */
-  readonly swarm: Swarm;
-  readonly #original: Swarm;
-  #last: { step: number; lanes: readonly Lane[] } | undefined;
+function checkSize(swarm: Swarm, ranges: readonly (readonly Range[])[]): void {
+  const { plain, skin } = swarm;
+  const populations = swarm.populations.map((each, population) => ({
+    ...each,
+    count: ranges[population].reduce((sum, [first, last]) => sum + last - first + 1, 0),
+  }));
+  const variables = populations.reduce(
+    (sum, each) => sum + each.count * each.variables.length,
+    skin.variables.length,
+  );
+  const programs = programCountOf({ ...swarm, populations });
+  if (variables + programs <= MOST_TRACED && populations.every(({ count }) => count <= MOST_TRACED)) return;
+  throw new InputError(
+    `--trace is for up to ${formatCount(MOST_TRACED)} variables and programs, and this has ${counted(variables, 'variable')} and ${counted(programs, 'program')}`,
+    undefined,
+    plain ? undefined : 'Follow a few replicas: --trace-replicas 0-2.',
+  );
+}
 
-  constructor(
-    swarm: Swarm,
-    private readonly write: (text: string) => void,
+const idsIn = (ranges: readonly Range[]): number[] =>
+  [
+    ...new Set(
+      ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, rank) => first + rank)),
+    ),
+  ].sort((a, b) => a - b);
+
+export class Tracer {
+  readonly #skin: Replay;
+  readonly #populations: readonly Replay[];
+  #last: Sight | undefined;
+
+  /** `swarm` is the one that runs, and `whole` is that without its folding. */
+  private constructor(
+    private readonly swarm: Swarm,
+    private readonly whole: Swarm,
+    private readonly ids: readonly (readonly number[])[],
+    readonly steps: TracedSteps,
+    precision: Precision,
   ) {
-    const variables = swarm.populations.reduce(
-      (sum, each) => sum + each.count * each.variables.length,
-      swarm.skin.variables.length,
+    this.#skin = new Replay(whole.skin, 'f64');
+    this.#populations = whole.populations.map(
+      (own, population) =>
+        new Replay(ids[population].length > 0 ? own : { inputs: [], programs: [] }, precision, own.count),
     );
-    if (variables + programCountOf(swarm) > MOST_TRACED) {
-      throw new InputError(
-        `--trace is for up to ${formatCount(MOST_TRACED)} variables and programs, and this has ${counted(variables, 'variable')} and ${counted(programCountOf(swarm), 'program')}`,
-        undefined,
-        swarm.plain ? undefined : 'Trace a few with --replicas 3, or follow some under "record".',
+  }
+
+  static async of(job: SwarmJob, precision: Precision, options: TraceOptions): Promise<Tracer> {
+    checkSize(job.swarm, tracedReplicas(job.swarm, options.replicas));
+    const whole = await wholeSwarmOf(job);
+    const ids = tracedReplicas(whole, options.replicas).map(idsIn);
+    return new Tracer(job.swarm, whole, ids, new TracedSteps(options), precision);
+  }
+
+  async #sightOf(state: SwarmState): Promise<Sight> {
+    const { swarm, whole, ids } = this;
+    const replicas: Float64Array[][] = [];
+    for (const [population, own] of whole.populations.entries()) {
+      replicas.push(
+        swarm === whole
+          ? await readReplicas(state.partitions, population, ids[population], markColumnOf(own))
+          : [await gatherValues(state, swarm)],
       );
     }
-    this.#original = swarm;
-    this.swarm = { ...swarm, skin: watched(swarm.skin), populations: swarm.populations.map(watched) };
+    return { step: state.done, skin: state.skin.variables.slice(), carried: state.skin.carried, replicas };
   }
 
-  async #lanesOf({ skin, partitions }: SwarmState): Promise<Lane[]> {
-    const { plain, skin: own, populations } = this.#original;
-    const lanes: Lane[] =
-      own.variables.length + own.programs.length > 0
-        ? [{ title: 'skin', own, columns: [...skin.variables] }]
-        : [];
-    for (const [index, { name, count, variables, parameters }] of this.swarm.populations.entries()) {
-      const columns = firstColumns(variables.length + parameters.length);
-      const values = await partitions.bulk.gatherWhole(index, columns);
-      for (let id = 0; id < count; id++) {
-        lanes.push({
-          title: plain ? undefined : `${name} ${id}`,
-          own: populations[index],
-          columns: Array.from(columns, (column) => values[column * count + id]),
-        });
-      }
-    }
-    return lanes;
-  }
-
-  #linesOf({ own, columns }: Lane, before?: Lane): string[] {
+  #linesOf(
+    own: Compartment,
+    after: Float64Array,
+    step?: { before: Float64Array; replayed: Replayed },
+  ): string[] {
     const indices = [...own.variables.keys()];
-    const first = own.variables.length + own.parameters.length;
-    const list = (label: string, some: readonly number[], offset: number): string[] =>
-      wrapped(
-        some.map((index) => `${columnName(own, index)}=${format(columns[offset + index])}`).join(' '),
-      ).map((line, rank) => (rank === 0 ? label : '').padEnd(10) + line);
+    const list = (label: string, some: readonly number[], values: Float64Array): string[] =>
+      wrapped(some.map((index) => `${columnName(own, index)}=${format(values[index])}`).join(' ')).map(
+        (line, rank) => (rank === 0 ? label : '').padEnd(10) + line,
+      );
     // Those of the skin are its series.
-    const numbers = own === this.#original.skin ? [] : own.parameters.map((_, rank) => indices.length + rank);
-    if (!before) return [...list('numbers', numbers, 0), ...list('values', indices, 0)];
+    const numbers = own === this.whole.skin ? [] : own.parameters.map((_, rank) => indices.length + rank);
+    if (!step) return [...list('numbers', numbers, after), ...list('values', indices, after)];
 
-    const outcomes = first + indices.length;
+    const { afterInputs, programs } = step.replayed;
     const fired = [...own.programs]
-      .map((program, rank) => ({
-        program,
-        isActive: columns[outcomes + 2 * rank],
-        produced: columns[outcomes + 2 * rank + 1],
-      }))
+      .map((program, rank) => ({ program, ...programs[rank] }))
       .filter(({ isActive }) => isActive);
     const consumed = new Set(fired.flatMap(({ program }) => program.consumes));
     return [
       ...list(
         'inputs',
-        indices.filter((index) => !Object.is(columns[first + index], before.columns[index])),
-        first,
+        indices.filter((index) => !Object.is(afterInputs[index], step.before[index])),
+        afterInputs,
       ),
       ...fired.map(
         ({ program, produced }) =>
-          `fired     ${formatProgram(program, this.#original, own)}   (produced ${format(produced)})`,
+          `fired     ${formatProgram(program, this.whole, own)}   (produced ${format(produced)})`,
       ),
       ...(fired.length === 0 ? ['fired     nothing'] : []),
       ...list(
         'consumed',
         indices.filter((index) => consumed.has(index)),
-        first,
+        afterInputs,
       ),
-      ...list('values', indices, 0),
+      ...list('values', indices, after),
     ];
+  }
+
+  #describe({ step, skin, replicas }: Sight, last?: Sight): string[] {
+    const { plain, skin: own, populations } = this.whole;
+    const section = (title: string, lines: readonly string[]): string[] =>
+      (plain ? lines : [title, ...lines.map((line) => `  ${line}`)]).map((line) => `  ${line}`);
+    const ofSkin = last && {
+      before: last.skin,
+      replayed: this.#skin.step({
+        step,
+        id: 0,
+        columns: skinAtStart(own, last.skin, skin),
+        given: last.carried,
+      }),
+    };
+    const given = ofSkin?.replayed.afterInputs ?? [];
+    return [
+      `step ${step}`,
+      ...(own.variables.length + own.programs.length > 0
+        ? section('skin', this.#linesOf(own, skin, ofSkin))
+        : []),
+      ...populations.flatMap((each, population) =>
+        this.ids[population].flatMap((id, rank) => {
+          const before = last?.replicas[population][rank];
+          const stepped = before && {
+            before,
+            replayed: this.#populations[population].step({ step, id, columns: before, given }),
+          };
+          return section(`${each.name} ${id}`, this.#linesOf(each, replicas[population][rank], stepped));
+        }),
+      ),
+    ].map(printable);
   }
 
   /** A step that a recovery runs again is not shown again. */
   readonly watch = async (state: SwarmState): Promise<void> => {
     const [step, last] = [state.done, this.#last];
-    if (last && step <= last.step) return;
-    const lanes = await this.#lanesOf(state);
-    const lines = lanes.flatMap((lane, rank) => {
-      const own = this.#linesOf(lane, last?.lanes[rank]).map((line) => `  ${line}`);
-      return lane.title ? [lane.title, ...own].map((line) => `  ${line}`) : own;
-    });
-    this.#last = { step, lanes };
-    this.write(`${[`step ${step}`, ...lines].map(printable).join('\n')}\n\n`);
+    if ((last && step <= last.step) || !this.steps.needs(step)) return;
+    const sight = (this.#last = await this.#sightOf(state));
+    if (this.steps.has(step))
+      await this.steps.show(this.#describe(sight, last?.step === step - 1 ? last : undefined));
   };
 }

@@ -59,7 +59,13 @@ const request = v.variant('kind', [
   v.object({ kind: v.literal('unload') }),
   v.object({ kind: v.literal('lap'), mostSpans: whole }),
   v.object({ kind: v.literal('time') }),
-  v.object({ kind: v.literal('summarize'), population: whole, withHash: v.boolean() }),
+  v.object({
+    kind: v.literal('summarize'),
+    population: whole,
+    firstColumn: whole,
+    columnCount: whole,
+    withHash: v.boolean(),
+  }),
   v.object({ kind: v.literal('echo'), values: doubles }),
   ...ACTIVE_REQUESTS,
 ]);

@@ -4,7 +4,7 @@ import type { Reduction } from '../../model/expression.js';
 import type { Desk } from '../../threads/desk.js';
 import type { Work } from '../../threads/team.js';
 import { BLOCK_SIZE, blockCountIn, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
-import { FLOAT_ARRAYS, realBytesOf, type Launch } from '../partition.js';
+import { FLOAT_ARRAYS, realBytesOf, type Launch, type Summarized } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
 import { summarizeBlock } from '../summary.js';
 import { BlockStore, type Block } from './block-store.js';
@@ -25,7 +25,7 @@ export interface PlacedLaunch extends Launch {
 /** The items are the blocks: of all populations for launches, and of the range for a summary. */
 export type BlockOrder =
   | { readonly launches: readonly (readonly PlacedLaunch[])[] }
-  | { readonly population: number; readonly range: BlockRange; readonly withHash: boolean };
+  | { readonly population: number; readonly range: BlockRange; readonly wanted: Summarized };
 
 const TILE_BYTES = 24 * 1024;
 
@@ -143,15 +143,14 @@ class BlockWorker {
   summarize(
     population: number,
     range: BlockRange,
-    withHash: boolean,
+    wanted: Summarized,
     position: number,
     { results }: Desk,
   ): void {
     const block = this.#store.block(population, range.first + position);
     const values = new FLOAT_ARRAYS[this.#plan.precision](block.live);
-    const { variableCount } = this.#plan.populations[population];
-    summarizeBlock(results, range, block.index, withHash, variableCount, (variable) => {
-      this.#store.readColumn(block, variable, values, 0);
+    summarizeBlock(results, range, block.index, wanted, (column) => {
+      this.#store.readColumn(block, column, values, 0);
       return values;
     });
   }
@@ -162,5 +161,5 @@ export function blockWork(setup: BlockSetup, thread: number): Work<BlockOrder> {
   return (order, desk) =>
     'launches' in order
       ? (item) => worker.launch(order.launches, item, desk)
-      : (item) => worker.summarize(order.population, order.range, order.withHash, item, desk);
+      : (item) => worker.summarize(order.population, order.range, order.wanted, item, desk);
 }

@@ -10,6 +10,7 @@ import {
   type Launch,
   type Partition,
   type PartitionSetup,
+  type Summarized,
 } from '../partition.js';
 import { SUMMARY_COMBINATIONS } from '../summary.js';
 import { assemble } from './assemble.js';
@@ -55,10 +56,9 @@ class CpuPartition implements Partition {
     return launches.map((_, index) => results.subarray(offsets[index], offsets[index + 1]));
   }
 
-  async summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array> {
-    const { variableCount } = this.#setup.plan.populations[population];
-    const rows = this.#team.prepare([], variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
-    await this.#team.run({ population, range, withHash }, sizeOf(range));
+  async summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array> {
+    const rows = this.#team.prepare([], wanted.columnCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
+    await this.#team.run({ population, range, wanted }, sizeOf(range));
     return rows;
   }
 

@@ -7,7 +7,7 @@ import { formatBytes } from '../../report/format.js';
 import type { PhaseTimer } from '../../timing/phases.js';
 import { BLOCK_SIZE, overlap, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
 import { checkHostMemory, stateBytes } from '../host.js';
-import type { FloatArray, Launch, Partition, PartitionSetup } from '../partition.js';
+import type { FloatArray, Launch, Partition, PartitionSetup, Summarized } from '../partition.js';
 import { storeSummary, SUMMARY_COMBINATIONS } from '../summary.js';
 import { allocateChunks, blockBytesOf, type Chunk } from './chunks.js';
 import { Device } from './device.js';
@@ -120,8 +120,12 @@ class GpuPartition implements Partition {
     }
   }
 
-  async summarize(population: number, range: BlockRange): Promise<Float64Array> {
-    const { count, variableCount, columnCount } = this.#shards[population].population;
+  async summarize(
+    population: number,
+    range: BlockRange,
+    { firstColumn, columnCount: variableCount }: Summarized,
+  ): Promise<Float64Array> {
+    const { count, columnCount } = this.#shards[population].population;
     this.#summaryPipeline ??= await this.#device.pipeline(
       ['summary', 'floats', 'random'].map(readShader).join('\n'),
     );
@@ -140,6 +144,7 @@ class GpuPartition implements Partition {
           sizeOf(piece),
           variableCount,
           columnCount,
+          firstColumn,
         ],
         workgroups: Math.ceil(threads / SUMMARY_WORKGROUP_SIZE),
       };

@@ -9,6 +9,7 @@ import {
   type Launch,
   type Partition,
   type PartitionSetup,
+  type Summarized,
 } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
 import { summarizeBlock, SUMMARY_COMBINATIONS } from '../summary.js';
@@ -89,13 +90,10 @@ class Shard {
     );
   }
 
-  async summarize(range: BlockRange, withHash: boolean): Promise<Float64Array> {
-    const { variableCount } = this.#population;
-    const rows = new Float64Array(variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
+  async summarize(range: BlockRange, wanted: Summarized): Promise<Float64Array> {
+    const rows = new Float64Array(wanted.columnCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
     for (let block = range.first; block < range.end; block++) {
-      summarizeBlock(rows, range, block, withHash, variableCount, (variable) =>
-        columnOf(this.#block(block), variable),
-      );
+      summarizeBlock(rows, range, block, wanted, (column) => columnOf(this.#block(block), column));
       if (this.#breather.isDue) await this.#breather.breathe();
     }
     return rows;
@@ -155,8 +153,8 @@ export class ReferencePartition implements Partition {
     return results;
   }
 
-  summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array> {
-    return this.#shards[population].summarize(range, withHash);
+  summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array> {
+    return this.#shards[population].summarize(range, wanted);
   }
 
   read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {

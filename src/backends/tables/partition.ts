@@ -7,6 +7,7 @@ import {
   type Launch,
   type Partition,
   type PartitionSetup,
+  type Summarized,
 } from '../partition.js';
 import { reduceBlock } from '../reduction.js';
 import { summarizeBlock, SUMMARY_COMBINATIONS } from '../summary.js';
@@ -84,14 +85,14 @@ class TablePartition implements Partition {
     return Float64Array.from(traced);
   }
 
-  async summarize(population: number, range: BlockRange, withHash: boolean): Promise<Float64Array> {
-    const { variableCount } = this.#setup.plan.populations[population];
-    const rows = new Float64Array(variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
+  async summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array> {
+    const columnsRead = wanted.firstColumn + wanted.columnCount;
+    const rows = new Float64Array(wanted.columnCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
     for (let block = range.first; block < range.end; block++) {
-      const values = await this.read(population, { first: block, end: block + 1 }, variableCount);
-      const live = values.length / variableCount;
-      summarizeBlock(rows, range, block, withHash, variableCount, (variable) =>
-        values.subarray(variable * live, (variable + 1) * live),
+      const values = await this.read(population, { first: block, end: block + 1 }, columnsRead);
+      const live = values.length / columnsRead;
+      summarizeBlock(rows, range, block, wanted, (column) =>
+        values.subarray(column * live, (column + 1) * live),
       );
     }
     return rows;

@@ -46,7 +46,11 @@ const NO_SEED: Seed = { initialValues: [], parameters: [], programs: [] };
 function onceIn(cycle: number, assignment: Assignment): Assignment {
   if (cycle === 1) return assignment;
   const isDue = apply('eq', apply('mod', { kind: 'step' }, number(cycle)), number(1));
-  return { ...assignment, value: apply('select', isDue, assignment.value, variable(assignment.index)) };
+  return {
+    ...assignment,
+    written: assignment.value,
+    value: apply('select', isDue, assignment.value, variable(assignment.index)),
+  };
 }
 
 class CompartmentBuilder {

@@ -3,15 +3,8 @@ import { basename } from 'node:path';
 import type { AnyResult, RunResult, StatePiece, SwarmResult } from '../../model/result.js';
 import { meanOf } from '../../timing/breakdown.js';
 import { counted, formatCount } from '../format.js';
-import {
-  MOST_ROWS,
-  nonFiniteWarnings,
-  objectTables,
-  phaseTable,
-  populationTable,
-  summaryLines,
-  valueTable,
-} from '../text.js';
+import { nonFiniteWarnings } from '../non-finite.js';
+import { MOST_ROWS, objectTables, phaseTable, populationTable, summaryLines, valueTable } from '../text.js';
 import type { Table } from '../tables.js';
 import { phaseChart, SIZES, valueChart } from './charts.js';
 import { populationHistograms, valuesHistogram } from './histograms.js';

@@ -1,6 +1,6 @@
 // Bounds on the value of an expression. Where each operand is one number, so is the result.
-import { combineOperands, type Aggregate, type Expression } from '../model/expression.js';
-import { OPERATORS, type Operator } from '../model/operators.js';
+import { combineOperands, type Aggregate, type Expression } from './expression.js';
+import { OPERATORS, type Operator } from './operators.js';
 
 export type Interval = readonly [least: number, most: number];
 
