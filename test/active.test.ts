@@ -1,5 +1,7 @@
 // What a step of active membranes does, worked out from the rules, on every engine.
 import { describe, expect, test } from 'vitest';
+import { chooseEngine } from '../coordinator/active/demands.js';
+import { runOf } from '../coordinator/active/family.js';
 import { Agent } from '../node-agent/agent.js';
 import { ReferenceMembranes } from '../src/active/reference.js';
 import { backends } from '../src/backends/open.js';
@@ -186,6 +188,45 @@ describe('random choices', () => {
     expect((await stepsOf(body, { choice: 'random', seed: 7 }))[0]).toMatchInlineSnapshot(
       `"[y +[b*4 c*4]2 -[b*4 c*5 x]2 -[b*3 c*6 x]2]1"`,
     );
+  });
+});
+
+test.each(['reference', 'cpu', ...(hasGpu ? ['gpu'] : [])])(
+  'random choices on %s do not depend on the order in which objects and labels are first written',
+  async (backend) => {
+    const rules = "[coin --> heads]'cell; [coin --> tails]'cell; [tag --> up]'cell; [tag --> down]'cell;";
+    const starts = [
+      "@mu = [[]'cell]'skin; @ms(cell) = coin*200, tag*90;",
+      "@mu = [[]'cell]'skin; @ms(cell) = tag*90, coin*200;",
+      "@ms(cell) = tails, unused; @ms(cell) = coin*200, tag*90; @mu = [[]'cell]'skin;",
+    ];
+    for (const start of starts)
+      expect(await stepsOf(`${start} ${rules}`, { backend, choice: 'random', seed: 1 })).toEqual([
+        '[[down*46 heads*107 tails*93 up*44]cell]skin',
+      ]);
+  },
+);
+
+describe('an estimate that is cut off', () => {
+  const wide = (genes, rule) => `@mu = [[split]'bud]'jar; @ms(bud) += gene{k} : 1 <= k <= ${genes};
+    [gene{k} --> gene{k}]'bud : 1 <= k <= ${genes}; ${rule};`;
+  const choose = async (body, steps) =>
+    chooseEngine(runOf(await loadActive(pli(body))), steps, async () => true);
+
+  test.each([
+    [4000, 20, 'gpu'],
+    [10_000, 20, 'gpu'],
+    [10_000, 2 ** 32 - 1, 'gpu'],
+    [10_000, 12, 'cpu'],
+  ])('goes on growing: %i objects for %i steps take the %s', async (genes, steps, backend) => {
+    expect((await choose(wide(genes, "[split]'bud --> [split] [split]"), steps)).backend).toBe(backend);
+  });
+
+  test('and has seen no growth speaks only of the steps that it saw', async () => {
+    expect(await choose(wide(10_000, "[split]'bud --> [] []"), 1e6)).toEqual({
+      backend: 'cpu',
+      why: 'its first steps are too small to gain from a GPU',
+    });
   });
 });
 

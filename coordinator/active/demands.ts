@@ -41,7 +41,10 @@ export async function chooseEngine(
   if (mostInStep <= REFERENCE_STEP_WORK && !mayGrow)
     return { backend: 'reference', why: 'the system stays small' };
   if (work < GPU_WORK && (isWhole || mostInStep < GPU_STEP_WORK))
-    return { backend: 'cpu', why: 'the run is too small to gain from a GPU' };
+    return {
+      backend: 'cpu',
+      why: `${isWhole ? 'the run is' : 'its first steps are'} too small to gain from a GPU`,
+    };
   return (await hasGpus())
     ? { backend: 'gpu', why: 'the system grows large' }
     : { backend: 'cpu', why: 'there is no hardware GPU' };

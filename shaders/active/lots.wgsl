@@ -20,9 +20,9 @@ fn lot_of(rule: u32) -> u32 {
 }
 
 // The copies of an object that one of its evolution rules gets.
-fn share_of(object: u32, copies: u32, rules: u32, rank: u32) -> u32 {
+fn share_of(first_rule: u32, copies: u32, rules: u32, rank: u32) -> u32 {
   let bundles = min(copies, MOST_BUNDLES);
-  let stream = scramble(object + key.y);
+  let stream = scramble(first_rule + key.y);
   var share = 0u;
   for (var bundle = 0u; bundle < bundles; bundle++) {
     if (scramble(scramble(bundle + stream) ^ key.x) % rules == rank) {

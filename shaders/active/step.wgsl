@@ -26,7 +26,7 @@ fn evolve_group(kind: u32, group: u32, entry: vec2u, slot: u32) {
   let rules = table[group + GROUP_EVOLUTIONS];
   for (var rank = 0u; rank < rules; rank++) {
     var share = entry.y;
-    if (IS_DEALT && rules > 1u) { share = share_of(entry.x, entry.y, rules, rank); }
+    if (IS_DEALT && rules > 1u) { share = share_of(table[group + GROUP_WORDS], entry.y, rules, rank); }
     if (share > 0u) { evolve(kind, table[group + GROUP_WORDS + rank], share, slot); }
   }
 }

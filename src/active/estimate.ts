@@ -14,6 +14,8 @@ const MOST_EFFORT = 200_000;
 const EFFORT_IN_A_STEP = 20;
 /** A membrane costs as much as so many objects. */
 const MEMBRANE_WORK = 10;
+/** Growth that is under way when the effort runs out is taken to last so many steps more. */
+const FORESEEN_STEPS = 64;
 
 export interface WorkEstimate {
   /** The skin's children and the objects in them, summed over the steps. */
@@ -21,7 +23,7 @@ export interface WorkEstimate {
   readonly mostInStep: number;
   /** Some children were left out. */
   readonly isSampled: boolean;
-  /** The run's end was reached. */
+  /** The run's end was reached, or foreseen. */
   readonly isWhole: boolean;
   /** In a child, past what a fast engine holds. */
   readonly hasLargeCounts: boolean;
@@ -42,6 +44,31 @@ function thinned(skin: Membrane, draw: number, stepper: Stepper): Membrane {
 export const hasLargeCount = ({ objects }: Membrane): boolean =>
   [...objects.values()].some((count) => count > MAX_ENTRY_COUNT);
 
+/**
+ * Carries on an estimate that was cut off, at the rate of its later half. `growths` are the factors by which
+ * each step multiplied the skin's children, and `inStep` is the work of the next.
+ */
+function carriedOn(
+  seen: WorkEstimate,
+  growths: readonly number[],
+  inStep: number,
+  steps: number,
+): WorkEstimate {
+  const later = growths.slice(growths.length >> 1);
+  const rate = later.reduce((product, growth) => product * growth, 1) ** (1 / later.length);
+  if (!(rate > 1)) return seen;
+  const stepsLeft = steps - growths.length;
+  let { work, mostInStep } = seen;
+  for (let step = 0; step < Math.min(stepsLeft, FORESEEN_STEPS); step++) {
+    work += inStep * rate ** step;
+    mostInStep = Math.max(mostInStep, inStep * rate ** step);
+  }
+  return { ...seen, work, mostInStep, isWhole: stepsLeft <= FORESEEN_STEPS };
+}
+
+const sizeOf = ({ children }: Membrane): number =>
+  children.reduce((sum, { objects }) => sum + MEMBRANE_WORK + objects.size, 0);
+
 /** It ends once the work is past `enough`. */
 export function estimateWork(
   { system, book, choice, seed }: { system: ActiveSystem; book: RuleBook; choice: Choice; seed: number },
@@ -52,15 +79,13 @@ export function estimateWork(
   const most = Math.max(MOST_SAMPLED.daughters, Math.min(MOST_SAMPLED.atStart, system.skin.children.length));
   const estimate = { work: 0, mostInStep: 0, isSampled: false, isWhole: false, hasLargeCounts: false };
   let [skin, weight] = [system.skin, 1];
-  for (
-    let step = 1, effort = 0;
-    effort < MOST_EFFORT && estimate.work < enough && !estimate.hasLargeCounts;
-    step++
-  ) {
+  const growths: number[] = [];
+  for (let step = 1, effort = 0; estimate.work < enough && !estimate.hasLargeCounts; step++) {
+    if (effort >= MOST_EFFORT) return carriedOn(estimate, growths, weight * sizeOf(skin), steps);
     for (; skin.children.length > most; weight *= 2) skin = thinned(skin, step + weight, stepper);
     estimate.isSampled = weight > 1;
     if (step === 1) skin = stepper.copy(skin);
-    const size = skin.children.reduce((sum, { objects }) => sum + MEMBRANE_WORK + objects.size, 0);
+    const [size, children] = [sizeOf(skin), skin.children.length];
     estimate.mostInStep = Math.max(estimate.mostInStep, weight * size);
     if (step > steps || !stepper.isLive(skin)) return { ...estimate, isWhole: true };
     estimate.work += weight * size;
@@ -76,6 +101,7 @@ export function estimateWork(
       if (error instanceof OverflowError) break;
       throw error;
     }
+    growths.push(skin.children.length / Math.max(1, children));
     estimate.hasLargeCounts = skin.children.some(hasLargeCount);
   }
   return estimate;

@@ -34,11 +34,14 @@ export const goesFirst = (key: Key | undefined): boolean =>
 export const lotOf = (key: Key | undefined, rule: number): number =>
   key ? mix(mix((rule + key[0]) | 0) ^ key[1]) : rule;
 
-/** The copies of an object that each of its evolution rules gets. */
-export function deal(key: Key, object: number, copies: number, rules: number): number[] {
+/**
+ * The copies of an object that each of its evolution rules gets. The first of those rules names the draw,
+ * since the object's number depends on where the file happens to mention it first.
+ */
+export function deal(key: Key, firstRule: number, copies: number, rules: number): number[] {
   const shares = new Array<number>(rules).fill(0);
   const bundles = Math.min(copies, MOST_BUNDLES);
-  const [larger, stream] = [copies % bundles, mix((object + key[1]) | 0)];
+  const [larger, stream] = [copies % bundles, mix((firstRule + key[1]) | 0)];
   for (let bundle = 0; bundle < bundles; bundle++)
     shares[mix(mix((bundle + stream) | 0) ^ key[0]) % rules] +=
       (copies - larger) / bundles + (bundle < larger ? 1 : 0);

@@ -72,7 +72,7 @@ export class Stepper {
     const copies = membrane.objects.get(object) ?? 0;
     if (!key) return [[rule, copies]];
     const rivals = book.on(kindOf(membrane), object).filter((each) => book.rules[each].type === 'evolution');
-    const shares = rivals.length > 1 ? deal(key, object, copies, rivals.length) : [copies];
+    const shares = rivals.length > 1 ? deal(key, rivals[0], copies, rivals.length) : [copies];
     return rivals.map((each, rank): Application => [each, shares[rank]]).filter(([, times]) => times > 0);
   }
 

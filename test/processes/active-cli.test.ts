@@ -145,10 +145,12 @@ test('a run is resumed on another engine and split, with its records', () => {
 
 test('a checkpoint of format 2 still opens', () => {
   const kept = copyOf('test/checkpoints/format-2/membranes');
+  // The state is that which its own release had. The random choices after it are this release's.
+  expect(json('resume', kept, '--steps', '6').digest).toBe('e585d448a541350ecb526b64e72e9e24');
   const { environment, skin, membranes, peakMembranes, digest } = json('resume', kept, '--steps', '12');
   expect({ environment, skin, membranes, peakMembranes, digest }).toMatchInlineSnapshot(`
     {
-      "digest": "13d2508dce378859412a9429eb759559",
+      "digest": "78b44e813a1d4be443df0b64d5621887",
       "environment": {
         "lost": 5,
       },

@@ -44,7 +44,7 @@ export class MembraneStep {
     const rules = cells[group + GROUP.evolutions];
     if (rules === 0) return this.entries.place(object, count);
     if (rules === 1 || !key) return this.#evolve(cells[group + GROUP.words], count, slot);
-    const shares = deal(key, object, count, rules);
+    const shares = deal(key, cells[group + GROUP.words], count, rules);
     for (let rank = 0; rank < rules; rank++)
       if (shares[rank] > 0) this.#evolve(cells[group + GROUP.words + rank], shares[rank], slot);
   }
