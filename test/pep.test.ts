@@ -146,8 +146,7 @@ test('--randomize leaves the size of a degree alone', async () => {
 
 test.each([
   ['a BOM and CRLF', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
-  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
-  ['Latin-1', (text) => Buffer.from(text, 'latin1')],
+  ['a comment in Latin-1', (text) => Buffer.concat([Buffer.from('# größe\n', 'latin1'), Buffer.from(text)])],
 ])('a file may have %s', async (_, saved) => {
   const path = write({
     'M.PEP': saved(`# größe }\n${pepText({ m: 'var = {größe}; pr = {2 -> größe}; # pr = {\n' })}`),

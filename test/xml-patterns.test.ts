@@ -50,8 +50,7 @@ describe('pages', () => {
 
   test.each([
     ['UTF-8 with CRLF', text.replaceAll('\n', '\r\n')],
-    ['UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le')],
-    ['Latin-1', Buffer.from(text, 'latin1')],
+    ['UTF-8 with a BOM', `\ufeff${text}`],
   ])('of %s may be cut anywhere, and places keep their lines and columns', async (_, content) => {
     const whole = await read(text);
     expect(whole.warnings).toHaveLength(19);

@@ -96,13 +96,10 @@ describe('names', () => {
 
 describe('a file as people save it', () => {
   const clean = readFileSync('examples/two-membranes.xml', 'utf8').replaceAll('inner', 'innér');
-  const utf16 = Buffer.from(`\ufeff${clean}`, 'utf16le');
   test.each([
     ['a BOM', `\ufeff${clean}`],
     ['CRLF', clean.replaceAll('\n', '\r\n')],
-    ['UTF-16', utf16],
-    ['big-endian UTF-16', Buffer.from(utf16).swap16()],
-    ['Latin-1', Buffer.from(clean, 'latin1')],
+    ['a comment in Latin-1', Buffer.concat([Buffer.from(clean), Buffer.from('<!-- é -->', 'latin1')])],
     ['a blank line before the declaration', `\n${clean}`],
     ['namespace prefixes', clean.replace(/<(\/?)(?=\w)/g, '<$1p:').replace('type=', 'xmlns:p="urn:p" type=')],
     [

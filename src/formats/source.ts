@@ -1,9 +1,9 @@
-// Reads a text file in whatever encoding it was saved.
-import { isAscii, isUtf8 } from 'node:buffer';
+// Reads a text file, as UTF-8.
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { InputError, messageOf, type Place, type Source } from '../model/errors.js';
 import { checkHeap, HEAP_BYTES } from './heap.js';
+import { SAVE_AS_UTF8 } from './undecoded.js';
 
 /** A file system error in words, without its code, call and path. */
 export function describeFileError(error: unknown): string {
@@ -11,8 +11,8 @@ export function describeFileError(error: unknown): string {
   return (errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1]) ?? messageOf(error);
 }
 
-const unreadable = (path: string, why: string, namedAt?: Place): InputError =>
-  new InputError(`cannot read ${path}: ${why}`, namedAt);
+const unreadable = (path: string, why: string, namedAt?: Place, fix?: string): InputError =>
+  new InputError(`cannot read ${path}: ${why}`, namedAt, fix);
 
 function reading<T>(path: string, namedAt: Place | undefined, action: () => T): T {
   try {
@@ -50,28 +50,28 @@ function readBytes(path: string, maxBytes: number): Buffer {
   }
 }
 
-type Decode = (chunk: Buffer, isLast: boolean) => string;
+/** Node.js gives a longer text two bytes a character, even if it is all ASCII. */
+const DECODED_BYTES = 2 ** 16;
 
-const streaming = (encoding: string): Decode => {
-  const decoder = new TextDecoder(encoding);
-  return (chunk, isLast) => decoder.decode(chunk, { stream: !isLast });
-};
-
-function utf16DecoderFor([first, second]: Buffer): Decode | undefined {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return streaming('utf-16le');
-  return (first === 0xfe && second === 0xff) || (first === 0 && second > 0)
-    ? streaming('utf-16be')
-    : undefined;
+function* cut(bytes: Buffer, length: number): Generator<Buffer> {
+  for (let start = 0; start < bytes.length; start += length) yield bytes.subarray(start, start + length);
 }
 
-const byteDecoderFor = (bytes: Buffer): Decode =>
-  isAscii(bytes) || !isUtf8(bytes) ? (chunk) => chunk.toString('latin1') : streaming('utf-8');
+/** A byte that is not UTF-8 becomes U+FFFD. Comments may hold it, and each reader refuses it elsewhere. */
+function* decoded(chunks: Iterable<Buffer>): Generator<string> {
+  const decoder = new TextDecoder();
+  for (const chunk of chunks)
+    yield Array.from(cut(chunk, DECODED_BYTES), (bytes) => decoder.decode(bytes, { stream: true })).join('');
+  const rest = decoder.decode();
+  if (rest) yield rest;
+}
 
 /** With one kind of line ending. */
 function* normalized(texts: Iterable<string>, path: string, namedAt?: Place): Generator<string> {
   let endsInReturn = false;
   for (const text of texts) {
-    if (text.includes('\0')) throw unreadable(path, 'it is not a text file', namedAt);
+    if (text.includes('\0'))
+      throw unreadable(path, 'it has zero bytes, so it is UTF-16 or not a text file', namedAt, SAVE_AS_UTF8);
     const lines = endsInReturn && text.startsWith('\n') ? text.slice(1) : text;
     if (text) endsInReturn = text.endsWith('\r');
     // Unlike replace, this makes one flat string of it.
@@ -88,37 +88,24 @@ export function readTexts(
 ): Iterable<string> {
   const bytes = reading(path, namedAt, () => readBytes(path, maxBytes));
   checkHeap(`read ${path}`, bytes.length * HEAP_BYTES.perXmlByte, namedAt);
-  const decode = utf16DecoderFor(bytes) ?? byteDecoderFor(bytes);
-  function* decoded(): Generator<string> {
-    for (let start = 0; start < bytes.length; start += chunkBytes)
-      yield decode(bytes.subarray(start, start + chunkBytes), start + chunkBytes >= bytes.length);
-  }
-  return normalized(decoded(), path, namedAt);
+  return normalized(decoded(cut(bytes, chunkBytes)), path, namedAt);
 }
 
 /** Likewise, of a file that is never all in memory. */
 export function streamTexts(path: string, namedAt?: Place, chunkBytes = 2 ** 16): Iterable<string> {
-  function* decoded(): Generator<string> {
+  function* chunks(): Generator<Buffer> {
     const descriptor = reading(path, namedAt, () => openFile(path));
     try {
-      let [rest, decodeUtf16]: [Buffer, Decode | undefined] = [Buffer.alloc(0), undefined];
-      for (let isFirst = true, isLast = false; !isLast; isFirst = false) {
-        const fresh = reading(path, namedAt, () => fill(descriptor, Buffer.allocUnsafe(chunkBytes)));
-        const bytes = Buffer.concat([rest, fresh]);
-        isLast = fresh.length < chunkBytes;
-        if (isFirst) decodeUtf16 = utf16DecoderFor(bytes);
-        // No character is cut after a byte of ASCII, so each chunk can be judged by itself.
-        const end =
-          (decodeUtf16 || isLast ? 0 : bytes.findLastIndex((byte) => byte < 0x80) + 1) || bytes.length;
-        const whole = bytes.subarray(0, end);
-        rest = bytes.subarray(end);
-        yield decodeUtf16 ? decodeUtf16(whole, isLast) : byteDecoderFor(whole)(whole, true);
+      for (;;) {
+        const chunk = reading(path, namedAt, () => fill(descriptor, Buffer.allocUnsafe(chunkBytes)));
+        yield chunk;
+        if (chunk.length < chunkBytes) return;
       }
     } finally {
       closeSync(descriptor);
     }
   }
-  return normalized(decoded(), path, namedAt);
+  return normalized(decoded(chunks()), path, namedAt);
 }
 
 export const readSource = (path: string, maxBytes: number, namedAt?: Place): Source => ({

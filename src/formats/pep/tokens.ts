@@ -1,6 +1,7 @@
 // The words of a PeP file.
 import { InputError, type Source } from '../../model/errors.js';
 import { quote, type Text } from '../text.js';
+import { notUtf8, UNDECODED } from '../undecoded.js';
 
 export interface Token extends Text {
   readonly kind: 'number' | 'name' | 'symbol' | 'end';
@@ -28,6 +29,7 @@ export class Tokens {
     for (BLANK.lastIndex = start; BLANK.test(source.text);) offset = BLANK.lastIndex;
     TOKEN.lastIndex = offset;
     const [text = '', number, name] = TOKEN.exec(source.text) ?? [];
+    if (text === UNDECODED) throw notUtf8({ source, offset });
     const kind = !text ? 'end' : number ? 'number' : name ? 'name' : 'symbol';
     return { kind, text, offset, at: () => ({ source, offset }) };
   }

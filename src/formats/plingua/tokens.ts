@@ -2,6 +2,7 @@
 import { InputError, type Place, type Source } from '../../model/errors.js';
 import { ACTIVE_LIMITS } from '../../model/limits.js';
 import { quote } from '../text.js';
+import { NOT_UTF8, SAVE_AS_UTF8, UNDECODED } from '../undecoded.js';
 import { BYTES, FinalError, MAX_NAME_CHARACTERS, nameTooLong, pastLimit, type Budget } from './budget.js';
 
 export interface Token extends Place {
@@ -20,6 +21,8 @@ const PATTERNS: readonly (readonly [Token['kind'], RegExp])[] = [
   ['symbol', /<?-->|->|<>|=[<>]|::|&&|\|\||(?:<<|>>|[-+*/%^&|<>=!])=?|[^]/uy],
 ];
 const PUNCTUATION = new Set("[]{}(),;'#");
+/** In old files, a byte of Windows-1252 follows it. */
+const HEADER = /@(variant|model)$/i;
 
 function skipBlanks(source: Source, start: number): number {
   const { text } = source;
@@ -41,6 +44,8 @@ export function tokenAt(source: Source, start: number): Token {
   const offset = skipBlanks(source, start);
   const first = source.text[offset];
   if (PUNCTUATION.has(first)) return { kind: 'symbol', text: first, source, offset };
+  if (first === UNDECODED && !HEADER.test(source.text.slice(Math.max(0, start - '@variant'.length), start)))
+    throw new FinalError(NOT_UTF8, { source, offset }, SAVE_AS_UTF8);
   for (const [kind, pattern] of PATTERNS) {
     pattern.lastIndex = offset;
     if (!pattern.test(source.text)) continue;

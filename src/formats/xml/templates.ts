@@ -1,6 +1,7 @@
 // What a pattern means: read from its first piece, and kept for all the others.
 import { InputError, type Place, type Source } from '../../model/errors.js';
 import { parseReal, textAt } from '../text.js';
+import { notUtf8, UNDECODED } from '../undecoded.js';
 import { contentOf, parseElement, type Element } from './elements.js';
 import type { Pattern, Piece } from './pieces.js';
 import { nextTag } from './tags.js';
@@ -35,8 +36,11 @@ export class PlaceInPiece implements Place {
   }
 }
 
-export const wordIn = ({ words }: Piece, { hole, text }: Field): string =>
-  hole === undefined ? text : words[hole];
+export function wordIn(piece: Piece, field: Field): string {
+  const word = field.hole === undefined ? field.text : piece.words[field.hole];
+  if (word.includes(UNDECODED)) throw notUtf8(new PlaceInPiece(piece, field));
+  return word;
+}
 
 export const realIn = (piece: Piece, field: Field, what: string): number =>
   parseReal(textAt(wordIn(piece, field), new PlaceInPiece(piece, field)), what);
