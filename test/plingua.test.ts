@@ -238,6 +238,30 @@ describe('programs', () => {
     expect(await indicesOf(body, top)).toEqual(['1', '20', '5', '19900']);
   });
 
+  test('parameters may have indices, which see the globals and earlier parameters', async () => {
+    const top = `g = 3; n{1} = 50; def sow(n{1}, n{2}) { @ms(1) += a{n{1} * n{2}}; }
+      def pick(k, n{k, g}) { @ms(1) += a{n{7, 3}}; }`;
+    expect(await indicesOf('call sow(2, 3); call pick(7, 8); @ms(1) += a{n{1}};', top)).toEqual([
+      '6',
+      '8',
+      '50',
+    ]);
+  });
+
+  test('two parameters cannot come to the same name', async () => {
+    expect(await errorsOf(file('call f(1, 2);', 'def f(n{2}, n{1+1}) {}'))).toEqual([
+      '1:39: there are two parameters named "n{2}"',
+    ]);
+  });
+
+  test('another model is named as the cause, before its include or after it', async () => {
+    const lines = ['@include "transition_model.pli"', '@model<transition>'];
+    for (const header of [lines, lines.toReversed()])
+      expect(await errorsOf(`${header.join('\n')}\ndef main() { [a, b --> c]'1; }`)).toEqual([
+        expect.stringContaining(':8: the model "transition" is not supported'),
+      ]);
+  });
+
   test.each(['@variant<membrane_division>', '@variant‹Membrane_Division>', VERSION_5])(
     'the header %s',
     async (header) => {

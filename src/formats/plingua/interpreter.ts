@@ -7,7 +7,7 @@ import { tooLarge, type Value } from './arithmetic.js';
 import { FinalError, pastLimit, type Budget } from './budget.js';
 import { Configuration } from './configuration.js';
 import { Evaluator } from './evaluator.js';
-import { calledBy } from './modules.js';
+import { calledBy, twoParameters } from './modules.js';
 import { RuleList } from './rule-list.js';
 import { Settings } from './settings.js';
 import {
@@ -198,16 +198,21 @@ export class Interpreter {
     const caller = this.#module;
     this.#module = module;
     variables.enter();
-    module.parameters.forEach((name, rank) => {
-      this.budget.operations += OPERATIONS_PER_PARAMETER;
-      variables.declare(name, values[rank], module);
-      this.settings.noteLocal(name, module);
-    });
-    this.run(module.body);
-    const { result } = variables.frame;
-    variables.leave();
-    this.#module = caller;
-    // The statement that failed may have been the one to return.
-    return result ?? (this.isDerailed ? UNKNOWN : undefined);
+    try {
+      module.parameters.forEach((parameter, rank) => {
+        this.budget.operations += OPERATIONS_PER_PARAMETER;
+        // Its indices see the globals, and the parameters before it.
+        const key = this.#evaluator.key(parameter);
+        if (variables.frame.locals.has(key)) throw twoParameters(key, parameter);
+        variables.declare(key, values[rank], module);
+        this.settings.noteLocal(key, module);
+      });
+      this.run(module.body);
+      // The statement that failed may have been the one to return.
+      return variables.frame.result ?? (this.isDerailed ? UNKNOWN : undefined);
+    } finally {
+      variables.leave();
+      this.#module = caller;
+    }
   }
 }

@@ -27,12 +27,16 @@ export function keywordOf(name: Token): string | undefined {
   return isName ? undefined : wordOf(name);
 }
 
+/** The first from `start` on that is one of these words. */
+export function findDirective(start: Token, words: readonly string[]): Token | undefined {
+  let token = start;
+  while (token.kind !== 'end' && !words.includes(wordOf(token))) token = after(token);
+  return token.kind === 'end' ? undefined : token;
+}
+
 /** It may stand anywhere, and changes how the expressions before it are read too. */
 export function hasInclude(source: Source): boolean {
-  if (!/@include/i.test(source.text)) return false;
-  let token = tokenAt(source, 0);
-  while (token.kind !== 'end' && wordOf(token) !== '@include') token = after(token);
-  return token.kind !== 'end';
+  return /@include/i.test(source.text) && findDirective(tokenAt(source, 0), ['@include']) !== undefined;
 }
 
 export interface Skipped {

@@ -1,5 +1,5 @@
 // Finds a program's modules, whose names ignore case.
-import { InputError, type Source } from '../../model/errors.js';
+import { InputError, type Place, type Source } from '../../model/errors.js';
 import { counted } from '../../report/format.js';
 import { suggest } from '../suggest.js';
 import { quote } from '../text.js';
@@ -8,6 +8,9 @@ import type { Call, Module, Program } from './syntax.js';
 /** Modules of one name may differ in the number of their parameters. */
 export const signatureOf = (name: string, parameters: number): string =>
   `${name.toLowerCase()}/${parameters}`;
+
+export const twoParameters = (key: string, second: Place): InputError =>
+  new InputError(`there are two parameters named ${quote(key)}`, second);
 
 function unknownModule(call: Call, modules: readonly Module[]): InputError {
   const namesake = modules.find(({ name }) => name.toLowerCase() === call.name.toLowerCase());

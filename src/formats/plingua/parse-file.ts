@@ -3,19 +3,21 @@ import { InputError } from '../../model/errors.js';
 import { counted } from '../../report/format.js';
 import type { Problems } from '../problems.js';
 import { quote } from '../text.js';
-import { keywordOf } from './lookahead.js';
-import { signatureOf } from './modules.js';
+import { UNDECODED } from '../undecoded.js';
+import { findDirective, keywordOf } from './lookahead.js';
+import { signatureOf, twoParameters } from './modules.js';
 import type { ExpressionParser } from './parse-expressions.js';
 import { beginsAssignment, StatementParser } from './parse-statements.js';
 import type { Module, Program, Statement } from './syntax.js';
-import { unexpected, wordOf, type Token, type Tokens } from './tokens.js';
+import { after, unexpected, wordOf, type Token, type Tokens } from './tokens.js';
 
+const HEADERS = ['@model', '@variant'];
 const MODEL = 'membrane_division';
 const INCLUDE = `@include "${MODEL}_model.pli"`;
 const INCLUDED = new RegExp(String.raw`["/\\]${MODEL}_model\.pli"$`);
 
-/** Old files have a single guillemet for the first, in Unicode or in Windows-1252. */
-const OPENING_ANGLES = ['<', '\u2039', '\x8b'];
+/** Old files have a single guillemet for the first, in UTF-8 or in Windows-1252. A checkpoint may hold that as 8B. */
+const OPENING_ANGLES = ['<', '\u2039', UNDECODED, '\x8b'];
 
 const ownPatterns = (token: Token): InputError =>
   new InputError(
@@ -42,24 +44,31 @@ function parseInclude(tokens: Tokens): void {
   tokens.take();
   const file = tokens.take();
   if (file.kind !== 'string') throw unexpected(file, "a file's name in double quotes");
-  if (!INCLUDED.test(file.text)) {
-    const fix = `Only ${INCLUDE} is known. Copy other modules and globals into this file.`;
-    throw new InputError(`cannot include ${quote(file.text.slice(1, -1))}`, file, fix);
+  if (INCLUDED.test(file.text)) return;
+  // If the file is of another model, that is the cause, and no other include would help.
+  const header = findDirective(tokens.next, HEADERS);
+  if (header && after(header).text !== '(') {
+    tokens.next = header;
+    parseModel(tokens);
   }
+  const fix = `Only ${INCLUDE} is known. Copy other modules and globals into this file.`;
+  throw new InputError(`cannot include ${quote(file.text.slice(1, -1))}`, file, fix);
 }
 
-function parseModule(tokens: Tokens, statements: StatementParser): Module {
+function parseModule(parser: ExpressionParser, statements: StatementParser): Module {
+  const { tokens } = parser;
   tokens.take();
   const { text: name, source, offset } = tokens.name("a module's name");
-  const parameters = new Set<string>();
   tokens.expect('(');
-  for (const parameter of tokens.sees(')') ? [] : tokens.list(() => tokens.name('a parameter'))) {
-    if (parameters.has(parameter.text))
-      throw new InputError(`there are two parameters named ${quote(parameter.text)}`, parameter);
-    parameters.add(parameter.text);
+  const parameters = tokens.sees(')') ? [] : tokens.list(() => parser.reference(tokens.name('a parameter')));
+  // Those with indices are compared in each call, when their names are known.
+  const plain = new Set<string>();
+  for (const parameter of parameters.filter(({ indices }) => indices.length === 0)) {
+    if (plain.has(parameter.name)) throw twoParameters(parameter.name, parameter);
+    plain.add(parameter.name);
   }
   tokens.expect(')', '"," or ")"');
-  return { name, parameters: [...parameters], body: statements.block(), source, offset };
+  return { name, parameters, body: statements.block(), source, offset };
 }
 
 /** Gives nothing if too much is missing for the rest to be run. */
@@ -73,12 +82,12 @@ export function parseFile(parser: ExpressionParser, problems: Problems): Program
   while (tokens.next.kind !== 'end') {
     const token = tokens.next;
     if (tokens.accept(';')) continue;
-    if (wordOf(token) === '@model' || wordOf(token) === '@variant') {
+    if (HEADERS.includes(wordOf(token))) {
       parseModel(tokens);
       hasModel = true;
     } else if (wordOf(token) === '@include') parseInclude(tokens);
     else if (keywordOf(token) === 'def') {
-      const module = parseModule(tokens, statements);
+      const module = parseModule(parser, statements);
       const signature = signatureOf(module.name, module.parameters.length);
       const what = `${quote(module.name)} with ${counted(module.parameters.length, 'parameter')}`;
       if (modules.has(signature)) problems.add(new InputError(`there is already a module ${what}`, module));

@@ -129,7 +129,7 @@ export type Statement =
 
 export interface Module extends Place {
   readonly name: string;
-  readonly parameters: readonly string[];
+  readonly parameters: readonly Reference[];
   readonly body: Statement;
 }
 
