@@ -30,6 +30,7 @@ test.each([
   ['', '1:1', 'has no "populations"'],
   ['- a', '1:1', 'must be a mapping'],
   ['a: [1', '1:6', 'malformed YAML'],
+  ['steps:\u00a01\nseed: 2', '1:1', 'a no-break space'],
   ['steps: *n', '1:8', 'no anchor "n"'],
   ['steps: 1\n---\nsteps: 2', '2:1', 'more than one YAML document'],
   [`steps: ${'['.repeat(20_000)}`, '1:', 'nested too deeply'],

@@ -1,29 +1,38 @@
 // A YAML document as located mappings, lists and texts.
 import { isAlias, isMap, isScalar, isSeq, parseDocument, visit, type Node, type Scalar } from 'yaml';
 import { InputError, type Place, type Source } from '../model/errors.js';
+import { MAX_NESTING } from '../model/limits.js';
 import { suggest } from './suggest.js';
 import { parseReal, parseWhole, quote, type Text } from './text.js';
+import { notUtf8, refuseUndecoded, UNDECODED } from './undecoded.js';
 
 const count = (text: string, character: string): number => text.split(character).length - 1;
 
+/** A few lines of merges can stand for billions of keys. */
+const MOST_MERGED_KEYS = 100_000;
+
+/** What all values of a file share. */
+interface YamlFile {
+  readonly source: Source;
+  /** The node that each alias stands for. */
+  readonly anchored: ReadonlyMap<Node, Node>;
+  /** The mappings whose merge is being read. */
+  readonly merging: Set<Node>;
+  mergedKeys: number;
+}
+
+type Entry = [key: Text, value: YamlValue];
+
 export class YamlValue {
-  readonly #source: Source;
-  readonly #anchored: ReadonlyMap<Node, Node>;
+  readonly #file: YamlFile;
   readonly #node: Node | undefined;
   /** How messages speak of this value. */
   readonly label: string;
   readonly place: Place;
 
-  private constructor(
-    source: Source,
-    anchored: ReadonlyMap<Node, Node>,
-    node: unknown,
-    label: string,
-    offset: number,
-  ) {
+  private constructor(file: YamlFile, node: unknown, label: string, offset: number) {
     const given = (node ?? undefined) as Node | undefined;
-    this.#source = source;
-    this.#anchored = anchored;
+    const { source, anchored } = (this.#file = file);
     this.#node = given && (anchored.get(given) ?? given);
     this.label = label;
     this.place = { source, offset: this.#isEmpty ? offset : (given?.range?.[0] ?? offset) };
@@ -43,7 +52,9 @@ export class YamlValue {
         throw new InputError('the file holds more than one YAML document', place);
       if (problem.code === 'RESOURCE_EXHAUSTION')
         throw new InputError('the YAML is nested too deeply', place);
-      throw new InputError(`malformed YAML: ${problem.message}`, place);
+      const [line] = source.text.slice(place.offset).split('\n', 1);
+      const fix = line.includes('\u00a0') ? 'This line has a no-break space: type a plain one.' : undefined;
+      throw new InputError(`malformed YAML: ${problem.message}`, place, fix);
     }
 
     const anchors = new Map<string, Node>();
@@ -53,11 +64,18 @@ export class YamlValue {
         if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
         const target = anchors.get(node.source);
         const place = { source, offset: node.range?.[0] ?? 0 };
+        if (node.source.includes(UNDECODED))
+          throw notUtf8({ source, offset: source.text.indexOf(UNDECODED, place.offset) });
         if (!target) throw new InputError(`malformed YAML: there is no anchor ${quote(node.source)}`, place);
         anchored.set(node, target);
       },
     });
-    return new YamlValue(source, anchored, document.contents, label, 0);
+    return new YamlValue(
+      { source, anchored, merging: new Set(), mergedKeys: 0 },
+      document.contents,
+      label,
+      0,
+    );
   }
 
   get #isEmpty(): boolean {
@@ -70,7 +88,7 @@ export class YamlValue {
   }
 
   #child(node: unknown, label: string, offset = this.place.offset): YamlValue {
-    return new YamlValue(this.#source, this.#anchored, node, label, offset);
+    return new YamlValue(this.#file, node, label, offset);
   }
 
   text(): Text {
@@ -81,10 +99,12 @@ export class YamlValue {
     }
     const scalar = this.#node;
     const text = String(scalar.value).trim();
-    return {
-      text,
-      at: (index = 0) => ({ source: this.#source, offset: this.#offsetIn(scalar, text, index) }),
-    };
+    const at = (index = 0): Place => ({
+      source: this.#file.source,
+      offset: this.#offsetIn(scalar, text, index),
+    });
+    refuseUndecoded({ text, at });
+    return { text, at };
   }
 
   /** One value, or a list of them. */
@@ -122,7 +142,7 @@ export class YamlValue {
 
   /** Quotes and folded lines shift a value against the file, so line the two up by their visible characters. */
   #offsetIn(scalar: Scalar, text: string, index: number): number {
-    const file = this.#source.text;
+    const file = this.#file.source.text;
     const [start, end] = scalar.range ?? [0, 0];
     let offset = scalar.type?.startsWith('BLOCK') ? file.indexOf('\n', start) : start;
     for (let position = 0; position <= index && position < text.length; position++) {
@@ -146,12 +166,14 @@ export class YamlValue {
     return this.#node.items.map((item) => this.#child(item, `an item of ${this.label}`));
   }
 
-  entries(): [key: Text, value: YamlValue][] {
+  /** With those that `<<` merges in, which stand where it does. A key that overrides one takes its place. */
+  entries(): Entry[] {
     if (this.#isEmpty) return [];
     const node = this.#node;
     if (!isMap(node)) throw new InputError(`${this.label} must be a mapping of "key: value"`, this.place);
     const seen = new Set<string>();
-    return node.items.map((pair, position) => {
+    const entries = new Map<string, Entry>();
+    node.items.forEach((pair, position) => {
       const key = this.#child(pair.key, `a key of ${this.label}`).text();
       if (node.flow && count(key.text, '(') > count(key.text, ')'))
         throw new InputError(
@@ -159,12 +181,48 @@ export class YamlValue {
           key.at(),
           'Quote it, or give each key a line of its own.',
         );
-      if (seen.has(key.text)) throw new InputError(`${quote(key.text)} is given twice`, key.at());
+      const isMerge = key.text === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN';
+      if (seen.has(key.text)) {
+        const fix = isMerge ? 'Merge several as a list: <<: [*a, *b].' : undefined;
+        throw new InputError(`${quote(key.text)} is given twice`, key.at(), fix);
+      }
       seen.add(key.text);
       const value = this.#child(pair.value, quote(key.text), key.at().offset);
       if (node.flow && position + 1 < node.items.length) value.#refuseSplitCall(key);
-      return [key, value];
+      if (!isMerge) entries.set(key.text, [key, value]);
+      else
+        for (const entry of value.#mergedInto(node))
+          if (!entries.has(entry[0].text)) entries.set(entry[0].text, entry);
     });
+    return [...entries.values()];
+  }
+
+  /** Of the value of `<<`: the entries of one mapping, or of each in a list. */
+  #mergedInto(mapping: Node): Entry[] {
+    const file = this.#file;
+    if (file.merging.has(mapping)) throw new InputError('this merges a mapping into itself', this.place);
+    if (file.merging.size >= MAX_NESTING)
+      throw new InputError(`merges are nested deeper than the limit of ${MAX_NESTING}`, this.place);
+    file.merging.add(mapping);
+    try {
+      return (isSeq(this.#node) ? this.items() : [this]).flatMap((merged) => {
+        if (!merged.isMapping)
+          throw new InputError(
+            '"<<" merges a mapping, or a list of mappings',
+            merged.place,
+            'Mark one with &base, and write <<: *base.',
+          );
+        const entries = merged.entries();
+        if ((file.mergedKeys += 1 + entries.length) > MOST_MERGED_KEYS)
+          throw new InputError(
+            `the merges come to more than the limit of ${MOST_MERGED_KEYS} keys`,
+            merged.place,
+          );
+        return entries;
+      });
+    } finally {
+      file.merging.delete(mapping);
+    }
   }
 
   #refuseSplitCall(key: Text): void {
