@@ -39,8 +39,10 @@ describe('as people save it, a file gives the numbers of the clean one:', () => 
   test.each([
     ['a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
     ['CR alone, and no last line end', CLEAN.trim().replaceAll('\n', '\r')],
-    ['UTF-16 with tabs', Buffer.from(`\ufeff${CLEAN.replaceAll(',', '\t')}`, 'utf16le')],
-    ['Latin-1', Buffer.from(CLEAN, 'latin1')],
+    ['tabs', CLEAN.replaceAll(',', '\t')],
+    ['bars', CLEAN.replaceAll(',', '|')],
+    ['a title in Latin-1', Buffer.concat([Buffer.from('Größen\n', 'latin1'), Buffer.from(CLEAN)])],
+    ['a comment below the header', CLEAN.replace('\n', '\n# m, kg\n')],
     ['semicolons and decimal commas', 'größe;b\n0,5;-1\n1 234,5;2E+03\n'],
     ['semicolons and decimal points', CLEAN.replaceAll(',', ';')],
     ['quoted decimal commas', 'größe,b\n"0,5",-1\n"1234,5",2e3\n'],
@@ -105,6 +107,11 @@ test.each([
   ['a;b\n0,5;1.234\n', '2:5: row 2, column "b": "1.234" has a point, and an earlier number has a comma'],
   ['a;b\n1.234,5;1\n', '2:1: row 2, column "a": "1.234,5" has a mark between its thousands'],
   ['a,b\n1,"2\n3,4\n', '2:3: row 2: this quote is never closed'],
+  ['a,b\nm,kg\n3,4\n', '2:1: row 2 has no number, so either it or row 1 could be the header'],
+  ['x,b\nin m,m/s\n3,4\n', '2:1: row 2 has no number, so either it or row 1 could be the header'],
+  ['a\n#N/A\n1\n', '2:1: row 2, column "a": "#N/A" is not a number'],
+  ['a,b\nleft,1\n2,3\n', '2:1: row 2, column "a": "left" is not a number'],
+  [',a\nfirst,1\nsecond,2\nTotal,3\n', '4:1: row 4 is a row of totals'],
   ['a,a\n1,2\n', '1:3: there are two columns "a"'],
   ['1,2\n3,4\n', '1:1: the file has no header: its first row must name the columns'],
   ['a,b\n', '1:1: the file has no rows of numbers below its header'],
@@ -131,7 +138,6 @@ test.each([
   ['a\n1\n\n3\n', 'row 3 has no values'],
   ['a,b\n# 1,2\n3,4\n', 'row 2 begins with "# "'],
   ['17.03.2024;\nx;b\n3;4\n', 'row 1 is skipped'],
-  ['a,b\nm,kg\n3,4\n', 'row 1 is skipped'],
 ])('a row that may have been meant is not skipped in silence: %#', async (content, words) => {
   expect((await read(content)).warnings).toEqual([expect.stringContaining(words)]);
 });
@@ -139,6 +145,19 @@ test.each([
 test('a row that is short is refused, even if the picked columns are there', async () => {
   expect(await read('x,y\n1,2\n3\n', { columns: ['x'] })).toEqual([
     expect.stringContaining('the row has 1 cell'),
+  ]);
+});
+
+test('"columns" tells the header by its names, whatever the other columns are called', async () => {
+  expect((await read('Census\nname,2020,x\nAnn,5,1\nBo,6,2\n', { columns: ['x'] })).values).toEqual([1, 2]);
+});
+
+test('a header may be longer than a chunk, and each of its columns has its place', async () => {
+  const names = Array.from({ length: 20_000 }, (_, rank) => `c${rank}`);
+  const text = `Title\n${names.join()}\n${[...names.keys()].join()}\n`;
+  expect(await read(text)).toEqual({ names, values: [...names.keys()], warnings: [] });
+  expect(await read(text.replace('c19999', 'c0'))).toEqual([
+    `t.csv:2:${names.join().indexOf('c19999') + 1}: there are two columns "c0"`,
   ]);
 });
 

@@ -1,13 +1,18 @@
 // The job of a checkpoint: the texts and flags in it.
+import { isDeepStrictEqual } from 'node:util';
 import type { CsvFile, CsvRequest } from '../../src/formats/csv/csv-file.js';
+import { readCsv } from '../../src/formats/csv/read-csv.js';
 import { Spool } from '../../src/formats/csv/spool.js';
 import { loadJob, stepsOf, type Job } from '../../src/formats/load.js';
+import { Problems } from '../../src/formats/problems.js';
 import { textAt } from '../../src/formats/text.js';
 import { flagPlace, InputError } from '../../src/model/errors.js';
 import { rowPiecesOf } from '../../src/model/number-table.js';
 import { formatCount } from '../../src/report/format.js';
 import { readExtent, type Append, type Checkpoint } from './file.js';
 import type { Manifest } from './manifest.js';
+
+type StoredCsv = NonNullable<Manifest['csvFiles']>[number];
 
 /** A run may be resumed on another system than it began on. */
 const portable = (path: string): string => path.replaceAll('\\', '/');
@@ -30,7 +35,29 @@ export const saveJob = (
   })),
 });
 
-function csvFileOf(checkpoint: Checkpoint, { owner, use, file }: CsvRequest): CsvFile {
+/**
+ * An earlier release stored the whole file, so only the cells that are read go on. A text that no longer reads
+ * as it did is dropped: the run does not need it.
+ */
+function excerptOf(
+  text: string,
+  stored: StoredCsv,
+  request: CsvRequest,
+): Pick<CsvFile, 'text' | 'delimiter'> {
+  const errors: InputError[] = [];
+  try {
+    const read = readCsv(stored.path, [text], request, new Problems(() => undefined, errors));
+    const names = read.columns.map((column) => column.text);
+    if (errors.length === 0 && read.rowCount === stored.rowCount && isDeepStrictEqual(names, stored.columns))
+      return { text: read.text, delimiter: read.delimiter };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  return {};
+}
+
+function csvFileOf(checkpoint: Checkpoint, request: CsvRequest): CsvFile {
+  const { owner, use, file } = request;
   const stored = checkpoint.manifest.csvFiles?.find((each) => each.owner === owner && each.use === use);
   const values = stored && use === 'series' ? new Spool(stored.columns.length) : undefined;
   for (const extent of stored?.rows ?? [])
@@ -39,7 +66,8 @@ function csvFileOf(checkpoint: Checkpoint, { owner, use, file }: CsvRequest): Cs
     throw new InputError(`${checkpoint.path} does not hold ${file.text}, which its scenario names`);
   return {
     ...stored,
-    text: stored.text && readExtent(checkpoint, stored.text).toString(),
+    text: undefined,
+    ...(stored.text && excerptOf(readExtent(checkpoint, stored.text).toString(), stored, request)),
     columns: stored.columns.map((name) => textAt(name, file.at())),
     values,
   };

@@ -42,7 +42,7 @@ export interface Stored {
 export class Files {
   /** The pages of each file, in the order in which they were read. */
   readonly sources: (readonly Source[])[] = [];
-  readonly csvFiles: CsvFile[] = [];
+  csvFiles: readonly CsvFile[] = [];
   readonly #models = new Map<string, Model>();
 
   constructor(private readonly stored?: Stored) {}
@@ -87,19 +87,23 @@ export class Files {
 
   async scenario(path: string, problems: Problems): Promise<Scenario> {
     // Loaded late, since a plain model starts sooner without the YAML parser.
-    const [{ readScenario }, { readCsv }] = await Promise.all([
+    const [{ readScenario }, { readCsv }, { withSharedTexts }] = await Promise.all([
       import('./scenario/read-scenario.js'),
       import('./csv/read-csv.js'),
+      import('./csv/excerpt.js'),
     ]);
     const beside = ({ text }: Text): string => (isAbsolute(text) ? text : join(dirname(path), text));
+    const csvFiles: CsvFile[] = [];
     const csv = (request: CsvRequest, own: Problems): CsvFile => {
       const its = beside(request.file);
       const file =
         this.stored?.csv?.(request) ?? readCsv(its, streamTexts(its, request.file.at()), request, own);
-      this.csvFiles.push(file);
+      csvFiles.push(file);
       return file;
     };
     const model = (name: Text, own: Problems): Model => this.model(beside(name), own, name.at());
-    return readScenario(this.#source(path, MAX_SCENARIO_BYTES), { model, csv }, problems);
+    const scenario = readScenario(this.#source(path, MAX_SCENARIO_BYTES), { model, csv }, problems);
+    this.csvFiles = withSharedTexts(csvFiles);
+    return scenario;
   }
 }

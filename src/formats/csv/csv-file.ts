@@ -12,15 +12,18 @@ export interface CsvRequest {
   /** Left out, all of them. */
   readonly columns?: readonly Text[];
   readonly decimal?: Decimal;
-  /** Whether the scenario or its model has such a name. That tells a header from a title. */
+  /** Whether the scenario or its model has such a name. Then it is no number, though it may be spelt inf. */
   readonly isKnown: (name: string) => boolean;
 }
 
 export interface CsvFile extends Pick<CsvRequest, 'owner' | 'use'> {
   readonly path: string;
+  /** Of the whole file's text. */
   readonly sha256: string;
-  /** Of a file that is not too long to keep. */
+  /** Only the columns and rows that were read, unless those are too long to keep. */
   readonly text?: string;
+  /** Of that text. */
+  readonly delimiter?: string;
   readonly columns: readonly Text[];
   readonly rowCount: number;
   /** A resumed run has no need of a table's. */

@@ -3,6 +3,7 @@ import { InputError } from '../../model/errors.js';
 import { LEAVES_GAP, MissingError, type Problems } from '../problems.js';
 import { suggest } from '../suggest.js';
 import { quote, type Text } from '../text.js';
+import { notUtf8, UNDECODED } from '../undecoded.js';
 import type { CsvRequest } from './csv-file.js';
 import { isUnnamed, namesOf } from './layout.js';
 import type { Batch } from './rows.js';
@@ -18,7 +19,7 @@ export interface Header {
   /** Those that are read. */
   readonly columns: readonly Column[];
   /** Those that have no name, and so must have no values. */
-  readonly nameless: readonly number[];
+  readonly nameless: ReadonlySet<number>;
   /** It numbers the rows, as in the files that a run writes. */
   readonly counter?: Column;
 }
@@ -35,7 +36,13 @@ export function headerOf(batch: Batch, { use, columns: wanted }: CsvRequest, pro
   const named = all.filter(({ text }) => !isUnnamed(text));
   const counter = wanted ? undefined : named.find(({ text }) => text === COUNTERS[use]);
   const names = new Set(named.map(({ text }) => text));
-  for (const { text, at } of wanted?.filter((name) => !names.has(name.text)) ?? [])
+  const missing = wanted?.filter(({ text }) => !names.has(text)) ?? [];
+  const picked = wanted && new Set(wanted.map(({ text }) => text));
+  // Such a name may be left out, but it may also be the one that seems to be missing.
+  const garbled = named.find(({ text }) => text.includes(UNDECODED));
+  if (garbled && (!wanted || missing.some(({ text }) => /\P{ASCII}/u.test(text))))
+    throw notUtf8(garbled.at());
+  for (const { text, at } of missing)
     problems.add(
       new InputError(`${batch.source.name} has no column ${quote(text)}`, at(), suggest(text, names)),
       LEAVES_GAP,
@@ -43,7 +50,7 @@ export function headerOf(batch: Batch, { use, columns: wanted }: CsvRequest, pro
 
   const columns = new Map<string, Column>();
   for (const column of named) {
-    if (column === counter || wanted?.every(({ text }) => text !== column.text)) continue;
+    if (column === counter || picked?.has(column.text) === false) continue;
     if (columns.has(column.text))
       problems.add(new InputError(`there are two columns ${quote(column.text)}`, column.at()));
     else columns.set(column.text, column);
@@ -53,5 +60,5 @@ export function headerOf(batch: Batch, { use, columns: wanted }: CsvRequest, pro
   const nameless = wanted
     ? []
     : all.flatMap(({ text, cell }) => (isUnnamed(text) && cell > named[0].cell ? cell : []));
-  return { width: all.length, named, columns: [...columns.values()], nameless, counter };
+  return { width: all.length, named, columns: [...columns.values()], nameless: new Set(nameless), counter };
 }

@@ -1,19 +1,21 @@
-// How a CSV file was saved: its delimiter, and which line is its header.
+// Which line of a CSV file is its header. The CSV library finds the delimiter in that line.
+import { InputError, type Place } from '../../model/errors.js';
 import { isName } from '../scenario/tokens.js';
 import type { CsvRequest } from './csv-file.js';
 import { looksNumeric } from './numbers.js';
-import { bare, isBlank, parseRows } from './rows.js';
+import { bare, isBlank, splitLine } from './rows.js';
 
-/** A comma comes late, since it may also stand in decimals. Nothing is split at the last, which is for one column. */
-const DELIMITERS = ['\t', ';', '|', ',', '\x1f'];
 /** Comments aside. */
 const SAMPLED_LINES = 100;
+
+/** A cell such as ? or 5kg is a spoilt number, not text. A letter in Latin-1 reads as U+FFFD. */
+const WORD_START = /^[\p{L}_\ufffd]/u;
 
 export interface Layout {
   readonly delimiter: string;
   /** From 0. */
   readonly headerLine: number;
-  /** The first line above it that is more than a title: it has numbers, or would do as well for a header. */
+  /** The first line above it that has numbers, and so may be more than a title. */
   readonly oddLine?: number;
 }
 
@@ -29,72 +31,88 @@ export const namesOf = (row: readonly string[]): string[] =>
 /** As pandas writes its index, and as it names that when it has read it back. */
 export const isUnnamed = (name: string): boolean => name === '' || /^Unnamed: \d+(\.\d+)?$/.test(name);
 
-function commonest(values: readonly number[]): number {
-  const countOf = (value: number): number => values.filter((each) => each === value).length;
-  return values.reduce((best, value) => (countOf(value) >= countOf(best) ? value : best), 0);
+interface Row {
+  readonly line: number;
+  readonly delimiter: string;
+  readonly isComment: boolean;
+  /** Its cells that hold anything. */
+  readonly names: readonly string[];
+  /** How many of those are numbers. */
+  readonly numbers: number;
 }
 
-/** Signs of a header, from the strongest down. */
-type Signs = readonly number[];
-
-const compare = (a: Signs, b: Signs): number =>
-  a.map((sign, rank) => sign - b[rank]).find((difference) => difference !== 0) ?? 0;
-
-function signsOf(row: readonly string[], width: number, { columns, isKnown }: CsvRequest): Signs | undefined {
-  const names = namesOf(row).filter((name) => !isUnnamed(name));
-  const hasWanted = columns?.every(({ text }) => names.includes(text)) ?? false;
-  if (names.length === 0 || (!hasWanted && names.some((name) => looksNumeric(name) && !isKnown(name))))
-    return undefined;
-  const signs = [
-    hasWanted,
-    names.filter(isKnown).length,
-    names.every(isName),
-    row.length === width,
-    names.length,
-    !isComment(row[0]),
-  ];
-  return signs.map(Number);
+/** The first that are not blank. */
+function rowsOf(lines: readonly string[], { isKnown }: CsvRequest): Row[] {
+  const rows: Row[] = [];
+  for (let line = 0, count = 0; line < lines.length && count < SAMPLED_LINES; line++) {
+    const { cells, delimiter } = splitLine(lines[line]);
+    if (!isComment(lines[line])) count++;
+    if (isBlank(cells)) continue;
+    const names = namesOf(cells).filter((name) => !isUnnamed(name));
+    const numbers = names.filter((name) => looksNumeric(name) && !isKnown(name)).length;
+    rows.push({ line, delimiter, isComment: isComment(lines[line]), names, numbers });
+  }
+  return rows;
 }
 
-function layoutWith(
-  delimiter: string,
+/** The numbers begin at the first row that has as many as any, so a title may hold a date. */
+function textAboveNumbers(rows: readonly Row[], { isKnown }: CsvRequest): Row[] {
+  const isText = ({ numbers, names }: Row): boolean =>
+    numbers === 0 && names.some((name) => WORD_START.test(name) || isKnown(name));
+  const below = rows.slice(rows.findIndex(isText) + 1).filter((row) => !row.isComment);
+  const most = Math.max(0, ...below.map(({ numbers }) => numbers));
+  const start = below.find(({ numbers }) => numbers === most)?.line ?? Infinity;
+  return rows.filter((row) => row.line < start && isText(row));
+}
+
+function rowsWithColumns(rows: readonly Row[], { columns = [] }: CsvRequest): Row[] {
+  return rows.filter(({ names }) => {
+    const held = new Set(names);
+    return columns.length > 0 && columns.every(({ text }) => held.has(text));
+  });
+}
+
+/** As with a row of units below the names. To skip the wrong one would feed the wrong variables. */
+function refuseRival(
+  header: Row,
+  others: readonly Row[],
+  { isKnown }: CsvRequest,
+  placeOf: (line: number) => Place,
+): void {
+  const known = header.names.filter(isKnown).length;
+  const rival = others.find(
+    ({ names, line, isComment }) =>
+      line < header.line &&
+      !isComment &&
+      names.length >= header.names.length &&
+      names.every(isName) &&
+      names.filter(isKnown).length >= known,
+  );
+  if (!rival) return;
+  throw new InputError(
+    `row ${header.line + 1} has no number, so either it or row ${rival.line + 1} could be the header`,
+    placeOf(header.line),
+    'Begin a title or a row of units with "# ", or delete it.',
+  );
+}
+
+/**
+ * Of a file that begins with these lines. The header is the last row of text above the numbers, unless `columns`
+ * tells it by its names. A comment serves only where no other row does.
+ */
+export function layoutOf(
   lines: readonly string[],
   request: CsvRequest,
-): (Layout & { signs: Signs }) | undefined {
-  const rows = lines.map((line) => parseRows(line, delimiter).data.at(0) ?? ['']);
-  const filled = rows.filter((row) => !isBlank(row) && !isComment(row[0]));
-  // Titles may outnumber the rows of a short file.
-  const numeric = new Set(filled.filter((row) => row.some(looksNumeric)));
-  const width = commonest([...(numeric.size > 0 ? numeric : filled)].map(({ length }) => length));
-  const isSplit = delimiter !== DELIMITERS.at(-1);
-
-  const firstData = rows.findIndex(
-    (row) => numeric.has(row) && row.length === width && row.every(looksNumeric),
-  );
-  const candidates = rows.flatMap((row, line) => {
-    const signs = !isSplit || row.length > 1 ? signsOf(row, width, request) : undefined;
-    // Below a row of numbers, only names that the scenario knows make a header.
-    return signs && (firstData < 0 || line < firstData || signs[0] + signs[1] > 0) ? { line, signs } : [];
-  });
-  const signs = candidates
-    .map((each) => each.signs)
-    .sort(compare)
-    .at(-1);
-  if (!signs) return undefined;
-  const best = candidates.flatMap((each) => (compare(each.signs, signs) === 0 ? each.line : []));
-  // Of equals, the one just above the numbers.
-  const headerLine = best.findLast((line) => line < firstData) ?? best[0];
-  const oddLine = rows.findIndex(
-    (row, line) => line < headerLine && (numeric.has(row) || (best.includes(line) && !isComment(row[0]))),
-  );
-  return { delimiter, headerLine, oddLine: oddLine < 0 ? undefined : oddLine, signs };
-}
-
-/** Of a file that begins with these lines, unless it has no header. */
-export function layoutOf(lines: readonly string[], request: CsvRequest): Layout | undefined {
-  let count = 0;
-  const sample = lines.filter((line) => count < SAMPLED_LINES && (isComment(line) || ++count));
-  return DELIMITERS.flatMap((delimiter) => layoutWith(delimiter, sample, request) ?? [])
-    .sort((a, b) => compare(b.signs, a.signs))
-    .at(0);
+  placeOf: (line: number) => Place,
+): Layout {
+  const rows = rowsOf(lines, request);
+  if (rows.length === 0) throw new InputError('the file is empty', placeOf(0));
+  const named = rowsWithColumns(rows, request);
+  const candidates = named.length > 0 ? named : textAboveNumbers(rows, request).reverse();
+  const header = candidates.find((row) => !row.isComment) ?? candidates.at(0);
+  if (!header)
+    throw new InputError('the file has no header: its first row must name the columns', placeOf(0));
+  if (!request.columns) refuseRival(header, candidates, request, placeOf);
+  const odd = rows.find(({ line, numbers, isComment }) => line < header.line && numbers > 0 && !isComment);
+  return { delimiter: header.delimiter, headerLine: header.line, oddLine: odd?.line };
 }

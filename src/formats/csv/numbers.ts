@@ -1,5 +1,6 @@
 // The numbers of a CSV file, whose decimal mark is a point or a comma.
 import { quote } from '../text.js';
+import { NOT_UTF8, SAVE_AS_UTF8, UNDECODED } from '../undecoded.js';
 import { bare } from './rows.js';
 
 export const DECIMAL_NAMES = ['point', 'comma'] as const;
@@ -30,7 +31,7 @@ const LONGEST_NUMBER = 2000;
 
 /** Or stands where a number is missing. */
 export const looksNumeric = (cell: string): boolean =>
-  /^[+\u2212-]?(?:[.,]?\d[\d.,\s'’e+-]*|nan|inf|infinity|n\/?a)$/i.test(bare(cell));
+  /^[+\u2212-]?(?:[.,]?\d[\d.,\s'’\ufffde+-]*|nan|inf|infinity|n\/?a)$/i.test(bare(cell));
 
 /** What is wrong with a cell. */
 export interface Fault {
@@ -84,6 +85,7 @@ export class NumberReader {
     if (/^-?\d+$/.test(cell)) return Number(cell);
     const text = cell.length > LONGEST_NUMBER ? cell : tidied(cell);
     if (text === '') return { cause: 'the cell is empty' };
+    if (text.includes(UNDECODED)) return { cause: NOT_UTF8, fix: SAVE_AS_UTF8 };
     const marks = DECIMAL_NAMES.filter((mark) => PLAIN[mark].test(text));
     if (marks.length === 2) return Number(text);
     if (this.#isStated && this.#decimal && GROUPED[this.#decimal].test(text))

@@ -1,37 +1,43 @@
 // Reads a CSV file of numbers in one pass, and in bounded memory.
 import { createHash } from 'node:crypto';
-import { InputError, type Source } from '../../model/errors.js';
-import { MAX_EMBEDDED_CHARACTERS } from '../../model/limits.js';
+import { InputError, type Place, type Source } from '../../model/errors.js';
+import { MAX_ROW_CHARACTERS } from '../../model/limits.js';
 import type { Problems } from '../problems.js';
 import type { CsvFile, CsvRequest } from './csv-file.js';
 import { headerOf } from './header.js';
 import { layoutOf } from './layout.js';
 import { RowReader } from './row-reader.js';
-import { batchesOf } from './rows.js';
+import { batchesOf, countLines } from './rows.js';
 
-/** The header is looked for in so much. */
-const SAMPLED_CHARACTERS = 2 ** 16;
+/** The header is looked for in a start of the file that has both, since rows may be short or very long. */
+const SAMPLED = { characters: 2 ** 16, lines: 16 };
+
+function startOf(texts: Iterator<string>): string {
+  let [start, lines] = ['', 0];
+  while (
+    start.length < SAMPLED.characters ||
+    (lines < SAMPLED.lines && start.length < 2 * MAX_ROW_CHARACTERS)
+  ) {
+    const next = texts.next();
+    if (next.done) break;
+    start += next.value;
+    lines += countLines(next.value);
+  }
+  return start;
+}
 
 function readRows(path: string, texts: Iterator<string>, request: CsvRequest, problems: Problems): RowReader {
-  let start = '';
-  for (let next; start.length < SAMPLED_CHARACTERS && !(next = texts.next()).done;) start += next.value;
-  const lines = start.split('\n');
+  const lines = startOf(texts).split('\n');
   const from = (line: number): Source => ({
     name: path,
     text: lines.slice(line).join('\n'),
     linesBefore: line,
   });
-  const layout = layoutOf(lines, request);
-  if (!layout) {
-    const why = start.trim()
-      ? 'the file has no header: its first row must name the columns'
-      : 'the file is empty';
-    throw new InputError(why, { source: from(0), offset: 0 });
-  }
-  const { delimiter, headerLine, oddLine } = layout;
+  const placeOf = (line: number): Place => ({ source: from(line), offset: 0 });
+  const { delimiter, headerLine, oddLine } = layoutOf(lines, request, placeOf);
   if (oddLine !== undefined) {
     const message = `row ${oddLine + 1} is skipped, since row ${headerLine + 1} is taken for the header`;
-    problems.warn({ message, place: { source: from(oddLine), offset: 0 } });
+    problems.warn({ message, place: placeOf(oddLine) });
   }
 
   let reader: RowReader | undefined;
@@ -42,10 +48,7 @@ function readRows(path: string, texts: Iterator<string>, request: CsvRequest, pr
   }
   reader?.finish();
   if (reader?.hasRows) return reader;
-  throw new InputError('the file has no rows of numbers below its header', {
-    source: from(headerLine),
-    offset: 0,
-  });
+  throw new InputError('the file has no rows of numbers below its header', placeOf(headerLine));
 }
 
 export function readCsv(
@@ -55,25 +58,23 @@ export function readCsv(
   problems: Problems,
 ): CsvFile {
   const hash = createHash('sha256');
-  let kept: string | undefined = '';
   function* noted(): Generator<string> {
     for (const text of texts) {
       hash.update(text);
-      kept =
-        kept !== undefined && kept.length + text.length <= MAX_EMBEDDED_CHARACTERS ? kept + text : undefined;
       yield text;
     }
   }
   const stream = noted();
   try {
-    const { header, spool } = readRows(path, stream, request, problems);
+    const { header, spool, excerpt, delimiter } = readRows(path, stream, request, problems);
     const { owner, use } = request;
     return {
       owner,
       use,
       path,
       sha256: hash.digest('hex'),
-      text: kept,
+      text: excerpt.text,
+      delimiter,
       columns: header.columns,
       rowCount: spool.rowCount,
       values: spool,

@@ -5,6 +5,7 @@ import { counted } from '../../report/format.js';
 import type { Problems } from '../problems.js';
 import { quote } from '../text.js';
 import type { CsvRequest } from './csv-file.js';
+import { Excerpt } from './excerpt.js';
 import type { Column, Header } from './header.js';
 import { isComment } from './layout.js';
 import { looksNumeric, NumberReader, type Fault } from './numbers.js';
@@ -15,12 +16,14 @@ const MOST_FAULTS_IN_A_COLUMN = 5;
 
 export class RowReader {
   readonly spool: Spool;
+  readonly excerpt: Excerpt;
   readonly #numbers: NumberReader;
   /** The first cell that could be read in two ways. */
   #doubt: InputError | undefined;
   readonly #faultCounts = new Map<Column, number>();
   readonly #warned = new Set<string>();
   #gap: [Batch, number] | undefined;
+  #lastRow: [Batch, number] | undefined;
   /** Whether any row was more than blank, however wrong. */
   hasRows = false;
   #counterOffset: number | undefined;
@@ -28,12 +31,13 @@ export class RowReader {
 
   constructor(
     readonly header: Header,
-    private readonly delimiter: string,
+    readonly delimiter: string,
     private readonly request: CsvRequest,
     private readonly problems: Problems,
   ) {
     const { use, file, decimal } = request;
     this.spool = new Spool(header.columns.length);
+    this.excerpt = new Excerpt(header, delimiter);
     const fix = `Say which mark decimals have: ${use}: { file: ${file.text}, decimal: comma }, or point.`;
     this.#numbers = new NumberReader(decimal, delimiter, fix);
     if (use === 'table') this.#counterOffset = 0;
@@ -89,10 +93,8 @@ export class RowReader {
 
   #checkShape(batch: Batch, row: number): boolean {
     const [cells, { width, nameless, named }] = [batch.rows[row], this.header];
-    if (cells.length === width && nameless.length === 0) return true;
-    const stray = cells.findIndex(
-      (cell, rank) => (rank >= width || nameless.includes(rank)) && bare(cell) !== '',
-    );
+    if (cells.length === width && nameless.size === 0) return true;
+    const stray = cells.findIndex((cell, rank) => (rank >= width || nameless.has(rank)) && bare(cell) !== '');
     const missing = named.find(({ cell }) => cell >= cells.length);
     if (stray < 0 && !missing) return true;
     const where = `row ${batch.firstRow + row}, column ${stray < 0 ? quote(missing?.text ?? '') : stray + 1}`;
@@ -131,10 +133,12 @@ export class RowReader {
       rows.reduce((sum, { length }) => sum + Math.min(length, columns.length), 0),
     );
     let length = 0;
+    const taken = firstRow > 0 ? [0] : [];
     for (let row = firstRow; row < rows.length; row++) {
       if (this.#isSkipped(batch, row)) continue;
       this.hasRows = true;
       if (!this.#checkShape(batch, row)) continue;
+      taken.push(row);
       const rank = this.spool.rowCount + length / columns.length;
       this.#checkGap(rank);
       this.#checkCounter(batch, row, rank);
@@ -147,12 +151,25 @@ export class RowReader {
           this.#doubt = this.#errorAt(batch, row, column, numbers.doubtAbout(rows[row][column.cell]));
       }
     }
+    if (length > 0) this.#lastRow = [batch, taken[taken.length - 1]];
+    this.excerpt.add(batch, taken);
     this.spool.append(values.subarray(0, length));
     if (this.spool.rowCount > MAX_COUNT)
       throw new InputError(`there are more than ${MAX_COUNT} rows`, batch.placeOf(0));
   }
 
+  /** Its label is in a column that is left out, so it would pass for one more replica or step. */
+  #refuseTotals(batch: Batch, row: number): void {
+    const cell = batch.rows[row].findIndex((text) => /^(grand )?totals?:?$/i.test(bare(text)));
+    if (cell < 0) return;
+    const fix = 'Begin it with "# ", or delete it. If it is a row like the others, give it another label.';
+    this.problems.add(
+      new InputError(`row ${batch.firstRow + row} is a row of totals`, batch.placeOf(row, cell), fix),
+    );
+  }
+
   finish(): void {
+    if (this.#lastRow && this.#faultCounts.size === 0) this.#refuseTotals(...this.#lastRow);
     if (this.#doubt && this.#numbers.isInDoubt) this.problems.add(this.#doubt);
   }
 }

@@ -6,14 +6,32 @@ import { MAX_ROW_CHARACTERS } from '../../model/limits.js';
 
 let papa: typeof Papaparse | undefined;
 
+const library = (): typeof Papaparse =>
+  (papa ??= createRequire(import.meta.url)('papaparse') as typeof Papaparse);
+
+/** The first wins a tie, and a comma may also stand in a name or a number. */
+const DELIMITERS = ['\t', ';', '|', ','];
+/** For a file of one column, whose decimal commas must not split it. */
+const NO_DELIMITER = '\x1f';
+
 export function parseRows(
   text: string,
   delimiter: string,
   more: Papaparse.ParseConfig<string[]> = {},
 ): Papaparse.ParseResult<string[]> {
-  papa ??= createRequire(import.meta.url)('papaparse') as typeof Papaparse;
-  return papa.parse<string[]>(text, { delimiter, newline: '\n', ...more });
+  return library().parse<string[]>(text, { delimiter, newline: '\n', ...more });
 }
+
+/** At the delimiter that the library finds in it. */
+export function splitLine(line: string): { cells: string[]; delimiter: string } {
+  const { data, meta } = parseRows(line, '', { delimitersToGuess: DELIMITERS });
+  const cells = data.at(0) ?? [];
+  return { cells, delimiter: cells.length > 1 ? meta.delimiter : NO_DELIMITER };
+}
+
+/** Each row ends in a line feed. */
+export const formatRows = (rows: readonly (readonly string[])[], delimiter: string): string =>
+  rows.length > 0 ? `${library().unparse([...rows], { delimiter, newline: '\n' })}\n` : '';
 
 /** Without the spaces around it, and the quotes that those hid from the parser. */
 export const bare = (cell: string): string => cell.trim().replace(/^"\s*(.*?)\s*"$/s, '$1');
@@ -23,6 +41,8 @@ export const isBlank = (row: readonly string[]): boolean => row.every((cell) => 
 export class Batch {
   /** Where each row begins. Few batches are ever asked. */
   #starts: number[] | undefined;
+  /** By row. Every cell of a header is asked for. */
+  readonly #cellStarts = new Map<number, number[]>();
 
   constructor(
     readonly source: Source,
@@ -32,22 +52,30 @@ export class Batch {
     private readonly delimiter: string,
   ) {}
 
-  placeOf(row: number, cell = 0): Place {
+  /** The last is where the row ends. */
+  #cellStartsOf(row: number): number[] {
     const { source, delimiter } = this;
     if (!this.#starts) {
       const starts = (this.#starts = [0]);
       parseRows(source.text, delimiter, { step: ({ meta }) => starts.push(meta.cursor) });
     }
     let offset = this.#starts[row];
-    for (let passed = 0, isQuoted = false; passed < cell && offset < this.#starts[row + 1] - 1; offset++) {
+    const offsets = [offset];
+    for (let isQuoted = false; offset < this.#starts[row + 1] - 1; offset++) {
       if (source.text[offset] === '"') isQuoted = !isQuoted;
-      else if (source.text[offset] === delimiter && !isQuoted) passed++;
+      else if (source.text[offset] === delimiter && !isQuoted) offsets.push(offset + 1);
     }
-    return { source, offset };
+    return [...offsets, offset];
+  }
+
+  placeOf(row: number, cell = 0): Place {
+    const offsets = this.#cellStarts.get(row) ?? this.#cellStartsOf(row);
+    this.#cellStarts.set(row, offsets);
+    return { source: this.source, offset: offsets[Math.min(cell, offsets.length - 1)] };
   }
 }
 
-function countLines(text: string): number {
+export function countLines(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
   return count;
