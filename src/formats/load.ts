@@ -146,8 +146,9 @@ async function buildSwarmJob(read: ReadFiles, overrides: Overrides, problems: Pr
     ? []
     : models.flatMap(({ variables }) => variables.filter(({ stops }) => stops)))
     warn({ message: `the stop variable ${fullName(stopper)} is ignored, since the model is replicated` });
-  for (const { variable, place, read } of unreadPresets(swarm)) {
-    const near = nearest(variable.name, read);
+  for (const [rank, { variable, place, read }] of unreadPresets(swarm).entries()) {
+    // Each search goes through all names, and only the first warnings are shown.
+    const near = rank < 100 ? nearest(variable.name, read) : undefined;
     warn({
       message: `this column declares ${fullName(variable)}, and nothing reads that${near ? `; did you mean "${near}"?` : ''}`,
       place,

@@ -40,13 +40,14 @@ export function unreadPresets(swarm: Swarm): { variable: Variable; place: Place;
       ...observedIn(swarm, population),
       ...[...initial, ...inputs].flatMap(({ value }) => readsOf(value)),
     ]);
+    const names = [...read].flatMap((each) => variables.at(each)?.name ?? []);
     return columns.flatMap((index, rank) =>
       index < (model?.variables.length ?? 0) || read.has(index)
         ? []
         : {
             variable: variables[index],
             place: places[rank],
-            read: [...read].flatMap((each) => variables.at(each)?.name ?? []),
+            read: names,
           },
     );
   });

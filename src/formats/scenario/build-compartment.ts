@@ -16,7 +16,7 @@ import {
   type Target,
 } from '../../model/swarm.js';
 import { MissingError, type Problems } from '../problems.js';
-import { suggest } from '../suggest.js';
+import { listOf, suggest } from '../suggest.js';
 import { quote, type Text } from '../text.js';
 import type { Definitions } from './definitions.js';
 import type { Names, SwarmNames } from './names.js';
@@ -167,12 +167,9 @@ class CompartmentBuilder {
   #series({ series }: Section): Assignment[] {
     const names = series?.columns ?? [];
     const isKnown = ({ text }: Text): boolean => this.#own.matches(text).length > 0;
-    for (const name of names.filter((each) => !isKnown(each))) {
-      const picked =
-        names
-          .filter(isKnown)
-          .map(({ text }) => text)
-          .join(', ') || '...';
+    const picked = listOf(names.filter(isKnown).map(({ text }) => text)) || '...';
+    // Each suggestion goes through all names, and no more errors are shown.
+    for (const name of names.filter((each) => !isKnown(each)).slice(0, 100)) {
       const fix = `Declare it under "variables", or pick the columns: series: { file: ..., columns: [${picked}] }.`;
       const near = suggest(name.text, this.#own.shortest()) ?? '';
       this.#problems.add(
