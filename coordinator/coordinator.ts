@@ -153,6 +153,7 @@ export class Coordinator<State extends RunState, Final> {
       devices: state.devices,
       lost: [...this.#lost],
       isMixed: (this.checkpointer ?? placement).kinds.length > 1,
+      firstRelease: this.checkpointer?.firstRelease,
       programCount: family.programCount,
       time: this.#stopwatch.timeFrom(this.#firstStep ?? 0),
     };

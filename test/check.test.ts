@@ -100,8 +100,15 @@ test.each([
   [
     'variables: { k: 2, x: 1 }, inputs: { k: 0.99 * k }, programs: [k * x -> x]',
     '',
-    'the first step consumes p.k,',
+    'this input builds on p.k, but a program consumes that in every step',
   ],
+  ['variables: { x: 1, n: 0, u: 0 }, inputs: { n: x + 1, x: n }, programs: [x -> u]', '', 'builds on p.x'],
+  [
+    'variables: { gain: 1, gian: 2, x: 0 }, inputs: { x: x + gain }',
+    '',
+    'declares p.gian, and nothing reads that; did you mean "gain"?',
+  ],
+  ['table: t.csv, variables: { x: 0, y: 0 }, inputs: { y: x }', '', 'reads its value from the table'],
   ['variables: { k: 2, y: 0 }, inputs: { y: y + k }, programs: [k -> y]', '', 'the first step consumes p.k,'],
   [
     'cycle: 2, variables: { x: 0, y: 0 }, inputs: { x: 1 }, programs: [x + 0 * y -> y]',
@@ -124,6 +131,13 @@ test.each([
   ],
   ['a gain that is a constant', 'variables: { k: 2, x: 1 }, constants: [k], programs: [k * x -> x]', ''],
   ['a gain that is given back', 'variables: { k: 2, x: 1 }, programs: [k * x -> x, k -> k]', ''],
+  [
+    'a sum that a program resets now and then',
+    'variables: { x: 0, e: 0, y: 0 }, inputs: { x: x + 1, e: 9 * (step % 3) }, programs: ["x [e ->] y"]',
+    '',
+  ],
+  ['an input of a cycle', 'cycle: 2, variables: { x: 0, y: 0 }, inputs: { x: step }, programs: [x -> y]', ''],
+  ['a variable that is only an output', 'variables: { x: 0 }, inputs: { x: step }', ''],
   ['a run of one step', 'variables: { k: 2, x: 1 }, programs: [k * x -> x]', 'steps: 1'],
   [
     'an output that is read and then cleared',

@@ -39,12 +39,14 @@ test('--json has the promised fields', () => {
     lostAgents: [],
     values: { 'main.x1': 4, 'main.x2': 5, 'main.x3': 3, 'inner.y': 8 },
     populations: {},
+    recorded: {},
     digest: expect.stringMatching(/^[0-9a-f]{32}$/),
     timing: {
       totalSeconds: number,
       firstStep: 0,
       steppingSeconds: number,
       programsPerSecond: number,
+      replicaStepsPerSecond: 0,
       rounds: number,
       bytesUp: number,
       bytesDown: number,
@@ -108,7 +110,7 @@ describe('--state', () => {
     expect(rows.map(([id, x]) => [Number(id), Number(x)])).toEqual(
       Array.from({ length: 300 }, (_, id) => [id, id / 3]),
     );
-    expect(readFileSync(join(folder, 'end.b.csv'), 'utf8')).toBe('id,b.x,b.y\n0,-0,Infinity\n1,-0,1\n');
+    expect(readFileSync(join(folder, 'end.b.csv'), 'utf8')).toBe('id,b.x,b.y\n0,-0,inf\n1,-0,1\n');
   });
 
   test('keeps names as text, in the file and on the terminal', () => {

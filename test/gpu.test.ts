@@ -133,7 +133,7 @@ record: { traces: { p: { replicas: [${2 ** 24 + 1}, ${2 ** 24 + 3}, ${2 ** 24 + 
     ]);
     expect([status, stderr]).toEqual([
       2,
-      expect.stringMatching(/^--replicas 4e9: the swarm is too big: .*512 GB/),
+      expect.stringMatching(/^--replicas 4e9: the swarm is too big: .*512 GB/m),
     ]);
   });
 });

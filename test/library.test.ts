@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as library from '../src/index.js';
 import { returnContext, takeContext } from '../src/wire/contexts.js';
-import { cli, hasGpu, pepText, scratchFolder } from './support/run.js';
+import { cli, hasGpu, pepText, scratchFolder, yaml } from './support/run.js';
 import { coupled, folded, logged } from './support/small-swarms.js';
 
 const { build, load, parse, VesicleError } = library;
@@ -29,8 +29,8 @@ const COUNTER = {
 test('these are all its exports, and all that its objects have', async () => {
   const system = await build(COUNTER);
   expect([library, system, await opened(system)].map((each) => Object.keys(each).sort().join())).toEqual([
-    'VesicleError,build,load,parse',
-    'open,run,steps,warnings',
+    'VesicleError,build,check,load,parse',
+    'check,open,run,steps,warnings',
     'close,get,getAll,reset,set,step,steps,stopped',
   ]);
 });
@@ -54,7 +54,7 @@ test('a run gives what the command gives, as often as it is asked, also into one
   const expected = { ...JSON.parse(cli(['run', path, ...flags]).stdout), timing: expect.any(Object) };
   const system = await load(path, { steps: 5, seed: 2, replicas: { q: 4 }, set: { z: -1.5 } });
   expect(await system.run({ backend: 'cpu', digest: true, out })).toEqual(expected);
-  expect(await system.run({ backend: 'cpu', digest: true, out, agents: 2 })).toEqual({
+  expect(await system.run({ backend: 'cpu', digest: true, out, overwrite: true, agents: 2 })).toEqual({
     ...expected,
     agents: 2,
   });
@@ -165,7 +165,7 @@ test('NaN is not silent', async () => {
   await (
     await build({ steps: 0, populations: { p: { count: 2, variables: { x: '0 / (1 - id)' } } } })
   ).run({ onNotice: (each) => notices.push(each) });
-  expect(notices.at(-1)).toContain('p.x ended as NaN or Infinity in 1 replica of p, first in replica 1');
+  expect(notices.at(-1)).toContain('p.x ended as NaN or Infinity in replica 1 of p');
 });
 
 test('a ZeroMQ context is used again, so that many runs do not use up the descriptors', () => {
@@ -219,4 +219,96 @@ test.each([
   ],
 ])('bad usage %#', async (call, message) => {
   await expect(call()).rejects.toMatchObject({ kind: 'input', message: expect.stringContaining(message) });
+});
+
+test.each([{}, { backend: 'cpu', agents: 2 }])(
+  'a reset with a seed is a load with it, on %j',
+  async (where) => {
+    const scenario = {
+      populations: {
+        p: { count: 300, variables: { x: 'uniform(0, 1)' }, inputs: { x: 'x + normal(0, 1)' } },
+      },
+    };
+    const afterTwo = async (simulation) => (await simulation.step(2), simulation.getAll('x'));
+    const [simulation, seeded] = [
+      await opened(await build(scenario), where),
+      await opened(await build(scenario, { seed: 7 })),
+    ];
+    const [first, expected] = [await afterTwo(simulation), await afterTwo(seeded)];
+    expect(first).not.toEqual(expected);
+    for (const [options, values] of [
+      [{ seed: 7 }, expected],
+      [undefined, expected],
+      [{ seed: 0 }, first],
+    ]) {
+      await simulation.reset(options);
+      expect(await afterTwo(simulation)).toEqual(values);
+    }
+  },
+);
+
+test('no call passes over an option that it does not know', async () => {
+  const system = await build(COUNTER);
+  const [simulation, odd] = [await opened(system), { replica: 1 }];
+  const calls = [
+    system.check(odd),
+    library.check('examples/arena.yaml', odd),
+    simulation.reset(odd),
+    simulation.set({ x: 1 }, odd),
+    simulation.get('bonus', odd),
+    simulation.getAll('x', odd),
+    simulation.close(odd),
+  ];
+  await Promise.all(calls.map((call) => expect(call).rejects.toThrow('unknown option "replica"')));
+  await expect(simulation.reset({ seed: -1 })).rejects.toThrow('seed must be a whole number');
+  expect(await Promise.all(['bonus', 'total'].map(simulation.get))).toHaveLength(2);
+});
+
+test('a system tells of its traps, and check of all errors', async () => {
+  const scenario = {
+    steps: 5,
+    populations: {
+      a: { count: 1, variables: { k: 0.5, u: 0, x: 0 }, inputs: { u: 1 }, programs: ['k * u -> x'] },
+    },
+  };
+  const system = await build(scenario, { set: { u: 0 } });
+  expect(system.warnings).toEqual([
+    expect.stringMatching(/^<text>.yaml:\d+:\d+: the first step consumes a.k/),
+    '--set u=0: this has no effect: a series or an input overwrites a.u before the first step reads it',
+  ]);
+  expect(await system.check()).toEqual(system.warnings);
+  expect(await library.check('examples/wall-follower.pep')).toMatchObject({
+    errors: [],
+    warnings: { length: 2 },
+  });
+  const { errors } = await library.check(
+    yaml('stpes: 1\npopulations: { p: { count: 1, variables: { x: y } } }'),
+  );
+  expect(errors).toEqual([
+    expect.stringMatching(/s.yaml:1:1: .*\nDid you mean "steps"/),
+    expect.stringContaining('unknown variable "y"'),
+  ]);
+});
+
+test('whole numbers that f32 would round get a warning, and others none', async () => {
+  const path = yaml(
+    `skin: { variables: { clock: 0, unread: 0 }, series: skin.csv }
+populations: { p: { table: t.csv, variables: { time: 0, y: 0 }, series: s.csv, inputs: { y: tag + k + time + skin.clock } } }`,
+    {
+      't.csv': 'tag,k\n1,0.1\n16777217,6.02e23\n',
+      's.csv': 'time\n1700000001\n',
+      'skin.csv': 'clock,unread\n99999999,99999999\n',
+    },
+  );
+  const noticesIn = async (precision) => {
+    const notices = [];
+    await (await load(path)).run({ precision, backend: 'reference', onNotice: (each) => notices.push(each) });
+    return notices;
+  };
+  expect(await noticesIn('f32')).toEqual([
+    expect.stringMatching(/t.csv:1:1: f32 rounds whole numbers in p.tag: 16777217 becomes 16777216/),
+    expect.stringMatching(/s.csv:1:1: .* 1700000001 becomes 1700000000/),
+    expect.stringMatching(/s.yaml:2:\d+: .* skin.clock: 99999999 becomes 100000000/),
+  ]);
+  expect(await noticesIn('f64')).toEqual([]);
 });

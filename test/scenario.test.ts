@@ -285,8 +285,8 @@ describe.each([
       { backend, precision, agents: inProcess(2) },
     );
     const [some, none, large] = populations[0].variables.values();
-    expect(some).toEqual({ min: 0, mean: 500 / 998, max: 1, nonFinite: 2, firstNonFiniteId: 300 });
-    expect(none).toEqual({ min: NaN, mean: NaN, max: NaN, nonFinite: 1000, firstNonFiniteId: 0 });
+    expect(some).toEqual({ min: 0, mean: 500 / 998, max: 1, nonFinite: 2, lowestNonFiniteId: 300 });
+    expect(none).toEqual({ min: NaN, mean: NaN, max: NaN, nonFinite: 1000, lowestNonFiniteId: 0 });
     expect(large.mean / huge).toBeCloseTo(0.5, 5);
   });
 });

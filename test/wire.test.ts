@@ -142,7 +142,10 @@ describe('an agent', () => {
 
   test.each([
     [{ kind: 'dance' }, 'malformed at kind'],
-    [{ kind: 'summarize', population: 0, withHash: false }, 'no partition is loaded'],
+    [
+      { kind: 'summarize', population: 0, firstColumn: 0, columnCount: 1, withHash: false },
+      'no partition is loaded',
+    ],
     [load({ ...kernel([]), codes: [] }), 'malformed at plan.populations.0.step.codes'],
     [load({ ...kernel([]), codes: new Uint8Array(1) }), 'differ in length'],
     [load(kernel([['unknown', 0]])), 'instruction 0 (255)'],

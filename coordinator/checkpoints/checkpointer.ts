@@ -28,6 +28,8 @@ export interface CheckpointOptions {
 export class Checkpointer<State extends RunState> {
   /** The ways of rounding that had a part in the run, before a resume too. */
   readonly kinds: readonly string[];
+  /** That which the run began with, if it is not this one. */
+  readonly firstRelease: string | undefined;
   /** Why the last checkpoint of all was not made. It waits until the result is out. */
   failure: RunError | undefined;
   readonly #job: Job;
@@ -56,6 +58,9 @@ export class Checkpointer<State extends RunState> {
         message: `the run began on ${was} and continues on ${now}, so it cannot be repeated to the bit`,
       });
     }
+    const { release = RELEASE, firstRelease = release === RELEASE ? undefined : release } =
+      origin?.manifest ?? {};
+    this.firstRelease = firstRelease;
     this.#job = job;
     this.#options = options;
     this.#clock = clock;
@@ -119,6 +124,7 @@ export class Checkpointer<State extends RunState> {
     await stopwatch.timePause('checkpoints', () =>
       folder.add(state.done, async (append) => ({
         release: RELEASE,
+        firstRelease: this.firstRelease,
         step: state.done,
         ...this.#run,
         kinds: this.kinds,

@@ -82,9 +82,7 @@ export class CheckpointFolder {
   readonly confirmLock = (): void => this.lock?.confirm();
 
   /** Lets another run have the folder. */
-  close(): void {
-    this.lock?.release();
-  }
+  readonly close = (): void => this.lock?.release();
 
   /** The newest first. */
   #names(): string[] {

@@ -15,6 +15,7 @@ const extent = v.object({ offset: size, ...checked });
 
 const run = {
   release: v.string(),
+  firstRelease: v.optional(v.string()),
   step: whole,
   every: v.optional(v.pipe(whole, v.minValue(1))),
   precision: v.picklist(['f64', 'f32']),

@@ -63,25 +63,25 @@ export function* idleSettings(subject: Subject): Generator<Notice> {
   }
 }
 
-/** An input such as `x: x + v` needs x to last from step to step. */
-export function* consumedIntegrals(subject: Subject): Generator<Notice> {
-  const { own, fed, programs, steps } = subject;
+/** An input such as `x: x + v` needs x to last from step to step. These are those whose variable does not. */
+export function integratingInputs({ own, fed, programs, steps }: Subject): Assignment[] {
   // Under an enzyme that sometimes holds back, consuming is how a variable is reset.
-  const consumers = programs.filter(({ alwaysFires }) => alwaysFires);
-  const zeroed = new Set(
-    consumers.flatMap(({ program }) => program.consumes.filter((index) => !fed.has(index))),
-  );
+  const consumers = programs.filter(({ alwaysFires }) => alwaysFires && steps > 1);
+  const zeroed = consumers.flatMap(({ program }) => program.consumes.filter((index) => !fed.has(index)));
   /** By variable: the zeroed ones whose values from the last step are in it. */
-  const sources = new Map([...zeroed].map((index) => [index, new Set([index])]));
-  for (const input of steps > 1 ? own.inputs : []) {
-    const { index, place } = input;
-    sources.set(index, new Set(readsOfWritten(input).flatMap((read) => [...(sources.get(read) ?? [])])));
-    if (!sources.get(index)?.has(index)) continue;
-    const name = namesOf(subject, [index]);
-    const message = `this input builds on ${name}, but a program consumes that in every step, so it starts from 0 each time; let the program read a copy`;
-    yield { message, place };
-  }
+  const sources = new Map(zeroed.map((index) => [index, new Set([index])]));
+  return own.inputs.filter((input) => {
+    const inInput = new Set(readsOfWritten(input).flatMap((read) => [...(sources.get(read) ?? [])]));
+    sources.set(input.index, inInput);
+    return inInput.has(input.index);
+  });
 }
+
+export const consumedIntegrals = (subject: Subject): Notice[] =>
+  integratingInputs(subject).map(({ index, place }) => ({
+    message: `this input builds on ${namesOf(subject, [index])}, but a program consumes that in every step, so it starts from 0 each time; let the program read a copy`,
+    place,
+  }));
 
 /** One that an input sets or a program feeds is an output, so only those that nothing touches are named. */
 export function* unusedVariables(subject: Subject): Generator<Notice> {
@@ -92,6 +92,7 @@ export function* unusedVariables(subject: Subject): Generator<Notice> {
     ...own.inputs.map(({ index }) => index),
     ...readByInputs(subject),
     ...readByPrograms(own),
+    ...subject.programs.flatMap(({ program }) => program.written?.enzyme ?? []),
     ...observedIn(swarm, population),
     ...own.initial.flatMap(({ value }) => readsOf(value)),
     // A table's columns are told of as it is read.

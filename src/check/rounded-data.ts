@@ -10,7 +10,7 @@ import { columnName } from '../report/expressions.js';
 const isRounded = (value: number): boolean => Math.fround(value) !== value && Number.isSafeInteger(value);
 
 const noticeOf = (name: string, value: number, place?: Place): Notice => ({
-  message: `f32 rounds the whole numbers of ${name}: ${value} becomes ${Math.fround(value)}; run in f64, or take an offset from the column`,
+  message: `f32 rounds whole numbers in ${name}: ${value} becomes ${Math.fround(value)}; run in f64, or take an offset from the column`,
   place,
 });
 

@@ -4,7 +4,13 @@ import { partsOf, variablesOf } from '../model/expression.js';
 import { ANY, isZero } from '../model/intervals.js';
 import { aggregatedIn, readsOf } from '../model/reads.js';
 import { compartmentsOf, type Swarm, type WrittenProgram } from '../model/swarm.js';
-import { consumedIntegrals, idleSettings, overwrittenValues, unusedVariables } from './lost-values.js';
+import {
+  consumedIntegrals,
+  idleSettings,
+  integratingInputs,
+  overwrittenValues,
+  unusedVariables,
+} from './lost-values.js';
 import { namesOf, readByInputs, type Subject } from './subject.js';
 import { survey, type Effort } from './survey.js';
 
@@ -47,7 +53,10 @@ function* consumedGains(subject: Subject): Generator<Notice> {
     fed.has(index) ||
     own.model?.variables[index]?.isInput ||
     (set.has(index) && !isZero(found.later[index] ?? ANY));
-  const told = new Set<number>();
+  const [told, integrals] = [
+    new Set<number>(),
+    new Set(integratingInputs(subject).map(({ index }) => index)),
+  ];
   for (const {
     program: { written, consumes, guard },
     canFire,
@@ -61,6 +70,7 @@ function* consumedGains(subject: Subject): Generator<Notice> {
     const gains = consumes.filter(
       (index) =>
         !told.has(index) &&
+        !integrals.has(index) &&
         !isRefilled(index) &&
         !isZero(found.first[index]) &&
         (factors.includes(index) || needed.has(index) || consumes.some(isRefilled)),

@@ -96,6 +96,8 @@ export interface RunResult {
   readonly lost: readonly string[];
   /** Devices that round differently had a part in it. */
   readonly isMixed: boolean;
+  /** Of a run that another release began. */
+  readonly firstRelease?: string;
   /** In the skin and in all replicas together. Of active membranes, the rules. */
   readonly programCount: number;
   readonly time: SteppingTime;

@@ -60,12 +60,18 @@ export function repeatArguments(
   ];
 }
 
+function whyInexact({ isMixed, firstRelease }: RunResult): string | undefined {
+  if (isMixed) return 'devices that round differently ran it, so it cannot be repeated to the bit';
+  return (
+    firstRelease &&
+    `release ${firstRelease} began it, and only runs of one release are sure to repeat to the bit`
+  );
+}
+
 export const repeatOf = (job: Job, result: RunResult): object => ({
   release: RELEASE,
-  exact: !result.isMixed,
-  warning: result.isMixed
-    ? 'devices that round differently ran it, so it cannot be repeated to the bit'
-    : undefined,
+  exact: !whyInexact(result),
+  warning: whyInexact(result),
   arguments: repeatArguments(job, result),
   devices: result.devices,
   files: filesOf(job),

@@ -4,8 +4,9 @@ import { dirname, join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { expect, test } from 'vitest';
 import { load } from '../../src/index.js';
+import { freshPath, resume } from '../support/checkpoints.js';
 import { cli, hasGpu, pep, scratchFolder, xml, yaml } from '../support/run.js';
-import { membrane, system } from '../support/xml.js';
+import { ci, cn, membrane, op, rule, system } from '../support/xml.js';
 
 const TWO = yaml(`steps: 0
 skin: { variables: { s: 1 } }
@@ -116,4 +117,67 @@ test('--trace shows the random choice that was made, changes no result, and leav
     status: 2,
     stderr: expect.stringContaining('--trace is for up to'),
   });
+});
+
+test('--trace follows chosen replicas of a large swarm over chosen steps', () => {
+  const path = yaml(`steps: 50
+populations:
+  p: { count: 100_000, variables: { x: id }, inputs: { x: x + 1 } }
+  q: { count: 3, variables: { y: 0 } }`);
+  const traced = (...flags) => cli(['run', path, '--backend', 'cpu', '--agents', '2', ...flags]);
+  const { stdout } = traced('--trace-replicas', 'p=99998-,7', '--trace-steps', '20,49-');
+  expect(stdout.match(/^step \d+|^ {2}[pq] \d+$|inputs.*/gm).map((line) => line.trim())).toEqual(
+    [20, 49, 50].flatMap((step) => [
+      `step ${step}`,
+      ...[7, 99_998, 99_999].flatMap((id) => [`p ${id}`, `inputs    p.x=${id + step}`]),
+    ]),
+  );
+  expect(traced('--trace-replicas', 'q=3').stderr).toContain(
+    'a replica of q must be a whole number from 0 to 2',
+  );
+  expect(traced('--trace-replicas', '3').stderr).toContain('--trace-replicas p=3');
+  expect(traced('--trace-replicas', 'p=0-').stderr).toContain('--trace is for up to');
+});
+
+test('--trace changes no bit of a folded model, in a run or in a resume', () => {
+  const child = (value, rank) =>
+    membrane(`c${rank}`, { [`x${rank}`]: value }, [
+      rule(op('times', cn(2.1), ci(`x${rank}`)), [
+        [1, `x${rank}`],
+        [1, 'total'],
+      ]),
+    ]);
+  const path = xml(system(membrane('s', { total: 0 }, [], [0.134, 0.847, 0.764, 0.255].map(child))));
+  const [kept, words] = [
+    freshPath(),
+    ['run', path, '--precision', 'f32', '--backend', 'cpu', '--json', '--digest'],
+  ];
+  const digestOf = (...flags) => JSON.parse(cli([...words, ...flags]).stdout).digest;
+  const straight = digestOf('-n', '20');
+  expect(digestOf('-n', '20', '--no-fold')).not.toBe(straight);
+  expect(digestOf('-n', '20', '--trace')).toBe(straight);
+  digestOf('-n', '15', '--checkpoint', kept);
+  expect(resume(kept, '--steps', '20', '--trace')).toMatchObject({
+    digest: straight,
+    stderr: expect.stringContaining('fired     2.1 * c3.x3 -> 1|c3.x3 + 1|s.total'),
+  });
+});
+
+test('a run gives the traps of its file, and for a NaN the command that finds the first', () => {
+  const path = yaml(`steps: 5
+populations: { a: { count: 1, variables: { x: 10, u: 0, spare: 7 }, inputs: { x: x + sqrt(u - 1) }, programs: [x -> u] } }`);
+  const { status, stderr } = cli(['run', path, '--set', 'u=0.5', '--backend', 'reference']);
+  expect([status, stderr]).toEqual([
+    0,
+    expect.stringMatching(/declares a.spare[^]*builds on a.x[^]*ended as NaN/),
+  ]);
+  const again = cli(/To find the first: vesicle (.*)/.exec(stderr)[1].replaceAll("'", '').split(' '));
+  expect(again).toMatchObject({ status: 1, stderr: expect.stringContaining('where a.u - 1 = -0.5') });
+});
+
+test('a swarm of inputs alone reports replica steps', () => {
+  const path = yaml('steps: 5\npopulations: { p: { count: 9, variables: { x: 0 }, inputs: { x: step } } }');
+  expect(cli(['run', path]).stdout).toMatch(/s: [\d.]+ \w* ?replica steps a second\.\n/);
+  const { replicaStepsPerSecond, steppingSeconds } = JSON.parse(cli(['run', path, '--json']).stdout).timing;
+  expect(replicaStepsPerSecond * steppingSeconds).toBeCloseTo(45);
 });
