@@ -10,7 +10,7 @@ version: 1
 
 coordinator:
   # The name or address by which the nodes reach this machine; "auto" is its host name.
-  # Any but a loopback address needs keys.
+  # Any but a loopback address needs keys, and so does a node that you start by hand.
   address: 127.0.0.1
   # For a firewall, or for nodes that you start by hand. The default is any free port.
   # port: 5757

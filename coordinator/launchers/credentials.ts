@@ -1,4 +1,4 @@
-// The keys that a cluster runs with, and the refusal to run on a network without them.
+// The keys that a cluster runs with, and the refusal to run without them where a stranger could join.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cluster } from '../../src/model/cluster.js';
@@ -23,11 +23,19 @@ export function credentialsOf({ path, address, keys, groups }: Cluster, isInsecu
   if (isInsecure) return {};
   const init = `vesicle cluster init ${shellWord(path)}`;
   if (!keys) {
-    if (isLoopback(address.host)) return {};
-    const fix = `Add "keys: cluster-keys" to the file, and run: ${init}. On a network that you trust, --insecure does without.`;
+    const fix = `Add "keys: cluster-keys" to the file, and run: ${init}. Where you trust all who can reach the port, --insecure does without.`;
+    if (!isLoopback(address.host))
+      throw new InputError(
+        `${address.host} is not a loopback address, and the cluster has no keys`,
+        address.place,
+        fix,
+      );
+    // A node that the coordinator starts proves itself by the secret in its ticket. One started by hand has none.
+    const manual = groups.find(({ launch }) => launch === 'manual');
+    if (!manual) return {};
     throw new InputError(
-      `${address.host} is not a loopback address, and the cluster has no keys`,
-      address.place,
+      'the cluster has no keys, so any user of this machine could take the place of this manual node',
+      manual.place,
       fix,
     );
   }

@@ -137,13 +137,9 @@ export class Roster {
   #invite(address: Address): void {
     const names = this.nodes.filter(({ token }) => !token).map(({ name }) => name);
     if (names.length === 0) return;
-    const security = this.#credentials.coordinator
-      ? ` --key ${KEY_FILES.agent}`
-      : isLoopback(address.host)
-        ? ''
-        : ' --insecure';
+    const security = this.#credentials.coordinator ? `--key ${KEY_FILES.agent}` : '--insecure';
     this.#options.onNotice?.(
-      `waiting for ${listOf(names)}; run there: vesicle agent --connect ${formatAddress(address)}${security}`,
+      `waiting for ${listOf(names)}; run there: vesicle agent --connect ${formatAddress(address)} ${security}`,
     );
   }
 

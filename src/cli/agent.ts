@@ -28,16 +28,21 @@ async function fromTicket(): Promise<NodeOptions> {
 
 async function fromFlags({ connect, key, name, wait, insecure }: AgentFlags): Promise<NodeOptions> {
   if (connect === undefined) throw new InputError('--connect HOST:PORT must say where the coordinator is');
-  const [{ isLoopback, parseAddress }, { readAgentKey }] = await Promise.all([
+  const [{ parseAddress }, { readAgentKey }] = await Promise.all([
     import('../wire/address.js'),
     import('../wire/keys.js'),
   ]);
   const [place, address] = [flagPlace('--connect', connect), parseAddress(connect)];
   if (!address) throw new InputError('expected HOST:PORT', place);
-  if (key === undefined && !insecure && !isLoopback(address.host)) {
+  // Loopback is no exception: any user of the machine can listen on a free port.
+  if (key === undefined && !insecure) {
     const fix =
-      "Copy agent.key from the cluster's keys, and pass --key. On a network that you trust, --insecure does without.";
-    throw new InputError('that is not a loopback address, and there is no --key', place, fix);
+      "Copy agent.key from the cluster's keys, and pass --key. Where you trust all who can reach the port, --insecure does without.";
+    throw new InputError(
+      'there is no --key, so anyone who listens there could pose as the coordinator',
+      place,
+      fix,
+    );
   }
   return {
     address,
@@ -81,7 +86,7 @@ export function addAgentCommand(program: Command): void {
       wholeFlag('--wait', 'the number of seconds', 1, MOST_WAIT_SECONDS),
       USUAL_WAIT_SECONDS,
     )
-    .addOption(new Option('--insecure', 'connect without a key, also off loopback').conflicts('key'))
+    .addOption(new Option('--insecure', 'connect without a key, to whoever listens there').conflicts('key'))
     .addOption(new Option('--launched', 'take a ticket from standard input').hideHelp())
     .action(agent);
 }

@@ -8,7 +8,7 @@ import { programPath } from '../package.js';
 import { LEAVE_MS, newIdentity } from '../processes/agent-process.js';
 import { Child } from '../processes/child.js';
 import { TIMEOUTS } from '../timing/timeouts.js';
-import { bytesIn, decode, encode, type Frames } from '../wire/codecs.js';
+import { bytesIn, decode, encode, MAX_MESSAGE_BYTES, type Frames } from '../wire/codecs.js';
 import { RAW_MARK, TIMES, type EchoBriefing } from './echo-protocol.js';
 import type { Legs, Series, WireLink } from './wire-study.js';
 
@@ -35,6 +35,7 @@ export class PingPong {
   private constructor(curveSecretKey?: string) {
     this.#router = new Router({
       linger: 0,
+      maxMessageSize: MAX_MESSAGE_BYTES,
       receiveTimeout: TIMEOUTS.hangMs,
       ...(curveSecretKey && { curveServer: true, curveSecretKey }),
     });

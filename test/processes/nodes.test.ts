@@ -7,6 +7,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { curveKeyPair, Dealer } from 'zeromq';
 import { adaptersAmong, singleOut } from '../../src/backends/gpu/cards.js';
+import { load } from '../../src/index.js';
 import { buildName } from '../../src/package.js';
 import { dial } from '../../src/wire/agent-socket.js';
 import { writeKeys } from '../../src/wire/keys.js';
@@ -42,11 +43,12 @@ function keysIn(folder = scratchFolder()) {
   };
 }
 
-/** A coordinator that waits for nodes which are started by hand. */
+/** A coordinator that waits for nodes which are started by hand. Without keys, both sides are --insecure. */
 async function waiting(keys = '', nodes = '[launch: manual]') {
-  const coordinator = start([...RUN, clusterOf(`${keys}\nnodes: ${nodes}`)]);
+  const security = keys ? [] : ['--insecure'];
+  const coordinator = start([...RUN, clusterOf(`${keys}\nnodes: ${nodes}`), ...security]);
   const port = await eventually(() => Number(/--connect 127.0.0.1:(\d+)/.exec(coordinator.output.stderr)[1]));
-  const node = (...flags) => start(['agent', '--connect', `127.0.0.1:${port}`, ...flags]).ended;
+  const node = (...flags) => start(['agent', '--connect', `127.0.0.1:${port}`, ...security, ...flags]).ended;
   return { ...coordinator, port, node };
 }
 
@@ -91,7 +93,7 @@ test('nodes can be started by hand, before or after the coordinator, and get wha
 
 test('a node that is ended while others are awaited can be started again', async () => {
   const { port, node, output, ended } = await waiting('', '[{ host: [a, b], launch: manual }]');
-  const first = start(['agent', '--connect', `127.0.0.1:${port}`, '--name', 'a']);
+  const first = start(['agent', '--connect', `127.0.0.1:${port}`, '--insecure', '--name', 'a']);
   await eventually(() => expect(first.output.stderr).toContain('joined'));
   first.child.kill('SIGINT');
   await eventually(() => expect(output.stderr).toContain('a is gone, and is awaited again'));
@@ -121,7 +123,11 @@ describe('a coordinator with keys', () => {
       'agent.key': JSON.stringify({ format: 1, ...curveKeyPair(), coordinatorKey: keys.coordinatorKey }),
     });
     chmodSync(unlisted, 0o600);
-    const refused = await Promise.all([node(), node('--key', keysIn().path), node('--key', unlisted)]);
+    const refused = await Promise.all([
+      node('--insecure'),
+      node('--key', keysIn().path),
+      node('--key', unlisted),
+    ]);
     expect(refused).toMatchObject(
       ['it needs a key', 'the keys of another cluster', 'not among those that the coordinator allows'].map(
         (why) => ({
@@ -153,7 +159,55 @@ describe('a coordinator with keys', () => {
       stderr: expect.stringMatching(/no --key.*--insecure/s),
     });
   });
+
+  test('is needed on loopback too for a node that is started by hand, by every command', async () => {
+    const path = clusterOf('nodes:\n  - host: localhost\n  - launch: manual');
+    const checkpoints = scratchFolder();
+    cli(['run', SWARM, '--steps', '1', '--checkpoint', checkpoints]);
+    const message = 'any user of this machine could take the place of this manual node';
+    for (const words of [
+      RUN,
+      ['resume', checkpoints, '--cluster'],
+      ['profile', SWARM, '--cluster'],
+      ['cluster', 'check'],
+    ])
+      expect(cli([...words, path])).toMatchObject({
+        status: 2,
+        stderr: expect.stringMatching(new RegExp(`cluster.yaml:3:5: .*${message}.*--insecure`, 's')),
+      });
+    const system = await load(SWARM);
+    await expect(system.run({ cluster: path })).rejects.toThrow(message);
+    await expect(system.open({ cluster: path })).rejects.toThrow(message);
+    expect(cli(['agent', '--connect', `127.0.0.1:${await freePort()}`])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/no --key.*--insecure/s),
+    });
+  });
 });
+
+test.skipIf(process.platform === 'win32')(
+  'without keys, the place of a launched node is only for the one that has its ticket',
+  async () => {
+    const [port, launchers] = [await freePort(), scratchFolder()];
+    // Its node never comes, so the place stays free.
+    writeFileSync(join(launchers, 'ssh'), '#!/bin/sh\nexec sleep 60', { mode: 0o755 });
+    const { child, ended } = start(
+      [...RUN, clusterOf(`coordinator: { port: ${port} }\nnodes: [{ host: localhost, launch: ssh }]`)],
+      { env: { ...process.env, PATH: `${launchers}:${process.env.PATH}` } },
+    );
+    for (const token of [undefined, '', 'another']) {
+      const link = dial({ address: { host: '127.0.0.1', port }, identity: `with ${token}` });
+      await tell(link, { kind: 'join', release: buildName(), names: ['localhost'], token });
+      expect(readOrder(await link.receive())).toEqual({
+        kind: 'refuse',
+        why: 'the cluster has no free place for it',
+      });
+      link.cut('done');
+    }
+    child.kill('SIGINT');
+    expect((await ended).status).toBe(130);
+  },
+);
 
 test('malformed messages and another release are turned away, and the coordinator goes on', async () => {
   const { port, node, ended } = await waiting();
@@ -216,7 +270,7 @@ describe('a cluster that does not start says why', () => {
       clusterOf(`timeouts: { startSeconds: 4 }\nnodes: ${nodes}`),
       { ...process.env, PATH: launchers },
     ];
-    const check = start(['cluster', 'check', path], { env });
+    const check = start(['cluster', 'check', path, '--insecure'], { env });
     await eventually(() => expect(check.agents()).toHaveLength(1));
     const started = check.descendants();
     const { status, stdout } = await check.ended;
@@ -228,21 +282,22 @@ describe('a cluster that does not start says why', () => {
       'late: it did not join within 4 s',
       '',
     ]);
-    expect(cli([...RUN, path], { env })).toMatchObject({
+    expect(cli([...RUN, path, '--insecure'], { env })).toMatchObject({
       status: 1,
       stderr: expect.stringContaining(' did not start: '),
     });
   });
 
   test.skipIf(process.platform === 'win32')('when the wait is interrupted', async () => {
-    const { child, ended } = await waiting();
+    const { child, ended, output, port } = await waiting();
+    expect(output.stderr).toContain(`vesicle agent --connect 127.0.0.1:${port} --insecure`);
     child.kill('SIGINT');
     expect((await ended).status).toBe(130);
   });
 
   test('when a node finds no coordinator', async () => {
     const port = await freePort();
-    expect(cli(['agent', '--connect', `127.0.0.1:${port}`, '--wait', '1'])).toMatchObject({
+    expect(cli(['agent', '--connect', `127.0.0.1:${port}`, '--insecure', '--wait', '1'])).toMatchObject({
       status: 1,
       stderr: `vesicle: 127.0.0.1:${port}: no coordinator answered within 1 s\n`,
     });
