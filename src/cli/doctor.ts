@@ -2,6 +2,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import type { Command } from 'commander';
 import type { AdapterSearch } from '../backends/gpu/adapter.js';
+import { hostMemory } from '../backends/host.js';
 import { messageOf } from '../model/errors.js';
 import { RELEASE } from '../package.js';
 import { counted, formatBytes, printable } from '../report/format.js';
@@ -65,10 +66,17 @@ async function socketReport(): Promise<string> {
   }
 }
 
+function memoryReport(): string {
+  const { limitBytes } = hostMemory();
+  const limit =
+    limitBytes < totalmem() ? `, of which this job or container may use ${formatBytes(limitBytes)}` : '';
+  return `${formatBytes(totalmem())} of memory${limit}`;
+}
+
 async function doctor(): Promise<void> {
   const lines = [
     `Vesicle ${RELEASE}, Node.js ${process.versions.node}, ${process.platform} ${process.arch}`,
-    `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())} of memory`,
+    `${counted(availableParallelism(), 'core')}, ${memoryReport()}`,
     await socketReport(),
     ...(await gpuReport()),
   ];
