@@ -1,5 +1,6 @@
 // The reference engine: trees of any depth, held as they are written.
 import { getHeapStatistics } from 'node:v8';
+import { usableBytes } from '../backends/host.js';
 import { kindOf, preorder, type Membrane, type Multiset } from '../model/active.js';
 import { CapacityError } from '../model/errors.js';
 import { formatBytes } from '../report/format.js';
@@ -40,10 +41,19 @@ export class ReferenceMembranes implements ActivePartition {
   #membranes: Membrane[] = [];
   #bytes = 0;
   readonly #mostBytes: number;
+  /** Completes "may use 2 GB of ...". */
+  readonly #bound: string;
 
-  constructor({ rules }: Pick<ActiveSetup, 'rules'>, mostBytes?: number) {
-    this.#stepper = new Stepper(new RuleBook(rules), { onMembrane: (objects) => this.#account(1, objects) });
-    this.#mostBytes = mostBytes ?? USABLE_SHARE * freeHeapBytes();
+  constructor(setup: Pick<ActiveSetup, 'rules' | 'agentsOnHost'>, mostBytes?: number) {
+    this.#stepper = new Stepper(new RuleBook(setup.rules), {
+      onMembrane: (objects) => this.#account(1, objects),
+    });
+    const [heapBytes, hostBytes] = [freeHeapBytes(), usableBytes(setup)];
+    this.#mostBytes = mostBytes ?? USABLE_SHARE * Math.min(heapBytes, hostBytes);
+    this.#bound =
+      hostBytes < heapBytes
+        ? "the host's memory"
+        : 'the heap, which NODE_OPTIONS=--max-old-space-size raises';
   }
 
   get count(): number {
@@ -55,7 +65,7 @@ export class ReferenceMembranes implements ActivePartition {
     this.#bytes += membranes * BYTES.membrane + objects * BYTES.object;
     if (this.#bytes <= this.#mostBytes) return;
     throw new CapacityError(
-      `the reference engine may use ${formatBytes(this.#mostBytes)} of the heap, which NODE_OPTIONS=--max-old-space-size raises; the others need far less`,
+      `the reference engine may use ${formatBytes(this.#mostBytes)} of ${this.#bound}; the others need far less`,
     );
   }
 
