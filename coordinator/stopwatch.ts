@@ -1,6 +1,6 @@
 // Times the stepping, from the first step to the last, on the coordinator and on every agent.
 import type { Pauses, SteppingTime } from '../src/model/result.js';
-import { breakDown, byPart, type Breakdown } from '../src/timing/breakdown.js';
+import { breakDown, byPart, within, type Breakdown } from '../src/timing/breakdown.js';
 import type { Clock } from '../src/timing/clock.js';
 import { byPhase, PHASES, type PhaseSeconds } from '../src/timing/phases.js';
 import { COORDINATOR_LANE, type Timeline } from '../src/timing/timeline.js';
@@ -36,6 +36,7 @@ export class Stopwatch {
   };
   #firstMs: number | undefined;
   #lastMs = 0;
+  #lapBeganMs = 0;
   /** By rank, as they stood when this lap began. */
   #awaitedMs: readonly number[] = [];
   #aheadMs: number[] = [];
@@ -74,10 +75,10 @@ export class Stopwatch {
     this.#room = this.#nextRoom();
     for (const agent of this.#room > 0 ? communicator.agents.keys() : [])
       this.#aheadMs[agent] = await aheadMsOf(communicator, agent, clock);
-    // As at its end, the coordinator's lap begins one way before the agents', so that all are as long.
-    this.#ownLap();
-    this.#firstMs ??= clock.nowMs();
     await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
+    this.#lapBeganMs = clock.nowMs();
+    this.#firstMs ??= this.#lapBeganMs;
+    this.#ownLap();
   }
 
   async countRound<T>(round: () => Promise<T>): Promise<T> {
@@ -96,15 +97,20 @@ export class Stopwatch {
     this.#room = this.#nextRoom();
     const { seconds: own, spans, awaitedSeconds } = this.#ownLap();
     this.#lastMs = this.clock.nowMs();
+    const lapSeconds = (this.#lastMs - this.#lapBeganMs) / 1000;
+    this.#lapBeganMs = this.#lastMs;
     timeline?.addLap(COORDINATOR_LANE, spans, room);
     const laps = await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
     laps.forEach(({ seconds }, rank) => communicator.expectLength(rank, seconds, PHASES.length));
 
-    this.lapSeconds += PHASES.reduce((sum, phase) => sum + own[phase], 0);
+    this.lapSeconds += lapSeconds;
     const before = this.agents;
     communicator.agents.forEach((agent, rank) => {
       const lap = breakDown(
-        byPhase((_, index) => laps[rank].seconds[index]),
+        within(
+          lapSeconds,
+          byPhase((_, index) => laps[rank].seconds[index]),
+        ),
         own,
         awaitedSeconds[rank],
       );

@@ -90,6 +90,7 @@ export class Agent {
     let epoch: number | undefined;
     try {
       this.#timer.enter('deserialize');
+      const earlierMs = this.#timer.totalMs('deserialize');
       const { message, codec } = decode(frames);
       epoch = epochOf(message);
       if (epoch === undefined) throw new Error('a message has no epoch');
@@ -97,8 +98,11 @@ export class Agent {
       this.#lastEpoch = epoch;
       const request = checkRequest(message);
       this.#timer.enter(PHASE_OF[request.kind] ?? 'compute');
+      // The messages that begin and end a lap are no part of the work that it times.
+      const isLap = request.kind === 'lap';
+      if (isLap) this.#timer.shift(this.#timer.totalMs('deserialize') - earlierMs, 'deserialize', 'wait');
       const reply = await this.#handle(request);
-      this.#timer.enter('serialize');
+      if (!isLap) this.#timer.enter('serialize');
       const answer = framesOf(reply, epoch, codec);
       if (bytesIn(answer) <= MAX_MESSAGE_BYTES) return answer;
       throw new Error(`its answer is past the limit of ${formatBytes(MAX_MESSAGE_BYTES)} for a message`);

@@ -1,5 +1,5 @@
 // An agent's time in full: its own phases, with its wait explained by what the coordinator was doing meanwhile.
-import { byPhase, type PhaseSeconds } from './phases.js';
+import { byPhase, PHASES, type PhaseSeconds } from './phases.js';
 
 export const PARTS = [
   'compute',
@@ -27,6 +27,15 @@ export const meanOf = (breakdowns: readonly Breakdown[]): Breakdown =>
 
 export const phasesOf = (parts: Breakdown): PhaseSeconds =>
   byPhase((phase) => (phase === 'wait' ? parts.network + parts.slowest : parts[phase]));
+
+/**
+ * An agent's phases in a lap of the coordinator. All its work lies inside that lap, and the rest is its wait.
+ * Its own figure for the wait will not do: it runs between two messages, which a busy host delivers late.
+ */
+export function within(lapSeconds: number, own: PhaseSeconds): PhaseSeconds {
+  const worked = PHASES.reduce((sum, phase) => sum + (phase === 'wait' ? 0 : own[phase]), 0);
+  return { ...own, wait: Math.max(0, lapSeconds - worked) };
+}
 
 /**
  * `awaitedSeconds` is the part of the coordinator's wait in which this agent's answer was still to come.
