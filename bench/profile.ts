@@ -94,7 +94,13 @@ function codecSeconds(values: Float64Array | Float32Array, codec: CodecName): nu
 
 export async function wire(): Promise<void> {
   const sizes = [2 ** 20, 2 ** 23, 2 ** 26];
-  const { points } = await studyWire({ codecs: ['typed'], sizes, repeats: 9, pointSeconds: 0.5 });
+  const { points } = await studyWire({
+    codecs: ['typed'],
+    sizes,
+    repeats: 9,
+    pointSeconds: 0.5,
+    limitSeconds: Infinity,
+  });
   const ratios = points.filter(isOf<Point>({ codec: 'typed' })).map((point) => {
     const { transport, curve, type, shape, bytes } = point;
     const raw = points.find(isOf<Point>({ codec: 'raw', transport, curve, type, shape, bytes })) ?? point;

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { sharedAmong } from '../coordinator/profile/profile.js';
 import { shapeOf } from '../coordinator/swarm/profile/shapes.js';
+import { Agent } from '../node-agent/agent.js';
 import { Device } from '../src/backends/gpu/device.js';
 import { openGpuPartition } from '../src/backends/gpu/partition.js';
 import { compile } from '../src/compiler/compile.js';
@@ -9,13 +10,22 @@ import { loadJob } from '../src/formats/load.js';
 import { parseBytesPerSecond, parseSeconds } from '../src/formats/quantities.js';
 import { flagText } from '../src/formats/text.js';
 import { breakEven, expectedLargest, predict } from '../src/profile/cost-model.js';
-import { studyWire } from '../src/profile/study-wire.js';
+import { expectedTripSeconds, studyWire } from '../src/profile/study-wire.js';
 import { fitOf } from '../src/profile/wire-fit.js';
+import { profilePage } from '../src/report/html/profile-page.js';
 import { wirePage } from '../src/report/html/wire-page.js';
-import { formatProfile, verdictOf } from '../src/report/profile-text.js';
+import {
+  bulkTable,
+  formatProfile,
+  predictionTable,
+  stepTable,
+  verdictOf,
+} from '../src/report/profile-text.js';
 import { formatWireStudy, wireVerdict } from '../src/report/wire-text.js';
+import { startInProcessAgents } from '../src/run/in-process-agents.js';
 import { profileJob } from '../src/run/profile-job.js';
-import { PARTS } from '../src/timing/breakdown.js';
+import { PARTS, totalOf } from '../src/timing/breakdown.js';
+import { systemClock } from '../src/timing/clock.js';
 import { simulatedAgents } from './simulation/agents.js';
 import { VirtualTime } from './simulation/virtual-time.js';
 import { outcome } from './support/properties.js';
@@ -86,6 +96,46 @@ describe('a profile of agents whose block takes 10 ms, in virtual time,', async 
     expect(predicted).toMatch(/^Predicted: on this machine's loopback .*a second node pays from about/);
     expect(formatProfile(profile)).toContain('Predicted, not measured');
   });
+
+  test('gives each speed-up its baseline, and both tables a column against the same one', () => {
+    const { rows, predicted } = profile;
+    const about160ms = expect.closeTo(0.16, 2);
+    expect([rows[3].baseline, predicted.baseline]).toEqual([
+      { agents: 1, stepSeconds: rows[1].stepSeconds.median },
+      { nodes: 1, stepSeconds: about160ms },
+    ]);
+    for (const { speedUp, stepSeconds } of predicted.predictions)
+      expect(speedUp * stepSeconds).toBeCloseTo(predicted.baseline.stepSeconds, 9);
+
+    // Two agents beat one, and lose to a node without a network.
+    const baseline = { nodes: 1, stepSeconds: 0.04 };
+    const costly = { ...profile, predicted: { ...predicted, baseline } };
+    const { header, rows: cells } = stepTable(costly);
+    expect([header.slice(3, 5), cells[2].slice(3, 5).map(parseFloat)]).toEqual([
+      ['against 1 agent', 'against no network'],
+      [expect.closeTo(2, 1), 0.5],
+    ]);
+    expect(predictionTable(costly).header).toContain('speed-up against no network');
+    for (const text of [formatProfile(costly), profilePage(costly)])
+      expect(text.replace(/\s+/g, ' ').match(/exchanges nothing: 40 ms a step/g)).toHaveLength(2);
+  });
+
+  test('shows every phase of the bulk paths', () => {
+    expect(bulkTable(profile).header.slice(4)).toEqual([...PARTS.slice(0, -1), 'other']);
+  });
+});
+
+test('the phases add up to their total on a host so busy that any moment may last long', async () => {
+  let [nowMs, readings] = [0, 0];
+  // The process is set aside for 50 ms at every seventh look at the clock.
+  const clock = { ...systemClock, nowMs: () => (nowMs += ++readings % 7 === 0 ? 50 : 0.01) };
+  const agents = startInProcessAgents([new Agent(clock), new Agent(clock)]);
+  const options = { agents, clock, backend: 'reference', codecs: ['typed', 'json'], repeats: 3 };
+  const { rows } = await profileJob(await jobOf(SWARM, { steps: 2 }), options);
+  const shares = rows
+    .flatMap((row) => [row, row.scatter, row.gather])
+    .flatMap(({ perAgent, seconds }) => perAgent.map((phases) => totalOf(phases) / seconds.median));
+  expect(shares).toEqual(Array(18).fill(expect.closeTo(1, 9)));
 });
 
 test('agents that take turns on hardware are labelled', () => {
@@ -175,14 +225,32 @@ describe('the cost model', () => {
 });
 
 describe('the wire', () => {
-  test('has its costs found again from the times that they give', () => {
-    const sizes = [1, 64, 4096, 2 ** 20].flatMap((elements) =>
-      [1, Math.sqrt(elements)].map((arrays) => ({ elements, arrays })),
+  const pointsOf = (counts) =>
+    counts.flatMap((elements) =>
+      Object.entries({ array: 1, rows: Math.sqrt(elements) }).map(([shape, arrays]) => {
+        const [serialize, send] = [1e-6 + 2e-7 * elements, 5e-5 + 3e-9 * elements + 4e-6 * arrays];
+        const size = { shape, bytes: 8 * elements, elements, arrays };
+        return { ...size, serialize, deserialize: 0, send, seconds: serialize + send };
+      }),
     );
-    const points = sizes.map(({ elements, arrays }) => {
-      const [serialize, send] = [1e-6 + 2e-7 * elements, 5e-5 + 3e-9 * elements + 4e-6 * arrays];
-      return { elements, arrays, serialize, deserialize: 0, send, seconds: serialize + send };
-    });
+
+  test.each([
+    ['one size', [1]],
+    ['two sizes', [1, 2 ** 20]],
+    ['sizes that are all latency', [1, 16, 64, 4096]],
+  ])('is not fitted on %s', (_, counts) => {
+    expect(fitOf(pointsOf(counts))).toEqual({ sizes: counts.length, largestBytes: 8 * counts.at(-1) });
+  });
+
+  test('does not take the latency for a cost of size when it expects a trip', () => {
+    const smaller = [8, 64].map((bytes) => ({ bytes, seconds: 1e-4 + 1e-8 * bytes }));
+    expect([0, 1, 2].map((count) => expectedTripSeconds(smaller.slice(0, count), 512))).toEqual(
+      [0, 2.0016e-4, 2.1024e-4].map((seconds) => expect.closeTo(seconds, 12)),
+    );
+  });
+
+  test('has its costs found again from the times that they give', () => {
+    const points = pointsOf([1, 64, 4096, 2 ** 20]);
     const near = (fixed, perElement, perArray) => ({
       fixed: expect.closeTo(fixed, 11),
       perElement: expect.closeTo(perElement, 13),
@@ -198,13 +266,18 @@ describe('the wire', () => {
 
   test('sets the codecs against sending, unless that was fitted at no cost', () => {
     const fit = (codec, coding, sending) => ({
-      ...{ transport: 'tcp', curve: false, type: 'f64', codec },
+      ...{ transport: 'tcp', curve: false, type: 'f64', codec, largestBytes: 2 ** 20 },
       ...{ serialize: { perElement: coding }, deserialize: { perElement: coding } },
       send: { perElement: sending },
     });
     const verdictFor = (sending) =>
-      wireVerdict({ fits: [fit('raw', 0, sending), fit('typed', 0, sending), fit('json', 1e-7, sending)] });
-    expect(verdictFor(4e-9)).toContain('next to nothing with typed, 50x as much with json');
+      wireVerdict({
+        fits: [fit('raw', 0, sending), fit('typed', 0, sending), fit('json', 1e-7, sending)],
+        unfitted: [fit('msgpack')],
+      });
+    expect(verdictFor(4e-9)).toContain(
+      'next to nothing with typed, 50x as much with json. There are too few sizes to fit msgpack.',
+    );
     expect(verdictFor(0)).toBe(
       'The cost of sending an f64 over tcp was lost in the noise, so the codecs cannot be set against it.',
     );
@@ -213,7 +286,7 @@ describe('the wire', () => {
   test('is tried over every link, with every codec, type and shape', async () => {
     const study = await studyWire({ sizes: [8, 4096], repeats: 1, pointSeconds: 0, limitSeconds: Infinity });
     const links = process.platform === 'win32' ? 2 : 4;
-    expect([study.points.length, study.fits.length, study.leftOut]).toEqual([
+    expect([study.points.length, study.unfitted.length, study.leftOut]).toEqual([
       links * 4 * 3 * 2 * 2,
       links * 4 * 3,
       0,
@@ -229,7 +302,7 @@ describe('the wire', () => {
     for (const text of [formatWireStudy(study), wirePage(study)]) expect(text).not.toMatch(/NaN|undefined/);
   });
 
-  test('leaves out the trips that would pass the limit, but never those of frames', async () => {
+  test('leaves out the trips that would pass the limit, and says that the rest are too few to fit', async () => {
     const links = [{ transport: 'tcp', curve: false }];
     const study = await studyWire({
       links,
@@ -239,11 +312,17 @@ describe('the wire', () => {
       pointSeconds: 0,
       limitSeconds: 1e-9,
     });
-    expect([
-      study.leftOut,
-      new Set(study.points.filter(({ bytes }) => bytes === 4096).map(({ codec }) => codec)),
-    ]).toEqual([6, new Set(['raw'])]);
-    expect(formatWireStudy(study)).toContain('--limit');
+    expect(study).toMatchObject({
+      leftOut: 12,
+      points: Array(12).fill({ bytes: 8 }),
+      fits: [],
+      unfitted: Array(6).fill({ sizes: 1, largestBytes: 8 }),
+    });
+    for (const text of [formatWireStudy(study), wirePage(study)]) {
+      expect(text).toMatch(/left\sout\s12\sothers.*too few sizes to fit the cost of sending/s);
+      expect(text).toContain('No fit');
+      expect(text).not.toMatch(/NaN|undefined|as much|could not be drawn/);
+    }
   });
 });
 
@@ -324,6 +403,7 @@ describe('vesicle profile', () => {
         steps: 4,
         stepSeconds: spread,
         speedUp: number,
+        baseline: { agents: 1, stepSeconds: number },
         rounds: 4,
         stepsPerRound: 1,
       },
@@ -349,6 +429,7 @@ describe('vesicle profile', () => {
             coordinatorSecondsPerNode: number,
             secondNodePaysFromReplicas: number,
           },
+          baseline: { nodes: 1, stepSeconds: number },
           network: { latencySeconds: 0.001, bytesPerSecond: 1e6, stated: true, local: true },
           predictions: Array(10).fill({
             nodes: number,
@@ -369,6 +450,7 @@ describe('vesicle profile', () => {
     const { status, stdout } = cli(['profile', path, '--agents', '2', '--codec', 'typed', '--repeat', '1']);
     expect([status, stdout]).toEqual([0, expect.stringContaining('Predicted: ')]);
     expect(stdout).not.toMatch(/NaN|undefined|Infinity/);
+    expect(stdout.replaceAll('\n', ' ')).toContain('it was fitted on a single number of agents');
   });
 
   test('says when a stop condition cut its runs short, and when its fit is of shared hardware', () => {

@@ -106,6 +106,7 @@ export function forecast(
     coordinatorSecondsPerNode: costs.secondsPerNode,
     secondNodePaysFromReplicas: paysFrom(replicas),
     ...(peakMembranes !== undefined && { secondNodePaysFromMembranes: paysFrom(peakMembranes) }),
+    baseline: { nodes: 1, stepSeconds: alone },
     predictions,
   };
 }

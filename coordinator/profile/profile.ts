@@ -80,13 +80,15 @@ function rowsOf(combinations: readonly Combination[], seats: Seats): Row[] {
     const { agents, codec, stepping, scatter, gather } = combination;
     const [{ steps, rounds }, stepSeconds] = [middleOf(stepping), stepSecondsOf(combination)];
     const fewest = combinations.find((each) => each.codec === codec) ?? combination;
+    const baseline = { agents: fewest.agents, stepSeconds: stepSecondsOf(fewest).median };
     return {
       agents,
       codec,
       shared: sharedAmong(seats.slice(0, agents)),
       steps,
       stepSeconds,
-      speedUp: stepSecondsOf(fewest).median / stepSeconds.median,
+      speedUp: baseline.stepSeconds / stepSeconds.median,
+      baseline,
       rounds,
       stepsPerRound: steps / rounds,
       ...timedOf(stepping),

@@ -26,8 +26,10 @@ export interface Row extends Timed {
   readonly shared: readonly ('cores' | 'gpu')[];
   readonly steps: number;
   readonly stepSeconds: Spread;
-  /** Against the fewest agents, with the same codec. */
+  /** Against the baseline. */
   readonly speedUp: number;
+  /** The row of the fewest agents, with the same codec. */
+  readonly baseline: { readonly agents: number; readonly stepSeconds: number };
   readonly rounds: number;
   readonly stepsPerRound: number;
   /** A swarm without replicas has none. */
@@ -52,6 +54,7 @@ export interface Network {
 export interface Prediction {
   readonly nodes: number;
   readonly stepSeconds: number;
+  /** Against the forecast's baseline. */
   readonly speedUp: number;
   readonly limit: 'compute' | 'network' | 'coordinator';
   /** Where there is a row for so many agents that share nothing, and the network is not a stated one. */
@@ -70,6 +73,8 @@ export interface Forecast {
   readonly secondNodePaysFromReplicas: number | null;
   /** Likewise for active membranes, at their peak. */
   readonly secondNodePaysFromMembranes?: number | null;
+  /** One node like the first agent, without a network: that agent's compute, transfer and skin. */
+  readonly baseline: { readonly nodes: 1; readonly stepSeconds: number };
   readonly predictions: readonly Prediction[];
 }
 

@@ -11,6 +11,7 @@ import {
   isOf,
   linkName,
   type ElementType,
+  type Fit,
   type Point,
   type Series,
   type WireLink,
@@ -87,6 +88,17 @@ function summaryOf(trips: readonly Trip[]): Trip & { trips: number } {
   };
 }
 
+/** Along the line through the last two sizes. To scale up the last alone would multiply the latency too. */
+export function expectedTripSeconds(
+  smaller: readonly Pick<Point, 'bytes' | 'seconds'>[],
+  bytes: number,
+): number {
+  const [last, before] = [smaller.at(-1), smaller.at(-2)];
+  if (!last) return 0;
+  const perByte = before ? Math.max(0, last.seconds - before.seconds) / (last.bytes - before.bytes) : 0;
+  return 2 * (last.seconds + perByte * (bytes - last.bytes));
+}
+
 async function studyLink(
   link: WireLink,
   data: Record<ElementType, Elements>,
@@ -108,11 +120,10 @@ async function studyLink(
           options.onStatus?.(
             `${linkName(link)}: ${group.join(' and ')}, ${type} as ${shape === 'array' ? 'one array' : shape}`,
           );
-          for (const [rank, bytes] of sizes.entries()) {
+          const ofLastCodec = isOf<Point>({ codec: group[group.length - 1], type, shape });
+          for (const bytes of sizes) {
             if (options.signal?.aborted) throw new InterruptError();
-            const expected = rank > 0 ? (2 * points[points.length - 1].seconds * bytes) / sizes[rank - 1] : 0;
-            // Frames are never left out: they are what the rest is held against.
-            if (!group.includes('raw') && expected > limitSeconds) break;
+            if (expectedTripSeconds(points.filter(ofLastCodec), bytes) > limitSeconds) break;
             const nextArrays = (): Elements[] => arraysOf(data[type], bytes, shape);
             const arrays = nextArrays();
             const size = { bytes, elements: arrays.length * arrays[0].length, arrays: arrays.length };
@@ -147,8 +158,14 @@ export async function studyWire(options: WireOptions = {}): Promise<WireStudy> {
     );
 
   const series = points.filter(({ bytes, shape }) => bytes === sizes[0] && shape === 'array');
-  const fits = series.map(({ transport, curve, codec, type }) =>
+  const found = series.map(({ transport, curve, codec, type }) =>
     fitOf(points.filter(isOf<Point>({ transport, curve, codec, type }))),
   );
-  return { limitSeconds, leftOut: 2 * series.length * sizes.length - points.length, points, fits };
+  return {
+    limitSeconds,
+    leftOut: 2 * series.length * sizes.length - points.length,
+    points,
+    fits: found.filter((each): each is Fit => 'error' in each),
+    unfitted: found.filter((each) => !('error' in each)),
+  };
 }

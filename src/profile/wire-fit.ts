@@ -1,10 +1,15 @@
 // Fits the costs of the wire, as the study of mpiJava did: one for each message, each element and each array.
 import { fcnnlsVector } from 'ml-fcnnls';
 import { median } from './statistics.js';
-import type { Cost, Fit, Legs, Point } from './wire-study.js';
+import type { Cost, Extent, Fit, Legs, Point } from './wire-study.js';
 
 /** The clock cannot tell less. */
 const LEAST_SECONDS = 1e-7;
+
+/** Of each shape. A line goes through any two. */
+const LEAST_SIZES = 3;
+/** Until sending takes so many times the latency, what an element adds to it is lost in the latency's noise. */
+const LEAST_GROWTH = 3;
 
 const NO_COST: Cost = { fixed: 0, perElement: 0, perArray: 0 };
 
@@ -24,9 +29,15 @@ function costOf(points: readonly Point[], leg: keyof Legs<number>): Cost {
   return { fixed, perElement, perArray };
 }
 
-/** The points are those of one series, of both shapes. */
-export function fitOf(points: readonly Point[]): Fit {
+/** The points are those of one series, of both shapes, by rising size. With too few it gives no costs. */
+export function fitOf(points: readonly Point[]): Fit | Extent {
   const [{ transport, curve, codec, type }] = points;
+  const [arrays, rows] = ['array', 'rows'].map((wanted) => points.filter(({ shape }) => shape === wanted));
+  const [smallest, largest] = [arrays[0], arrays[arrays.length - 1]];
+  const extent = { transport, curve, codec, type, sizes: arrays.length, largestBytes: largest.bytes };
+  if (Math.min(arrays.length, rows.length) < LEAST_SIZES || largest.send < LEAST_GROWTH * smallest.send)
+    return extent;
+
   const legs = {
     serialize: costOf(points, 'serialize'),
     deserialize: costOf(points, 'deserialize'),
@@ -38,10 +49,7 @@ export function fitOf(points: readonly Point[]): Fit {
       0,
     );
   return {
-    transport,
-    curve,
-    codec,
-    type,
+    ...extent,
     ...legs,
     error: median(points.map((point) => Math.abs(fitted(point) / point.seconds - 1))),
   };

@@ -42,7 +42,14 @@ export interface Cost {
   readonly perArray: number;
 }
 
-export interface Fit extends Series, Legs<Cost> {
+/** What was measured of a series. */
+export interface Extent extends Series {
+  /** How many, as one array. */
+  readonly sizes: number;
+  readonly largestBytes: number;
+}
+
+export interface Fit extends Extent, Legs<Cost> {
   /** The median, over its points, of the fitted time's relative error. */
   readonly error: number;
 }
@@ -53,6 +60,8 @@ export interface WireStudy {
   readonly leftOut: number;
   readonly points: readonly Point[];
   readonly fits: readonly Fit[];
+  /** The series that have too few sizes for a fit. */
+  readonly unfitted: readonly Extent[];
 }
 
 export const linkName = ({ transport, curve }: WireLink): string => `${transport}${curve ? ' + CURVE' : ''}`;

@@ -53,20 +53,38 @@ export function headingOf({
   return `${file}: ${size} on ${backend} (${devices}). ${runs}, after a warm-up.`;
 }
 
-export const stepTable = ({ rows }: Profile): Table => ({
-  title: 'A step, measured',
-  header: ['', 'step', 'spread', 'speed-up', 'steps', 'rounds', 'steps a round', 'bytes a step', ''],
+/** Both tables have this column, since two agents may well beat one and still lose to a run without a network. */
+const AGAINST_NO_NETWORK = 'against no network';
+
+const noNetworkNote = ({ baseline }: Forecast): string =>
+  `"No network" is one node like the first agent that exchanges nothing: ${formatSeconds(baseline.stepSeconds)} a step, estimated from that agent's compute, transfer and skin.`;
+
+export const stepTable = ({ rows, predicted }: Profile): Table => ({
+  title: 'A step, measured, and its speed-ups',
+  header: [
+    '',
+    'step',
+    'spread',
+    `against ${counted(rows[0].agents, 'agent')}`,
+    AGAINST_NO_NETWORK,
+    'steps',
+    'rounds',
+    'steps a round',
+    'bytes a step',
+    '',
+  ],
   rows: rows.map((row) => [
     rowName(row),
     formatSeconds(row.stepSeconds.median),
     spreadCell(row.stepSeconds),
     formatRatio(row.speedUp),
+    formatRatio(predicted.baseline.stepSeconds / row.stepSeconds.median),
     ...[row.steps, row.rounds, Math.round(row.stepsPerRound)].map(formatCount),
     formatBytes(bytesOf(row) / row.steps),
     sharingOf(row),
   ]),
   notes: [
-    `The speed-up is against ${counted(rows[0].agents, 'agent')} with the same codec.`,
+    `The first speed-up is against the row of ${counted(rows[0].agents, 'agent')} with the same codec, which pays for its exchanges too. ${noNetworkNote(predicted)}`,
     ...sharingNotes(rows),
   ],
 });
@@ -105,19 +123,17 @@ export function transfersOf({ rows }: Profile): { name: string; transfer: Transf
 
 export function bulkTable(profile: Profile): Table {
   const transfers = transfersOf(profile);
-  const parts = PARTS.filter((part) => part !== 'compute');
   return {
     title: 'Bulk data, measured: the time for each number',
-    header: ['', 'all', 'spread', 'bytes', ...parts.map((part) => (part === 'skin' ? 'other' : part))],
+    header: ['', 'all', 'spread', 'bytes', ...PARTS.map((part) => (part === 'skin' ? 'other' : part))],
     rows: transfers.map(({ name, transfer }) => {
       const { seconds, values, phases } = transfer;
-      const each = parts.map((part) => formatSeconds(phases[part] / values));
       return [
         name,
         formatSeconds(seconds.median / values),
         spreadCell(seconds),
         (bytesOf(transfer) / values).toFixed(1),
-        ...each,
+        ...phaseCells(phases, values),
       ];
     }),
     notes: transfers
@@ -147,6 +163,7 @@ function doubtsOf({ rows, predicted: { codec, fittedOn, predictions } }: Profile
     ...(fitted.some(({ shared }) => shared.length > 0)
       ? ['it was fitted on agents that share hardware']
       : []),
+    ...(fittedOn.length < 2 ? ['it was fitted on a single number of agents'] : []),
   ];
 }
 
@@ -155,7 +172,14 @@ export function predictionTable({ predicted }: Profile): Table {
   const width = predictions.some(({ measuredStepSeconds }) => measuredStepSeconds) ? 6 : 4;
   return {
     title: `Predicted, not measured: nodes like the first agent, with ${codec}, on ${networkOf(predicted)}`,
-    header: ['nodes', 'predicted step', 'speed-up', 'largest cost', 'measured', 'error'].slice(0, width),
+    header: [
+      'nodes',
+      'predicted step',
+      `speed-up ${AGAINST_NO_NETWORK}`,
+      'largest cost',
+      'measured',
+      'error',
+    ].slice(0, width),
     rows: predictions.map(({ nodes, stepSeconds, speedUp, limit, measuredStepSeconds: measured }) => {
       const check = measured
         ? [
@@ -169,7 +193,7 @@ export function predictionTable({ predicted }: Profile): Table {
       );
     }),
     notes: [
-      `Fitted on ${fittedOn.join(' and ')} ${fittedOn.at(-1) === 1 ? 'agent' : 'agents'}. Each node costs the coordinator ${formatSeconds(coordinatorSecondsPerNode)} a round. The speed-up is against one node without a network.`,
+      `Fitted on ${fittedOn.join(' and ')} ${fittedOn.at(-1) === 1 ? 'agent' : 'agents'}. Each node costs the coordinator ${formatSeconds(coordinatorSecondsPerNode)} a round. ${noNetworkNote(predicted)}`,
     ],
   };
 }
@@ -206,7 +230,7 @@ export function verdictOf(profile: Profile): [string, string] {
   const gain =
     best.speedUp < NEAR_BEST
       ? `with ${formatCount(size)}, stay on one`
-      : `with ${formatCount(size)}, ${formatCount(best.nodes)} nodes take ${formatSeconds(best.stepSeconds)} a step (${formatRatio(best.speedUp)})${best === predictions.at(-1) ? '' : ', and more gain little'}`;
+      : `with ${formatCount(size)}, ${formatCount(best.nodes)} nodes take ${formatSeconds(best.stepSeconds)} a step (${formatRatio(best.speedUp)} against one node without a network)${best === predictions.at(-1) ? '' : ', and more gain little'}`;
   const doubts = doubtsOf(profile);
   const caution = doubts.length > 0 ? ` Take this as rough: ${doubts.join(', and ')}.` : '';
   return [

@@ -55,8 +55,7 @@ function scalingChart({ rows }: Profile): Markup | undefined {
   );
 }
 
-function predictionChart({ rows, predicted: { predictions, codec } }: Profile): Markup {
-  const [{ stepSeconds, speedUp }] = predictions;
+function predictionChart({ rows, predicted: { predictions, codec, baseline } }: Profile): Markup {
   const ticks = [1, ...predictions.map(({ nodes }) => nodes)];
   const measured = rows.filter((row) => row.codec === codec && row.shared.length === 0);
   const lines: Line[] = [
@@ -73,8 +72,8 @@ function predictionChart({ rows, predicted: { predictions, codec } }: Profile): 
       marks: 'filled',
     },
     {
-      name: 'ideal',
-      points: ticks.map((nodes) => [nodes, (stepSeconds * speedUp) / nodes]),
+      name: 'ideal, from one node without a network',
+      points: ticks.map((nodes) => [nodes, baseline.stepSeconds / nodes]),
       colour: COLOURS.grey,
       style: 'dashed',
     },
