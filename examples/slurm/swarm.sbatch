@@ -5,6 +5,8 @@
 #   sbatch --gpus-per-node=4 swarm.sbatch ../arena.yaml --backend gpu
 #
 #SBATCH --job-name=vesicle
+# Jobs of one name take turns. To run another swarm meanwhile, give it its own folder and --job-name.
+#SBATCH --dependency=singleton
 #SBATCH --nodes=3
 #SBATCH --exclusive
 #SBATCH --time=24:00:00
@@ -17,12 +19,27 @@ set -eu
 # These hold for every submission. The script's own arguments are for the first.
 flags=(--cluster cluster.yaml --out results)
 
-# With exec, it is vesicle that gets the signal.
-if ! compgen -G 'checkpoints/*.checkpoint' >/dev/null; then
+exists() { compgen -G "$1" >/dev/null; }
+refuse() {
+  echo "$1" >&2
+  echo 'To start anew, submit from another folder, or move arguments.txt, checkpoints and results away.' >&2
+  exit 2
+}
+
+# The first submission claims the folder. With noclobber, that file is never replaced.
+if [ ! -e arguments.txt ]; then
+  if exists 'results/*' || exists 'checkpoints/*'; then refuse 'The files here are those of another run.'; fi
+  set -o noclobber
   printf '%s\n' "$*" >arguments.txt
-  exec vesicle run "$@" --checkpoint checkpoints "${flags[@]}"
-elif [ "$*" = "$(cat arguments.txt)" ]; then
+elif [ "$*" != "$(cat arguments.txt)" ]; then
+  refuse "This folder is that of another run: $(cat arguments.txt)"
+elif exists 'checkpoints/*.checkpoint'; then
+  # With exec, it is vesicle that gets the signal.
   exec vesicle resume checkpoints "${flags[@]}"
+elif [ -e results/run.json ]; then
+  refuse 'The run here has its results, and no checkpoint to go on from.'
+else
+  # The last job was killed before its first checkpoint, so the rows that it left must be made again.
+  flags+=(--overwrite)
 fi
-echo "The checkpoints here are those of another run: $(cat arguments.txt)" >&2
-exit 2
+exec vesicle run "$@" --checkpoint checkpoints "${flags[@]}"

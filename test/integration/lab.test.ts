@@ -145,8 +145,14 @@ test('the sbatch example runs, is ended as at its time limit, and goes on when i
     const job = shell('sbatch --parsable swarm.sbatch swarm.yaml --backend cpu', { cwd });
     await eventually(() => expect(readdirSync(join(cwd, 'results'))).toEqual(['record.csv', 'traces.csv']));
     await hasStepped(join(cwd, 'results'));
+    // This one has other arguments. It must wait for the first, and then leave its files alone.
+    const other = shell('sbatch --parsable swarm.sbatch swarm.yaml --seed 5', { cwd });
+    await eventually(() => expect(shell(`squeue --noheader --format=%r --job ${other}`)).toBe('Dependency'));
     shell(`scancel --batch --signal=TERM ${job}`);
     await eventually(() => expect(shell('squeue --noheader')).toBe(''));
+    expect(readFileSync(join(cwd, `slurm-${other}.out`), 'utf8')).toContain(
+      'This folder is that of another run: swarm.yaml --backend cpu',
+    );
     const result = JSON.parse(readFileSync(join(cwd, 'results/run.json'), 'utf8'));
     expect(result, `submission ${submission}`).toMatchObject({
       ended: 'interrupted',
