@@ -10,6 +10,7 @@ import { addCheckCommand } from './check.js';
 import { addClusterCommand } from './cluster.js';
 import { addConvertCommand } from './convert.js';
 import { addDoctorCommand } from './doctor.js';
+import { addExamplesCommand } from './examples.js';
 import { EXIT } from './exit.js';
 import { refuseEmptyPaths } from './empty-paths.js';
 import { addExplainCommand } from './explain.js';
@@ -57,6 +58,7 @@ addAgentCommand(program);
 addCheckCommand(program);
 addExplainCommand(program);
 addConvertCommand(program);
+addExamplesCommand(program);
 addDoctorCommand(program);
 
 program.parseAsync().catch((error: unknown) => (process.exitCode = report(error)));

@@ -1,0 +1,27 @@
+// `vesicle examples`
+import type { Command } from 'commander';
+import { InputError } from '../model/errors.js';
+import { counted, printable, shellWord } from '../report/format.js';
+import { showNotice } from './warnings.js';
+
+async function examples(folder: string): Promise<void> {
+  if (folder === '')
+    throw new InputError('the path of the folder is empty', undefined, 'For the current one, leave it out.');
+  const { copyExamples } = await import('../output/example-files.js');
+  const { copied, kept } = copyExamples(folder);
+  for (const path of kept) showNotice(`${path} exists already, and is left as it is`);
+  const [where, enter] = folder === '.' ? ['this folder', ''] : [folder, `cd ${shellWord(folder)} && `];
+  const lines = [
+    `Copied ${counted(copied.length, 'file')} into ${where}.`,
+    `To try one: ${enter}vesicle run examples/two-membranes.xml`,
+  ];
+  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
+}
+
+export function addExamplesCommand(program: Command): void {
+  program
+    .command('examples')
+    .description('copy the examples and cluster.yaml into a folder, and replace no file')
+    .argument('[dir]', 'the folder, which is made if need be', '.')
+    .action(examples);
+}
