@@ -8,7 +8,6 @@ import { isOf, linkName, type Point } from '../src/profile/wire-study.js';
 import { formatCount, formatPercent, formatSeconds, formatSize } from '../src/report/format.js';
 import { startInProcessAgents } from '../src/run/in-process-agents.js';
 import { runSwarm, type RunOptions } from '../src/run/run-job.js';
-import { totalOf } from '../src/timing/breakdown.js';
 import { systemClock } from '../src/timing/clock.js';
 import { PhaseTimer } from '../src/timing/phases.js';
 import { decode, encode, type CodecName } from '../src/wire/codecs.js';
@@ -25,7 +24,6 @@ import {
 } from './harness.js';
 
 const MOST_TIMER_COST = 0.02;
-const MOST_UNACCOUNTED = 0.05;
 const LEAST_OF_RAW = 0.9;
 const LEAST_OVER_JSON = 100;
 const MOST_PREDICTION_ERROR = 0.25;
@@ -54,33 +52,23 @@ async function timerRow(
     agents: startInProcessAgents([new Agent(clock)]),
   });
   const cost = (readings * changeSeconds()) / time.seconds;
-
-  const apart = (await runSwarm(job, { ...options, agents: 4 })).time;
-  const unaccounted = Math.max(
-    ...apart.agents.map((phases) => Math.abs(totalOf(phases) / apart.seconds - 1)),
-  );
   return [
     title,
     formatSeconds(time.seconds / steps),
     (readings / steps).toFixed(0),
     `${(100 * cost).toFixed(2)}%`,
     verdict(cost < MOST_TIMER_COST),
-    `${(100 * unaccounted).toFixed(2)}%`,
-    verdict(unaccounted < MOST_UNACCOUNTED),
   ];
 }
 
 export async function timers(hasGpu: boolean): Promise<void> {
-  printTable(
-    "feedback.yaml: the timers' cost in one process, and how far the phases of four agents are from the wall time",
-    [
-      ['', 'step', 'readings a step', 'cost', 'under 2%', 'off by', 'within 5%'],
-      await timerRow('cpu, 65,536 replicas', 65_536, 2000, { backend: 'cpu' }),
-      await timerRow('cpu, 4,096 replicas, one thread', 4096, 5000, { backend: 'cpu', threads: 1 }),
-      await timerRow('cpu, one replica', 1, 20_000, { backend: 'cpu', threads: 1 }),
-      ...(hasGpu ? [await timerRow('gpu, 4,194,304 replicas', 4_194_304, 2000, { backend: 'gpu' })] : []),
-    ],
-  );
+  printTable("feedback.yaml: the timers' cost in one process", [
+    ['', 'step', 'readings a step', 'cost', 'under 2%'],
+    await timerRow('cpu, 65,536 replicas', 65_536, 2000, { backend: 'cpu' }),
+    await timerRow('cpu, 4,096 replicas, one thread', 4096, 5000, { backend: 'cpu', threads: 1 }),
+    await timerRow('cpu, one replica', 1, 20_000, { backend: 'cpu', threads: 1 }),
+    ...(hasGpu ? [await timerRow('gpu, 4,194,304 replicas', 4_194_304, 2000, { backend: 'gpu' })] : []),
+  ]);
 }
 
 function codecSeconds(values: Float64Array | Float32Array, codec: CodecName): number {

@@ -1,12 +1,9 @@
 // `vesicle examples`
 import type { Command } from 'commander';
-import { InputError } from '../model/errors.js';
 import { counted, printable, shellWord } from '../report/format.js';
 import { showNotice } from './warnings.js';
 
 async function examples(folder: string): Promise<void> {
-  if (folder === '')
-    throw new InputError('the path of the folder is empty', undefined, 'For the current one, leave it out.');
   const { copyExamples } = await import('../output/example-files.js');
   const { copied, kept } = copyExamples(folder);
   for (const path of kept) showNotice(`${path} exists already, and is left as it is`);

@@ -63,11 +63,14 @@ async function profileModel(file: string, flags: ProfileFlags, watch: Watch): Pr
     import('../report/profile-text.js'),
     import('../formats/cluster/read-cluster.js'),
   ]);
-  const { agents, cluster, ...others } = flags;
+  const { agents, cluster: clusterPath, html, ...others } = flags;
+  const cluster = clusterPath === undefined ? undefined : loadCluster(clusterPath);
+  if (html !== undefined)
+    (await import('../output/clashes.js')).refuseClashes({ job, cluster }, [['--html', html]]);
   const profile = await profileJob(job, {
     ...others,
     ...watch,
-    cluster: cluster === undefined ? undefined : loadCluster(cluster),
+    cluster,
     agentCounts: agents,
     codecs: flags.codec,
     repeats: flags.repeat,
@@ -105,7 +108,10 @@ async function profile(file: string | undefined, flags: ProfileFlags, command: C
   checkUsage(file, flags, command);
   const { html } = flags;
   const { prepareToWriteReport, writeWhole } = await import('../output/files.js');
-  if (html !== undefined) prepareToWriteReport(html, '--html');
+  if (html !== undefined) {
+    prepareToWriteReport(html, '--html');
+    (await import('../output/clashes.js')).refuseClashes({}, [['--html', html]]);
+  }
   const status = createStatusLine();
   const onNotice = (message: string): void => {
     status.clear();

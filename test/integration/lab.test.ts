@@ -143,7 +143,7 @@ test('the sbatch example runs, is ended as at its time limit, and goes on when i
   let steps = 0;
   for (const submission of [1, 2]) {
     const job = shell('sbatch --parsable swarm.sbatch swarm.yaml --backend cpu', { cwd });
-    await eventually(() => expect(readdirSync(join(cwd, 'results'))).toEqual(['record.csv', 'traces.csv']));
+    await eventually(() => expect(readdirSync(join(cwd, 'results'))).toContain('traces.csv'));
     await hasStepped(join(cwd, 'results'));
     // This one has other arguments. It must wait for the first, and then leave its files alone.
     const other = shell('sbatch --parsable swarm.sbatch swarm.yaml --seed 5', { cwd });

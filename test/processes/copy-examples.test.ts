@@ -35,7 +35,7 @@ test.skipIf(process.platform === 'win32')('it does not write through a link', ()
 });
 
 test.each([
-  ['', 'the path of the folder is empty'],
+  ['', 'the path of DIR is empty'],
   ['taken', 'taken is a file'],
 ])('it refuses the folder %j, and writes nothing', (folder, message) => {
   const cwd = folderOf({ taken: 'mine' });

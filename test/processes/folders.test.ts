@@ -145,7 +145,7 @@ describe.skipIf(process.platform === 'win32')('with pipes and signals', () => {
       '--out',
       out,
     ]);
-    await eventually(() => expect(namesIn(kept).join()).toContain('step-'));
+    await eventually(() => expect(namesIn(kept).join()).toMatch(/\.checkpoint(,|$)/));
     return { kept, out, first };
   }
 
@@ -167,7 +167,7 @@ describe.skipIf(process.platform === 'win32')('with pipes and signals', () => {
     const { kept, first } = await holding();
     first.child.kill('SIGKILL');
     await first.ended;
-    // As on a host whose clock is ahead.
+    // As on a host whose clock is behind.
     utimesSync(join(kept, '.checkpoints.lock'), new Date(0), new Date(0));
     const [step, both] = [lastStepIn(kept), [start(['resume', kept]), start(['resume', kept])]];
     const loser = await Promise.race(both.map(({ ended }) => ended));
