@@ -3,6 +3,11 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
+// Every run loads these, and uses only a part of them.
+const BUNDLED = ['commander', 'valibot', 'fastest-levenshtein'];
+
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
 const { metafile } = await build({
   entryPoints: {
     vesicle: 'src/cli/main.ts',
@@ -15,13 +20,15 @@ const { metafile } = await build({
   },
   outdir: 'dist/programs',
   bundle: true,
-  packages: 'external',
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   platform: 'node',
   target: 'node20',
   // Only CommonJS lets a single file load a package when it is first needed.
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.url': '__filename' },
+  // Most of a small run is Node.js scanning this text.
+  minify: true,
   logLevel: 'warning',
   metafile: true,
 });
@@ -29,7 +36,7 @@ const { metafile } = await build({
 // By this hash a coordinator and an agent know that they were built from the same source.
 const shaders = readdirSync('shaders', { recursive: true }).filter((name) => name.endsWith('.wgsl'));
 const sources = [
-  ...Object.keys(metafile.inputs),
+  ...Object.keys(metafile.inputs).filter((path) => !path.includes('node_modules/')),
   ...shaders.map((name) => `shaders/${name.replace('\\', '/')}`),
 ];
 const hash = createHash('sha256');

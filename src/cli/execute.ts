@@ -4,7 +4,7 @@ import { stepsOf, type Job } from '../formats/load.js';
 import type { CommandOptions, LoadedSystem } from '../library/loaded-system.js';
 import { LostAgentError, NodeError, RunError, RunErrors } from '../model/errors.js';
 import type { AnyResult } from '../model/result.js';
-import { repeatArguments } from '../output/repeat.js';
+import { repeatArguments } from '../report/arguments.js';
 import { formatCount, shellWord } from '../report/format.js';
 import { formatJson, printedObject } from '../report/json.js';
 import { createProgress } from '../report/progress.js';

@@ -1,12 +1,13 @@
 // What run.json says of how to repeat a run.
 import { createHash } from 'node:crypto';
 import * as v from 'valibot';
-import { isActive, type Job } from '../formats/load.js';
+import type { Job } from '../formats/load.js';
 import type { Source } from '../model/errors.js';
 import { MAX_EMBEDDED_CHARACTERS } from '../model/limits.js';
 import type { RunResult } from '../model/result.js';
 import type { Precision } from '../model/swarm.js';
 import { RELEASE } from '../package.js';
+import { modelArguments, repeatArguments } from '../report/arguments.js';
 
 interface FileDescription {
   readonly path: string;
@@ -29,35 +30,6 @@ function filesOf({ sources, csvFiles }: Job): FileDescription[] {
     ({ path, sha256, text }) => [`${path} ${text}`, { path, sha256, text }] as const,
   );
   return [...sources.map(describeFile), ...new Map(tables).values()];
-}
-
-/** The flags that changed the model, as they would be typed again. */
-function modelArguments(job: Job, precision: Precision): string[] {
-  const { replicas = [], randomize, fold, set = [], choice } = job.overrides;
-  return [
-    ...replicas.flatMap((text) => ['--replicas', text]),
-    ...(randomize ? ['--randomize'] : []),
-    ...(fold === false ? ['--no-fold'] : []),
-    ...set.flatMap((text) => ['--set', text]),
-    ...(choice ? ['--choice', choice] : []),
-    ...(isActive(job) && job.choice !== 'random' ? [] : ['--seed', String(job.seed)]),
-    ...(isActive(job) ? [] : ['--precision', precision]),
-  ];
-}
-
-export function repeatArguments(
-  job: Job,
-  { steps, ended, backend, precision, isMixed }: RunResult,
-): string[] {
-  // --steps would turn a model's stop variable off, and a run that it ended needs no length.
-  const isSelfEnded = isActive(job) ? ended === 'halted' : ended === 'stop' && job.swarm.plain;
-  return [
-    'run',
-    job.sources[0][0].name,
-    ...modelArguments(job, precision),
-    ...(isSelfEnded ? [] : ['--steps', String(steps)]),
-    ...(backend !== 'mixed' ? ['--backend', backend] : isMixed ? ['--allow-mixed'] : []),
-  ];
 }
 
 function whyInexact({ isMixed, firstRelease }: RunResult): string | undefined {
