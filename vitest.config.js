@@ -5,7 +5,8 @@ const FOLDERS = { lab: 'test/integration', processes: 'test/processes' };
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [`${FOLDERS[mode] ?? 'test'}/*.test.ts`],
+    include: [`${FOLDERS[mode] ?? 'test'}/**/*.test.ts`],
+    exclude: mode in FOLDERS ? [] : Object.values(FOLDERS).map((folder) => `${folder}/**`),
     globalSetup: ['test/support/find-gpu.ts', 'test/support/scratch.ts'],
     // The default leaves a core free, and many tests only wait for other processes.
     maxWorkers: '100%',

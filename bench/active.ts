@@ -4,9 +4,9 @@ import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { runOf } from '../coordinator/active/family.js';
 import { estimateWork } from '../src/active/estimate.js';
-import { mix } from '../src/active/lots.js';
-import { isActive, loadJob, stepsOf, type ActiveJob } from '../src/formats/load.js';
-import { formatBytes, formatCount, formatPercent, formatSeconds } from '../src/report/format.js';
+import { mix } from '../src/active/model/random-choice.js';
+import { formatBytes, formatCount, formatPercent, formatSeconds } from '../src/base/words.js';
+import { isActive, loadJob, stepsOf, type ActiveJob } from '../src/formats/numerical/load.js';
 import { runActive } from '../src/run/run-job.js';
 import { copyBytesPerSecond } from './gpu-copy.js';
 import {

@@ -1,9 +1,9 @@
 // Whether `--backend auto` picks well, on runs to either side of each threshold.
-import { chooseBackend } from '../coordinator/swarm/choose-backend.js';
-import { estimateSeconds } from '../coordinator/swarm/estimates.js';
-import { BACKEND_NAMES } from '../src/backends/partition.js';
-import { compile } from '../src/compiler/compile.js';
-import { formatCount, formatSeconds } from '../src/report/format.js';
+import { chooseBackend } from '../coordinator/numerical/choose-backend.js';
+import { estimateSeconds } from '../coordinator/numerical/estimates.js';
+import { formatCount, formatSeconds } from '../src/base/words.js';
+import { BACKEND_NAMES } from '../src/devices/backends.js';
+import { compile } from '../src/numerical/compiler/compile.js';
 import { writeTangle } from './flat-files.js';
 import { loadSwarm, printTable, projectPath, scratchPath, times, vesicle, workloadPath } from './harness.js';
 

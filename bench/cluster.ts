@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { formatBytes, formatSeconds } from '../src/report/format.js';
+import { formatBytes, formatSeconds } from '../src/base/words.js';
 import { writeKeys } from '../src/wire/keys.js';
 import {
   billions,

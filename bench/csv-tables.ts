@@ -1,6 +1,6 @@
 // How a table's time and memory grow with its rows.
 import { appendFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { formatBytes, formatCount, formatSeconds } from '../src/report/format.js';
+import { formatBytes, formatCount, formatSeconds } from '../src/base/words.js';
 import { printTable, scratchPath, times, verdict, vesicle } from './harness.js';
 
 const COLUMNS = [...'abcdefgh'];

@@ -1,5 +1,5 @@
 // The bandwidth that a card really has: the bytes that a kernel which only copies reads and writes in a second.
-import { Device } from '../src/backends/gpu/device.js';
+import { Device } from '../src/devices/gpu/webgpu/device.js';
 
 const WORKGROUP = 256;
 const VECTOR_BYTES = 16;

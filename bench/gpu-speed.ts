@@ -1,6 +1,6 @@
 // The gpu backend against CUDA baselines on the same card.
-import { formatBytes, formatSeconds } from '../src/report/format.js';
-import { PHASES } from '../src/timing/phases.js';
+import { PHASES } from '../src/base/timing/phases.js';
+import { formatBytes, formatSeconds } from '../src/base/words.js';
 import {
   against,
   baseline,

@@ -4,13 +4,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { asSwarmJob, loadJob, type SwarmJob } from '../src/formats/load.js';
+import { medianBy } from '../coordinator/profile/statistics.js';
+import type { Pauses, Statistics } from '../coordinator/result.js';
+import { programPath } from '../src/base/package.js';
+import type { PhaseSeconds } from '../src/base/timing/phases.js';
+import { formatTable } from '../src/base/words.js';
+import { asSwarmJob, loadJob, type SwarmJob } from '../src/formats/numerical/load.js';
 import type { Overrides } from '../src/formats/overrides.js';
-import type { Pauses, Statistics } from '../src/model/result.js';
-import { programPath } from '../src/package.js';
-import { medianBy } from '../src/profile/statistics.js';
-import { formatTable } from '../src/report/format.js';
-import type { PhaseSeconds } from '../src/timing/phases.js';
 
 const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 

@@ -1,7 +1,7 @@
 // `npm run bench [-- SECTION ... FILE.pli ...]`
 import { availableParallelism, cpus } from 'node:os';
-import { describeAdapter, findAdapter } from '../src/backends/gpu/adapter.js';
-import { formatOf } from '../src/formats/files.js';
+import { describeAdapter, findAdapter } from '../src/devices/gpu/webgpu/adapter.js';
+import { formatOf } from '../src/formats/numerical/files.js';
 import { activeMembranes } from './active.js';
 import { autoChoice } from './auto.js';
 import { balance, checkpointCost, manyAgents } from './cluster.js';

@@ -1,9 +1,9 @@
 // Writes a workload as the table that the baselines read (baselines/workload.h).
 import { writeFileSync } from 'node:fs';
-import { stepsOf } from '../src/formats/load.js';
+import { stepsOf } from '../src/formats/numerical/load.js';
 import type { Overrides } from '../src/formats/overrides.js';
-import { constantValue, type DrawKey, type Expression } from '../src/model/expression.js';
-import type { Program, Swarm } from '../src/model/swarm.js';
+import { constantValue, type DrawKey, type Expression } from '../src/numerical/model/expression.js';
+import type { Program, Swarm } from '../src/numerical/model/swarm.js';
 import { loadSwarm, scratchPath } from './harness.js';
 
 const NODE_KINDS = ['number', 'variable', 'add', 'sub', 'mul', 'div'];

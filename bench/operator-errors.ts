@@ -1,9 +1,10 @@
 // Runs each operator in f32 on a backend, over awkward and ordinary operands, against the reference.
-import type { BackendName } from '../src/backends/partition.js';
-import { apply, number, variable, type Expression } from '../src/model/expression.js';
-import { OPERATORS, type Operator } from '../src/model/operators.js';
-import type { Precision, Swarm } from '../src/model/swarm.js';
-import { uniform } from '../src/model/draws.js';
+import type { BackendName } from '../src/devices/backends.js';
+import { OPERATORS, type Operator } from '../src/kernel/operators.js';
+import type { Precision } from '../src/kernel/precision.js';
+import { uniform } from '../src/numerical/model/draws.js';
+import { apply, number, variable, type Expression } from '../src/numerical/model/expression.js';
+import type { Swarm } from '../src/numerical/model/swarm.js';
 import { runSwarm } from '../src/run/run-job.js';
 
 const AWKWARD = [0, 1, 0.5, 2, 3, 7, 21, 2.5, 1000, 1e-20, 1e10, 3e30, Infinity]

@@ -1,6 +1,6 @@
 // Plain XML files: how soon a small one is done, and how large ones load and step.
 import { rmSync, statSync } from 'node:fs';
-import { formatBytes, formatCount, formatSeconds } from '../src/report/format.js';
+import { formatBytes, formatCount, formatSeconds } from '../src/base/words.js';
 import { writeRings, writeTangle } from './flat-files.js';
 import {
   against,

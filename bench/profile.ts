@@ -1,21 +1,21 @@
 // Whether `vesicle profile` can be trusted: its timers, the wire that it measures, and its predictions.
 import { basename } from 'node:path';
+import type { Profile } from '../coordinator/profile/findings.js';
+import { median, randomFloats } from '../coordinator/profile/statistics.js';
 import { Agent } from '../node-agent/agent.js';
-import type { Profile } from '../src/profile/profile.js';
-import { median, randomFloats } from '../src/profile/statistics.js';
-import { studyWire } from '../src/profile/study-wire.js';
-import { isOf, linkName, type Point } from '../src/profile/wire-study.js';
-import { formatCount, formatPercent, formatSeconds, formatSize } from '../src/report/format.js';
+import { systemClock } from '../src/base/timing/clock.js';
+import { PhaseTimer } from '../src/base/timing/phases.js';
+import { formatCount, formatPercent, formatSeconds, formatSize } from '../src/base/words.js';
 import { startInProcessAgents } from '../src/run/in-process-agents.js';
 import { runSwarm, type RunOptions } from '../src/run/run-job.js';
-import { systemClock } from '../src/timing/clock.js';
-import { PhaseTimer } from '../src/timing/phases.js';
+import { studyWire } from '../src/run/wire-study/study-wire.js';
+import { isOf, linkName, type Point } from '../src/run/wire-study/wire-study.js';
 import { decode, encode, type CodecName } from '../src/wire/codecs.js';
 import {
-  loadSwarm,
   against,
   COMMAND,
   execute,
+  loadSwarm,
   printTable,
   projectPath,
   times,

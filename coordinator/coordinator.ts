@@ -1,14 +1,14 @@
 // One run on agents that are already started. When one is lost, all go back and split again.
-import type { Job } from '../src/formats/load.js';
-import type { Balance } from '../src/model/cluster.js';
-import { CapacityError, LostAgentError, RunError } from '../src/model/errors.js';
-import type { RecordRow, RunResult } from '../src/model/result.js';
-import { counted } from '../src/report/format.js';
-import type { Timeline } from '../src/timing/timeline.js';
+import { CapacityError, LostAgentError, RunError } from '../src/base/errors.js';
+import type { Timeline } from '../src/base/timing/timeline.js';
+import { counted } from '../src/base/words.js';
+import type { Balance } from '../src/formats/cluster/cluster.js';
+import type { Job } from '../src/formats/numerical/load.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import type { Checkpointer, CheckpointOptions } from './checkpoints/checkpointer.js';
 import type { Duty, Family, ReadFinal, RunState } from './family.js';
 import { place, type Placement, type PlacementOptions } from './placement.js';
+import type { RecordRow, RunResult } from './result.js';
 import { runRounds, type LoopOptions } from './round-loop.js';
 import { Stopwatch } from './stopwatch.js';
 

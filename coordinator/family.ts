@@ -1,12 +1,12 @@
 // All that the coordinator knows of a family of P systems: swarms of numerical ones, or active membranes.
-import type { Balance } from '../src/model/cluster.js';
-import type { RunError } from '../src/model/errors.js';
-import type { RecordRow } from '../src/model/result.js';
-import type { Precision } from '../src/model/swarm.js';
-import type { Clock } from '../src/timing/clock.js';
+import type { RunError } from '../src/base/errors.js';
+import type { Clock } from '../src/base/timing/clock.js';
+import type { Balance } from '../src/formats/cluster/cluster.js';
+import type { Precision } from '../src/kernel/precision.js';
 import type { Append, Checkpoint } from './checkpoints/file.js';
 import type { StoredState } from './checkpoints/manifest.js';
 import type { Demands, Placement } from './placement.js';
+import type { RecordRow } from './result.js';
 import type { Stopwatch } from './stopwatch.js';
 
 export interface RoundOptions {

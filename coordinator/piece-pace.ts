@@ -1,6 +1,6 @@
 // How large a piece of bulk data may be. Heartbeats wait behind it, so on a slow link it must be small.
-import { BLOCK_SIZE, PIECE_VALUES, type BlockRange } from '../src/backends/blocks.js';
-import type { Clock } from '../src/timing/clock.js';
+import type { Clock } from '../src/base/timing/clock.js';
+import { BLOCK_SIZE, PIECE_VALUES, type BlockRange } from '../src/numerical/engines/blocks.js';
 
 const FIRST_VALUES = 2 ** 13;
 const MOST_GROWTH = 4;

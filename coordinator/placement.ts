@@ -1,7 +1,7 @@
 // Which backend each agent runs, and whether they all round alike.
-import { NO_ADAPTER, type BackendName } from '../src/backends/partition.js';
-import { InputError, NoDeviceError, RunError } from '../src/model/errors.js';
-import { buildName } from '../src/package.js';
+import { InputError, NoDeviceError, RunError } from '../src/base/errors.js';
+import { buildName } from '../src/base/package.js';
+import { NO_ADAPTER, type BackendName } from '../src/devices/backends.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
 

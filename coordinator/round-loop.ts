@@ -1,5 +1,5 @@
 // The one step loop, for both families, for dev mode and for any number of agents.
-import { Breather } from '../src/timing/clock.js';
+import { Breather } from '../src/base/timing/clock.js';
 import type { Communicator } from '../src/wire/communicator.js';
 import type { Duty, RoundOptions, RunState } from './family.js';
 

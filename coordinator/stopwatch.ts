@@ -1,11 +1,11 @@
 // Times the stepping, from the first step to the last, on the coordinator and on every agent.
-import type { Pauses, SteppingTime } from '../src/model/result.js';
-import { breakDown, byPart, within, type Breakdown } from '../src/timing/breakdown.js';
-import type { Clock } from '../src/timing/clock.js';
-import { byPhase, PHASES, type PhaseSeconds } from '../src/timing/phases.js';
-import { COORDINATOR_LANE, type Timeline } from '../src/timing/timeline.js';
+import { breakDown, byPart, within, type Breakdown } from '../src/base/timing/breakdown.js';
+import type { Clock } from '../src/base/timing/clock.js';
+import { byPhase, PHASES, type PhaseSeconds } from '../src/base/timing/phases.js';
+import { COORDINATOR_LANE, type Timeline } from '../src/base/timing/timeline.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import type { Communicator } from '../src/wire/communicator.js';
+import type { Pauses, SteppingTime } from './result.js';
 
 type Purpose = 'checkpoints' | 'moves';
 

@@ -1,11 +1,11 @@
 // A node agent: serves one partition over one link, a request at a time.
 import { availableParallelism, hostname } from 'node:os';
-import { backends as allBackends, type Backends } from '../src/backends/open.js';
-import { CapacityError, messageOf, NoDeviceError, OverflowError } from '../src/model/errors.js';
-import { buildName } from '../src/package.js';
-import { formatBytes } from '../src/report/format.js';
-import { systemClock, type Clock } from '../src/timing/clock.js';
-import { PHASES, PhaseTimer, type Phase } from '../src/timing/phases.js';
+import { CapacityError, messageOf, NoDeviceError, OverflowError } from '../src/base/errors.js';
+import { buildName } from '../src/base/package.js';
+import { systemClock, type Clock } from '../src/base/timing/clock.js';
+import { PHASES, PhaseTimer, type Phase } from '../src/base/timing/phases.js';
+import { formatBytes } from '../src/base/words.js';
+import { backends as allBackends, type Backends } from '../src/numerical/engines/open.js';
 import {
   bytesIn,
   decode,
@@ -16,7 +16,7 @@ import {
 } from '../src/wire/codecs.js';
 import { LinkError, type Link } from '../src/wire/link.js';
 import { checkRequest, epochOf, type Reply, type Request } from '../src/wire/messages.js';
-import { Holding } from './holding.js';
+import { Holding } from './numerical/host.js';
 import { startPulse } from './pulse.js';
 
 function failureOf(error: unknown): Reply {

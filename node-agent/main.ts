@@ -1,6 +1,6 @@
 // The process of one agent.
-import { TERM_GRACE_MS, type Briefing } from '../src/processes/agent-process.js';
-import { serveParent } from '../src/processes/secret.js';
+import { TERM_GRACE_MS, type Briefing } from '../src/base/processes/agent-process.js';
+import { serveParent } from '../src/base/processes/secret.js';
 import { dial } from '../src/wire/agent-socket.js';
 import { Agent } from './agent.js';
 
@@ -19,7 +19,8 @@ function leaveBecause(why: string): never {
 process.on('SIGTERM', () => setTimeout(leaveBecause, TERM_GRACE_MS, 'it got SIGTERM'));
 
 async function serve(briefing: Briefing): Promise<void> {
-  if (briefing.adapter) (await import('../src/backends/gpu/adapter.js')).wishForAdapter(briefing.adapter);
+  if (briefing.adapter)
+    (await import('../src/devices/gpu/webgpu/adapter.js')).wishForAdapter(briefing.adapter);
   await agent.serve(dial(briefing));
   leaveBecause('its connection ended; on a slow or busy link, a longer "silenceSeconds" may help');
 }

@@ -1,10 +1,15 @@
 // A node: joins a coordinator, starts this host's agents, and ends them. It does no stepping, so it always listens.
 import { hostname, networkInterfaces } from 'node:os';
-import { adaptersAmong, listCards } from '../src/backends/gpu/cards.js';
-import { messageOf, RunError } from '../src/model/errors.js';
-import { buildName } from '../src/package.js';
-import { LEAVE_MS, newIdentity, startAgentProcess, TERM_GRACE_MS } from '../src/processes/agent-process.js';
-import type { Child } from '../src/processes/child.js';
+import { messageOf, RunError } from '../src/base/errors.js';
+import { buildName } from '../src/base/package.js';
+import {
+  LEAVE_MS,
+  newIdentity,
+  startAgentProcess,
+  TERM_GRACE_MS,
+} from '../src/base/processes/agent-process.js';
+import type { Child } from '../src/base/processes/child.js';
+import { adaptersAmong, listCards } from '../src/devices/gpu/webgpu/cards.js';
 import { formatAddress } from '../src/wire/address.js';
 import { dial, type Contact } from '../src/wire/agent-socket.js';
 import type { Link } from '../src/wire/link.js';

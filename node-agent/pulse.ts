@@ -1,6 +1,6 @@
 // Shows that an agent is at work on a long request. Heartbeats show only that its process lives.
-import type { Clock } from '../src/timing/clock.js';
-import { PULSE_INTERVAL_MS } from '../src/timing/timeouts.js';
+import type { Clock } from '../src/base/timing/clock.js';
+import { PULSE_INTERVAL_MS } from '../src/base/timing/timeouts.js';
 
 /** More than a process takes that only waits, for a lock or for a promise that nothing will settle. */
 const LEAST_WORK_MS = PULSE_INTERVAL_MS / 100;

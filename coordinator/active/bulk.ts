@@ -1,7 +1,7 @@
 // Moves the skin's children to, from and between their agents, in bounded pieces.
-import type { Span } from '../../src/active/partition.js';
-import { outermostKinds, PieceCutter, sizeOfPiece, type Piece } from '../../src/active/pieces.js';
-import { CapacityError } from '../../src/model/errors.js';
+import type { Span } from '../../src/active/engines/engine.js';
+import { outermostKinds, PieceCutter, sizeOfPiece, type Piece } from '../../src/active/model/pieces.js';
+import { CapacityError } from '../../src/base/errors.js';
 import { PiecePace } from '../piece-pace.js';
 import { sum, type Children } from './children.js';
 

@@ -1,11 +1,11 @@
 // The skin's children, as the agents hold them: each has a run of them, in the order of the agents.
-import { addHash, type Hash } from '../../src/active/hashes.js';
-import type { Key } from '../../src/active/lots.js';
-import { countsOf, multisetOf, type Counts } from '../../src/active/multisets.js';
-import { packRules } from '../../src/active/packed-rules.js';
-import type { Claims, Span, StepReport, Turn } from '../../src/active/partition.js';
-import type { Sizes } from '../../src/active/pieces.js';
-import type { ActiveSystem, Multiset } from '../../src/model/active.js';
+import type { Claims, Span, StepReport, Turn } from '../../src/active/engines/engine.js';
+import { addHash, type Hash } from '../../src/active/model/hashes.js';
+import { countsOf, multisetOf, type Counts } from '../../src/active/model/multisets.js';
+import { packRules } from '../../src/active/model/packed-rules.js';
+import type { Sizes } from '../../src/active/model/pieces.js';
+import type { Key } from '../../src/active/model/random-choice.js';
+import type { ActiveSystem, Multiset } from '../../src/active/model/system.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import { seatingOf, type Placement } from '../placement.js';
 

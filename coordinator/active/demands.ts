@@ -1,10 +1,10 @@
 // Which engine runs a system with active membranes. All give the same result, so it is a matter of shape and speed.
+import { MAX_ENTRY_COUNT } from '../../src/active/engines/flat/machine.js';
+import { cellsOf, MOST_CELLS } from '../../src/active/engines/flat/rule-table.js';
 import { estimateWork, hasLargeCount } from '../../src/active/estimate.js';
-import { MAX_ENTRY_COUNT } from '../../src/active/flat/machine.js';
-import { cellsOf, MOST_CELLS } from '../../src/active/flat/rule-table.js';
-import type { ActiveSystem } from '../../src/model/active.js';
-import { InputError } from '../../src/model/errors.js';
-import { formatCount } from '../../src/report/format.js';
+import type { ActiveSystem } from '../../src/active/model/system.js';
+import { InputError } from '../../src/base/errors.js';
+import { formatCount } from '../../src/base/words.js';
 import type { BackendChoice, Demands } from '../placement.js';
 import type { ActiveRun } from './state.js';
 

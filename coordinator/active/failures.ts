@@ -1,7 +1,7 @@
 // The ways in which a system with active membranes outgrows its run.
-import type { ActiveSystem } from '../../src/model/active.js';
-import { CapacityError, OverflowError, RunError } from '../../src/model/errors.js';
-import { counted, formatCount } from '../../src/report/format.js';
+import type { ActiveSystem } from '../../src/active/model/system.js';
+import { CapacityError, OverflowError, RunError } from '../../src/base/errors.js';
+import { counted, formatCount } from '../../src/base/words.js';
 
 export const tooManyMembranes = (step: number, membranes: number, most: number): RunError =>
   new RunError(

@@ -1,11 +1,11 @@
 // A P system with active membranes, as the coordinator runs it.
 import { createHash } from 'node:crypto';
-import { RuleBook } from '../../src/active/rule-book.js';
-import type { ActiveJob } from '../../src/formats/load.js';
-import type { FinalMembranes } from '../../src/model/result.js';
-import { byName } from '../../src/report/object-names.js';
+import { byName } from '../../src/active/model/object-names.js';
+import { RuleBook } from '../../src/active/model/rule-book.js';
+import type { ActiveJob } from '../../src/formats/numerical/load.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import type { Family } from '../family.js';
+import type { FinalMembranes } from '../result.js';
 import { Balancer } from './balancer.js';
 import { Children } from './children.js';
 import { demandsOf } from './demands.js';

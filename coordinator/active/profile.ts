@@ -1,9 +1,9 @@
 // Active membranes in a profile. Their steps differ too much for a few to stand for all, so a timed run is a whole one.
-import { NONE } from '../../src/active/partition.js';
-import { sizeOfPiece, type Piece } from '../../src/active/pieces.js';
-import { RuleBook } from '../../src/active/rule-book.js';
-import type { Membrane, Multiset, Rule } from '../../src/model/active.js';
-import { InputError } from '../../src/model/errors.js';
+import { NONE } from '../../src/active/engines/engine.js';
+import { sizeOfPiece, type Piece } from '../../src/active/model/pieces.js';
+import { RuleBook } from '../../src/active/model/rule-book.js';
+import type { Membrane, Multiset, Rule } from '../../src/active/model/system.js';
+import { InputError } from '../../src/base/errors.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import type { Placement } from '../placement.js';
 import { WARM_UP_MS, type MeasureOptions } from '../profile/measure.js';

@@ -1,8 +1,8 @@
 // Who gets the skin's objects, where there may not be enough for all. The children are served in their order.
-import { firstServed, type Key } from '../../src/active/lots.js';
-import { addAll } from '../../src/active/multisets.js';
-import { NONE, rankOf, type Span } from '../../src/active/partition.js';
-import type { Multiset } from '../../src/model/active.js';
+import { NONE, rankOf, type Span } from '../../src/active/engines/engine.js';
+import { addAll } from '../../src/active/model/multisets.js';
+import { firstServed, type Key } from '../../src/active/model/random-choice.js';
+import type { Multiset } from '../../src/active/model/system.js';
 import { allDone } from '../../src/wire/communicator.js';
 import type { Children } from './children.js';
 

@@ -1,10 +1,10 @@
 // The skin of a system with active membranes, and the environment. It knows its children only by their kinds.
-import { goesFirst, type Key } from '../../src/active/lots.js';
-import { addAll } from '../../src/active/multisets.js';
-import type { StepReport } from '../../src/active/partition.js';
-import type { RuleBook } from '../../src/active/rule-book.js';
-import { Stepper } from '../../src/active/step.js';
-import { kindOf, type Membrane, type Multiset } from '../../src/model/active.js';
+import type { StepReport } from '../../src/active/engines/engine.js';
+import { addAll } from '../../src/active/model/multisets.js';
+import { goesFirst, type Key } from '../../src/active/model/random-choice.js';
+import type { RuleBook } from '../../src/active/model/rule-book.js';
+import { Stepper } from '../../src/active/model/step.js';
+import { kindOf, type Membrane, type Multiset } from '../../src/active/model/system.js';
 
 export interface Offers {
   /** The skin's objects that some child has a send-in for. */

@@ -1,7 +1,13 @@
 // A configuration as a checkpoint holds it: in order, and with its own names, so it fits any split and a later reader.
 import * as v from 'valibot';
-import { membranesOf, outermostKinds, pieceOf, SHAPE_WORDS, type Piece } from '../../src/active/pieces.js';
-import { chargeOfKind, kindOf, labelOfKind, type ActiveSystem } from '../../src/model/active.js';
+import {
+  membranesOf,
+  outermostKinds,
+  pieceOf,
+  SHAPE_WORDS,
+  type Piece,
+} from '../../src/active/model/pieces.js';
+import { chargeOfKind, kindOf, labelOfKind, type ActiveSystem } from '../../src/active/model/system.js';
 import { foreignState, readExtent, type Append, type Checkpoint } from '../checkpoints/file.js';
 import type { Extent, StoredPiece, StoredState } from '../checkpoints/manifest.js';
 import type { Snapshot } from '../family.js';

@@ -1,15 +1,15 @@
 // Where a system with active membranes stands between two steps, and its steps.
-import { skinKey } from '../../src/active/lots.js';
-import { add } from '../../src/active/multisets.js';
-import { NONE } from '../../src/active/partition.js';
-import { outermostKinds, pieceOf, SHAPE_WORDS, type Piece } from '../../src/active/pieces.js';
-import type { RuleBook } from '../../src/active/rule-book.js';
-import type { ActiveJob } from '../../src/formats/load.js';
-import type { Membrane, Multiset } from '../../src/model/active.js';
-import { CapacityError } from '../../src/model/errors.js';
-import type { RecordRow } from '../../src/model/result.js';
-import { formatCount } from '../../src/report/format.js';
+import { NONE } from '../../src/active/engines/engine.js';
+import { add } from '../../src/active/model/multisets.js';
+import { outermostKinds, pieceOf, SHAPE_WORDS, type Piece } from '../../src/active/model/pieces.js';
+import { skinKey } from '../../src/active/model/random-choice.js';
+import type { RuleBook } from '../../src/active/model/rule-book.js';
+import type { Membrane, Multiset } from '../../src/active/model/system.js';
+import { CapacityError } from '../../src/base/errors.js';
+import { formatCount } from '../../src/base/words.js';
+import type { ActiveJob } from '../../src/formats/numerical/load.js';
 import type { RoundOptions, RunState } from '../family.js';
+import type { RecordRow } from '../result.js';
 import { apportion, Bulk } from './bulk.js';
 import { sum, type Children } from './children.js';
 import { explained, tooManyMembranes } from './failures.js';

@@ -1,11 +1,11 @@
 // A run's checkpoints: when they are made, what goes into them, and the way back to the last.
-import { recordedBy, type Job } from '../../src/formats/load.js';
-import { LostAgentError, RunError, type Warn } from '../../src/model/errors.js';
-import type { RecordRow } from '../../src/model/result.js';
-import { RELEASE } from '../../src/package.js';
-import type { Clock } from '../../src/timing/clock.js';
-import type { Placement } from '../placement.js';
+import { LostAgentError, RunError, type Warn } from '../../src/base/errors.js';
+import { RELEASE } from '../../src/base/package.js';
+import type { Clock } from '../../src/base/timing/clock.js';
+import { recordedBy, type Job } from '../../src/formats/numerical/load.js';
 import type { Duty, RunState, Snapshot } from '../family.js';
+import type { Placement } from '../placement.js';
+import type { RecordRow } from '../result.js';
 import type { Stopwatch } from '../stopwatch.js';
 import { foreignState, type Checkpoint } from './file.js';
 import type { CheckpointFolder } from './folder.js';

@@ -1,8 +1,8 @@
 // A checkpoint's file: a mark, the data, the manifest, and the manifest's length and hash.
 import { statSync } from 'node:fs';
 import * as v from 'valibot';
-import { InputError } from '../../src/model/errors.js';
-import { writeWhole } from '../../src/output/files.js';
+import { InputError } from '../../src/base/errors.js';
+import { writeWhole } from '../../src/base/files/write.js';
 import { bytesOf, DamageError, hasHash, readBytes, sha256 } from './bytes.js';
 import { extentsOf, FORMAT, manifestSchema, type Extent, type Manifest } from './manifest.js';
 

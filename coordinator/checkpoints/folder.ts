@@ -1,12 +1,12 @@
 // The folder of a run's checkpoints: which is the last good one, and which are kept.
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { describeFileError } from '../../src/formats/source.js';
-import { flagPlace, InputError, type Warn } from '../../src/model/errors.js';
+import { flagPlace, InputError, type Warn } from '../../src/base/errors.js';
+import { describeFileError } from '../../src/base/files/errors.js';
+import { FolderLock } from '../../src/base/files/lock.js';
+import { prepareToWrite, writeWhole, writing } from '../../src/base/files/write.js';
+import { shellWord } from '../../src/base/words.js';
 import { CHECKPOINT_NAME as NAME, JOURNAL_NAME } from '../../src/output/clashes.js';
-import { prepareToWrite, writeWhole, writing } from '../../src/output/files.js';
-import { FolderLock } from '../../src/output/lock.js';
-import { shellWord } from '../../src/report/format.js';
 import { chunksOf, DamageError } from './bytes.js';
 import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
 import { EMPTY_JOURNAL, journalReaches } from './journal.js';

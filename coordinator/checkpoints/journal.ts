@@ -1,8 +1,8 @@
 // The records of a run, beside its checkpoints. They only grow, so each checkpoint just says how far they went.
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
-import { recordWidthsOf, type Recorded, type RecordRow } from '../../src/model/result.js';
-import { writing } from '../../src/output/files.js';
+import { writing } from '../../src/base/files/write.js';
+import { recordWidthsOf, type Recorded, type RecordRow } from '../result.js';
 import { bytesOf, chunksOf, hasHash, readBytes, withFile } from './bytes.js';
 import type { Manifest } from './manifest.js';
 

@@ -1,7 +1,7 @@
 // What a checkpoint says of itself. docs/checkpoints.md describes it, and later releases must read it.
 import * as v from 'valibot';
-import { BACKEND_NAMES } from '../../src/backends/partition.js';
-import { CHOICES } from '../../src/model/active.js';
+import { CHOICES } from '../../src/active/model/system.js';
+import { BACKEND_NAMES } from '../../src/devices/backends.js';
 import { list, upTo, whole } from '../../src/wire/schema.js';
 
 /** The latest. A swarm is written in format 1, which earlier releases read too, and active membranes in 2. */

@@ -1,14 +1,14 @@
 // The job of a checkpoint: the texts and flags in it.
 import { isDeepStrictEqual } from 'node:util';
-import type { CsvFile, CsvRequest } from '../../src/formats/csv/csv-file.js';
-import { readCsv } from '../../src/formats/csv/read-csv.js';
-import { Spool } from '../../src/formats/csv/spool.js';
-import { loadJob, stepsOf, type Job } from '../../src/formats/load.js';
-import { Problems } from '../../src/formats/problems.js';
-import { textAt } from '../../src/formats/text.js';
-import { flagPlace, InputError } from '../../src/model/errors.js';
-import { rowPiecesOf } from '../../src/model/number-table.js';
-import { formatCount } from '../../src/report/format.js';
+import { flagPlace, InputError } from '../../src/base/errors.js';
+import { rowPiecesOf } from '../../src/base/number-table.js';
+import { Problems } from '../../src/base/problems.js';
+import { textAt } from '../../src/base/text.js';
+import { formatCount } from '../../src/base/words.js';
+import type { CsvFile, CsvRequest } from '../../src/formats/numerical/csv/csv-file.js';
+import { readCsv } from '../../src/formats/numerical/csv/read-csv.js';
+import { Spool } from '../../src/formats/numerical/csv/spool.js';
+import { loadJob, stepsOf, type Job } from '../../src/formats/numerical/load.js';
 import { readExtent, type Append, type Checkpoint } from './file.js';
 import type { Manifest } from './manifest.js';
 

@@ -1,9 +1,9 @@
 // Tries every node of a cluster: what it runs, and how well it is connected.
-import type { Cluster } from '../../src/model/cluster.js';
-import { messageOf } from '../../src/model/errors.js';
-import type { Network } from '../../src/profile/profile.js';
+import { messageOf } from '../../src/base/errors.js';
+import type { Cluster } from '../../src/formats/cluster/cluster.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import { Communicator } from '../../src/wire/communicator.js';
+import type { Network } from '../profile/findings.js';
 import { measureLink } from '../profile/link.js';
 import { agentsOf } from './cluster-agents.js';
 import { Roster, type RosterOptions } from './roster.js';

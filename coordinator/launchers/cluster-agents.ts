@@ -1,7 +1,7 @@
 // `--cluster`: the agents of all nodes, once every node has started its own.
-import type { Cluster } from '../../src/model/cluster.js';
-import { NodeError } from '../../src/model/errors.js';
-import { shellWord } from '../../src/report/format.js';
+import { NodeError } from '../../src/base/errors.js';
+import { shellWord } from '../../src/base/words.js';
+import type { Cluster } from '../../src/formats/cluster/cluster.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import type { AgentGroup } from '../../src/wire/communicator.js';
 import type { NodeStart, RemoteNode } from './remote-node.js';

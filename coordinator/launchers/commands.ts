@@ -1,7 +1,7 @@
 // The commands that start nodes. Each is a list of words, which no shell on this side reads.
-import type { NodeGroup } from '../../src/model/cluster.js';
-import { programPath } from '../../src/package.js';
-import { shellWord } from '../../src/report/format.js';
+import { programPath } from '../../src/base/package.js';
+import { shellWord } from '../../src/base/words.js';
+import type { NodeGroup } from '../../src/formats/cluster/cluster.js';
 
 export interface Launch {
   /** None, for nodes that are started by hand. */

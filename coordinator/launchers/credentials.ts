@@ -1,9 +1,9 @@
 // The keys that a cluster runs with, and the refusal to run without them where a stranger could join.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Cluster } from '../../src/model/cluster.js';
-import { InputError } from '../../src/model/errors.js';
-import { shellWord } from '../../src/report/format.js';
+import { InputError } from '../../src/base/errors.js';
+import { shellWord } from '../../src/base/words.js';
+import type { Cluster } from '../../src/formats/cluster/cluster.js';
 import { isLoopback } from '../../src/wire/address.js';
 import {
   KEY_FILES,

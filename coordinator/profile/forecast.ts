@@ -1,15 +1,9 @@
 // Fits the cost model on the two smallest numbers of agents, so that any others can show how good it is.
-import {
-  breakEven,
-  expectedLargest,
-  predict,
-  type Costs,
-  type Sample,
-} from '../../src/profile/cost-model.js';
-import type { Forecast, Network, Row } from '../../src/profile/profile.js';
-import { median } from '../../src/profile/statistics.js';
-import { meanOf, type Breakdown } from '../../src/timing/breakdown.js';
+import { meanOf, type Breakdown } from '../../src/base/timing/breakdown.js';
+import { breakEven, expectedLargest, predict, type Costs, type Sample } from './cost-model.js';
+import type { Forecast, Network, Row } from './findings.js';
 import type { Measurements } from './measure.js';
+import { median } from './statistics.js';
 import type { Runs, Stepping } from './subject.js';
 
 /** Predictions are for up to 1,024 nodes. */

@@ -1,7 +1,7 @@
 // The latency and the bandwidth between the coordinator and one agent.
-import type { Network } from '../../src/profile/profile.js';
-import { median, randomFloats } from '../../src/profile/statistics.js';
 import type { Communicator } from '../../src/wire/communicator.js';
+import type { Network } from './findings.js';
+import { median, randomFloats } from './statistics.js';
 
 const PINGS = { count: 201, bytes: 8 };
 const LOADS = { count: 5, bytes: 2 ** 22 };

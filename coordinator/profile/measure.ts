@@ -1,9 +1,9 @@
 // Runs every combination of agents and codec.
-import { InterruptError } from '../../src/model/errors.js';
-import type { Network, Profile } from '../../src/profile/profile.js';
-import { counted } from '../../src/report/format.js';
+import { InterruptError } from '../../src/base/errors.js';
+import { counted } from '../../src/base/words.js';
 import type { CodecName } from '../../src/wire/codecs.js';
 import type { Communicator } from '../../src/wire/communicator.js';
+import type { Network, Profile } from './findings.js';
 import { measureLink, MESSAGE_SIZES, oneWaySeconds } from './link.js';
 import type { Moving, Runs, Scaling, Subject } from './subject.js';
 

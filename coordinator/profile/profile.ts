@@ -1,23 +1,23 @@
 // A profile of a job on agents that are already started.
 import { hostname } from 'node:os';
-import { compile } from '../../src/compiler/compile.js';
-import { isActive, type Job } from '../../src/formats/load.js';
-import type { SteppingTime } from '../../src/model/result.js';
-import type { Precision } from '../../src/model/swarm.js';
-import type { Network, Profile, Row, Timed, Transfer } from '../../src/profile/profile.js';
-import { medianBy, spreadOf } from '../../src/profile/statistics.js';
-import { counted } from '../../src/report/format.js';
-import { meanOf } from '../../src/timing/breakdown.js';
+import { meanOf } from '../../src/base/timing/breakdown.js';
+import { counted } from '../../src/base/words.js';
+import { isActive, type Job } from '../../src/formats/numerical/load.js';
+import type { Precision } from '../../src/kernel/precision.js';
+import { compile } from '../../src/numerical/compiler/compile.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import { demandsOf as activeDemands } from '../active/demands.js';
 import { runOf } from '../active/family.js';
 import { activeSubject } from '../active/profile.js';
+import { demandsOf } from '../numerical/demands.js';
+import { SwarmSubject } from '../numerical/profile/subject.js';
 import { place, type Demands, type Placement, type PlacementOptions, type Seat } from '../placement.js';
-import { demandsOf } from '../swarm/demands.js';
-import { SwarmSubject } from '../swarm/profile/subject.js';
+import type { SteppingTime } from '../result.js';
+import type { Network, Profile, Row, Timed, Transfer } from './findings.js';
 import { forecast } from './forecast.js';
 import { Measurer, type Combination, type MeasureOptions } from './measure.js';
+import { medianBy, spreadOf } from './statistics.js';
 import type { Moving, Subject } from './subject.js';
 
 export interface ProfileOptions extends MeasureOptions, Omit<PlacementOptions, 'steps'> {

@@ -1,13 +1,13 @@
 // What a profile asks of either family: timed pieces of work, and how the system would scale.
 import { performance } from 'node:perf_hooks';
-import type { SteppingTime } from '../../src/model/result.js';
-import type { Costs, Shape } from '../../src/profile/cost-model.js';
-import type { Profile } from '../../src/profile/profile.js';
 import type { CodecName } from '../../src/wire/codecs.js';
 import type { Communicator } from '../../src/wire/communicator.js';
 import type { RunState } from '../family.js';
+import type { SteppingTime } from '../result.js';
 import { runRounds, type LoopOptions } from '../round-loop.js';
 import { Stopwatch } from '../stopwatch.js';
+import type { Costs, Shape } from './cost-model.js';
+import type { Profile } from './findings.js';
 
 /** Over all agents. As JSON, so many take a good part of a second. */
 export const BULK_VALUES = 2 ** 19;

@@ -1,4 +1,4 @@
-// The entries of a thread's membrane, rewritten in place, as src/active/cpu/entries.ts. An entry is (object, count).
+// The entries of a thread's membrane, rewritten in place, as src/active/engines/cpu/entries.ts. An entry is (object, count).
 
 // Of the membrane's header.
 var<private> start: u32;

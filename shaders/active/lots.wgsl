@@ -1,4 +1,4 @@
-// The draws of random choices, as src/active/lots.ts. It follows random.wgsl.
+// The draws of random choices, as src/active/model/random-choice.ts. It follows random.wgsl.
 
 fn scramble(word: u32) -> u32 {
   let once = (word ^ (word >> 16u)) * 0x85ebca6bu;

@@ -1,5 +1,5 @@
 // What all kernels for active membranes share. A thread has one membrane, and the words of LANES neighbours are
-// interleaved, so that they are read together. The names in capitals come from src/active/gpu/shader.ts.
+// interleaved, so that they are read together. The names in capitals come from src/active/engines/gpu/shader.ts.
 
 struct Launch {
   first: u32,

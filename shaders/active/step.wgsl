@@ -1,4 +1,4 @@
-// One step of a thread's membrane, in one pass over its live entries, as src/active/cpu/step.ts.
+// One step of a thread's membrane, in one pass over its live entries, as src/active/engines/cpu/step.ts.
 
 // Where products wait for which no slot was free.
 var<private> waiting: u32;

@@ -49,7 +49,7 @@ fn multiply_high(a: u32, b: u32) -> u32 {
   return (a >> 16u) * (b >> 16u) + (lower >> 16u) + (middle >> 16u);
 }
 
-// As src/active/hashes.ts.
+// As src/active/model/hashes.ts.
 @compute @workgroup_size(TILE)
 fn run_hash(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
   let index = launch.first + id.x;

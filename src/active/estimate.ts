@@ -1,11 +1,11 @@
 // How large a run will be. The reference steps a few of the skin's children, and each stands for those left out.
-import type { ActiveSystem, Choice, Membrane } from '../model/active.js';
-import { OverflowError } from '../model/errors.js';
-import { MAX_ENTRY_COUNT } from './flat/machine.js';
-import { mix, skinKey } from './lots.js';
-import { stockOf } from './multisets.js';
-import type { RuleBook } from './rule-book.js';
-import { Stepper } from './step.js';
+import { OverflowError } from '../base/errors.js';
+import { MAX_ENTRY_COUNT } from './engines/flat/machine.js';
+import { stockOf } from './model/multisets.js';
+import { mix, skinKey } from './model/random-choice.js';
+import type { RuleBook } from './model/rule-book.js';
+import { Stepper } from './model/step.js';
+import type { ActiveSystem, Choice, Membrane } from './model/system.js';
 
 /** The children of step 0 may all differ, so more of those are kept. */
 const MOST_SAMPLED = { daughters: 4, atStart: 64 };

@@ -1,8 +1,8 @@
 // `vesicle agent`
 import { Option, type Command } from 'commander';
 import type { NodeOptions } from '../../node-agent/node.js';
-import { flagPlace, InputError } from '../model/errors.js';
-import { counted } from '../report/format.js';
+import { flagPlace, InputError } from '../base/errors.js';
+import { counted } from '../base/words.js';
 import { EXIT, onHangUp } from './exit.js';
 import { wholeFlag } from './model-flags.js';
 import { showNotice } from './warnings.js';

@@ -1,7 +1,7 @@
 // `vesicle check`: all that is wrong with a file, or looks it.
 import type { Command } from 'commander';
-import { formatDiagnostic, inFileOrder } from '../report/diagnostics.js';
-import { counted, printable } from '../report/format.js';
+import { formatDiagnostic, inFileOrder } from '../base/diagnostics.js';
+import { counted, printable } from '../base/words.js';
 import { EXIT } from './exit.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { Warnings } from './warnings.js';
@@ -10,7 +10,7 @@ const MOST_SHOWN = 100;
 
 async function check(file: string, flags: ModelFlags): Promise<void> {
   const warnings = new Warnings(MOST_SHOWN);
-  const { checkFile } = await import('../check/checked-file.js');
+  const { checkFile } = await import('../library/checked-file.js');
   const { all: errors = [], isCutShort = false } = (await checkFile(file, flags, warnings.add)) ?? {};
   if (errors.length > 0) process.exitCode = EXIT.badInput;
   for (const { message, place, fix } of inFileOrder(errors))

@@ -1,6 +1,6 @@
 // `vesicle cluster init` and `vesicle cluster check`
 import type { Command } from 'commander';
-import { formatBytes, formatSeconds, formatTable, printable, shellWord } from '../report/format.js';
+import { formatBytes, formatSeconds, formatTable, printable, shellWord } from '../base/words.js';
 import { EXIT, watchForInterrupt } from './exit.js';
 import { repeatable } from './model-flags.js';
 import { INSECURE_HELP } from './run-flags.js';

@@ -1,12 +1,12 @@
 // `vesicle convert`
 import type { Command } from 'commander';
-import { asSwarmJob, loadJob } from '../formats/load.js';
-import { counted, printable } from '../report/format.js';
+import { counted, printable } from '../base/words.js';
+import { asSwarmJob, loadJob } from '../formats/numerical/load.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { withWarnings } from './warnings.js';
 
 async function convert(file: string, target: string, flags: ModelFlags): Promise<void> {
-  const { convertJob } = await import('../convert/convert.js');
+  const { convertJob } = await import('../numerical/convert/convert.js');
   // None of its warnings may be left out, since each is something that the new file lacks.
   const { membranes, variables, programs } = await withWarnings(
     async (warn) =>

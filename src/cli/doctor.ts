@@ -1,11 +1,11 @@
 // `vesicle doctor`: what this machine can run, and what it lacks.
 import { availableParallelism, totalmem } from 'node:os';
 import type { Command } from 'commander';
-import type { AdapterSearch } from '../backends/gpu/adapter.js';
-import { hostMemory } from '../backends/host.js';
-import { messageOf } from '../model/errors.js';
-import { RELEASE } from '../package.js';
-import { counted, formatBytes, printable } from '../report/format.js';
+import { messageOf } from '../base/errors.js';
+import { hostMemory } from '../base/host/host.js';
+import { RELEASE } from '../base/package.js';
+import { counted, formatBytes, printable } from '../base/words.js';
+import type { AdapterSearch } from '../devices/gpu/webgpu/adapter.js';
 
 const LINUX_ADVICE = [
   'Install the Vulkan loader (Debian and Ubuntu: libvulkan1) and a Vulkan driver for the card:',
@@ -34,7 +34,7 @@ function whyNoAdapter({ loadError, log }: AdapterSearch): string[] {
 }
 
 async function gpuReport(): Promise<string[]> {
-  const { findAdapter, listAdapters, describeAdapter } = await import('../backends/gpu/adapter.js');
+  const { findAdapter, listAdapters, describeAdapter } = await import('../devices/gpu/webgpu/adapter.js');
   const search = await findAdapter();
   const { adapter } = search;
   if (!adapter)
@@ -43,7 +43,7 @@ async function gpuReport(): Promise<string[]> {
       ...whyNoAdapter(search).map((line) => `  ${line}`),
     ];
   const adapters = await listAdapters();
-  const { listCards } = await import('../backends/gpu/cards.js');
+  const { listCards } = await import('../devices/gpu/webgpu/cards.js');
   const cards = (await listCards()).filter(({ address, isDiscrete }) => address && isDiscrete);
   return [
     'GPU adapters:',

@@ -1,6 +1,6 @@
 // An empty path is most likely a shell variable that was never set, and would mean the current folder.
 import type { Command } from 'commander';
-import { InputError } from '../model/errors.js';
+import { InputError } from '../base/errors.js';
 
 const PATH_NAMES = ['file', 'dir', 'out'];
 

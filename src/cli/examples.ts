@@ -1,6 +1,6 @@
 // `vesicle examples`
 import type { Command } from 'commander';
-import { counted, printable, shellWord } from '../report/format.js';
+import { counted, printable, shellWord } from '../base/words.js';
 import { showNotice } from './warnings.js';
 
 async function examples(folder: string): Promise<void> {

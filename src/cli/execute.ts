@@ -1,16 +1,16 @@
 // What `run` and `resume` do with a system: run it, show its progress, and print what it gives.
 import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
-import { stepsOf, type Job } from '../formats/load.js';
+import type { AnyResult } from '../../coordinator/result.js';
+import { LostAgentError, NodeError, RunError, RunErrors } from '../base/errors.js';
+import { formatCount, shellWord } from '../base/words.js';
+import { stepsOf, type Job } from '../formats/numerical/load.js';
 import type { CommandOptions, LoadedSystem } from '../library/loaded-system.js';
-import { LostAgentError, NodeError, RunError, RunErrors } from '../model/errors.js';
-import type { AnyResult } from '../model/result.js';
-import { repeatArguments } from '../report/arguments.js';
-import { formatCount, shellWord } from '../report/format.js';
-import { formatJson, printedObject } from '../report/json.js';
-import { createProgress } from '../report/progress.js';
-import { nonFiniteWarnings } from '../report/non-finite.js';
-import { formatResult } from '../report/text.js';
-import type { TraceOptions } from '../run/trace-choice.js';
+import { repeatArguments } from '../output/arguments.js';
+import { formatJson, printedObject } from '../output/json.js';
+import { nonFiniteWarnings } from '../output/numerical/non-finite.js';
+import { createProgress } from '../output/progress.js';
+import { formatResult } from '../output/text.js';
+import type { TraceOptions } from '../output/trace-choice.js';
 import { EXIT, watchForInterrupt } from './exit.js';
 import type { ModelFlags } from './model-flags.js';
 import { agentArguments, resumeArguments, type RunFlags } from './run-flags.js';

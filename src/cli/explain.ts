@@ -1,12 +1,11 @@
 // `vesicle explain`: what a run would be made of, without running it.
 import { Option, type Command } from 'commander';
-import { chooseBackend } from '../../coordinator/swarm/choose-backend.js';
-import { estimateSeconds } from '../../coordinator/swarm/estimates.js';
-import { mostStepsPerRound } from '../../coordinator/swarm/pacer.js';
-import { splitByWeight } from '../../coordinator/swarm/split.js';
+import { chooseBackend } from '../../coordinator/numerical/choose-backend.js';
+import { estimateSeconds } from '../../coordinator/numerical/estimates.js';
+import { mostStepsPerRound } from '../../coordinator/numerical/pacer.js';
+import { splitByWeight } from '../../coordinator/numerical/split.js';
 import type { BackendChoice } from '../../coordinator/placement.js';
-import { compile } from '../compiler/compile.js';
-import type { Plan } from '../compiler/plan.js';
+import { InputError } from '../base/errors.js';
 import {
   asSwarmJob,
   isActive,
@@ -15,8 +14,9 @@ import {
   type ActiveJob,
   type Job,
   type SwarmJob,
-} from '../formats/load.js';
-import { InputError } from '../model/errors.js';
+} from '../formats/numerical/load.js';
+import { compile } from '../numerical/compiler/compile.js';
+import type { Plan } from '../numerical/compiler/plan.js';
 import { precisionOf } from '../run/settings.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { withWarnings } from './warnings.js';
@@ -48,7 +48,7 @@ async function describeAuto(plan: Plan, { swarm, steps }: SwarmJob): Promise<str
 async function activeText(job: ActiveJob, { rules }: ExplainFlags): Promise<string> {
   const [{ formatActiveExplanation, formatRules }, { chooseEngine, obstacleIn }, { runOf }] =
     await Promise.all([
-      import('../report/active-explanation.js'),
+      import('../output/active/explanation.js'),
       import('../../coordinator/active/demands.js'),
       import('../../coordinator/active/family.js'),
     ]);
@@ -68,14 +68,14 @@ async function textOf(given: Job, flags: ExplainFlags): Promise<string> {
   const job = asSwarmJob(given, `--${numerical}`);
   if (flags.rules) throw new InputError('--rules is for active membranes');
   const { swarm, folding } = job;
-  if (flags.dot) return `${[...(await import('../report/dot.js')).dotLines(swarm)].join('\n')}\n`;
+  if (flags.dot) return `${[...(await import('../output/numerical/dot.js')).dotLines(swarm)].join('\n')}\n`;
   if (flags.wgsl && flags.precision === 'f64') throw new InputError('--wgsl: WGSL has no f64');
   const plan = compile(swarm, flags.wgsl ? 'f32' : precisionOf(job, flags));
   if (flags.wgsl || flags.wat)
-    return (await import('../report/kernels.js'))[flags.wgsl ? 'wgslOf' : 'watOf'](plan.agents);
+    return (await import('../output/numerical/kernels.js'))[flags.wgsl ? 'wgslOf' : 'watOf'](plan.agents);
 
   const counts = swarm.populations.map(({ count }) => count);
-  return (await import('../report/explanation.js')).formatExplanation({
+  return (await import('../output/numerical/explanation.js')).formatExplanation({
     swarm,
     folding,
     plan,

@@ -1,18 +1,18 @@
 #!/usr/bin/env node
 // The `vesicle` command.
 import { Command, CommanderError } from 'commander';
-import { describeFileError } from '../formats/source.js';
-import { InputError, InputErrors, messageOf, RunError, RunErrors } from '../model/errors.js';
-import { RELEASE } from '../package.js';
-import { formatDiagnostic } from '../report/diagnostics.js';
+import { formatDiagnostic } from '../base/diagnostics.js';
+import { InputError, InputErrors, messageOf, RunError, RunErrors } from '../base/errors.js';
+import { describeFileError } from '../base/files/errors.js';
+import { RELEASE } from '../base/package.js';
 import { addAgentCommand } from './agent.js';
 import { addCheckCommand } from './check.js';
 import { addClusterCommand } from './cluster.js';
 import { addConvertCommand } from './convert.js';
 import { addDoctorCommand } from './doctor.js';
+import { refuseEmptyPaths } from './empty-paths.js';
 import { addExamplesCommand } from './examples.js';
 import { EXIT } from './exit.js';
-import { refuseEmptyPaths } from './empty-paths.js';
 import { addExplainCommand } from './explain.js';
 import { addProfileCommand } from './profile.js';
 import { addResumeCommand } from './resume.js';

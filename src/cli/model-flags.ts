@@ -1,11 +1,11 @@
 // The flags that choose what is run, as opposed to where.
 import { Option, type Command } from 'commander';
-import { MODEL_ENDINGS, SCENARIO_ENDINGS } from '../formats/files.js';
+import { CHOICES } from '../active/model/system.js';
+import { MAX_COUNT } from '../base/limits.js';
+import { flagText, parseWhole } from '../base/text.js';
+import { MODEL_ENDINGS, SCENARIO_ENDINGS } from '../formats/numerical/files.js';
 import type { Overrides } from '../formats/overrides.js';
-import { flagText, parseWhole } from '../formats/text.js';
-import { CHOICES } from '../model/active.js';
-import { MAX_COUNT } from '../model/limits.js';
-import type { Precision } from '../model/swarm.js';
+import type { Precision } from '../kernel/precision.js';
 
 export interface ModelFlags extends Overrides {
   readonly precision?: Precision;

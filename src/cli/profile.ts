@@ -1,14 +1,14 @@
 // `vesicle profile`
 import { Option, type Command } from 'commander';
-import type { BackendName } from '../backends/partition.js';
-import { loadJob } from '../formats/load.js';
+import { InputError, InterruptError, RunError } from '../base/errors.js';
+import { MAX_COUNT } from '../base/limits.js';
+import { suggest } from '../base/suggest.js';
+import { flagText, parseWhole, quote, splitAtCommas, type Text } from '../base/text.js';
+import type { BackendName } from '../devices/backends.js';
+import { loadJob } from '../formats/numerical/load.js';
 import { parseBytesPerSecond, parseSeconds } from '../formats/quantities.js';
-import { suggest } from '../formats/suggest.js';
-import { flagText, parseWhole, quote, splitAtCommas, type Text } from '../formats/text.js';
-import { InputError, InterruptError, RunError } from '../model/errors.js';
-import { MAX_COUNT } from '../model/limits.js';
-import { formatJson } from '../report/json.js';
-import { createStatusLine } from '../report/progress.js';
+import { formatJson } from '../output/json.js';
+import { createStatusLine } from '../output/progress.js';
 import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
 import { EXIT, watchForInterrupt } from './exit.js';
 import { addModelFlags, wholeFlag, type ModelFlags } from './model-flags.js';
@@ -60,7 +60,7 @@ async function profileModel(file: string, flags: ProfileFlags, watch: Watch): Pr
   const job = await withWarnings((warn) => loadJob(file, flags, warn));
   const [{ profileJob }, { formatProfile, profileObject }, { loadCluster }] = await Promise.all([
     import('../run/profile-job.js'),
-    import('../report/profile-text.js'),
+    import('../output/profile-text.js'),
     import('../formats/cluster/read-cluster.js'),
   ]);
   const { agents, cluster: clusterPath, html, ...others } = flags;
@@ -77,17 +77,17 @@ async function profileModel(file: string, flags: ProfileFlags, watch: Watch): Pr
     network: { latencySeconds: flags.latency, bytesPerSecond: flags.bandwidth },
   });
   const page = async (): Promise<string> =>
-    (await import('../report/html/profile-page.js')).profilePage(profile);
+    (await import('../output/html/profile-page.js')).profilePage(profile);
   return { object: profileObject(profile), text: formatProfile(profile), page };
 }
 
 async function profileWire({ codec, repeat, limit }: ProfileFlags, watch: Watch): Promise<Findings> {
   const [{ studyWire }, { formatWireStudy }] = await Promise.all([
-    import('../profile/study-wire.js'),
-    import('../report/wire-text.js'),
+    import('../run/wire-study/study-wire.js'),
+    import('../output/wire-text.js'),
   ]);
   const study = await studyWire({ ...watch, codecs: codec, repeats: repeat, limitSeconds: limit });
-  const page = async (): Promise<string> => (await import('../report/html/wire-page.js')).wirePage(study);
+  const page = async (): Promise<string> => (await import('../output/html/wire-page.js')).wirePage(study);
   return { object: study, text: formatWireStudy(study), page };
 }
 
@@ -107,7 +107,7 @@ function checkUsage(file: string | undefined, flags: ProfileFlags, command: Comm
 async function profile(file: string | undefined, flags: ProfileFlags, command: Command): Promise<void> {
   checkUsage(file, flags, command);
   const { html } = flags;
-  const { prepareToWriteReport, writeWhole } = await import('../output/files.js');
+  const { prepareToWriteReport, writeWhole } = await import('../base/files/write.js');
   if (html !== undefined) {
     prepareToWriteReport(html, '--html');
     (await import('../output/clashes.js')).refuseClashes({}, [['--html', html]]);

@@ -1,10 +1,10 @@
 // `vesicle resume`
 import type { Command } from 'commander';
 import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
-import { recordedBy } from '../formats/load.js';
+import { flagPlace } from '../base/errors.js';
+import type { Cluster } from '../formats/cluster/cluster.js';
+import { recordedBy } from '../formats/numerical/load.js';
 import { LoadedSystem } from '../library/loaded-system.js';
-import type { Cluster } from '../model/cluster.js';
-import { flagPlace } from '../model/errors.js';
 import { precisionOf } from '../run/settings.js';
 import { execute } from './execute.js';
 import { stepsFlag } from './model-flags.js';
@@ -17,7 +17,7 @@ async function resume(path: string, flags: RunFlags & { readonly steps?: number 
       import('../../coordinator/checkpoints/folder.js'),
       import('../../coordinator/checkpoints/journal.js'),
       import('../../coordinator/checkpoints/stored-job.js'),
-      import('../output/destination.js'),
+      import('../base/files/destination.js'),
     ]);
   const { checkpoint = path, out } = flags;
   const staysInFolder = identityOf(checkpoint) === identityOf(path);

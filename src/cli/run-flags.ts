@@ -1,9 +1,9 @@
 // The flags that `run` and `resume` share: where to run, and what to keep.
 import { Option, type Command } from 'commander';
-import { BACKEND_NAMES, type BackendName } from '../backends/partition.js';
-import { flagText, splitAtCommas } from '../formats/text.js';
-import { BALANCE_NAMES, type Balance } from '../model/cluster.js';
-import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
+import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../base/limits.js';
+import { flagText, splitAtCommas } from '../base/text.js';
+import { BACKEND_NAMES, type BackendName } from '../devices/backends.js';
+import { BALANCE_NAMES, type Balance } from '../formats/cluster/cluster.js';
 import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
 import { repeatable, wholeFlag } from './model-flags.js';
 

@@ -1,8 +1,8 @@
 // `vesicle run`
 import type { Command } from 'commander';
-import { quickTraps } from '../check/find-traps.js';
+import { InputError } from '../base/errors.js';
+import { quickTraps } from '../library/find-traps.js';
 import { LoadedSystem } from '../library/loaded-system.js';
-import { InputError } from '../model/errors.js';
 import { execute } from './execute.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { addRunFlags, type RunFlags } from './run-flags.js';

@@ -1,8 +1,8 @@
 // Notices and warnings go to standard error. A generated file can earn thousands of warnings,
 // so only the first few are shown.
-import type { Notice, Warn } from '../model/errors.js';
-import { formatDiagnostic, inFileOrder } from '../report/diagnostics.js';
-import { counted } from '../report/format.js';
+import { formatDiagnostic, inFileOrder } from '../base/diagnostics.js';
+import type { Notice, Warn } from '../base/errors.js';
+import { counted } from '../base/words.js';
 
 const MOST_SHOWN = 10;
 

@@ -1,11 +1,11 @@
 // The flags that change what a file says.
-import type { Choice } from '../model/active.js';
-import { InputError, type Warn } from '../model/errors.js';
-import { MAX_COUNT } from '../model/limits.js';
-import { findPopulation } from './scenario/names.js';
-import type { Entry, PopulationSection } from './scenario/scenario.js';
-import { listOf } from './suggest.js';
-import { flagText, parseWhole, sliceText, type Text } from './text.js';
+import type { Choice } from '../active/model/system.js';
+import { InputError, type Warn } from '../base/errors.js';
+import { MAX_COUNT } from '../base/limits.js';
+import { listOf } from '../base/suggest.js';
+import { flagText, parseWhole, sliceText, type Text } from '../base/text.js';
+import { findPopulation } from '../numerical/model/names.js';
+import type { Entry, PopulationSection } from './numerical/scenario/scenario.js';
 
 export interface Overrides {
   readonly steps?: number;

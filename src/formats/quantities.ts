@@ -1,6 +1,6 @@
 // Times and rates as people type them. A number without a unit could mean too many things.
-import { InputError } from '../model/errors.js';
-import { parseReal, sliceText, type Text } from './text.js';
+import { InputError } from '../base/errors.js';
+import { parseReal, sliceText, type Text } from '../base/text.js';
 
 const SECONDS: Partial<Record<string, number>> = {
   ns: 1e-9,

@@ -1,15 +1,9 @@
 // Reads a text file, as UTF-8.
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
-import { getSystemErrorMap } from 'node:util';
-import { InputError, messageOf, type Place, type Source } from '../model/errors.js';
-import { checkHeap, HEAP_BYTES } from './heap.js';
+import { InputError, type Place, type Source } from '../base/errors.js';
+import { describeFileError } from '../base/files/errors.js';
+import { checkHeap, HEAP_BYTES } from '../base/host/heap.js';
 import { SAVE_AS_UTF8 } from './undecoded.js';
-
-/** A file system error in words, without its code, call and path. */
-export function describeFileError(error: unknown): string {
-  const { errno } = error as NodeJS.ErrnoException;
-  return (errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1]) ?? messageOf(error);
-}
 
 const unreadable = (path: string, why: string, namedAt?: Place, fix?: string): InputError =>
   new InputError(`cannot read ${path}: ${why}`, namedAt, fix);

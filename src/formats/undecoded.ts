@@ -1,6 +1,6 @@
 // Bytes that are not UTF-8. All of them read as one character, so two names that have it could pass for one.
-import { InputError, type Place } from '../model/errors.js';
-import type { Text } from './text.js';
+import { InputError, type Place } from '../base/errors.js';
+import type { Text } from '../base/text.js';
 
 export const UNDECODED = '\ufffd';
 

@@ -1,13 +1,13 @@
 // What a caller gets: only what we promise, with its arguments checked and its errors located.
-import { checkFile } from '../check/checked-file.js';
-import { allTraps, quickTraps } from '../check/find-traps.js';
-import type { Stored } from '../formats/files.js';
-import { isActive } from '../formats/load.js';
-import { InputError, RunError, RunErrors, type Notice, type Warn } from '../model/errors.js';
-import { describePlace, inFileOrder, lineAndColumn } from '../report/diagnostics.js';
-import { nonFiniteWarnings } from '../report/non-finite.js';
+import { describePlace, inFileOrder, lineAndColumn } from '../base/diagnostics.js';
+import { InputError, RunError, RunErrors, type Notice, type Warn } from '../base/errors.js';
+import type { Stored } from '../formats/numerical/files.js';
+import { isActive } from '../formats/numerical/load.js';
+import { nonFiniteWarnings } from '../output/numerical/non-finite.js';
 import type { Findings, LoadOptions, OpenOptions, Simulation, System } from './api.js';
+import { checkFile } from './checked-file.js';
 import { VesicleError } from './errors.js';
+import { allTraps, quickTraps } from './find-traps.js';
 import { LoadedSystem } from './loaded-system.js';
 import { ARGUMENTS, checkArgument, checkOptions, OPTIONS, overridesOf, refuseOptions } from './options.js';
 

@@ -1,6 +1,9 @@
 // A system and its runs, for the library and the command alike. The command has more options than we promise.
 import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
-import type { Stored } from '../formats/files.js';
+import type { AnyResult } from '../../coordinator/result.js';
+import { flagPlace, InputError, type Warn } from '../base/errors.js';
+import type { Cluster } from '../formats/cluster/cluster.js';
+import type { Stored } from '../formats/numerical/files.js';
 import {
   asSwarmJob,
   isActive,
@@ -10,18 +13,15 @@ import {
   type ActiveJob,
   type Job,
   type SwarmJob,
-} from '../formats/load.js';
+} from '../formats/numerical/load.js';
 import type { Overrides } from '../formats/overrides.js';
-import type { Cluster } from '../model/cluster.js';
-import { flagPlace, InputError, type Warn } from '../model/errors.js';
-import type { AnyResult } from '../model/result.js';
-import { resultObject } from '../report/json.js';
-import { Outputs, type FinalReader, type OutputOptions } from '../run/outputs.js';
+import { resultObject } from '../output/json.js';
+import { Outputs, type FinalReader, type OutputOptions } from '../output/outputs.js';
+import type { TraceOptions } from '../output/trace-choice.js';
 import { runActive, runSwarm, type RunOptions as JobOptions } from '../run/run-job.js';
 import { precisionOf } from '../run/settings.js';
-import type { TraceOptions } from '../run/trace-choice.js';
 import type { OpenOptions, Precision, Result, RunOptions } from './api.js';
-import type { OpenSimulation } from './open-simulation.js';
+import type { OpenSimulation } from './numerical/open-simulation.js';
 import { recordListener } from './records.js';
 
 export interface CommandOptions
@@ -56,7 +56,8 @@ async function swarmRun(
     throw new InputError('only active membranes divide', flagPlace('--max-membranes', String(maxMembranes)));
   const precision = resumed?.precision ?? precisionOf(job, { ...options, cluster });
   if (!resumed) await warnOfRounding(job, precision, onWarning);
-  const tracer = tracing && (await (await import('../run/trace.js')).Tracer.of(job, precision, tracing));
+  const tracer =
+    tracing && (await (await import('../output/numerical/trace.js')).Tracer.of(job, precision, tracing));
   return (all) => runSwarm(job, { ...all, watch: tracer?.watch, nextWatched: tracer?.steps.nextNeeded });
 }
 
@@ -73,8 +74,8 @@ async function activeRun(
     );
   if (!tracing) return (all) => runActive(job, all);
   const [{ ActiveTracer }, { TracedSteps }] = await Promise.all([
-    import('../run/active-trace.js'),
-    import('../run/trace-choice.js'),
+    import('../output/active/trace.js'),
+    import('../output/trace-choice.js'),
   ]);
   const { watch, steps } = new ActiveTracer(job.system, new TracedSteps(tracing));
   return (all) => runActive(job, { ...all, watch, nextWatched: steps.nextNeeded });
@@ -87,7 +88,7 @@ async function warnOfRounding(
   warn?: Warn,
 ): Promise<void> {
   if (warn && precision === 'f32' && csvFiles.length > 0)
-    (await import('../check/rounded-data.js')).roundedData(swarm).forEach(warn);
+    (await import('../numerical/check/rounded-data.js')).roundedData(swarm).forEach(warn);
 }
 
 export class LoadedSystem {
@@ -137,6 +138,6 @@ export class LoadedSystem {
   async open(options: OpenOptions & Pick<CommandOptions, 'onWarning'>): Promise<OpenSimulation> {
     const [job, all] = [asSwarmJob(this.job, 'open'), { ...options, cluster: await clusterOf(options) }];
     await warnOfRounding(job, precisionOf(job, all), options.onWarning);
-    return (await import('./open-simulation.js')).OpenSimulation.open(job, all);
+    return (await import('./numerical/open-simulation.js')).OpenSimulation.open(job, all);
   }
 }

@@ -1,12 +1,12 @@
 // Checks what a caller passes, since JavaScript's have no compiler to do that.
 import * as v from 'valibot';
-import { BACKEND_NAMES } from '../backends/partition.js';
+import { CHOICES } from '../active/model/system.js';
+import { InputError } from '../base/errors.js';
+import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../base/limits.js';
+import { suggest } from '../base/suggest.js';
+import { formatExact } from '../base/words.js';
+import { BACKEND_NAMES } from '../devices/backends.js';
 import type { Overrides } from '../formats/overrides.js';
-import { suggest } from '../formats/suggest.js';
-import { CHOICES } from '../model/active.js';
-import { InputError } from '../model/errors.js';
-import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../model/limits.js';
-import { formatExact } from '../report/format.js';
 import type { LoadOptions } from './api.js';
 
 const whole = (least: number, most: number): v.GenericSchema<number> => {

@@ -1,10 +1,10 @@
 // No file is written twice, none that was read is replaced, and nor is a checkpoint.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Job } from '../formats/load.js';
-import type { Cluster } from '../model/cluster.js';
-import { flagPlace, InputError } from '../model/errors.js';
-import { destinationOf, identityOf, isDevice, type Destination } from './destination.js';
+import { flagPlace, InputError } from '../base/errors.js';
+import { destinationOf, identityOf, isDevice, type Destination } from '../base/files/destination.js';
+import type { Cluster } from '../formats/cluster/cluster.js';
+import type { Job } from '../formats/numerical/load.js';
 
 export const CHECKPOINT_NAME = /^step-(\d+)\.checkpoint$/;
 

@@ -1,15 +1,15 @@
 // Writes a cluster file and its keys, and replaces nothing.
 import { existsSync, writeFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { InputError } from '../base/errors.js';
+import { prepareToWrite, writing } from '../base/files/write.js';
+import { flagText } from '../base/text.js';
+import type { Cluster } from '../formats/cluster/cluster.js';
 import { addressOf, loadCluster, OWN_NAME, readCluster } from '../formats/cluster/read-cluster.js';
 import { hostOf } from '../formats/cluster/read-nodes.js';
 import { clusterTemplate } from '../formats/cluster/template.js';
-import { flagText } from '../formats/text.js';
-import type { Cluster } from '../model/cluster.js';
-import { InputError } from '../model/errors.js';
 import { isLoopback } from '../wire/address.js';
 import { KEY_FILES, writeKeys } from '../wire/keys.js';
-import { prepareToWrite, writing } from './files.js';
 
 const hasKeys = (folder: string): boolean =>
   Object.values(KEY_FILES).some((name) => existsSync(join(folder, name)));

@@ -1,6 +1,6 @@
 // The text in our CSV files.
 import { stringify } from 'csv-stringify/sync';
-import { formatExact } from '../report/format.js';
+import { formatExact } from '../base/words.js';
 
 /** Quoted where needed, and kept as text where a spreadsheet would see a formula. */
 export const csvHeader = (names: readonly string[]): string =>

@@ -2,10 +2,10 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { recordedBy, stepsOf, type Job } from '../formats/load.js';
-import type { RecordRow } from '../model/result.js';
-import type { Precision } from '../model/swarm.js';
-import { counted } from '../report/format.js';
+import type { RecordRow } from '../../coordinator/result.js';
+import { counted } from '../base/words.js';
+import { recordedBy, stepsOf, type Job } from '../formats/numerical/load.js';
+import type { Precision } from '../kernel/precision.js';
 import { csvHeader, csvLine } from './csv.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
 import { stepsOfSameRun } from './repeat.js';

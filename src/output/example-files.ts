@@ -1,9 +1,9 @@
 // Copies the package's examples into a folder of the user's, and replaces nothing.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describeFileError } from '../formats/source.js';
-import { InputError } from '../model/errors.js';
-import { packagePath } from '../package.js';
+import { InputError } from '../base/errors.js';
+import { describeFileError } from '../base/files/errors.js';
+import { packagePath } from '../base/package.js';
 
 /** The YAML files name their schemas, for an editor. */
 const FOLDERS = ['examples', 'examples/slurm', 'schemas'];

@@ -1,13 +1,13 @@
 // What run.json says of how to repeat a run.
 import { createHash } from 'node:crypto';
 import * as v from 'valibot';
-import type { Job } from '../formats/load.js';
-import type { Source } from '../model/errors.js';
-import { MAX_EMBEDDED_CHARACTERS } from '../model/limits.js';
-import type { RunResult } from '../model/result.js';
-import type { Precision } from '../model/swarm.js';
-import { RELEASE } from '../package.js';
-import { modelArguments, repeatArguments } from '../report/arguments.js';
+import type { RunResult } from '../../coordinator/result.js';
+import type { Source } from '../base/errors.js';
+import { MAX_EMBEDDED_CHARACTERS } from '../base/limits.js';
+import { RELEASE } from '../base/package.js';
+import type { Job } from '../formats/numerical/load.js';
+import type { Precision } from '../kernel/precision.js';
+import { modelArguments, repeatArguments } from './arguments.js';
 
 interface FileDescription {
   readonly path: string;

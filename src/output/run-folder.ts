@@ -1,16 +1,16 @@
 // `--out`: the records as the run goes, and run.json and report.html at its end.
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { recordedBy, type Job } from '../formats/load.js';
-import { flagPlace, InputError } from '../model/errors.js';
-import type { AnyResult, RecordRow, StatePiece } from '../model/result.js';
-import { RecordSeries } from '../report/html/record-series.js';
-import { formatJson, printedObject } from '../report/json.js';
+import type { AnyResult, RecordRow, StatePiece } from '../../coordinator/result.js';
+import { flagPlace, InputError } from '../base/errors.js';
+import { destinationOf, isDevice, ownStreamOf, type Destination } from '../base/files/destination.js';
+import { FolderLock } from '../base/files/lock.js';
+import { prepareToWrite, writeWhole, writing } from '../base/files/write.js';
+import { recordedBy, type Job } from '../formats/numerical/load.js';
 import { csvHeader, csvLine } from './csv.js';
-import { destinationOf, isDevice, ownStreamOf, type Destination } from './destination.js';
 import { holdsData, objectionToResuming, RESULT_NAME, type ResumedRun } from './earlier-results.js';
-import { prepareToWrite, writeWhole, writing } from './files.js';
-import { FolderLock } from './lock.js';
+import { RecordSeries } from './html/record-series.js';
+import { formatJson, printedObject } from './json.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
 import { repeatOf } from './repeat.js';
 
@@ -138,7 +138,7 @@ export class RunFolder {
     totalSeconds: number,
     samples: readonly StatePiece[][],
   ): Promise<void> {
-    const { runPage } = await import('../report/html/run-page.js');
+    const { runPage } = await import('./html/run-page.js');
     await this.#write(
       this.#report,
       runPage(this.job.sources[0][0].name, result, totalSeconds, this.#series, samples),

@@ -5,9 +5,9 @@ import {
   Field,
   Float32,
   Float64,
-  Int8,
   Int32,
   Int64,
+  Int8,
   makeData,
   RecordBatch,
   RecordBatchFileWriter,
@@ -17,11 +17,10 @@ import {
   vectorFromArray,
   type Data,
 } from 'apache-arrow';
-import { FLOAT_ARRAYS } from '../backends/partition.js';
-import { chargeOfKind, labelOfKind } from '../model/active.js';
-import type { StatePiece } from '../model/result.js';
-import type { Precision } from '../model/swarm.js';
-import { CHARGE_NUMBERS, MEMBRANE_COLUMNS, type WriteMembranes } from './membrane-rows.js';
+import type { StatePiece } from '../../coordinator/result.js';
+import { chargeOfKind, labelOfKind } from '../active/model/system.js';
+import { FLOAT_ARRAYS, type Precision } from '../kernel/precision.js';
+import { CHARGE_NUMBERS, MEMBRANE_COLUMNS, type WriteMembranes } from './active/membrane-rows.js';
 
 /** The library's own queue would hold all that the disk has not yet taken. */
 class Sink extends AsyncByteQueue {

@@ -1,8 +1,8 @@
 // The final state as CSV.
-import { chargeOfKind, labelOfKind } from '../model/active.js';
-import type { StatePiece } from '../model/result.js';
+import type { StatePiece } from '../../coordinator/result.js';
+import { chargeOfKind, labelOfKind } from '../active/model/system.js';
+import { CHARGE_NUMBERS, MEMBRANE_COLUMNS, type WriteMembranes } from './active/membrane-rows.js';
 import { csvCell, csvHeader, csvNumber } from './csv.js';
-import { CHARGE_NUMBERS, MEMBRANE_COLUMNS, type WriteMembranes } from './membrane-rows.js';
 
 export async function writeReplicas(
   write: (text: string) => void,

@@ -1,9 +1,9 @@
 // The formats of `--state`, by the ending of its name.
 import { extname } from 'node:path';
-import { flagPlace, InputError } from '../model/errors.js';
-import type { StatePiece } from '../model/result.js';
-import type { Precision } from '../model/swarm.js';
-import type { WriteMembranes } from './membrane-rows.js';
+import type { StatePiece } from '../../coordinator/result.js';
+import { flagPlace, InputError } from '../base/errors.js';
+import type { Precision } from '../kernel/precision.js';
+import type { WriteMembranes } from './active/membrane-rows.js';
 
 interface StateWriters {
   readonly writeReplicas: (

@@ -1,7 +1,7 @@
 // `--timeline`: the Trace Event format, which Perfetto and Chromium open.
-import { formatSeconds } from '../report/format.js';
-import { Timeline } from '../timing/timeline.js';
-import { prepareToWriteReport, writeWhole } from './files.js';
+import { prepareToWriteReport, writeWhole } from '../base/files/write.js';
+import { Timeline } from '../base/timing/timeline.js';
+import { formatSeconds } from '../base/words.js';
 
 const EVENTS_IN_A_PIECE = 10_000;
 

@@ -1,7 +1,7 @@
 // Starts the agents of a run, and ends them.
-import type { Job } from '../formats/load.js';
-import type { Cluster } from '../model/cluster.js';
-import type { Clock } from '../timing/clock.js';
+import type { Clock } from '../base/timing/clock.js';
+import type { Cluster } from '../formats/cluster/cluster.js';
+import type { Job } from '../formats/numerical/load.js';
 import type { CodecName } from '../wire/codecs.js';
 import { Communicator, type AgentGroup } from '../wire/communicator.js';
 import { startInProcessAgents } from './in-process-agents.js';

@@ -1,6 +1,6 @@
 // Dev mode: agents in the coordinator's own process, behind the same links and codecs.
 import { Agent } from '../../node-agent/agent.js';
-import { messageOf } from '../model/errors.js';
+import { messageOf } from '../base/errors.js';
 import type { AgentGroup } from '../wire/communicator.js';
 import { inProcessLinks } from '../wire/link.js';
 

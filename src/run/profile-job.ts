@@ -1,11 +1,11 @@
 // Profiles a job: starts as many agents as its largest row needs, and ends them.
 import { availableParallelism } from 'node:os';
+import type { Profile } from '../../coordinator/profile/findings.js';
 import { profileOn, type ProfileOptions } from '../../coordinator/profile/profile.js';
-import type { Job } from '../formats/load.js';
-import { flagPlace, InputError } from '../model/errors.js';
-import { MAX_COUNT, MAX_LOCAL_AGENTS } from '../model/limits.js';
-import type { Profile } from '../profile/profile.js';
-import { counted } from '../report/format.js';
+import { flagPlace, InputError } from '../base/errors.js';
+import { MAX_COUNT, MAX_LOCAL_AGENTS } from '../base/limits.js';
+import { counted } from '../base/words.js';
+import type { Job } from '../formats/numerical/load.js';
 import { CODEC_NAMES } from '../wire/codecs.js';
 import { withAgents, type AgentOptions } from './agents.js';
 import { precisionOf } from './settings.js';

@@ -1,17 +1,17 @@
 // Runs a job from start to end: the one place where the coordinator and its agents are put together.
-import type { MembraneReader } from '../../coordinator/active/reader.js';
+import { MembraneReader } from '../../coordinator/active/reader.js';
 import type { ActiveState } from '../../coordinator/active/state.js';
 import { Coordinator, type CoordinatorOptions } from '../../coordinator/coordinator.js';
 import type { Family, ReadFinal, RunState } from '../../coordinator/family.js';
-import { swarmFamily } from '../../coordinator/swarm/family.js';
-import { FirstNanError } from '../../coordinator/swarm/nan-search.js';
-import { SwarmReader } from '../../coordinator/swarm/reader.js';
-import type { SwarmState } from '../../coordinator/swarm/state.js';
-import { stepsOf, type ActiveJob, type Job, type SwarmJob } from '../formats/load.js';
-import { tryEach } from '../model/errors.js';
-import { MAX_COUNT } from '../model/limits.js';
-import type { ActiveResult, RunResult, SwarmResult } from '../model/result.js';
-import type { Precision } from '../model/swarm.js';
+import { swarmFamily } from '../../coordinator/numerical/family.js';
+import { FirstNanError } from '../../coordinator/numerical/nan-search.js';
+import { SwarmReader } from '../../coordinator/numerical/reader.js';
+import type { SwarmState } from '../../coordinator/numerical/state.js';
+import type { ActiveResult, RunResult, SwarmResult } from '../../coordinator/result.js';
+import { tryEach } from '../base/errors.js';
+import { MAX_COUNT } from '../base/limits.js';
+import { stepsOf, type ActiveJob, type Job, type SwarmJob } from '../formats/numerical/load.js';
+import type { Precision } from '../kernel/precision.js';
 import type { Communicator } from '../wire/communicator.js';
 import { withAgents, type AgentOptions } from './agents.js';
 import { precisionOf } from './settings.js';
@@ -76,7 +76,9 @@ export async function runSwarm(
     ),
   ).catch(async (error: unknown) => {
     if (!(error instanceof FirstNanError)) throw error;
-    throw await (await import('./first-nan.js')).explainFirstNan(job, precision, error.found);
+    throw await (
+      await import('../output/numerical/first-nan.js')
+    ).explainFirstNan(job, precision, error.found);
   });
 }
 

@@ -1,10 +1,10 @@
 // What a job and the options of its run say together.
 import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
-import type { BackendName } from '../backends/partition.js';
-import { isActive, type Job } from '../formats/load.js';
-import type { Cluster } from '../model/cluster.js';
-import { CapacityError, InputError, NoDeviceError } from '../model/errors.js';
-import type { Precision } from '../model/swarm.js';
+import { CapacityError, InputError, NoDeviceError } from '../base/errors.js';
+import type { BackendName } from '../devices/backends.js';
+import type { Cluster } from '../formats/cluster/cluster.js';
+import { isActive, type Job } from '../formats/numerical/load.js';
+import type { Precision } from '../kernel/precision.js';
 
 export interface Settings {
   readonly backend?: BackendName | 'auto';

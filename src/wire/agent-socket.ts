@@ -1,7 +1,7 @@
 // A node's or an agent's end of a link over ZeroMQ: a DEALER socket.
 import { isIPv6 } from 'node:net';
 import { Dealer } from 'zeromq';
-import { messageOf } from '../model/errors.js';
+import { messageOf } from '../base/errors.js';
 import { endpointToConnect, type Address } from './address.js';
 import { MAX_MESSAGE_BYTES } from './codecs.js';
 import type { AgentKey } from './keys.js';

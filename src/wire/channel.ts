@@ -1,7 +1,7 @@
 // The coordinator's end of one agent: a request at a time, and a watch on whether the agent is at work on it.
-import type { BackendName } from '../backends/partition.js';
-import { messageOf } from '../model/errors.js';
-import type { PhaseTimer } from '../timing/phases.js';
+import { messageOf } from '../base/errors.js';
+import type { PhaseTimer } from '../base/timing/phases.js';
+import type { BackendName } from '../devices/backends.js';
 import { bytesIn, decode, type Frames } from './codecs.js';
 import { LinkError, type Link } from './link.js';
 import { checkReply, epochOf, type Reply } from './messages.js';

@@ -1,9 +1,9 @@
 // The coordinator's collectives. Every request is answered, so each is a scatter or a broadcast, then a gather.
-import { CapacityError, LostAgentError, NoDeviceError, OverflowError, RunError } from '../model/errors.js';
-import { formatBytes } from '../report/format.js';
-import { systemClock, type Clock } from '../timing/clock.js';
-import { PhaseTimer } from '../timing/phases.js';
-import { PULSE_INTERVAL_MS, TIMEOUTS } from '../timing/timeouts.js';
+import { CapacityError, LostAgentError, NoDeviceError, OverflowError, RunError } from '../base/errors.js';
+import { systemClock, type Clock } from '../base/timing/clock.js';
+import { PhaseTimer } from '../base/timing/phases.js';
+import { PULSE_INTERVAL_MS, TIMEOUTS } from '../base/timing/timeouts.js';
+import { formatBytes } from '../base/words.js';
 import { Channel, Traffic, type AgentLink } from './channel.js';
 import { bytesIn, encode, MAX_MESSAGE_BYTES, type CodecName, type Frames } from './codecs.js';
 import type { Reply, ReplyOf, Request } from './messages.js';

@@ -1,7 +1,7 @@
 // The coordinator's end of all links over ZeroMQ: one ROUTER socket.
 import { isIPv6 } from 'node:net';
 import { Router } from 'zeromq';
-import { TIMEOUTS } from '../timing/timeouts.js';
+import { TIMEOUTS } from '../base/timing/timeouts.js';
 import { endpointToBind, type Address } from './address.js';
 import { MAX_MESSAGE_BYTES, type Frames } from './codecs.js';
 import { returnContext, takeContext } from './contexts.js';

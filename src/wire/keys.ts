@@ -3,9 +3,9 @@ import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync 
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { curveKeyPair } from 'zeromq';
-import { describeFileError } from '../formats/source.js';
-import { InputError, type Place } from '../model/errors.js';
-import { shellWord } from '../report/format.js';
+import { InputError, type Place } from '../base/errors.js';
+import { describeFileError } from '../base/files/errors.js';
+import { shellWord } from '../base/words.js';
 
 export const KEY_FILES = { coordinator: 'coordinator.key', agent: 'agent.key' };
 

@@ -1,8 +1,8 @@
 // What the coordinator asks and an agent answers. The protocol is private to one release.
 import * as v from 'valibot';
-import { MAX_LAUNCH_STEPS } from '../backends/partition.js';
-import { MAX_COUNT } from '../model/limits.js';
-import { ACTIVE_REPLIES, ACTIVE_REQUESTS } from './active-messages.js';
+import { ACTIVE_REPLIES, ACTIVE_REQUESTS } from '../active/messages.js';
+import { MAX_COUNT } from '../base/limits.js';
+import { MAX_LAUNCH_STEPS } from '../numerical/engines/engine.js';
 import { bytes, checker, doubles, list, range, seating, text, upTo, whole, words } from './schema.js';
 
 const floats: v.GenericSchema<Float32Array | Float64Array> = v.union([v.instance(Float32Array), doubles]);

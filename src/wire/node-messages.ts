@@ -1,8 +1,8 @@
 // What passes between the coordinator and a node, which starts and ends the agents on its host.
 import * as v from 'valibot';
-import { InputError } from '../model/errors.js';
-import { MAX_LOCAL_AGENTS } from '../model/limits.js';
-import { readSecret } from '../processes/secret.js';
+import { InputError } from '../base/errors.js';
+import { MAX_LOCAL_AGENTS } from '../base/limits.js';
+import { readSecret } from '../base/processes/secret.js';
 import { bytesIn, decode, encode, type Frames } from './codecs.js';
 import { agentKeySchema } from './keys.js';
 import type { Link } from './link.js';

@@ -1,7 +1,7 @@
 // What the checks of all messages share.
 import * as v from 'valibot';
-import { BACKEND_NAMES } from '../backends/partition.js';
-import { MAX_COUNT, MAX_THREADS } from '../model/limits.js';
+import { MAX_COUNT, MAX_THREADS } from '../base/limits.js';
+import { BACKEND_NAMES } from '../devices/backends.js';
 
 export const upTo = (most: number): v.GenericSchema<number> =>
   v.custom<number>((value) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most);

@@ -1,6 +1,6 @@
 // What the two ends of a ZeroMQ link share.
 import type { Dealer, Router } from 'zeromq';
-import { messageOf } from '../model/errors.js';
+import { messageOf } from '../base/errors.js';
 
 /** Hands messages over until the socket is closed. */
 export async function readAll(

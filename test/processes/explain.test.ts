@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeTangle } from '../../bench/flat-files.js';
-import { assemble } from '../../src/backends/cpu/assemble.js';
+import { assemble } from '../../src/devices/wasm/assemble.js';
 import { cli, scratchFolder, xml, yaml } from '../support/run.js';
 import { ci, cn, membrane, op, rule, system } from '../support/xml.js';
 

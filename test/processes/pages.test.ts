@@ -3,8 +3,8 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { Envelope } from '../../src/report/html/envelope.js';
-import { countsOf } from '../../src/report/html/histograms.js';
+import { Envelope } from '../../src/output/html/envelope.js';
+import { countsOf } from '../../src/output/numerical/histograms.js';
 import { cli, scratchFolder, write, yaml } from '../support/run.js';
 import { ci, membrane, rule, system } from '../support/xml.js';
 

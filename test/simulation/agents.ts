@@ -1,9 +1,9 @@
 // Real agents in virtual time, behind links and devices that fail when they are told to.
 import { Agent } from '../../node-agent/agent.js';
-import { ReferenceMembranes } from '../../src/active/reference.js';
-import { blockCountIn } from '../../src/backends/blocks.js';
-import { ReferencePartition } from '../../src/backends/reference/partition.js';
-import { CapacityError } from '../../src/model/errors.js';
+import { ReferenceMembranes } from '../../src/active/engines/reference-engine.js';
+import { CapacityError } from '../../src/base/errors.js';
+import { blockCountIn } from '../../src/numerical/engines/blocks.js';
+import { ReferencePartition } from '../../src/numerical/engines/reference-engine.js';
 import { decode, encode } from '../../src/wire/codecs.js';
 import { inProcessLinks } from '../../src/wire/link.js';
 

@@ -1,11 +1,11 @@
 // Runs of active membranes that keep every configuration.
 import { Agent } from '../../node-agent/agent.js';
-import { openCpuMembranes } from '../../src/active/cpu/machine.js';
-import { openGpuMembranes } from '../../src/active/gpu/machine.js';
-import { membranesOf } from '../../src/active/pieces.js';
-import { backends } from '../../src/backends/open.js';
-import { loadJob } from '../../src/formats/load.js';
-import { CHARGE_SIGNS } from '../../src/model/active.js';
+import { openCpuMembranes } from '../../src/active/engines/cpu/machine.js';
+import { openGpuMembranes } from '../../src/active/engines/gpu/machine.js';
+import { membranesOf } from '../../src/active/model/pieces.js';
+import { CHARGE_SIGNS } from '../../src/active/model/system.js';
+import { loadJob } from '../../src/formats/numerical/load.js';
+import { backends } from '../../src/numerical/engines/open.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { runActive } from '../../src/run/run-job.js';
 import { write } from './run.js';

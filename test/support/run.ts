@@ -4,15 +4,15 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
 import { Agent } from '../../node-agent/agent.js';
-import { backends } from '../../src/backends/open.js';
-import { loadJob, stepsOf } from '../../src/formats/load.js';
-import { InputError, InputErrors } from '../../src/model/errors.js';
-import { fullName, reportedPopulations } from '../../src/model/swarm.js';
-import { programPath } from '../../src/package.js';
-import { formatDiagnostic } from '../../src/report/diagnostics.js';
+import { formatDiagnostic } from '../../src/base/diagnostics.js';
+import { InputError, InputErrors } from '../../src/base/errors.js';
+import { programPath } from '../../src/base/package.js';
+import { systemClock } from '../../src/base/timing/clock.js';
+import { loadJob, stepsOf } from '../../src/formats/numerical/load.js';
+import { backends } from '../../src/numerical/engines/open.js';
+import { fullName, reportedPopulations } from '../../src/numerical/model/swarm.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { runSwarm } from '../../src/run/run-job.js';
-import { systemClock } from '../../src/timing/clock.js';
 
 export const hasGpu = inject('hasGpu');
 

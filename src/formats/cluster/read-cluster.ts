@@ -1,14 +1,14 @@
 // The keys of a cluster file.
 import { homedir, hostname } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { BALANCE_NAMES, type Cluster } from '../../model/cluster.js';
-import { InputError, type Place, type Source } from '../../model/errors.js';
-import { MAX_NODES, MAX_SCENARIO_BYTES } from '../../model/limits.js';
-import { TIMEOUTS, type Timeouts } from '../../timing/timeouts.js';
+import { InputError, type Place, type Source } from '../../base/errors.js';
+import { MAX_NODES, MAX_SCENARIO_BYTES } from '../../base/limits.js';
+import { quote, type Text } from '../../base/text.js';
+import { TIMEOUTS, type Timeouts } from '../../base/timing/timeouts.js';
 import { isHost, MAX_PORT } from '../../wire/address.js';
 import { readSource } from '../source.js';
-import { quote, type Text } from '../text.js';
 import { YamlValue } from '../yaml.js';
+import { BALANCE_NAMES, type Cluster } from './cluster.js';
 import { readNodeGroup } from './read-nodes.js';
 
 /** schemas/cluster.schema.json has the same. */

@@ -1,11 +1,11 @@
 // The keys of one entry under `nodes`.
-import { BACKEND_NAMES } from '../../backends/partition.js';
-import { LAUNCH_NAMES, type NodeGroup } from '../../model/cluster.js';
-import { InputError } from '../../model/errors.js';
-import { MAX_LOCAL_AGENTS, MAX_NODES, MAX_THREADS } from '../../model/limits.js';
+import { InputError } from '../../base/errors.js';
+import { MAX_LOCAL_AGENTS, MAX_NODES, MAX_THREADS } from '../../base/limits.js';
+import { quote, type Text } from '../../base/text.js';
+import { BACKEND_NAMES } from '../../devices/backends.js';
 import { isHost, isLoopback } from '../../wire/address.js';
-import { quote, type Text } from '../text.js';
 import type { YamlValue } from '../yaml.js';
+import { LAUNCH_NAMES, type NodeGroup } from './cluster.js';
 
 export const NODE_KEYS = [
   'host',

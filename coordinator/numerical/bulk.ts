@@ -1,0 +1,205 @@
+// Moves replicas' values to and from their agents, in bounded pieces.
+import { setImmediate } from 'node:timers/promises';
+import type { FloatArray } from '../../src/kernel/precision.js';
+import type { AgentPlan } from '../../src/numerical/compiler/plan.js';
+import {
+  BLOCK_SIZE,
+  firstColumns,
+  loadablePieces,
+  overlap,
+  replicasIn,
+  sizeOf,
+  type BlockRange,
+} from '../../src/numerical/engines/blocks.js';
+import type { Presets } from '../../src/numerical/model/swarm.js';
+import { allDone, type Communicator } from '../../src/wire/communicator.js';
+import type { RequestOf } from '../../src/wire/messages.js';
+import { PiecePace } from '../piece-pace.js';
+import type { StatePiece } from '../result.js';
+import { movesBetween, type Split } from './split.js';
+
+/** So many agents move a piece at once, which bounds the coordinator's memory. */
+const MOST_AT_ONCE = 8;
+
+export interface Blocks extends BlockRange {
+  /** Gives [column][replica]. */
+  readonly load: () => FloatArray;
+}
+
+type Take = (range: BlockRange, values: FloatArray) => void;
+
+/** `work` yields after each piece, and so hears of another's failure. */
+async function forEachAgent(
+  ranges: readonly BlockRange[],
+  work: (agent: number, own: BlockRange) => AsyncIterator<void>,
+): Promise<void> {
+  const waiting = ranges.entries();
+  let hasFailed = false;
+  const serve = async (): Promise<void> => {
+    for (const [agent, own] of waiting) {
+      const pieces = work(agent, own);
+      while (!hasFailed && !(await pieces.next()).done);
+    }
+  };
+  const fail = (error: unknown): never => {
+    hasFailed = true;
+    throw error;
+  };
+  await allDone(Array.from({ length: MOST_AT_ONCE }, () => serve().catch(fail)));
+}
+
+export class Bulk {
+  readonly #pace: PiecePace;
+
+  constructor(
+    private readonly communicator: Communicator,
+    private readonly plan: AgentPlan,
+    private readonly split: Split,
+  ) {
+    this.#pace = new PiecePace(communicator.clock);
+  }
+
+  async #read(
+    agent: number,
+    population: number,
+    range: BlockRange,
+    columns: Uint32Array,
+  ): Promise<FloatArray> {
+    const length = columns.length * replicasIn(range, this.plan.populations[population].count);
+    const { values } = await this.#pace.time(
+      agent,
+      () => length,
+      () => this.communicator.ask(agent, { kind: 'read', population, range, columns }),
+    );
+    this.communicator.expectLength(agent, values, length);
+    return values;
+  }
+
+  async #write(agent: number, request: Omit<RequestOf<'write'>, 'kind'>): Promise<void> {
+    await this.#pace.time(
+      agent,
+      () => request.values.length,
+      () => this.communicator.ask(agent, { kind: 'write', ...request }),
+    );
+  }
+
+  #variablesOf(population: number): Uint32Array {
+    return firstColumns(this.plan.populations[population].variableCount);
+  }
+
+  /** Of the replicas from this one on, which is the first of its block. */
+  async pieceFrom(
+    population: number,
+    firstId: number,
+    {
+      columns = this.#variablesOf(population),
+      mostBlocks = Infinity,
+    }: { columns?: Uint32Array; mostBlocks?: number },
+  ): Promise<StatePiece> {
+    const { count } = this.plan.populations[population];
+    const first = firstId / BLOCK_SIZE;
+    const agent = this.split[population].findIndex(({ end }) => first < end);
+    const end = Math.min(first + mostBlocks, this.split[population][agent].end);
+    const range = this.#pace.firstOf(agent, { first, end }, columns.length);
+    const values = await this.#read(agent, population, range, columns);
+    return { firstId, count: replicasIn(range, count), values };
+  }
+
+  /** Of every replica, in no order. */
+  gather(population: number, take: Take, columns = this.#variablesOf(population)): Promise<void> {
+    return forEachAgent(this.split[population], (agent, own) =>
+      this.#gatherFrom(agent, population, own, columns, take),
+    );
+  }
+
+  /** Likewise, all in one array of [column][replica]. */
+  async gatherWhole(population: number, columns: Uint32Array): Promise<Float64Array> {
+    const { count } = this.plan.populations[population];
+    const all = new Float64Array(columns.length * count);
+    const take: Take = (range, values) => {
+      const length = replicasIn(range, count);
+      for (let rank = 0; rank < columns.length; rank++)
+        all.set(values.subarray(rank * length, (rank + 1) * length), rank * count + range.first * BLOCK_SIZE);
+    };
+    await this.gather(population, take, columns);
+    return all;
+  }
+
+  async *#gatherFrom(
+    agent: number,
+    population: number,
+    own: BlockRange,
+    columns: Uint32Array,
+    take: Take,
+  ): AsyncGenerator<void> {
+    let takeLast = (): void => undefined;
+    for (const range of this.#pace.piecesOf(agent, own, columns.length)) {
+      // The last piece is taken once the request for this one is out, so that both sides are at work.
+      const reading = this.#read(agent, population, range, columns);
+      yield void (await allDone<unknown>([reading, setImmediate().then(takeLast)]));
+      const values = await reading;
+      takeLast = () => take(range, values);
+    }
+    takeLast();
+  }
+
+  /** The sources may be cut in any way. */
+  scatter(population: number, columns: Uint32Array, sources: readonly Blocks[]): Promise<void> {
+    return forEachAgent(this.split[population], (agent, own) =>
+      this.#scatterTo(agent, population, own, columns, sources),
+    );
+  }
+
+  /** Writes some columns of every replica. */
+  fill(population: number, presets: Presets): Promise<void> {
+    const pieces = loadablePieces(this.plan.populations[population].count, presets);
+    return this.scatter(population, Uint32Array.from(presets.columns), pieces);
+  }
+
+  async *#scatterTo(
+    agent: number,
+    population: number,
+    own: BlockRange,
+    columns: Uint32Array,
+    sources: readonly Blocks[],
+  ): AsyncGenerator<void> {
+    const { count } = this.plan.populations[population];
+    for (const source of sources.filter((each) => sizeOf(overlap(each, own)) > 0)) {
+      const all = source.load();
+      for (const range of this.#pace.piecesOf(agent, overlap(source, own), columns.length)) {
+        const values = sliceOf(all, columns.length, source, range, count);
+        yield await this.#write(agent, { population, range, columns, values });
+      }
+    }
+  }
+
+  /** Takes the blocks that change hands to the agents that have staged them. */
+  async relay(to: Split): Promise<void> {
+    for (const { population, range: moved, giver, taker } of movesBetween(this.split, to)) {
+      const { columnCount } = this.plan.populations[population];
+      const columns = firstColumns(columnCount);
+      for (const piece of this.#pace.piecesOf(giver, moved, columnCount)) {
+        const all = await this.#read(giver, population, piece, columns);
+        const pieces = this.#scatterTo(taker, population, piece, columns, [{ ...piece, load: () => all }]);
+        while (!(await pieces.next()).done);
+      }
+    }
+  }
+}
+
+function sliceOf(
+  all: FloatArray,
+  columnCount: number,
+  whole: BlockRange,
+  part: BlockRange,
+  count: number,
+): FloatArray {
+  if (sizeOf(part) === sizeOf(whole)) return all;
+  const [stride, replicas] = [replicasIn(whole, count), replicasIn(part, count)];
+  const values = new (all instanceof Float32Array ? Float32Array : Float64Array)(columnCount * replicas);
+  for (let column = 0; column < columnCount; column++) {
+    const from = column * stride + (part.first - whole.first) * BLOCK_SIZE;
+    values.set(all.subarray(from, from + replicas), column * replicas);
+  }
+  return values;
+}

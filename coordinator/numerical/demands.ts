@@ -1,0 +1,23 @@
+// What a swarm asks of its agents.
+import type { Plan } from '../../src/numerical/compiler/plan.js';
+import type { Swarm } from '../../src/numerical/model/swarm.js';
+import type { Demands } from '../placement.js';
+import { chooseBackend, HINT_SECONDS } from './choose-backend.js';
+import { estimateSeconds } from './estimates.js';
+import { noticesOf } from './notices.js';
+
+export function demandsOf(swarm: Swarm, plan: Plan, steps: number): Demands {
+  const seconds = estimateSeconds(plan, steps, swarm.record?.every);
+  return {
+    isExact: false,
+    isForOneThread: seconds.isForOneThread,
+    choose: (hasGpus) => chooseBackend(seconds, plan.agents.precision, hasGpus),
+    // A short run may be resumed as a long one.
+    resumeOn(earlier, onNotice) {
+      if (earlier !== 'reference' || seconds.reference - seconds.cpu < HINT_SECONDS) return earlier;
+      onNotice?.('the run began on reference, and continues on cpu, which is faster and has the same bits');
+      return 'cpu';
+    },
+    review: (backend) => noticesOf(swarm, plan, backend, steps),
+  };
+}

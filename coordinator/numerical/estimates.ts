@@ -1,0 +1,113 @@
+// How long each backend would take over a run, roughly. The costs are those that the bench's `auto` section finds.
+import { availableParallelism } from 'node:os';
+import { MAX_COUNT } from '../../src/base/limits.js';
+import type { BackendName } from '../../src/devices/backends.js';
+import { ARITIES, MOST_OPERANDS, OPS, type Kernel } from '../../src/kernel/kernel.js';
+import type { AgentPlan, Plan, PopulationPlan } from '../../src/numerical/compiler/plan.js';
+import { blockCountOf, replicasIn, type BlockRange } from '../../src/numerical/engines/blocks.js';
+import { lanesOf } from '../../src/numerical/engines/cpu/vectors.js';
+import { kernelSizeOf, runsFromTables } from '../../src/numerical/engines/tables/needed.js';
+
+/** In seconds. An op is an addition, or as much of anything dearer. */
+const COSTS = {
+  reference: { op: 40e-9, instruction: 100e-9 },
+  cpu: { start: 0.05, compileInstruction: 35e-6, vectorOp: 0.55e-9, tableOp: 6e-9, startThreads: 0.2 },
+  gpu: {
+    start: 0.5,
+    compileSquared: 0.19e-6,
+    op: 5e-14,
+    laneOp: 2e-9,
+    tableOp: 2e-11,
+    tableDepth: 1e-6,
+    tableStep: 80e-6,
+    round: 200e-6,
+  },
+};
+
+const SHORT_FUNCTIONS = ['div', 'sqrt', 'mod', 'wholeDiv', 'wholeMod'];
+const LONG_FUNCTIONS = /^(pow|exp|log|sin|cos|tan|asin|acos|atan|draw)/;
+const OPS_IN = OPS.map((op) => (LONG_FUNCTIONS.test(op) ? 100 : SHORT_FUNCTIONS.includes(op) ? 10 : 1));
+
+/** For a run that only `stop` ends. */
+const ASSUMED_STEPS = 1000;
+
+const knownOps = new WeakMap<Kernel, number>();
+
+/** Summing an output over the replicas costs about two. */
+function opsOf(kernel: Kernel): number {
+  const ops =
+    knownOps.get(kernel) ?? kernel.codes.reduce((sum, code) => sum + OPS_IN[code], 2 * kernel.outputs.length);
+  knownOps.set(kernel, ops);
+  return ops;
+}
+
+/** In ops, of one step of some blocks of each population. */
+export const workOf = ({ populations }: AgentPlan, ranges: readonly BlockRange[]): number =>
+  populations.reduce(
+    (sum, { count, step }, index) => sum + replicasIn(ranges[index], count) * (1 + opsOf(step)),
+    0,
+  );
+
+/** The longest chain of instructions, which no number of threads shortens. */
+function depthOf({ codes, operands }: Kernel): number {
+  const depths = new Uint32Array(codes.length);
+  let deepest = 0;
+  for (let value = 0; value < codes.length; value++) {
+    for (let position = 0; position < ARITIES[codes[value]]; position++)
+      depths[value] = Math.max(depths[value], depths[operands[value * MOST_OPERANDS + position]] + 1);
+    deepest = Math.max(deepest, depths[value]);
+  }
+  return deepest;
+}
+
+export interface Estimates extends Record<BackendName, number> {
+  /** Whether starting more threads than one would cost more than they save. */
+  readonly isForOneThread: boolean;
+}
+
+/** It looks at the host's cores, never at the agents or threads asked for: those must not change a result. */
+export function estimateSeconds(
+  { agents, skin }: Plan,
+  mostSteps: number,
+  recordEvery = Infinity,
+  cores = availableParallelism(),
+): Estimates {
+  const steps = mostSteps === MAX_COUNT ? ASSUMED_STEPS : mostSteps;
+  const { reference, cpu, gpu } = COSTS;
+  const counted = agents.populations.map((population) => {
+    const { initialize, step, observe } = population;
+    return {
+      population,
+      ops: opsOf(initialize) + steps * opsOf(step) + (2 + steps / recordEvery) * opsOf(observe),
+    };
+  });
+  /** `ops` are those of one replica over the whole run. */
+  const total = (seconds: (population: PopulationPlan, ops: number) => number): number =>
+    counted.reduce((sum, { population, ops }) => sum + seconds(population, ops), 0);
+  const lanes = lanesOf(agents.precision);
+
+  const onCpu = (threads: number): number =>
+    total((population, ops) => {
+      const { count } = population;
+      if (runsFromTables(population, 'cpu')) return (count * ops * cpu.tableOp) / threads;
+      const stepping = Math.ceil(count / lanes) * ops * cpu.vectorOp;
+      return (
+        kernelSizeOf(population) * cpu.compileInstruction + stepping / Math.min(threads, blockCountOf(count))
+      );
+    });
+  const onGpu = total((population, ops) => {
+    const { count, step } = population;
+    if (!runsFromTables(population, 'gpu'))
+      return kernelSizeOf(population) ** 2 * gpu.compileSquared + ops * Math.max(gpu.laneOp, count * gpu.op);
+    return count * ops * gpu.tableOp + steps * (gpu.tableStep + depthOf(step) * gpu.tableDepth);
+  });
+  const [alone, together] = [onCpu(1), cpu.startThreads + onCpu(cores)];
+  return {
+    reference: total(
+      (each, ops) => each.count * ops * reference.op + steps * each.step.codes.length * reference.instruction,
+    ),
+    cpu: cpu.start + Math.min(alone, together),
+    gpu: gpu.start + onGpu + (skin.hasLookahead ? 0 : steps * gpu.round),
+    isForOneThread: alone <= together,
+  };
+}

@@ -1,0 +1,80 @@
+// The values, statistics and digest of a swarm, from summaries that are made where the replicas are.
+import { createHash } from 'node:crypto';
+import { formatExact } from '../../src/base/words.js';
+import { SUM_SCALE, type Summary } from '../../src/numerical/engines/summary.js';
+import { fullName, type Swarm, type Variable } from '../../src/numerical/model/swarm.js';
+import type { FinalValues, PassingNan, Statistics } from '../result.js';
+import { passingNans } from './nan-search.js';
+import type { SwarmState } from './state.js';
+import { gatherValues } from './values.js';
+
+function statisticsOf(
+  { sum, scaledSum, min, max, nonFinite, firstNonFinite }: Summary,
+  count: number,
+): Statistics {
+  const lowestNonFiniteId = nonFinite > 0 ? firstNonFinite : undefined;
+  const finite = count - nonFinite;
+  if (finite === 0) return { min: NaN, mean: NaN, max: NaN, nonFinite, lowestNonFiniteId };
+  const mean = Number.isFinite(sum) ? sum / finite : scaledSum / finite / SUM_SCALE;
+  // Rounding can carry the mean of equal values just past them.
+  return { min, mean: Math.min(max, Math.max(min, mean)), max, nonFinite, lowestNonFiniteId };
+}
+
+const named = <T>(variables: readonly Variable[], values: ArrayLike<T>): Map<string, T> =>
+  new Map(variables.map((variable, index) => [fullName(variable), values[index]]));
+
+function digestOf(values: ReadonlyMap<string, number>, summaries: readonly (readonly Summary[])[]): string {
+  const hash = createHash('sha256');
+  // As text, every NaN is alike and every other number is exact.
+  for (const value of values.values()) hash.update(`${formatExact(value)} `);
+  for (const population of summaries)
+    hash.update(`\n${population.map(({ hashLow, hashHigh }) => [hashLow, hashHigh]).join(' ')}`);
+  return hash.digest('hex').slice(0, 32);
+}
+
+function describePassing(
+  { plain, skin, populations }: Swarm,
+  { population, id, variable }: PassingNan,
+): string {
+  if (population === undefined && variable === skin.variables.length) return 'the stop condition read NaN';
+  if (plain) {
+    const indices = population === undefined ? plain.inSkin : plain.inReplicas[population][id];
+    return `${fullName(plain.variables[indices[variable]])} was NaN`;
+  }
+  if (population === undefined) return `${fullName(skin.variables[variable])} was NaN`;
+  const { name, variables } = populations[population];
+  return `${fullName(variables[variable])} was NaN in replica ${id} of ${name}`;
+}
+
+export async function finalValues(
+  state: SwarmState,
+  swarm: Swarm,
+  withDigest: boolean,
+): Promise<FinalValues> {
+  const { plain, record } = swarm;
+  await state.checkStart();
+  const row = record ? (await state.observe()).values : [];
+  const recorded = new Map(row.map((value, rank) => [record?.values[rank].name ?? '', value]));
+  const values = named((plain ?? swarm.skin).variables, await gatherValues(state, swarm));
+  const summaries: Summary[][] = [];
+  for (const population of plain ? [] : swarm.populations.keys())
+    summaries.push(await state.partitions.summarize(population, { withHash: withDigest }));
+  const populations = summaries.map((ofVariables, population) => {
+    const { name, count, variables } = swarm.populations[population];
+    return {
+      name,
+      count,
+      variables: named(
+        variables,
+        ofVariables.map((summary) => statisticsOf(summary, count)),
+      ),
+    };
+  });
+  return {
+    values,
+    populations,
+    recorded,
+    passingNans: (await passingNans(state)).map((each) => describePassing(swarm, each)),
+    digest: withDigest ? digestOf(values, summaries) : undefined,
+  };
+}

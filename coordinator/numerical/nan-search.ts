@@ -1,0 +1,98 @@
+// Finds the replicas that a step has marked for a NaN (src/numerical/compiler/nan-watch.ts).
+import { markOfStep } from '../../src/numerical/compiler/nan-watch.js';
+import type { Plan } from '../../src/numerical/compiler/plan.js';
+import type { PassingNan } from '../result.js';
+import type { Partitions } from './split-swarm.js';
+import type { SwarmState } from './state.js';
+import { gatherPlainValues, readReplicas } from './values.js';
+
+export interface MarkedReplica {
+  readonly population: number;
+  readonly id: number;
+  readonly mark: number;
+}
+
+/** All that is needed to work out where the first NaN came from. */
+export interface FirstNan {
+  readonly step: number;
+  /** The skin's columns around the step, and the aggregates that its inputs read. */
+  readonly skin: {
+    readonly before: Float64Array;
+    readonly after: Float64Array;
+    readonly carried: Float64Array;
+  };
+  /** In each population that has any: the lowest of the replicas that the step stopped, as it was before. */
+  readonly replicas: readonly (MarkedReplica & { readonly columns: Float64Array })[];
+  /** Of a plain model, in file order. Only the skin's and those replicas' are from before the step. */
+  readonly values?: Float64Array;
+}
+
+export class FirstNanError extends Error {
+  constructor(readonly found: FirstNan) {
+    super(`step ${found.step} gave a value that is not finite`);
+  }
+}
+
+/** The one with the lowest id in each population. No marks cross the wire unless there are any. */
+export async function markedReplicas(
+  partitions: Partitions,
+  { agents, nan }: Plan,
+  isWanted: (mark: number) => boolean,
+  populations: Iterable<number> = agents.populations.keys(),
+): Promise<MarkedReplica[]> {
+  const found: MarkedReplica[] = [];
+  for (const population of populations) {
+    const column = nan.marks[population + 1];
+    if (column === undefined) continue;
+    const [{ max }] = await partitions.summarize(population, { firstColumn: column, columnCount: 1 });
+    for (let firstId = 0; max > 0 && firstId < agents.populations[population].count;) {
+      const { count, values } = await partitions.bulk.pieceFrom(population, firstId, {
+        columns: Uint32Array.of(column),
+      });
+      const rank = values.findIndex(isWanted);
+      if (rank >= 0) found.push({ population, id: firstId + rank, mark: values[rank] });
+      firstId += rank >= 0 ? Infinity : count;
+    }
+  }
+  return found;
+}
+
+/** One for the skin and for each population that had any: the first that a checkpoint has seen, if one has. */
+export async function passingNans(state: SwarmState): Promise<readonly PassingNan[]> {
+  const { plan } = state;
+  if (plan.nan.watching !== 'passing') return state.passingNans;
+  const isNew = (population?: number): boolean =>
+    !state.passingNans.some((each) => each.population === population);
+  const unknown = [...plan.agents.populations.keys()].filter(isNew);
+  const { mark } = state.skin;
+  return (state.passingNans = [
+    ...state.passingNans,
+    ...(mark > 0 && isNew() ? [{ id: 0, variable: mark - 1 }] : []),
+    ...(await markedReplicas(state.partitions, plan, (each) => each > 0, unknown)).map(
+      ({ population, id, mark: own }) => ({ population, id, variable: own - 1 }),
+    ),
+  ]);
+}
+
+/** Throws if the step has stopped a replica or marked the skin. `skin` is how the step found that. */
+export async function refuseFirstNan(
+  state: SwarmState,
+  step: number,
+  skin: Omit<FirstNan['skin'], 'after'>,
+): Promise<void> {
+  const { partitions, plan, swarm } = state;
+  const stopped = await markedReplicas(partitions, plan, (mark) => mark === markOfStep(step));
+  if (stopped.length === 0 && state.skin.mark === 0) return;
+  const replicas = [];
+  for (const each of stopped) {
+    const { columnCount } = plan.agents.populations[each.population];
+    replicas.push({
+      ...each,
+      columns: (await readReplicas(partitions, each.population, [each.id], columnCount))[0],
+    });
+  }
+  const after = state.skin.variables.slice();
+  state.skin.variables.set(skin.before);
+  const values = swarm.plain && (await gatherPlainValues(state, swarm.plain));
+  throw new FirstNanError({ step, skin: { ...skin, after }, replicas, values });
+}

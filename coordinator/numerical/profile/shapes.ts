@@ -1,0 +1,77 @@
+// How a swarm would fall on a number of nodes that are not there.
+import type { AgentPlan } from '../../../src/numerical/compiler/plan.js';
+import { subtreesOf, TreeTop } from '../../../src/numerical/engines/reduction.js';
+import { bytesIn, encode, type CodecName } from '../../../src/wire/codecs.js';
+import type { Shape } from '../../profile/cost-model.js';
+import { median } from '../../profile/statistics.js';
+import { workOf } from '../estimates.js';
+import { rangesOf, splitByWeight, type Split } from '../split.js';
+
+const TIMINGS = 9;
+const SUMS_IN_A_TIMING = 20_000;
+
+const ALL_BLOCKS = { first: 0, end: Infinity };
+
+const wholeWorkOf = (plan: AgentPlan): number =>
+  workOf(
+    plan,
+    plan.populations.map(() => ALL_BLOCKS),
+  );
+
+/** Of a plan at another size. A skin alone is the same at any. */
+export const sizeAgainst = (other: AgentPlan, plan: AgentPlan): number =>
+  wholeWorkOf(other) / wholeWorkOf(plan) || 1;
+
+/** Of the agent that has the most. */
+const largestShare = (plan: AgentPlan, split: Split, nodes: number): number =>
+  Math.max(...Array.from({ length: nodes }, (_, agent) => workOf(plan, rangesOf(split, agent)))) /
+    wholeWorkOf(plan) || 1;
+
+/** Timed here, on as many subtrees as the nodes would send. */
+function summingSeconds({ populations }: AgentPlan, split: Split): number {
+  const seconds = split.map((ranges, population) => {
+    const { length: outputs } = populations[population].step.outputs;
+    if (outputs === 0) return 0;
+    const [tree, parts] = [
+      new TreeTop(ranges),
+      ranges.map((range) => new Float64Array(subtreesOf(range).length)),
+    ];
+    const turns = Math.ceil(SUMS_IN_A_TIMING / ranges.length);
+    const timings = Array.from({ length: TIMINGS }, () => {
+      const startMs = performance.now();
+      for (let turn = 0; turn < turns; turn++) tree.reduce(parts, 0, 'sum');
+      return (performance.now() - startMs) / 1000 / turns;
+    });
+    return outputs * median(timings);
+  });
+  return seconds.reduce((a, b) => a + b, 0);
+}
+
+function roundBytes(values: number, codec: CodecName): number {
+  const array = new Float64Array(values).fill(1 / 3);
+  const request = { kind: 'round', firstStep: 1000, steps: 1, given: array, observeAfter: [], epoch: 1000 };
+  return (
+    bytesIn(encode(request, codec)) +
+    bytesIn(encode({ kind: 'round', values: new Float64Array(0), epoch: 1000 }, codec))
+  );
+}
+
+export function shapeOf(plan: AgentPlan, nodes: number, codec: CodecName): Shape {
+  const split = splitByWeight(
+    plan.populations.map(({ count }) => count),
+    Array.from({ length: nodes }, () => 1),
+  );
+  const valuesUp = split.reduce(
+    (sum, ranges, population) =>
+      sum + plan.populations[population].step.outputs.length * ranges.flatMap(subtreesOf).length,
+    0,
+  );
+  const valueBytes = (roundBytes(1000, codec) - roundBytes(0, codec)) / 1000;
+  return {
+    nodes,
+    share: largestShare(plan, split, nodes),
+    bytesPerStep: (valuesUp + nodes * plan.givenCount) * valueBytes,
+    bytesPerRound: nodes * roundBytes(0, codec),
+    summingSecondsPerStep: summingSeconds(plan, split),
+  };
+}

@@ -1,0 +1,43 @@
+// The same swarm at other sizes, on which one agent is timed for the cost model.
+import { MAX_COUNT } from '../../../src/base/limits.js';
+import { realBytesOf } from '../../../src/kernel/precision.js';
+import type { Plan } from '../../../src/numerical/compiler/plan.js';
+import { BLOCK_SIZE, blockCountOf } from '../../../src/numerical/engines/blocks.js';
+
+const SHRINK = 4;
+const MOST_SMALLER = 6;
+const GROW = 8;
+const MOST_LARGER_BYTES = 2 ** 28;
+
+export function resized(plan: Plan, countOf: (count: number) => number): Plan {
+  const trace = { replicas: [], columns: [] };
+  const populations = plan.agents.populations.map((each) => ({ ...each, count: countOf(each.count), trace }));
+  return { ...plan, agents: { ...plan.agents, populations } };
+}
+
+export const replicasOf = ({ agents }: Plan): number =>
+  agents.populations.reduce((sum, { count }) => sum + count, 0);
+
+/** From one agent's part among so many, down to one block of each population. The swarm itself is not among them. */
+export function smallerSizes(plan: Plan, agents: number): Plan[] {
+  const fractions = [
+    ...Array.from({ length: MOST_SMALLER }, (_, rank) => 1 / agents / SHRINK ** rank),
+    Number.MIN_VALUE,
+  ];
+  const plans = fractions.map((fraction) =>
+    resized(plan, (count) => Math.min(count, BLOCK_SIZE * Math.ceil(blockCountOf(count) * fraction))),
+  );
+  const sizes = [agents === 1 ? replicasOf(plan) : Infinity, ...plans.map(replicasOf)];
+  return plans.filter((_, rank) => sizes[rank + 1] < sizes[rank]);
+}
+
+/** The next size up, while that is sure to fit. */
+export function largerSize(plan: Plan): Plan | undefined {
+  const larger = resized(plan, (count) => Math.min(MAX_COUNT, GROW * count));
+  const { populations, precision } = larger.agents;
+  const values = populations.reduce(
+    (sum, { count, columnCount }) => sum + count * Math.max(1, columnCount),
+    0,
+  );
+  return values > 0 && values * realBytesOf(precision) <= MOST_LARGER_BYTES ? larger : undefined;
+}

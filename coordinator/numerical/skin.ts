@@ -1,0 +1,114 @@
+// The skin's half of a step.
+import { pieceRowsOf } from '../../src/base/number-table.js';
+import { Interpreter, type Lanes } from '../../src/devices/interpreter.js';
+import { doesNothing, type Kernel } from '../../src/kernel/kernel.js';
+import type { Precision } from '../../src/kernel/precision.js';
+import type { SkinPlan } from '../../src/numerical/compiler/plan.js';
+import type { Series } from '../../src/numerical/model/swarm.js';
+
+/** Runs a kernel on the skin's variables, and gives its outputs. */
+type SkinKernel = (variables: Float64Array, step: number, given?: ArrayLike<number>) => number[];
+
+function runnable(kernel: Kernel, precision: Precision): SkinKernel {
+  const interpreter = new Interpreter(kernel, precision, 1);
+  return (columns, step, given) => {
+    const lane: Lanes = { firstId: 0, count: 1, columns };
+    interpreter.run(lane, step, given);
+    return kernel.outputs.map(({ value }) => interpreter.valueAt(value, 0));
+  };
+}
+
+/** Gives a function that puts a step's row into the skin's columns. */
+function playerOf({ firstColumn, cycle, table }: Series): (columns: Float64Array, step: number) => void {
+  const [{ rowCount, columnCount }, pieceRows] = [table, pieceRowsOf(table)];
+  let piece: { first: number; values: Float64Array } | undefined;
+  return (columns, step) => {
+    // Only a profile's samples go on past the last row.
+    const row = Math.floor((step - 1) / cycle) % rowCount;
+    const first = row - (row % pieceRows);
+    if (piece?.first !== first)
+      piece = { first, values: table.read(first, Math.min(pieceRows, rowCount - first)) };
+    for (let column = 0; column < columnCount; column++)
+      columns[firstColumn + column] = piece.values[(row - first) * columnCount + column];
+  };
+}
+
+export interface Lookahead {
+  readonly steps: number;
+  /** [step][slot] */
+  readonly given: Float64Array;
+}
+
+export class Skin {
+  readonly variables: Float64Array;
+  /** Nothing happens in it from step to step. */
+  readonly isIdle: boolean;
+  /** The steps in a row, up to the last, in which NaN has kept the stop condition false. */
+  blockedSteps = 0;
+  readonly #begin: SkinKernel;
+  readonly #end: SkinKernel;
+  readonly #record: SkinKernel;
+  readonly #carriedCount: number;
+  /** What came up from the last step. */
+  #lastUp: readonly number[];
+
+  /** `initialUp` is what came up from step 0. */
+  constructor(plan: SkinPlan, initialUp: readonly number[]) {
+    this.variables = new Float64Array(plan.columnCount);
+    this.isIdle = doesNothing(plan.begin) && doesNothing(plan.end);
+    const [players, begin] = [plan.series.map(playerOf), runnable(plan.begin, plan.precision)];
+    this.#begin = (columns, step, given) => {
+      for (const play of players) play(columns, step);
+      return begin(columns, step, given);
+    };
+    this.#end = runnable(plan.end, plan.precision);
+    this.#record = runnable(plan.record, plan.precision);
+    this.#carriedCount = plan.carriedCount;
+    this.#lastUp = initialUp;
+    runnable(plan.initialize, plan.precision)(this.variables, 0);
+  }
+
+  /** As src/numerical/compiler/nan-watch.ts sets it. */
+  get mark(): number {
+    return this.variables[this.variables.length - 1];
+  }
+
+  /** The aggregates that the next step's inputs will read. */
+  get carried(): Float64Array {
+    return Float64Array.from(this.#lastUp.slice(0, this.#carriedCount));
+  }
+
+  set carried(values: Float64Array) {
+    this.#lastUp = [...values, ...this.#lastUp.slice(values.length)];
+  }
+
+  /**
+   * What goes down for the next steps, from a rehearsal on a copy of the skin that ends early at `stop`.
+   * The rehearsal has only stale values from the replicas: the compiler has shown that they do not matter.
+   */
+  lookAhead(firstStep: number, mostSteps: number): Lookahead {
+    if (this.isIdle) return { steps: mostSteps, given: new Float64Array(0) };
+    const copy = this.variables.slice();
+    const given: number[] = [];
+    let steps = 0;
+    for (;;) {
+      const step = firstStep + steps++;
+      for (const value of this.#begin(copy, step, this.#lastUp)) given.push(value);
+      if (steps === mostSteps || this.#end(copy, step, this.#lastUp)[0])
+        return { steps, given: new Float64Array(given) };
+    }
+  }
+
+  /** The step itself, now that what came up from it is known. Gives whether `stop` holds. */
+  step(step: number, up: readonly number[]): boolean {
+    this.#begin(this.variables, step, this.#lastUp);
+    this.#lastUp = up;
+    const [stops, isBlocked] = this.#end(this.variables, step, up);
+    this.blockedSteps = isBlocked ? this.blockedSteps + 1 : 0;
+    return stops === 1;
+  }
+
+  record(step: number, observed: ArrayLike<number>): number[] {
+    return this.#record(this.variables, step, observed);
+  }
+}

@@ -1,0 +1,99 @@
+// The state of a swarm as a checkpoint holds it: variables alone, by global block, whatever the compiler made of them.
+import { FLOAT_ARRAYS, realBytesOf } from '../../src/kernel/precision.js';
+import { stopsAtFirst } from '../../src/numerical/compiler/nan-watch.js';
+import type { Plan } from '../../src/numerical/compiler/plan.js';
+import { blockCountOf, firstColumns, replicasIn } from '../../src/numerical/engines/blocks.js';
+import { fullName, type Population, type Swarm } from '../../src/numerical/model/swarm.js';
+import { foreignState, readExtent, type Append, type Checkpoint } from '../checkpoints/file.js';
+import type { StoredSwarm } from '../checkpoints/manifest.js';
+import type { Snapshot } from '../family.js';
+import { passingNans } from './nan-search.js';
+import type { SwarmState } from './state.js';
+import { gatherValues, scatterValues } from './values.js';
+
+type StoredPopulation = StoredSwarm['populations'][number];
+
+/** A plain model is all in `values`, so that it does not matter how it folds. */
+const storedPopulations = ({ plain, populations }: Swarm): readonly Population[] =>
+  plain ? [] : populations;
+
+async function saveState(state: SwarmState, swarm: Swarm, append: Append): Promise<StoredSwarm> {
+  const values = append(await gatherValues(state, swarm));
+  const aggregates = append(state.skin.carried);
+  const populations: StoredPopulation[] = [];
+  for (const [population, { name, count, variables }] of storedPopulations(swarm).entries()) {
+    const pieces: StoredPopulation['pieces'][number][] = [];
+    await state.partitions.bulk.gather(population, (range, data) =>
+      pieces.push({ ...range, ...append(data) }),
+    );
+    pieces.sort((a, b) => a.first - b.first);
+    populations.push({ name, count, variables: variables.map(fullName), pieces });
+  }
+  const passing = await passingNans(state);
+  return {
+    format: 1,
+    stopped: state.hasStopped,
+    values,
+    aggregates,
+    populations,
+    passingNans: passing.length > 0 ? passing : undefined,
+  };
+}
+
+function fits({ manifest }: Checkpoint, swarm: Swarm, { skin }: Plan): boolean {
+  if (manifest.format !== 1) return false;
+  const { values, aggregates, populations, precision } = manifest;
+  const isOf = ({ count, variables }: Population, stored: StoredPopulation): boolean =>
+    stored.variables.join() === variables.map(fullName).join() &&
+    stored.pieces.at(-1)?.end === blockCountOf(count) &&
+    stored.pieces.every(
+      (piece, rank) =>
+        piece.first === (rank > 0 ? stored.pieces[rank - 1].end : 0) &&
+        piece.bytes === replicasIn(piece, count) * variables.length * realBytesOf(precision),
+    );
+  return (
+    values.bytes === (swarm.plain ?? swarm.skin).variables.length * realBytesOf('f64') &&
+    aggregates.bytes === skin.carriedCount * realBytesOf('f64') &&
+    populations.length === storedPopulations(swarm).length &&
+    storedPopulations(swarm).every((population, index) => isOf(population, populations[index]))
+  );
+}
+
+/** Step 0 may have set some, from a table that a resumed run no longer has. */
+async function clearMarks({ plan: { nan }, partitions, skin }: SwarmState): Promise<void> {
+  if (!stopsAtFirst(nan.watching)) return;
+  for (const [rank, column = 0] of nan.marks.entries()) {
+    if (rank === 0) skin.variables[column] = 0;
+    else
+      await partitions.bulk.fill(rank - 1, {
+        columns: [column],
+        load: (_, count) => new Float64Array(count),
+      });
+  }
+}
+
+/** Takes the state of step 0, which has the parameters that a checkpoint leaves out. */
+async function restoreState(state: SwarmState, swarm: Swarm, checkpoint: Checkpoint): Promise<void> {
+  if (checkpoint.manifest.format !== 1) throw foreignState(checkpoint);
+  const { step, stopped, values, aggregates, populations, precision } = checkpoint.manifest;
+  await scatterValues(state, swarm, new Float64Array(readExtent(checkpoint, values).buffer));
+  state.skin.carried = new Float64Array(readExtent(checkpoint, aggregates).buffer);
+  for (const [population, { variables, pieces }] of populations.entries()) {
+    const sources = pieces.map((piece) => ({
+      ...piece,
+      load: () => new FLOAT_ARRAYS[precision](readExtent(checkpoint, piece).buffer),
+    }));
+    await state.partitions.bulk.scatter(population, firstColumns(variables.length), sources);
+  }
+  state.passingNans = checkpoint.manifest.passingNans ?? [];
+  await clearMarks(state);
+  state.done = step;
+  // A new --steps turns a plain model's stop variable off.
+  state.hasStopped = stopped && swarm.stop !== undefined;
+}
+
+export const swarmSnapshot = (swarm: Swarm, plan: Plan): Snapshot<SwarmState> => ({
+  fits: (checkpoint) => fits(checkpoint, swarm, plan),
+  save: (state, append) => saveState(state, swarm, append),
+  restore: (state, checkpoint) => restoreState(state, swarm, checkpoint),
+});

@@ -1,0 +1,169 @@
+// The agents' partitions, seen as one swarm: what they send is put together so that the split cannot show.
+import { CapacityError } from '../../src/base/errors.js';
+import type { Plan, UpwardSlots } from '../../src/numerical/compiler/plan.js';
+import type { Summarized } from '../../src/numerical/engines/engine.js';
+import { subtreesOf, TreeTop } from '../../src/numerical/engines/reduction.js';
+import { SUMMARY_FIELDS, type Summary } from '../../src/numerical/engines/summary.js';
+import { RoundLayout } from '../../src/numerical/round-layout.js';
+import { allDone, type Communicator } from '../../src/wire/communicator.js';
+import type { RequestOf } from '../../src/wire/messages.js';
+import { seatingOf, type Placement } from '../placement.js';
+import { Bulk } from './bulk.js';
+import { rangesOf, splitByWeight, type Split } from './split.js';
+
+export interface RoundResult {
+  /** What came up from the round's step of this rank, in the skin's slots. */
+  up(rank: number): number[];
+  /** Likewise for its observations. */
+  observed(rank: number): number[];
+  /** For each population, [replica][column]. */
+  traced(rank: number): number[][];
+}
+
+export class Partitions {
+  readonly bulk: Bulk;
+  readonly #plan: Plan;
+  /** For each agent. */
+  readonly #layouts: readonly RoundLayout[];
+  readonly #trees: readonly TreeTop[];
+
+  private constructor(
+    readonly communicator: Communicator,
+    plan: Plan,
+    readonly split: Split,
+    /** For each agent. */
+    readonly devices: readonly string[],
+  ) {
+    this.bulk = new Bulk(communicator, plan.agents, split);
+    this.#plan = plan;
+    this.#layouts = devices.map((_, agent) => new RoundLayout(plan.agents, rangesOf(split, agent)));
+    this.#trees = split.map((ranges) => new TreeTop(ranges));
+  }
+
+  /** Splits the swarm by weight, over the agents that are in the run. The replicas have no values yet. */
+  static async load(
+    communicator: Communicator,
+    plan: Plan,
+    placement: Pick<Placement, 'seats'>,
+    { timesKernels = false } = {},
+  ): Promise<Partitions> {
+    const { agents } = communicator;
+    const split = splitByWeight(
+      plan.agents.populations.map(({ count }) => count),
+      agents.map(({ weight }) => weight ?? 1),
+    );
+    const replies = await communicator.scatter((agent) => ({
+      kind: 'load' as const,
+      ...seatingOf(communicator, placement, agent),
+      plan: plan.agents,
+      ranges: rangesOf(split, agent),
+      timesKernels,
+    }));
+    return new Partitions(
+      communicator,
+      plan,
+      split,
+      replies.map(({ device }) => device),
+    );
+  }
+
+  /** The same replicas under another split. If an agent cannot hold both its parts, all stay as they were. */
+  async movedTo(split: Split): Promise<Partitions> {
+    const { communicator } = this;
+    const changed = [...this.devices.keys()].filter((agent) =>
+      split.some((ranges, population) => {
+        const [was, next] = [this.split[population][agent], ranges[agent]];
+        return was.first !== next.first || was.end !== next.end;
+      }),
+    );
+    const devices = [...this.devices];
+    const settle = (onStaged: boolean): Promise<unknown> =>
+      allDone(
+        changed.map(async (agent) => {
+          devices[agent] = (await communicator.ask(agent, { kind: 'settle', onStaged })).device;
+        }),
+      );
+    try {
+      await allDone(
+        changed.map((agent) => communicator.ask(agent, { kind: 'stage', ranges: rangesOf(split, agent) })),
+      );
+    } catch (error) {
+      if (error instanceof CapacityError) await settle(false);
+      throw error;
+    }
+    await this.bulk.relay(split);
+    await settle(true);
+    return new Partitions(communicator, this.#plan, split, devices);
+  }
+
+  async round(request: Omit<RequestOf<'round'>, 'kind'>): Promise<RoundResult> {
+    const replies = await this.communicator.broadcast({ kind: 'round', ...request });
+    const { skin, agents } = this.#plan;
+    const parts = replies.map(({ values }) => values);
+    const offsets = this.#layouts.map((layout, agent) => {
+      const { offsets, length } = layout.of(request.steps, request.observeAfter.length);
+      this.communicator.expectLength(agent, parts[agent], length);
+      return offsets;
+    });
+
+    const reduce = (kernel: 'step' | 'observe', slots: UpwardSlots, rank: number): number[] => {
+      const values: number[] = [];
+      agents.populations.forEach((plan, population) => {
+        const { outputs } = plan[kernel];
+        const starts = offsets.map((each) =>
+          kernel === 'step' ? each[population].stepped : each[population].observed,
+        );
+        outputs.forEach(({ reduction }, output) => {
+          const row = rank * outputs.length + output;
+          values[slots[population][output]] = this.#trees[population].reduce(parts, row, reduction, starts);
+        });
+      });
+      return values;
+    };
+    const traced = (population: number, rank: number): number[] =>
+      parts.flatMap((part, agent) => {
+        const size = this.#layouts[agent].sizes[population].traced;
+        const start = offsets[agent][population].traced + rank * size;
+        return [...part.subarray(start, start + size)];
+      });
+    return {
+      up: (rank) => reduce('step', skin.stepSlots, rank),
+      observed: (rank) => reduce('observe', skin.observeSlots, rank),
+      traced: (rank) => agents.populations.map((_, population) => traced(population, rank)),
+    };
+  }
+
+  /** One for each column: by default, for each variable. */
+  async summarize(
+    population: number,
+    {
+      firstColumn = 0,
+      columnCount = this.#plan.agents.populations[population].variableCount,
+      withHash = false,
+    }: Partial<Summarized>,
+  ): Promise<Summary[]> {
+    const replies = await this.communicator.broadcast({
+      kind: 'summarize',
+      population,
+      firstColumn,
+      columnCount,
+      withHash,
+    });
+    const parts = replies.map(({ rows }) => rows);
+    const fields = Object.entries(SUMMARY_FIELDS);
+    this.split[population].forEach((range, agent) =>
+      this.communicator.expectLength(
+        agent,
+        parts[agent],
+        columnCount * fields.length * subtreesOf(range).length,
+      ),
+    );
+    return Array.from({ length: columnCount }, (_, variable) => {
+      const values = fields.map(([field, how], rank) => [
+        field,
+        this.#trees[population].reduce(parts, variable * fields.length + rank, how),
+      ]);
+      return Object.fromEntries(values) as Summary;
+    });
+  }
+}

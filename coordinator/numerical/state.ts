@@ -1,0 +1,125 @@
+// Where a swarm stands between two rounds, and its rounds.
+import { RunError } from '../../src/base/errors.js';
+import { MAX_COUNT } from '../../src/base/limits.js';
+import { formatCount } from '../../src/base/words.js';
+import { stopsAtFirst } from '../../src/numerical/compiler/nan-watch.js';
+import type { Plan } from '../../src/numerical/compiler/plan.js';
+import type { Swarm } from '../../src/numerical/model/swarm.js';
+import type { RoundOptions, RunState } from '../family.js';
+import type { PassingNan, RecordRow } from '../result.js';
+import { refuseFirstNan } from './nan-search.js';
+import { Pacer } from './pacer.js';
+import { Skin } from './skin.js';
+import type { Partitions, RoundResult } from './split-swarm.js';
+
+function multiplesWithin(every: number, first: number, last: number): number[] {
+  const multiples: number[] = [];
+  for (let step = Math.ceil(first / every) * every; step <= last; step += every) multiples.push(step);
+  return multiples;
+}
+
+/** A NaN that has lasted so long is not one of a swarm's first steps. */
+const MOST_BLOCKED_STEPS = 1000;
+
+const NOTHING = new Float64Array(0);
+
+export class SwarmState implements RunState {
+  done = 0;
+  hasStopped = false;
+  failure: RunError | undefined;
+  lastRecord: RecordRow | undefined;
+  /** Those that were found so far. The marks may show more. */
+  passingNans: readonly PassingNan[] = [];
+
+  private constructor(
+    public partitions: Partitions,
+    readonly skin: Skin,
+    readonly swarm: Pick<Swarm, 'populations' | 'plain'>,
+    readonly plan: Plan,
+  ) {}
+
+  /** Runs step 0, which gives every replica its initial values and its parameters. */
+  static async initial(partitions: Partitions, swarm: SwarmState['swarm'], plan: Plan): Promise<SwarmState> {
+    for (const [population, { presets }] of swarm.populations.entries())
+      if (presets) await partitions.bulk.fill(population, presets);
+    const result = await partitions.round({ firstStep: 0, steps: 1, given: NOTHING, observeAfter: [] });
+    return new SwarmState(partitions, new Skin(plan.skin, result.up(0)), swarm, plan);
+  }
+
+  get devices(): readonly string[] {
+    return this.partitions.devices;
+  }
+
+  /** It waits for the first round, since a checkpoint may replace step 0. */
+  async checkStart(): Promise<void> {
+    if (this.done === 0 && stopsAtFirst(this.plan.nan.watching))
+      await refuseFirstNan(this, 0, { before: this.skin.variables.slice(), carried: NOTHING });
+  }
+
+  rounds(options: RoundOptions): (halt: number) => Promise<void> {
+    const { recordEvery = Infinity, mostStepsPerRound, clock } = options;
+    let { split } = this.partitions;
+    const pacer = new Pacer(this.plan, split, recordEvery, mostStepsPerRound);
+    return async (halt) => {
+      if (this.done === 0) await this.checkStart();
+      if (split !== this.partitions.split) pacer.fit((split = this.partitions.split));
+      // A coupled swarm has one step in every round, and no use for the time.
+      const [before, startMs] = [this.done, pacer.isFixed ? 0 : clock.nowMs()];
+      await this.#round(Math.min(pacer.steps, halt - before), options);
+      if (!pacer.isFixed) pacer.learn(this.done - before, clock.nowMs() - startMs);
+    };
+  }
+
+  async #round(mostSteps: number, options: RoundOptions): Promise<void> {
+    const { recordEvery, stopwatch, onRecords } = options;
+    const [{ skin, partitions }, firstStep] = [this, this.done + 1];
+    const { steps, given } = skin.lookAhead(firstStep, mostSteps);
+    const last = this.done + steps;
+    const observeAfter = recordEvery ? multiplesWithin(recordEvery, firstStep, last) : [];
+    partitions.communicator.when =
+      steps === 1 ? `at step ${last}` : `at step ${firstStep} (in the round up to step ${last})`;
+    const round = (): Promise<RoundResult> => partitions.round({ firstStep, steps, given, observeAfter });
+    const result = await (stopwatch?.countRound(round) ?? round());
+
+    const [rows, { nan }] = [new Array<RecordRow>(), this.plan];
+    const isWatched = stopsAtFirst(nan.watching);
+    for (let step = firstStep; step <= last; step++) {
+      if (isWatched || !skin.isIdle) {
+        const up = result.up(step - firstStep);
+        const before = isWatched ? { before: skin.variables.slice(), carried: skin.carried } : undefined;
+        this.hasStopped = skin.step(step, up);
+        if (before && (skin.mark > 0 || nan.slots.some((slot) => up[slot] > 0))) {
+          if (rows.length > 0) onRecords?.(rows);
+          await refuseFirstNan(this, step, before);
+        }
+        if (skin.blockedSteps === MOST_BLOCKED_STEPS) this.#tellOfBlockedStop(step, options);
+      }
+      if (step === observeAfter[rows.length]) rows.push(this.#rowOf(step, result, rows.length));
+    }
+    this.done = last;
+    if (rows.length > 0) onRecords?.(rows);
+  }
+
+  #tellOfBlockedStop(step: number, { steps, onNotice }: RoundOptions): void {
+    const [first, last] = [step - MOST_BLOCKED_STEPS + 1, step].map(formatCount);
+    const message = `the stop condition has read NaN from step ${first} to step ${last}, and a comparison with NaN is false`;
+    if (steps !== MAX_COUNT) return onNotice?.(message);
+    this.failure = new RunError(
+      `${message}, so the run would never end`,
+      'To go on all the same, pass --steps N.',
+    );
+  }
+
+  /** The row of the step that the skin has just ended, which is this observation of the round. */
+  #rowOf(step: number, result: RoundResult, rank: number): RecordRow {
+    const values = this.skin.record(step, result.observed(rank));
+    return (this.lastRecord = { step, values, traces: result.traced(rank) });
+  }
+
+  async observe(): Promise<RecordRow> {
+    const { done, lastRecord } = this;
+    if (lastRecord?.step === done) return lastRecord;
+    const round = { firstStep: done + 1, steps: 0, given: NOTHING, observeAfter: [done] };
+    return this.#rowOf(done, await this.partitions.round(round), 0);
+  }
+}

@@ -1,0 +1,59 @@
+// The values that a result lists by name: the skin's, or all those of a plain model, in file order.
+import { BLOCK_SIZE, blockCountOf, firstColumns } from '../../src/numerical/engines/blocks.js';
+import type { PlainLayout, Swarm } from '../../src/numerical/model/swarm.js';
+import type { Partitions } from './split-swarm.js';
+import type { SwarmState } from './state.js';
+
+export async function gatherValues(state: SwarmState, { plain, skin }: Swarm): Promise<Float64Array> {
+  return plain ? gatherPlainValues(state, plain) : state.skin.variables.slice(0, skin.variables.length);
+}
+
+export async function gatherPlainValues(
+  { skin, partitions }: SwarmState,
+  plain: PlainLayout,
+): Promise<Float64Array> {
+  const all = new Float64Array(plain.variables.length);
+  plain.inSkin.forEach((index, rank) => (all[index] = skin.variables[rank]));
+  for (const [population, replicas] of plain.inReplicas.entries()) {
+    await partitions.bulk.gather(population, ({ first, end }, values) =>
+      replicas.slice(first * BLOCK_SIZE, end * BLOCK_SIZE).forEach((indices, replica, { length }) => {
+        indices.forEach((index, rank) => (all[index] = values[rank * length + replica]));
+      }),
+    );
+  }
+  return all;
+}
+
+export async function scatterValues(
+  { skin, partitions }: SwarmState,
+  { plain }: Swarm,
+  all: Float64Array,
+): Promise<void> {
+  skin.variables.set(plain ? plain.inSkin.map((index) => all[index]) : all);
+  for (const [population, replicas] of plain?.inReplicas.entries() ?? []) {
+    const columns = firstColumns(replicas[0].length);
+    const values = new Float64Array(columns.length * replicas.length);
+    replicas.forEach((indices, replica) =>
+      indices.forEach((index, rank) => (values[rank * replicas.length + replica] = all[index])),
+    );
+    const whole = { first: 0, end: blockCountOf(replicas.length), load: () => values };
+    await partitions.bulk.scatter(population, columns, [whole]);
+  }
+}
+
+/** The first columns of each of some replicas, whose ids ascend. */
+export async function readReplicas(
+  { bulk }: Partitions,
+  population: number,
+  ids: readonly number[],
+  columnCount: number,
+): Promise<Float64Array[]> {
+  const [columns, replicas] = [firstColumns(columnCount), new Array<Float64Array>()];
+  for (let rank = 0; rank < ids.length;) {
+    const firstId = ids[rank] - (ids[rank] % BLOCK_SIZE);
+    const { count, values } = await bulk.pieceFrom(population, firstId, { columns, mostBlocks: 1 });
+    for (; ids[rank] >= firstId && ids[rank] < firstId + count; rank++)
+      replicas.push(Float64Array.from(columns, (column) => values[column * count + ids[rank] - firstId]));
+  }
+  return replicas;
+}

@@ -1,0 +1,214 @@
+// Turns the coordinator's requests into launches, and blocks' results into the few values that go up.
+import { Breather } from '../../src/base/timing/clock.js';
+import { checkKernel, type Kernel } from '../../src/kernel/kernel.js';
+import { FLOAT_ARRAYS, type FloatArray } from '../../src/kernel/precision.js';
+import { KERNEL_NAMES, type PopulationPlan } from '../../src/numerical/compiler/plan.js';
+import {
+  BLOCK_SIZE,
+  blockCountOf,
+  firstColumns,
+  overlap,
+  piecesOf,
+  replicasIn,
+  sizeOf,
+  type BlockRange,
+} from '../../src/numerical/engines/blocks.js';
+import type { Launch, Partition, PartitionSetup } from '../../src/numerical/engines/engine.js';
+import { reduceSubtree, subtreesOf } from '../../src/numerical/engines/reduction.js';
+import { SUMMARY_COMBINATIONS } from '../../src/numerical/engines/summary.js';
+import { RoundLayout } from '../../src/numerical/round-layout.js';
+import type { ReplyOf, RequestOf } from '../../src/wire/messages.js';
+
+/** A backend trusts its plan, so one that would reach outside its memory stops here. */
+export function checkSetup({ plan, ranges }: PartitionSetup): void {
+  if (ranges.length !== plan.populations.length) throw new Error('the plan and the split disagree');
+  plan.populations.forEach((population, index) => {
+    const { count, variableCount, columnCount, trace } = population;
+    for (const name of KERNEL_NAMES)
+      checkKernel(population[name], columnCount, name === 'step' ? plan.givenCount : 0);
+    const isSound =
+      ranges[index].end <= blockCountOf(count) &&
+      variableCount <= columnCount &&
+      trace.columns.every((column) => column < columnCount) &&
+      trace.replicas.every((id) => id < count);
+    if (!isSound) throw new Error(`population ${index} of the plan is malformed`);
+  });
+}
+
+export class LoadedPartition<Setup extends PartitionSetup> {
+  readonly setup: Setup;
+  readonly device: string;
+  readonly #partition: Partition;
+  readonly #layout: RoundLayout;
+  readonly #subtrees: readonly (readonly BlockRange[])[];
+
+  constructor(partition: Partition, setup: Setup) {
+    this.#partition = partition;
+    this.setup = setup;
+    this.device = partition.device;
+    this.#layout = new RoundLayout(setup.plan, setup.ranges);
+    this.#subtrees = setup.ranges.map(subtreesOf);
+  }
+
+  /** Steps are fused into one launch up to each step that is observed. */
+  #launchesOf({ firstStep, steps, given, observeAfter }: RequestOf<'round'>): Launch[] {
+    const { plan, ranges } = this.setup;
+    const end = firstStep + steps;
+    const isSound =
+      (firstStep === 0 ? steps === 1 : given.length === steps * plan.givenCount) &&
+      observeAfter.every(
+        (step, rank) => step < end && step >= (rank > 0 ? observeAfter[rank - 1] + 1 : firstStep - 1),
+      );
+    if (!isSound) throw new Error('a round is malformed');
+
+    const launches: Launch[] = [];
+    ranges.forEach((range, population) => {
+      if (sizeOf(range) === 0) return;
+      let next = firstStep;
+      const stepUntil = (until: number): void => {
+        if (until === next) return;
+        const givenOffset = (next - firstStep) * plan.givenCount;
+        launches.push({
+          population,
+          task: next === 0 ? 'initialize' : 'step',
+          firstStep: next,
+          steps: until - next,
+          givenOffset,
+        });
+        next = until;
+      };
+      for (const step of observeAfter) {
+        stepUntil(step + 1);
+        for (const task of ['observe', 'trace'] as const)
+          launches.push({ population, task, firstStep: step, steps: 1, givenOffset: 0 });
+      }
+      stepUntil(end);
+    });
+    return launches;
+  }
+
+  async round(request: RequestOf<'round'>): Promise<ReplyOf<'round'>> {
+    const { populations } = this.setup.plan;
+    const launches = this.#launchesOf(request);
+    const results = await this.#partition.run(launches, request.given);
+
+    const { offsets, length } = this.#layout.of(request.steps, request.observeAfter.length);
+    const values = new Float64Array(length);
+    launches.forEach(({ population, task }, index) => {
+      const next = offsets[population];
+      if (task === 'trace') {
+        values.set(results[index], next.traced);
+        next.traced += results[index].length;
+      } else {
+        const part = task === 'observe' ? 'observed' : 'stepped';
+        next[part] = this.#reduce(
+          population,
+          populations[population][task],
+          results[index],
+          values,
+          next[part],
+        );
+      }
+    });
+    return { kind: 'round', values };
+  }
+
+  /** Gives where it ended. */
+  #reduce(
+    population: number,
+    { outputs }: Kernel,
+    blocks: FloatArray,
+    into: Float64Array,
+    start: number,
+  ): number {
+    let next = start;
+    for (let row = 0, at = 0; at < blocks.length; row++) {
+      const { reduction } = outputs[row % outputs.length];
+      for (const subtree of this.#subtrees[population]) {
+        into[next++] = reduceSubtree(blocks, at, sizeOf(subtree), reduction);
+        at += sizeOf(subtree);
+      }
+    }
+    return next;
+  }
+
+  async summarize({
+    population,
+    firstColumn,
+    columnCount,
+    withHash,
+  }: RequestOf<'summarize'>): Promise<ReplyOf<'summarize'>> {
+    if (firstColumn + columnCount > this.setup.plan.populations[population].columnCount)
+      throw new Error('the replicas have fewer columns than are asked for');
+    const subtrees = this.#subtrees[population];
+    const rowCount = columnCount * SUMMARY_COMBINATIONS.length;
+    const rows = new Float64Array(rowCount * subtrees.length);
+    for (const [rank, subtree] of subtrees.entries()) {
+      const blocks = await this.#partition.summarize(population, subtree, {
+        firstColumn,
+        columnCount,
+        withHash,
+      });
+      const size = sizeOf(subtree);
+      for (let row = 0; row < rowCount; row++) {
+        const how = SUMMARY_COMBINATIONS[row % SUMMARY_COMBINATIONS.length];
+        rows[row * subtrees.length + rank] = reduceSubtree(blocks, row * size, size, how);
+      }
+    }
+    return { kind: 'summarize', rows };
+  }
+
+  #checkOwn(population: number, range: BlockRange): PopulationPlan {
+    const own = this.setup.ranges.at(population);
+    if (!own || sizeOf(range) === 0 || range.first < own.first || range.end > own.end)
+      throw new Error("the blocks asked for are not this agent's");
+    return this.setup.plan.populations[population];
+  }
+
+  async read({ population, range, columns }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
+    const { count, columnCount } = this.#checkOwn(population, range);
+    const needed = columns.reduce((most, column) => Math.max(most, column + 1), 0);
+    if (needed > columnCount) throw new Error('the replicas have fewer columns than are asked for');
+    if (columns.every((column, rank) => column === rank))
+      return { kind: 'read', values: await this.#partition.read(population, range, needed) };
+
+    const replicas = replicasIn(range, count);
+    const values = new FLOAT_ARRAYS[this.setup.plan.precision](columns.length * replicas);
+    for (const piece of piecesOf(range, needed)) {
+      const [all, length] = [await this.#partition.read(population, piece, needed), replicasIn(piece, count)];
+      const start = (piece.first - range.first) * BLOCK_SIZE;
+      columns.forEach((column, rank) =>
+        values.set(all.subarray(column * length, (column + 1) * length), rank * replicas + start),
+      );
+    }
+    return { kind: 'read', values };
+  }
+
+  async write({ population, range, columns, values }: RequestOf<'write'>): Promise<ReplyOf<'write'>> {
+    const { count, columnCount } = this.#checkOwn(population, range);
+    if (
+      values.length !== columns.length * replicasIn(range, count) ||
+      columns.some((each) => each >= columnCount)
+    )
+      throw new Error('the values do not fit their blocks');
+    await this.#partition.write(population, range, columns, values);
+    return { kind: 'write' };
+  }
+
+  /** Takes the blocks that both have. */
+  async copyFrom(other: LoadedPartition<Setup>): Promise<void> {
+    const breather = new Breather();
+    for (const [population, { columnCount }] of this.setup.plan.populations.entries()) {
+      const shared = overlap(this.setup.ranges[population], other.setup.ranges[population]);
+      for (const range of piecesOf(shared, columnCount)) {
+        const values = await other.#partition.read(population, range, columnCount);
+        await this.#partition.write(population, range, firstColumns(columnCount), values);
+        if (breather.isDue) await breather.breathe();
+      }
+    }
+  }
+
+  close(): void {
+    this.#partition.close();
+  }
+}

@@ -1,5 +1,0 @@
-// A helper thread of the cpu engine for active membranes.
-import { helpTeam } from '../../threads/helper.js';
-import { membraneWork } from './kernels.js';
-
-helpTeam(membraneWork);

@@ -1,0 +1,50 @@
+// The chunks of a flat partition, in order, and the running of kernels over them.
+import { CapacityError, OverflowError } from '../../../base/errors.js';
+import type { Span } from '../engine.js';
+import { FLAG, MAX_ENTRY_COUNT, STATUS, type Chunk, type Launch } from './machine.js';
+
+/** The span is of the membranes that are kept: all, but while some are being dropped. */
+export interface Held<Memory> extends Chunk<Memory> {
+  flags: number;
+  span: Span;
+}
+
+export const hold = <Memory>(chunk: Chunk<Memory>): Held<Memory> => ({
+  ...chunk,
+  flags: 0,
+  span: { first: 0, end: chunk.count },
+});
+
+export type Part<Memory> = Launch<Memory> & { readonly chunk: Held<Memory> };
+
+/** One for each chunk that has a part of the span, with so many words of results for its membranes. */
+export function launchesOver<Memory>(
+  chunks: readonly Held<Memory>[],
+  position: number,
+  resultWords: (membranes: number) => number,
+  span: Span = { first: 0, end: Infinity },
+): { launches: Part<Memory>[]; resultWords: number } {
+  const launches: Part<Memory>[] = [];
+  let [start, result] = [0, 0];
+  for (const chunk of chunks) {
+    const [first, end] = [Math.max(0, span.first - start), Math.min(chunk.count, span.end - start)];
+    if (first < end) {
+      launches.push({ chunk, first, end, position: position + start, result });
+      result += resultWords(end - first);
+    }
+    start += chunk.count;
+  }
+  return { launches, resultWords: result };
+}
+
+/** Adds a launch's flags to its chunk's, and gives the entries that it wrote. */
+export function takeStatus<Memory>(chunk: Held<Memory>, results: Uint32Array, at: number): number {
+  const flags = results[at + STATUS.flags];
+  if (flags & FLAG.isCutShort)
+    throw new CapacityError(
+      'the software driver ends a shader after 65,535 turns of its loops, and a membrane needs more',
+    );
+  if (flags & FLAG.isPastLimit) throw new OverflowError(results[at + STATUS.object], MAX_ENTRY_COUNT);
+  chunk.flags |= flags;
+  return results[at + STATUS.entries];
+}

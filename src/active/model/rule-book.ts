@@ -1,0 +1,43 @@
+// The rules, by label, charge and object.
+import { kindOf, type Rule } from './system.js';
+
+const NONE: readonly number[] = [];
+
+function file<Key>(lists: Map<Key, number[]>, key: Key, rule: number): void {
+  const list = lists.get(key);
+  if (list) list.push(rule);
+  else lists.set(key, [rule]);
+}
+
+/** All lists are of rules' indices, in the order of declaration. */
+export class RuleBook {
+  /** By kind and object: the rules that take an object of the membrane itself. */
+  readonly own = new Map<number, Map<number, number[]>>();
+  readonly #sendInsByKind = new Map<number, number[]>();
+  readonly #sendInsByObject = new Map<number, number[]>();
+
+  constructor(readonly rules: readonly Rule[]) {
+    rules.forEach((rule, index) => {
+      const kind = kindOf(rule);
+      if (rule.type === 'sendIn') {
+        file(this.#sendInsByKind, kind, index);
+        return file(this.#sendInsByObject, rule.object, index);
+      }
+      const byObject = this.own.get(kind) ?? new Map<number, number[]>();
+      file(byObject, rule.object, index);
+      this.own.set(kind, byObject);
+    });
+  }
+
+  on(kind: number, object: number): readonly number[] {
+    return this.own.get(kind)?.get(object) ?? NONE;
+  }
+
+  sendInsTo(kind: number): readonly number[] {
+    return this.#sendInsByKind.get(kind) ?? NONE;
+  }
+
+  sendInsOf(object: number): readonly number[] {
+    return this.#sendInsByObject.get(object) ?? NONE;
+  }
+}

@@ -1,5 +1,0 @@
-// The program of a thread that steps blocks.
-import { helpTeam } from '../../threads/helper.js';
-import { blockWork } from './block-work.js';
-
-helpTeam(blockWork);

@@ -1,5 +1,0 @@
-// The program of a thread that runs batches of tables.
-import { helpTeam } from '../../threads/helper.js';
-import { tableWork } from './table-work.js';
-
-helpTeam(tableWork);

@@ -1,0 +1,22 @@
+// The process of one agent, as its parent sees it.
+import { randomBytes } from 'node:crypto';
+import type { Contact } from '../../wire/agent-socket.js';
+import { programPath } from '../package.js';
+import { Child } from './child.js';
+
+/** Time to give a GPU back. */
+export const LEAVE_MS = 2000;
+
+/** A batch system sends SIGTERM to every process of a job. The coordinator needs them a while longer, to checkpoint. */
+export const TERM_GRACE_MS = 30_000;
+
+export interface Briefing extends Contact {
+  readonly identity: string;
+  readonly adapter?: string;
+}
+
+/** Hard to guess, since every user of a host can reach a loopback port. */
+export const newIdentity = (): string => randomBytes(16).toString('hex');
+
+export const startAgentProcess = (briefing: Briefing): Child =>
+  new Child([process.execPath, programPath('agent')], briefing);

@@ -1,0 +1,74 @@
+// Finds WebGPU adapters, through Dawn.
+import { messageOf, NoDeviceError } from '../../../base/errors.js';
+import { NO_ADAPTER } from '../../backends.js';
+import { withDriverLog } from './driver-log.js';
+
+/** Dawn crashes when an instance is collected, so each one is kept for the life of the process. */
+const instances = new Map<string, GPU>();
+
+export const TIMESTAMPS: GPUFeatureName = 'timestamp-query';
+
+/** For a browser's sake, Dawn would round them to 65 µs. */
+const PRECISE_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
+
+async function instance(...options: string[]): Promise<GPU> {
+  const { create, globals } = await import('webgpu');
+  Object.assign(globalThis, globals);
+  const gpu = instances.get(options.join()) ?? create([...options, PRECISE_TIMESTAMPS]);
+  instances.set(options.join(), gpu);
+  return gpu;
+}
+
+export interface AdapterSearch {
+  readonly adapter?: GPUAdapter;
+  /** For where there is none. */
+  readonly whyNone: string;
+  /** Why Dawn itself did not start, if it did not. */
+  readonly loadError?: string;
+  /** What Dawn and the drivers said meanwhile. */
+  readonly log: string;
+}
+
+let wish: string | undefined;
+
+/** For the whole process: a part of an adapter's name, or a card's PCI address. */
+export function wishForAdapter(text: string): void {
+  wish = text;
+}
+
+async function search(): Promise<Omit<AdapterSearch, 'log'>> {
+  try {
+    const options = wish ? [`adapter=${await (await import('./cards.js')).singleOut(wish)}`] : [];
+    const adapter = await (
+      await instance(...options)
+    ).requestAdapter({ powerPreference: 'high-performance' });
+    return { adapter: adapter ?? undefined, whyNone: NO_ADAPTER };
+  } catch (error) {
+    if (error instanceof NoDeviceError) return { whyNone: error.message };
+    const whyNone = wish ? `no GPU adapter has "${wish}" in its name` : NO_ADAPTER;
+    return { whyNone, loadError: messageOf(error).split('\n')[0] };
+  }
+}
+
+export async function findAdapter(): Promise<AdapterSearch> {
+  const { result, log } = await withDriverLog(search);
+  return { ...result, log };
+}
+
+/** WebGPU cannot list adapters, but Dawn lists them when it is asked for one that does not exist. */
+export async function listAdapters(): Promise<{ name: string; api: string }[]> {
+  const { result } = await withDriverLog(() =>
+    instance('adapter=no adapter has this name')
+      .then((gpu) => gpu.requestAdapter())
+      .then(() => '', messageOf),
+  );
+  return [...result.matchAll(/backend: '(.*?)', name: '(.*)'/g)].map(([, api, name]) => ({ name, api }));
+}
+
+export function describeAdapter({ info }: GPUAdapter): string {
+  // WebGPU gives the card's name in lower case, with dashes for spaces.
+  return info.isFallbackAdapter ? `${info.description}, a software driver` : info.device || info.description;
+}
+
+/** Dawn's description of an adapter is that of its driver. */
+export const kindOfAdapter = ({ info }: GPUAdapter): string => `${info.device}, ${info.description}`;

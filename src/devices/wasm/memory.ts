@@ -1,0 +1,28 @@
+// Shared WebAssembly memories, and modules on them.
+import { CapacityError, RunError } from '../../base/errors.js';
+import { OPERATORS } from '../../kernel/operators.js';
+
+export const PAGE_BYTES = 65536;
+/** Half of what a memory can hold, so that every address is a small integer to JavaScript. */
+export const LARGEST_MEMORY_BYTES = 2 ** 31 - PAGE_BYTES;
+
+export function memoryOf(pages: number): WebAssembly.Memory | undefined {
+  try {
+    return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
+  } catch {
+    return undefined;
+  }
+}
+
+export function allocate(bytes: number): WebAssembly.Memory {
+  const memory = memoryOf(Math.max(1, Math.ceil(bytes / PAGE_BYTES)));
+  if (memory) return memory;
+  if (memoryOf(1)) throw new CapacityError('the host gave no more memory');
+  throw new RunError(
+    'Node.js could not reserve the 10 GB of addresses that it puts around a WebAssembly memory. ' +
+      'Raise "ulimit -v", or set NODE_OPTIONS=--disable-wasm-trap-handler.',
+  );
+}
+
+export const instantiate = (module: WebAssembly.Module, memory: WebAssembly.Memory): WebAssembly.Exports =>
+  new WebAssembly.Instance(module, { host: { memory, mod: OPERATORS.mod.evaluate } }).exports;

@@ -1,0 +1,91 @@
+// The `--set` flags, which replace the values of a file's globals.
+import { InputError } from '../../base/errors.js';
+import { MissingError, type Problems } from '../../base/problems.js';
+import { suggest } from '../../base/suggest.js';
+import { quote } from '../../base/text.js';
+import type { Entry } from '../numerical/scenario/scenario.js';
+import type { Arithmetic } from './arithmetic.js';
+import type { Budget } from './budget.js';
+import type { Evaluator } from './evaluator.js';
+import { ExpressionParser } from './parse-expressions.js';
+import { mayRead, type Assignment, type Expression, type Module, type Reference } from './syntax.js';
+import { Tokens } from './tokens.js';
+
+export interface Setting {
+  readonly target: Reference;
+  readonly value: Expression;
+}
+
+export function parseSetting({ name }: Entry, arithmetic: Arithmetic, budget: Budget): Setting {
+  // From the flag's whole text, in which the places are.
+  const { source, offset } = name.at();
+  const tokens = new Tokens(source, budget, offset);
+  const parser = new ExpressionParser(tokens, arithmetic);
+  const target = parser.reference(tokens.name("a global's name"));
+  tokens.expect('=');
+  const value = parser.expression();
+  tokens.expect('', 'an operator or the end of the flag');
+  return { target, value };
+}
+
+export class Settings {
+  readonly #byKey = new Map<string, Setting>();
+  /** Of the variables that flags name, those that a module has too, and that module. */
+  readonly #owners = new Map<string, string>();
+  readonly #undone = new Set<string>();
+
+  constructor(
+    private readonly evaluator: Evaluator,
+    private readonly problems: Problems,
+  ) {}
+
+  add(setting: Setting): void {
+    const key = this.evaluator.key(setting.target);
+    this.#byKey.set(key, setting);
+    this.evaluator.unread.add(key);
+  }
+
+  valueOf(key: string): Expression | undefined {
+    return this.#byKey.get(key)?.value;
+  }
+
+  noteLocal(key: string, module: Module): void {
+    if (this.#byKey.has(key) && !this.#owners.has(key)) this.#owners.set(key, module.name);
+  }
+
+  /** A module assigns a global. One that counts on from the flag's value does not undo it. */
+  noteAssignment(key: string, assignment: Assignment): void {
+    if (!this.#byKey.has(key) || this.#undone.has(key)) return;
+    this.#undone.add(key);
+    if (!this.evaluator.unread.has(key) && mayRead(assignment.value, [assignment.target.name])) return;
+    this.problems.warn({
+      message: `this assigns ${quote(key)} again, and so undoes --set`,
+      place: assignment,
+    });
+  }
+
+  /** After the run, when it is known which variables the modules have. */
+  check(globals: ReadonlyMap<string, unknown>, isComplete: boolean): void {
+    for (const [key, { target }] of this.#byKey) {
+      const owner = this.#owners.get(key);
+      if (globals.has(key)) {
+        if (!isComplete || !this.evaluator.unread.has(key) || this.#undone.has(key)) continue;
+        const why = owner ? `: the module ${quote(owner)} has its own` : '';
+        this.problems.warn({ message: `nothing reads the global ${quote(key)}${why}`, place: target });
+      } else if (owner) {
+        const fix = `It has to be a global: assign it outside every module, as in "${key} = 1;".`;
+        this.problems.add(
+          new InputError(
+            `${quote(key)} is a variable of the module ${quote(owner)}, not a global`,
+            target,
+            fix,
+          ),
+        );
+      } else {
+        const fix =
+          suggest(key, globals.keys()) ?? 'The file has no globals: they are assigned outside every module.';
+        this.problems.add(new MissingError(`unknown global ${quote(key)}`, target, fix));
+      }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+// A cluster, as its file describes it.
+import type { Place } from '../../base/errors.js';
+import type { Timeouts } from '../../base/timing/timeouts.js';
+import type { BackendName } from '../../devices/backends.js';
+
+export const LAUNCH_NAMES = ['local', 'ssh', 'slurm', 'mpirun', 'manual'] as const;
+
+/** Both begin with a split by weight, and `weight` keeps it. */
+export const BALANCE_NAMES = ['speed', 'weight'] as const;
+
+export type Balance = (typeof BALANCE_NAMES)[number];
+
+/** Nodes that are alike. */
+export interface NodeGroup {
+  readonly place: Place;
+  readonly launch: (typeof LAUNCH_NAMES)[number];
+  /** None, where Slurm chooses them or any that is started by hand will do. */
+  readonly hosts: readonly string[];
+  /** Of nodes. Slurm's default is its allocation. */
+  readonly count?: number;
+  /** Each agent's adapter on a node. Left out, a node has an agent for each of its GPUs, and at least one. */
+  readonly adapters?: readonly (string | undefined)[];
+  readonly backend?: BackendName;
+  readonly threads?: number;
+  readonly weight?: number;
+  /** What runs `vesicle` on the node. */
+  readonly command: readonly string[];
+  /** For the launcher. */
+  readonly options: readonly string[];
+}
+
+export interface Cluster {
+  readonly path: string;
+  /** By which the nodes reach the coordinator. */
+  readonly address: { readonly host: string; readonly place?: Place };
+  /** Left out, any that is free. */
+  readonly port?: number;
+  readonly keys?: { readonly folder: string; readonly place: Place };
+  readonly balance?: Balance;
+  readonly timeouts: Timeouts;
+  readonly groups: readonly NodeGroup[];
+}

@@ -1,0 +1,110 @@
+// The files of a job: each is read once, by its extension, and its text is kept for the run's record.
+import { dirname, extname, isAbsolute, join } from 'node:path';
+import { ACTIVE_LIMITS } from '../../active/model/system.js';
+import { InputError, type Place, type Source } from '../../base/errors.js';
+import { checkHeap, HEAP_BYTES } from '../../base/host/heap.js';
+import { MAX_MODEL_BYTES, MAX_PEP_BYTES, MAX_SCENARIO_BYTES } from '../../base/limits.js';
+import type { Problems } from '../../base/problems.js';
+import type { Text } from '../../base/text.js';
+import type { Model } from '../../numerical/model/swarm.js';
+import { readTexts, streamTexts } from '../source.js';
+import type { CsvFile, CsvRequest } from './csv/csv-file.js';
+import { readPepModel } from './pep/read-model.js';
+import type { Scenario } from './scenario/scenario.js';
+import { pagesOf } from './xml/pages.js';
+import { readXmlModel } from './xml/read-model.js';
+
+const EXTENSIONS = {
+  xml: ['.xml', '.exml', '.pexml'],
+  pep: ['.pep'],
+  pli: ['.pli'],
+  yaml: ['.yaml', '.yml'],
+};
+
+export type Format = keyof typeof EXTENSIONS;
+
+export const formatOf = (path: string): Format | undefined =>
+  (Object.keys(EXTENSIONS) as Format[]).find((format) =>
+    EXTENSIONS[format].includes(extname(path).toLowerCase()),
+  );
+
+export const NUMERICAL_ENDINGS = [...EXTENSIONS.xml, ...EXTENSIONS.pep].join(' ');
+
+export const MODEL_ENDINGS = [NUMERICAL_ENDINGS, ...EXTENSIONS.pli].join(' ');
+
+export const SCENARIO_ENDINGS = EXTENSIONS.yaml.join(' ');
+
+/** What stands in for the disk, where it gives anything. */
+export interface Stored {
+  readonly texts: (path: string) => Iterable<string> | undefined;
+  readonly csv?: (request: CsvRequest) => CsvFile;
+}
+
+export class Files {
+  /** The pages of each file, in the order in which they were read. */
+  readonly sources: (readonly Source[])[] = [];
+  csvFiles: readonly CsvFile[] = [];
+  readonly #models = new Map<string, Model>();
+
+  constructor(private readonly stored?: Stored) {}
+
+  #texts(path: string, maxBytes: number, namedAt?: Place): Iterable<string> {
+    return this.stored?.texts(path) ?? readTexts(path, maxBytes, namedAt);
+  }
+
+  #source(path: string, maxBytes: number, namedAt?: Place): Source {
+    const source = { name: path, text: [...this.#texts(path, maxBytes, namedAt)].join('') };
+    this.sources.push([source]);
+    return source;
+  }
+
+  #readModel(path: string, problems: Problems, namedAt?: Place): Model {
+    const format = formatOf(path);
+    if (format === 'pep') {
+      const source = this.#source(path, MAX_PEP_BYTES, namedAt);
+      checkHeap(`read ${path}`, source.text.length * HEAP_BYTES.perPepByte, namedAt);
+      return readPepModel(source, problems);
+    }
+    if (format === 'pli')
+      throw new InputError(`a population cannot be of ${path}: active membranes run on their own`, namedAt);
+    if (format !== 'xml') {
+      const fix = `A model's name ends in ${namedAt ? NUMERICAL_ENDINGS : `${MODEL_ENDINGS}, and a scenario's in ${SCENARIO_ENDINGS}`}`;
+      throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);
+    }
+    const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
+    this.sources.push(pages);
+    return readXmlModel(pages, problems);
+  }
+
+  model(path: string, problems: Problems, namedAt?: Place): Model {
+    const model = this.#models.get(path) ?? this.#readModel(path, problems, namedAt);
+    this.#models.set(path, model);
+    return model;
+  }
+
+  plingua(path: string): Source {
+    return this.#source(path, ACTIVE_LIMITS.fileBytes);
+  }
+
+  async scenario(path: string, problems: Problems): Promise<Scenario> {
+    // Loaded late, since a plain model starts sooner without the YAML parser.
+    const [{ readScenario }, { readCsv }, { withSharedTexts }] = await Promise.all([
+      import('./scenario/read-scenario.js'),
+      import('./csv/read-csv.js'),
+      import('./csv/excerpt.js'),
+    ]);
+    const beside = ({ text }: Text): string => (isAbsolute(text) ? text : join(dirname(path), text));
+    const csvFiles: CsvFile[] = [];
+    const csv = (request: CsvRequest, own: Problems): CsvFile => {
+      const its = beside(request.file);
+      const file =
+        this.stored?.csv?.(request) ?? readCsv(its, streamTexts(its, request.file.at()), request, own);
+      csvFiles.push(file);
+      return file;
+    };
+    const model = (name: Text, own: Problems): Model => this.model(beside(name), own, name.at());
+    const scenario = readScenario(this.#source(path, MAX_SCENARIO_BYTES), { model, csv }, problems);
+    this.csvFiles = withSharedTexts(csvFiles);
+    return scenario;
+  }
+}

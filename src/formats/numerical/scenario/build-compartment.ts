@@ -1,0 +1,250 @@
+// Resolves the section of the skin, or of one population.
+import { InputError } from '../../../base/errors.js';
+import { readColumns } from '../../../base/number-table.js';
+import { MissingError, type Problems } from '../../../base/problems.js';
+import { listOf, suggest } from '../../../base/suggest.js';
+import { quote, type Text } from '../../../base/text.js';
+import { apply, constantValue, number, variable } from '../../../numerical/model/expression.js';
+import type { Names, SwarmNames } from '../../../numerical/model/names.js';
+import { checkCoefficientSum, coefficientSum, lowerProgram } from '../../../numerical/model/programs.js';
+import { plainSeed, randomizedSeed, type Seed } from '../../../numerical/model/seed.js';
+import { joined } from '../../../numerical/model/sequence.js';
+import {
+  fullName,
+  numberLabels,
+  type Assignment,
+  type Compartment,
+  type Model,
+  type Population,
+  type Program,
+  type Target,
+} from '../../../numerical/model/swarm.js';
+import type { Definitions } from './definitions.js';
+import { resolveExpression } from './resolve.js';
+import type { Entry, PopulationSection, Section } from './scenario.js';
+import { resolveName, type Scope } from './scope.js';
+import { parseExpression, parseProgram, type Syntax } from './syntax.js';
+
+export interface SwarmContext {
+  readonly names: SwarmNames;
+  readonly definitions: Definitions;
+  readonly problems: Problems;
+  readonly seed: number;
+  /** Of the skin or a population: its constants, and where each was declared one. */
+  readonly constantsOf: (population: number | undefined) => ReadonlyMap<number, Text>;
+  /** Likewise, its initial values from the command line. */
+  readonly settingsOf: (population: number | undefined) => ReadonlyMap<number, Text>;
+  /** Likewise, the first of the skin's columns that hold a row of its series. */
+  readonly seriesColumnOf: (population: number | undefined) => number;
+}
+
+type AnySection = Section & Partial<PopulationSection>;
+
+const NO_SEED: Seed = { initialValues: [], parameters: [], programs: [] };
+
+/** The assignment has its effect only before steps 1, cycle + 1 and so on. */
+function onceIn(cycle: number, assignment: Assignment): Assignment {
+  if (cycle === 1) return assignment;
+  const isDue = apply('eq', apply('mod', { kind: 'step' }, number(cycle)), number(1));
+  return {
+    ...assignment,
+    written: assignment.value,
+    value: apply('select', isDue, assignment.value, variable(assignment.index)),
+  };
+}
+
+class CompartmentBuilder {
+  readonly #context: SwarmContext;
+  readonly #problems: Problems;
+  readonly #population: number | undefined;
+  readonly #own: Names;
+  readonly #constants: ReadonlySet<number>;
+
+  constructor(context: SwarmContext, population: number | undefined) {
+    this.#context = context;
+    this.#population = population;
+    this.#own = context.names.of(population);
+    this.#problems = population === undefined ? context.problems : context.problems.within(this.#own.owner);
+    this.#constants = new Set(context.constantsOf(population).keys());
+  }
+
+  build(section: AnySection): Compartment & Pick<Population, 'presets'> {
+    const { model, table, cycle = 1 } = section;
+    const seed = model ? this.#seed(model, section.randomize) : NO_SEED;
+    const tabled = this.#byIndex(table?.columns.map((name) => ({ name })) ?? []);
+    const values = table?.values;
+    return {
+      model,
+      variables: this.#own.variables,
+      parameters: numberLabels(seed.parameters.length),
+      presets: values && {
+        columns: [...tabled.keys()],
+        load: (firstId, count) => readColumns(values, firstId, count),
+        places: [...tabled.values()].map(({ name }) => name.at()),
+      },
+      initial: [...this.#initial(section.variables, seed, new Set(tabled.keys())), ...seed.parameters],
+      inputs: [...this.#series(section), ...this.#inputs(section.inputs)].map((each) => onceIn(cycle, each)),
+      programs: joined(
+        seed.programs,
+        this.#problems.attemptEach(section.programs, (written) => this.#program(written)),
+      ),
+    };
+  }
+
+  #seed(model: Model, randomize = false): Seed {
+    const constants = this.#context.constantsOf(this.#population);
+    for (const { target } of constants.size > 0 ? [...model.programs].flatMap(({ terms }) => terms) : []) {
+      const constant = constants.get(target.index);
+      if (constant) {
+        const message = `${quote(constant.text)} cannot be a constant: a program of the model feeds it`;
+        this.#problems.add(new InputError(message, constant.at()));
+      }
+    }
+    const luck = [this.#context.seed, this.#own.owner];
+    if (!randomize) return plainSeed(model, this.#constants, luck);
+    return randomizedSeed(model, this.#constants, luck, this.#own.variables.length);
+  }
+
+  #scope(part: Scope['part']): Scope {
+    const { names, definitions } = this.#context;
+    return { names, definitions, problems: this.#problems, population: this.#population, part };
+  }
+
+  #assignment(index: number, written: Text, scope: Scope): Assignment {
+    const drawName = [this.#context.seed, this.#own.owner, fullName(this.#own.variables[index])];
+    const value = this.#problems.attempt(() =>
+      resolveExpression(parseExpression(written), { ...scope, drawName }),
+    );
+    return { index, value: value ?? number(NaN), place: written.at() };
+  }
+
+  #byIndex<Item extends Pick<Entry, 'name'>>(items: readonly Item[]): Map<number, Item> {
+    const byIndex = new Map<number, Item>();
+    this.#problems.attemptEach(items, (item) => {
+      const index = this.#own.require(item.name);
+      const earlier = byIndex.get(index)?.name;
+      if (earlier)
+        throw new InputError(
+          `${quote(item.name.text)} is already set, as ${quote(earlier.text)}`,
+          item.name.at(),
+        );
+      byIndex.set(index, item);
+    });
+    return byIndex;
+  }
+
+  /** `tabled` are the variables that a table has set. */
+  #initial(entries: readonly Entry[], seed: Seed, tabled: ReadonlySet<number>): Assignment[] {
+    const settings = this.#context.settingsOf(this.#population);
+    const written = this.#byIndex(entries);
+    const initialized = new Set([...seed.initialValues.keys(), ...tabled]);
+    const scope = { ...this.#scope('variables'), initialized };
+
+    const assignments: Assignment[] = seed.initialValues
+      .map((value, index) => ({ index, value }))
+      .filter(({ index }) => !tabled.has(index));
+    for (const [index, value] of settings) {
+      if (!written.has(index)) assignments.push(this.#assignment(index, value, scope));
+    }
+    for (const [index, { value }] of written) {
+      assignments.push(this.#assignment(index, settings.get(index) ?? value, scope));
+      initialized.add(index);
+    }
+    return assignments;
+  }
+
+  #overwritten<Item extends Pick<Entry, 'name'>>(items: readonly Item[]): [number, Item][] {
+    const all = [...this.#byIndex(items)];
+    for (const [index, { name }] of all) {
+      if (this.#constants.has(index))
+        this.#problems.add(
+          new InputError(`${quote(name.text)} is a constant, so it cannot be an input`, name.at()),
+        );
+    }
+    return all;
+  }
+
+  #series({ series }: Section): Assignment[] {
+    const names = series?.columns ?? [];
+    const isKnown = ({ text }: Text): boolean => this.#own.matches(text).length > 0;
+    const picked = listOf(names.filter(isKnown).map(({ text }) => text)) || '...';
+    // Each suggestion goes through all names, and no more errors are shown.
+    for (const name of names.filter((each) => !isKnown(each)).slice(0, 100)) {
+      const fix = `Declare it under "variables", or pick the columns: series: { file: ..., columns: [${picked}] }.`;
+      const near = suggest(name.text, this.#own.shortest()) ?? '';
+      this.#problems.add(
+        new MissingError(
+          `the column ${quote(name.text)} is no variable of ${this.#own.owner}`,
+          name.at(),
+          `${near} ${fix}`.trim(),
+        ),
+      );
+    }
+    const first = this.#context.seriesColumnOf(this.#population);
+    const kind = this.#population === undefined ? 'variable' : 'skin';
+    return this.#overwritten(
+      names.map((name, rank) => ({ name, rank })).filter(({ name }) => isKnown(name)),
+    ).map(([index, { name, rank }]) => ({ index, value: { kind, index: first + rank }, place: name.at() }));
+  }
+
+  #inputs(entries: readonly Entry[]): Assignment[] {
+    return this.#overwritten(entries).map(([index, { value }]) =>
+      this.#assignment(index, value, this.#scope('inputs')),
+    );
+  }
+
+  #program(written: Text): Program | undefined {
+    const [{ counts }, problems] = [this.#context.names, this.#problems];
+    const syntax = parseProgram(written);
+    const production = resolveExpression(syntax.production, this.#scope('programs'));
+    const enzyme = problems.attempt(() => syntax.enzyme && this.#enzyme(syntax.enzyme));
+    const terms = problems.attemptEach(syntax.terms, (term) => {
+      const coefficient = term.coefficient ? this.#coefficient(term.coefficient) : 1;
+      const target = this.#target(term.target);
+      return coefficient === undefined ? undefined : { coefficient, target };
+    });
+    if (!production || terms.length < syntax.terms.length) return undefined;
+    checkCoefficientSum(coefficientSum(terms, counts), syntax.arrow.at());
+    const program = { production, enzyme, terms, dialect: 'simp', home: 0, place: written.at() } as const;
+    return lowerProgram(program, { constants: this.#constants, counts });
+  }
+
+  #enzyme(name: Text): number {
+    const enzyme = resolveName(name, this.#scope('programs'));
+    if (enzyme.kind !== 'variable') throw new InputError('an enzyme must be a variable', name.at());
+    return enzyme.index;
+  }
+
+  #coefficient(syntax: Syntax): number | undefined {
+    const expression = resolveExpression(syntax, this.#scope('programs'));
+    const value = expression && constantValue(expression);
+    if (expression && value === undefined)
+      throw new InputError('a coefficient is a number, and cannot read variables', syntax.word.at());
+    return value;
+  }
+
+  #target(name: Text): Target {
+    const { names } = this.#context;
+    const here = this.#population;
+    const isForSkin = names.skin.claims(name.text) && names.skin.matches(name.text).length > 0;
+    const own = isForSkin ? undefined : names.of(here).find(name);
+    const { population, index } = own === undefined ? names.require(name) : { population: here, index: own };
+
+    if (this.#context.constantsOf(population).has(index)) {
+      throw new InputError(`${quote(name.text)} is a constant, so it cannot be a target`, name.at());
+    }
+    if (population === here) return { kind: 'own', index };
+    if (population === undefined) return { kind: 'skin', index };
+    if (here === undefined) return { kind: 'replicas', population, index };
+    throw new InputError(
+      `${quote(name.text)} is in another population, and replicas meet only through the skin`,
+      name.at(),
+    );
+  }
+}
+
+export const buildCompartment = (
+  context: SwarmContext,
+  population: number | undefined,
+  section: AnySection,
+): Compartment & Pick<Population, 'presets'> => new CompartmentBuilder(context, population).build(section);

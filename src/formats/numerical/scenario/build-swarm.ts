@@ -1,0 +1,172 @@
+// Resolves a scenario's names, and gives the swarm that it describes.
+import { basename } from 'node:path';
+import { InputError } from '../../../base/errors.js';
+import { MAX_COUNT } from '../../../base/limits.js';
+import { LEAVES_GAP, MissingError, type Problems } from '../../../base/problems.js';
+import { parseWhole, quote, type Text } from '../../../base/text.js';
+import { counted, formatCount } from '../../../base/words.js';
+import type { Expression } from '../../../numerical/model/expression.js';
+import { Names, SwarmNames } from '../../../numerical/model/names.js';
+import { fullName, type Recording, type Swarm, type Trace } from '../../../numerical/model/swarm.js';
+import { buildCompartment, type SwarmContext } from './build-compartment.js';
+import { Definitions } from './definitions.js';
+import { resolveExpression } from './resolve.js';
+import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
+import { parseExpression } from './syntax.js';
+
+function countOf({ name, count, table }: PopulationSection, { warn }: Problems): number {
+  // A table has no rows only where all were refused.
+  if (!table?.rowCount || !count) {
+    const value = count?.value ?? (table && (table.rowCount || MAX_COUNT));
+    if (value !== undefined) return value;
+    const fix = `Add "count", or pass --replicas ${name.text}=N.`;
+    throw new MissingError(`the population ${quote(name.text)} has no count`, name.at(), fix);
+  }
+  const rows = `${table.path} has ${counted(table.rowCount, 'row')}`;
+  if (count.value > table.rowCount)
+    throw new InputError(`${counted(count.value, 'replica')} need a row each, and ${rows}`, count.place);
+  if (count.value < table.rowCount)
+    warn({ message: `${rows}, and only the first ${formatCount(count.value)} are used`, place: count.place });
+  return count.value;
+}
+
+function namesOf(section: Section & Partial<PopulationSection>, problems: Problems): Names {
+  const { name, model, table, variables } = section;
+  const names = new Names(name?.text ?? 'skin', model?.variables ?? [], model?.membranes[0].name);
+  const otherFix = ' To leave it out, pick the others: table: { file: ..., columns: [...] }.';
+  for (const column of table?.columns ?? [])
+    problems.attempt(() => names.ensure(column, otherFix), LEAVES_GAP);
+  for (const entry of variables) problems.attempt(() => names.ensure(entry.name), LEAVES_GAP);
+  return names;
+}
+
+function contextOf(
+  scenario: Scenario,
+  seed: number,
+  settings: readonly Entry[],
+  problems: Problems,
+): SwarmContext {
+  const { skin, populations } = scenario;
+  const within = ({ name }: Partial<PopulationSection>): Problems =>
+    name ? problems.within(name.text) : problems;
+  const names = new SwarmNames(
+    namesOf(skin, problems),
+    populations.map((section) => namesOf(section, within(section))),
+    populations.map((section) => within(section).attempt(() => countOf(section, problems)) ?? MAX_COUNT),
+  );
+  // By compartment, with the skin first.
+  const sections = [skin, ...populations];
+  const constants = sections.map((section, rank) => {
+    const own = names.of(rank === 0 ? undefined : rank - 1);
+    return new Map(
+      within(section).attemptEach(section.constants, (name) => [own.require(name), name] as const),
+    );
+  });
+  const located = problems.attemptEach(settings, ({ name, value }) => ({ ...names.require(name), value }));
+  return {
+    names,
+    definitions: new Definitions(scenario.definitions, names, problems),
+    problems,
+    seed,
+    constantsOf: (population = -1) => constants[population + 1],
+    settingsOf: (population) =>
+      new Map(
+        located.filter((each) => each.population === population).map(({ index, value }) => [index, value]),
+      ),
+    seriesColumnOf: (population = -1) =>
+      sections
+        .slice(0, population + 1)
+        .reduce((column, { series }) => column + (series?.columns.length ?? 0), names.skin.variables.length),
+  };
+}
+
+/** `stop` and recorded values read what a skin input may read. */
+function observed(
+  { names, definitions, problems, seed }: SwarmContext,
+  written: Text,
+  ...drawName: string[]
+): Expression | undefined {
+  const scope = {
+    names,
+    definitions,
+    problems,
+    part: 'inputs',
+    drawName: [seed, 'skin', ...drawName],
+  } as const;
+  return resolveExpression(parseExpression(written), scope);
+}
+
+function buildTrace({ names, problems }: SwarmContext, section: TraceSection): Trace {
+  const population = names.population(section.population);
+  const own = names.populations[population];
+  const replicas = problems.attemptEach(section.replicas, (id) =>
+    parseWhole(id, `a replica of ${own.owner}`, 0, names.counts[population] - 1),
+  );
+  return {
+    population,
+    replicas: [...new Set(replicas)].sort((a, b) => a - b),
+    variables: section.variables
+      ? problems.attemptEach(section.variables, (name) => ({
+          label: name.text,
+          index: own.require(name),
+          place: name.at(),
+        }))
+      : own.variables.map((each, index) => ({
+          label: fullName(each),
+          index,
+          place: section.population.at(),
+        })),
+  };
+}
+
+function buildRecording(context: SwarmContext, { every, values, traces }: RecordSection): Recording {
+  return {
+    every,
+    values: context.problems.attemptEach(values, ({ name, value }) => {
+      if (name.text === 'step')
+        throw new InputError('"step" is the first column of every record', name.at(), 'Choose another name.');
+      const expression = observed(context, value, 'record', name.text);
+      return expression && { name: name.text, value: expression, place: value.at() };
+    }),
+    traces: context.problems.attemptEach(traces, (trace) => buildTrace(context, trace)),
+  };
+}
+
+/** `settings` are initial values that replace the scenario's own. */
+export function buildSwarm(
+  scenario: Scenario,
+  seed: number,
+  settings: readonly Entry[],
+  problems: Problems,
+): Swarm {
+  const context = contextOf(scenario, seed, settings, problems);
+  const { skin, populations, stop, record } = scenario;
+  const played = [{ ...skin, cycle: 1 }, ...populations].flatMap(({ series, cycle = 1 }, rank) =>
+    series?.values
+      ? [{ ...series, cycle, table: series.values, firstColumn: context.seriesColumnOf(rank - 1) }]
+      : [],
+  );
+  return {
+    skin: {
+      ...buildCompartment(context, undefined, skin),
+      parameters: played.flatMap(({ path, columns }) =>
+        columns.map(({ text }) => `${text} of ${basename(path)}`),
+      ),
+    },
+    populations: populations.map((section, population) => ({
+      ...buildCompartment(context, population, section),
+      name: section.name.text,
+      count: context.names.counts[population],
+      countPlace: section.count?.place,
+    })),
+    series: played.map(({ firstColumn, cycle, table, path, place }) => ({
+      firstColumn,
+      cycle,
+      table,
+      path,
+      place,
+    })),
+    stop: stop && problems.attempt(() => observed(context, stop, 'stop')),
+    record: record && buildRecording(context, record),
+  };
+}

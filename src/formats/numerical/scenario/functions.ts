@@ -1,0 +1,26 @@
+// The functions of the scenario language.
+import type { Operator } from '../../../kernel/operators.js';
+
+const UNARY = 'abs sqrt exp log log2 log10 sin cos tan asin acos atan floor ceil sign'.split(
+  ' ',
+) as Operator[];
+
+/** Those that are one operator. */
+export const PLAIN_FUNCTIONS = new Map<string, readonly [Operator, arity: number]>([
+  ...UNARY.map((operator) => [operator, [operator, 1]] as const),
+  ['atan2', ['atan2', 2]],
+  ['isfinite', ['isFinite', 1]],
+  ['if', ['select', 3]],
+]);
+
+export const FUNCTION_NAMES = [
+  ...PLAIN_FUNCTIONS.keys(),
+  'clamp',
+  'min',
+  'max',
+  'sum',
+  'mean',
+  'count',
+  'uniform',
+  'normal',
+];

@@ -1,0 +1,202 @@
+// The keys of a scenario file.
+import { InputError, type Source } from '../../../base/errors.js';
+import { MAX_COUNT } from '../../../base/limits.js';
+import { LEAVES_GAP, MissingError, type Consequence, type Problems } from '../../../base/problems.js';
+import { nearest } from '../../../base/suggest.js';
+import { parseBoolean, quote, type Text } from '../../../base/text.js';
+import { isWord, KEYWORDS } from '../../../numerical/model/name-syntax.js';
+import { fullName, type Model } from '../../../numerical/model/swarm.js';
+import { YamlValue } from '../../yaml.js';
+import type { CsvFile, CsvRequest } from '../csv/csv-file.js';
+import { DECIMAL_NAMES } from '../csv/numbers.js';
+import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
+
+const SECTION_KEYS = ['variables', 'constants', 'inputs', 'programs', 'series'] as const;
+
+/** schemas/scenario.schema.json has the same. */
+export const SCENARIO_KEYS = {
+  scenario: ['version', 'steps', 'seed', 'precision', 'define', 'skin', 'populations', 'stop', 'record'],
+  skin: SECTION_KEYS,
+  population: ['model', 'count', 'randomize', 'table', 'cycle', ...SECTION_KEYS],
+  csv: ['file', 'columns', 'decimal'],
+  record: ['every', 'values', 'traces'],
+  trace: ['replicas', 'variables'],
+} as const;
+
+type SectionFields = Partial<Record<(typeof SECTION_KEYS)[number], YamlValue>>;
+
+/** Read the files that a scenario names. */
+export interface Loaders {
+  readonly model: (path: Text, problems: Problems) => Model;
+  readonly csv: (request: CsvRequest, problems: Problems) => CsvFile;
+}
+
+/** The keys that declare no name. */
+const PLAIN_KEYS: readonly string[] =
+  'version steps seed precision stop record constants inputs programs series randomize cycle every values traces'.split(
+    ' ',
+  );
+
+class ScenarioReader {
+  constructor(
+    private readonly loaders: Loaders,
+    private readonly problems: Problems,
+    /** All that stand in the scenario. */
+    private readonly words: ReadonlySet<string>,
+  ) {}
+
+  /** Nothing, if the key is not there or its value is wrong. */
+  #read<T>(
+    value: YamlValue | undefined,
+    read: (value: YamlValue) => T,
+    consequence?: Consequence,
+  ): T | undefined {
+    return value && this.problems.attempt(() => read(value), consequence);
+  }
+
+  #fields<Key extends string>(
+    value: YamlValue | undefined,
+    known: readonly Key[],
+  ): Partial<Record<Key, YamlValue>> {
+    const onUnknown = (error: InputError, key: string): void =>
+      this.problems.add(error, { leavesGap: !PLAIN_KEYS.includes(nearest(key, known) ?? '') });
+    return this.#read(value, (each) => each.fields(known, onUnknown), LEAVES_GAP) ?? {};
+  }
+
+  #mapping<T>(
+    value: YamlValue | undefined,
+    read: (key: Text, value: YamlValue) => T,
+    consequence?: Consequence,
+  ): T[] {
+    const entries = this.#read(value, (each) => each.entries(), consequence) ?? [];
+    return this.problems.attemptEach(entries, ([key, each]) => read(key, each), consequence);
+  }
+
+  #entries(value?: YamlValue, consequence?: Consequence): Entry[] {
+    return this.#mapping(value, (name, each) => ({ name, value: each.text() }), consequence);
+  }
+
+  #texts(value?: YamlValue): Text[] {
+    return this.problems.attemptEach(this.#read(value, (each) => each.items()) ?? [], (item) => item.text());
+  }
+
+  #csv(value: YamlValue, owner: string, use: CsvRequest['use'], model?: Model): CsvFile {
+    const { file, columns, decimal } = value.isMapping ? value.fields(SCENARIO_KEYS.csv) : { file: value };
+    if (!file) throw new InputError(`${value.label} needs "file"`, value.place);
+    const ofModel = new Set(model?.variables.flatMap((each) => [each.name, fullName(each)]));
+    return this.loaders.csv(
+      {
+        owner,
+        use,
+        file: file.text(),
+        columns: columns?.texts(),
+        decimal: decimal?.choice(DECIMAL_NAMES),
+        isKnown: (name) => this.words.has(name) || ofModel.has(name),
+      },
+      this.problems,
+    );
+  }
+
+  #section(owner: string, fields: SectionFields, model?: Model): Section {
+    const file = this.#read(fields.series, (value) => this.#csv(value, owner, 'series', model));
+    return {
+      variables: this.#entries(fields.variables, LEAVES_GAP),
+      constants: this.#texts(fields.constants),
+      inputs: this.#entries(fields.inputs),
+      programs: this.#texts(fields.programs),
+      series: file && fields.series && { ...file, place: fields.series.place },
+    };
+  }
+
+  #population(name: Text, value: YamlValue): PopulationSection {
+    if (!isWord(name.text) || name.text === 'skin' || KEYWORDS.includes(name.text)) {
+      const fix =
+        'Use letters, digits and "_", with no digit first; "skin", "and", "or" and "not" are taken.';
+      throw new InputError(`${quote(name.text)} cannot name a population`, name.at(), fix);
+    }
+    const { model, count, randomize, table, cycle, ...fields } = this.#fields(
+      value,
+      SCENARIO_KEYS.population,
+    );
+    const isRandomized = this.#read(randomize, (each) => parseBoolean(each.text(), each.label)) ?? false;
+    if (isRandomized && !model)
+      this.problems.add(
+        new InputError(
+          '"randomize" changes the numbers of a model file, and there is no "model"',
+          randomize?.place,
+        ),
+      );
+    if (cycle && !fields.inputs && !fields.series)
+      this.problems.warn({
+        message: '"cycle" says when inputs and series are applied, and there are none',
+        place: cycle.place,
+      });
+    const seed = this.#read(model, (each) => this.loaders.model(each.text(), this.problems), LEAVES_GAP);
+    return {
+      ...this.#section(name.text, fields, seed),
+      name,
+      model: seed,
+      table: this.#read(table, (each) => this.#csv(each, name.text, 'table', seed), LEAVES_GAP),
+      count: this.#read(
+        count,
+        (each) => ({ value: each.whole(1, MAX_COUNT), place: each.place }),
+        LEAVES_GAP,
+      ),
+      cycle: this.#read(cycle, (each) => each.whole(1, MAX_COUNT)),
+      randomize: isRandomized,
+    };
+  }
+
+  #trace(population: Text, value: YamlValue): TraceSection {
+    const { replicas, variables } = value.fields(SCENARIO_KEYS.trace);
+    if (!replicas)
+      throw new InputError('a trace needs "replicas"', population.at(), 'Add replicas: [0, 1, 2].');
+    return { population, replicas: this.#texts(replicas), variables: variables && this.#texts(variables) };
+  }
+
+  #record(value: YamlValue): RecordSection {
+    const { every, values, traces } = this.#fields(value, SCENARIO_KEYS.record);
+    return {
+      every: this.#read(every, (each) => each.whole(1, MAX_COUNT)) ?? 1,
+      values: this.#entries(values),
+      traces: this.#mapping(traces, (population, trace) => this.#trace(population, trace)),
+    };
+  }
+
+  scenario(root: YamlValue): Scenario {
+    const fields = this.#fields(root, SCENARIO_KEYS.scenario);
+    if (!fields.skin && !fields.populations?.entries().length)
+      throw new MissingError('the scenario has no "populations"', (fields.populations ?? root).place);
+    return {
+      steps: this.#read(fields.steps, (each) => ({ value: each.whole(0, MAX_COUNT), place: each.place })),
+      seed: this.#read(fields.seed, (each) => each.whole(0, Number.MAX_SAFE_INTEGER)),
+      precision: this.#read(fields.precision, (each) => ({
+        value: each.choice(['f64', 'f32']),
+        place: each.place,
+      })),
+      definitions: this.#entries(fields.define, LEAVES_GAP),
+      skin: this.#section('skin', this.#fields(fields.skin, SCENARIO_KEYS.skin)),
+      populations: this.#mapping(
+        fields.populations,
+        (name, value) =>
+          new ScenarioReader(this.loaders, this.problems.within(name.text), this.words).#population(
+            name,
+            value,
+          ),
+        LEAVES_GAP,
+      ),
+      stop: this.#read(fields.stop, (each) => each.text()),
+      record: fields.record && this.#record(fields.record),
+    };
+  }
+}
+
+export function readScenario(source: Source, loaders: Loaders, problems: Problems): Scenario {
+  const root = YamlValue.parse(source, 'the scenario');
+  root.expectVersion('scenarios');
+  return new ScenarioReader(
+    loaders,
+    problems,
+    new Set(source.text.match(/[\p{L}_][\p{L}\p{M}\p{N}_]*/gu)),
+  ).scenario(root);
+}

@@ -1,0 +1,253 @@
+// From the syntax of an expression to its meaning: its functions, and its definitions expanded.
+import { InputError } from '../../../base/errors.js';
+import { unknownName } from '../../../base/problems.js';
+import { quote, type Text } from '../../../base/text.js';
+import type { Reduction } from '../../../kernel/kernel.js';
+import { normal, uniform } from '../../../numerical/model/draws.js';
+import { apply, constantValue, number, type Expression } from '../../../numerical/model/expression.js';
+import type { Definition } from './definitions.js';
+import { FUNCTION_NAMES, PLAIN_FUNCTIONS } from './functions.js';
+import { resolveName, type Scope } from './scope.js';
+import { checkDepth, type Syntax } from './syntax.js';
+
+type Call = Extract<Syntax, { kind: 'call' }>;
+
+/** An expression that a definition's parameter stands for. */
+interface Argument {
+  readonly syntax: Syntax;
+  /** Where it was written. */
+  readonly frame?: Frame;
+  /** By the aggregate that it stands in. It is one value however often it is read, so a draw in it is one draw. */
+  readonly resolved: Map<Scope['aggregate'], { expression: Expression; size: number; height: number }>;
+}
+
+/** A definition that is being expanded. */
+interface Frame {
+  readonly arguments: ReadonlyMap<string, Argument>;
+}
+
+function checkArity({ word, operands }: Pick<Call, 'word' | 'operands'>, least: number, most = least): void {
+  if (operands.length >= least && operands.length <= most) return;
+  const wanted = most === least ? least : most === Infinity ? `at least ${least}` : `${least} or ${most}`;
+  const noun = String(wanted).endsWith('1') ? 'argument' : 'arguments';
+  throw new InputError(`${word.text} takes ${wanted} ${noun}, not ${operands.length}`, word.at());
+}
+
+class Resolver {
+  hasFailed = false;
+  #draws = 0;
+  #frame: Frame | undefined;
+  /** The definition in the expression itself that is being expanded. */
+  #use: Text | undefined;
+  #size = 0;
+  #depth = 0;
+  #deepest = 0;
+  /** The calls of `if` around what is being resolved. */
+  #conditions = 0;
+
+  resolve(syntax: Syntax, scope: Scope): Expression {
+    this.#depth++;
+    this.#grow(1, 0, scope);
+    const expression = this.#resolve(syntax, scope);
+    this.#depth--;
+    return expression;
+  }
+
+  #grow(size: number, height: number, { definitions }: Scope): void {
+    if (!this.#use) return;
+    this.#size += size;
+    this.#deepest = Math.max(this.#deepest, checkDepth(this.#depth + height, this.#use));
+    definitions.spend(size, this.#use);
+  }
+
+  #resolve(syntax: Syntax, scope: Scope): Expression {
+    const argument = syntax.kind === 'name' ? this.#frame?.arguments.get(syntax.word.text) : undefined;
+    if (argument) return this.#argument(argument, scope);
+    const definition = scope.definitions.find(syntax);
+    if (definition) return this.#expand(definition, syntax, scope);
+    switch (syntax.kind) {
+      case 'number':
+        return number(syntax.value);
+      case 'name':
+        return this.#attempt(() => resolveName(syntax.word, scope), scope);
+      case 'operator':
+        return { kind: 'apply', operator: syntax.operator, operands: this.#all(syntax.operands, scope) };
+      case 'call':
+        return this.#call(syntax, scope);
+    }
+  }
+
+  /** The rest of the expression may have errors of its own. */
+  #attempt(work: () => Expression, { problems }: Scope): Expression {
+    const expression = problems.attempt(work);
+    this.hasFailed ||= !expression;
+    return expression ?? number(0);
+  }
+
+  #within(frame: Frame | undefined, syntax: Syntax, scope: Scope): Expression {
+    const before = this.#frame;
+    this.#frame = frame;
+    const expression = this.resolve(syntax, scope);
+    this.#frame = before;
+    return expression;
+  }
+
+  #expand(definition: Definition, syntax: Syntax, scope: Scope): Expression {
+    const [{ word }, frame, use] = [syntax, this.#frame, this.#use];
+    const operands = syntax.kind === 'call' ? syntax.operands : [];
+    checkArity({ word, operands }, definition.parameters.length);
+    const given = definition.parameters.map((name, rank): [string, Argument] => [
+      name,
+      { syntax: operands[rank], frame, resolved: new Map() },
+    ]);
+    this.#use ??= word;
+    const expression = this.#within({ arguments: new Map(given) }, definition.body, scope);
+    this.#use = use;
+    return expression;
+  }
+
+  #argument({ syntax, frame, resolved }: Argument, scope: Scope): Expression {
+    const known = resolved.get(scope.aggregate);
+    if (known) {
+      this.#grow(known.size, known.height, scope);
+      return known.expression;
+    }
+    const [size, deepest] = [this.#size, this.#deepest];
+    this.#deepest = this.#depth;
+    const expression = this.#within(frame, syntax, scope);
+    resolved.set(scope.aggregate, {
+      expression,
+      size: this.#size - size,
+      height: this.#deepest - this.#depth,
+    });
+    this.#deepest = Math.max(deepest, this.#deepest);
+    return expression;
+  }
+
+  /** As it was written, where it is a parameter. */
+  #written(syntax: Syntax, frame: Frame | undefined): Syntax {
+    const argument = syntax.kind === 'name' ? frame?.arguments.get(syntax.word.text) : undefined;
+    return argument ? this.#written(argument.syntax, argument.frame) : syntax;
+  }
+
+  #all(operands: readonly Syntax[], scope: Scope): Expression[] {
+    const resolved: Expression[] = [];
+    for (const operand of operands) resolved.push(this.resolve(operand, scope));
+    return resolved;
+  }
+
+  #call(call: Call, scope: Scope): Expression {
+    const { word, operands } = call;
+    const name = word.text;
+    switch (name) {
+      case 'clamp': {
+        checkArity(call, 3);
+        const [value, low, high] = this.#all(operands, scope);
+        return apply('min', apply('max', value, low), high);
+      }
+      case 'min':
+      case 'max':
+        checkArity(call, 1, Infinity);
+        if (operands.length === 1) return this.#aggregate(call, name, scope).total;
+        return { kind: 'apply', operator: name, operands: this.#all(operands, scope) };
+      case 'sum':
+        return this.#aggregate(call, 'sum', scope).total;
+      case 'mean': {
+        const { total, count } = this.#aggregate(call, 'sum', scope);
+        return apply('div', total, number(count));
+      }
+      case 'count': {
+        checkArity(call, 1);
+        const population = this.#written(operands[0], this.#frame);
+        if (population.kind !== 'name') throw new InputError("count takes a population's name", word.at());
+        return {
+          kind: 'number',
+          value: scope.names.counts[scope.names.population(population.word)],
+          isCount: true,
+        };
+      }
+      case 'uniform':
+      case 'normal':
+        return this.#draw(call, scope);
+    }
+    const plain = PLAIN_FUNCTIONS.get(name);
+    if (!plain) {
+      if (name === 'pow') throw new InputError(`unknown function ${quote(name)}`, word.at(), 'Write a ^ b.');
+      throw unknownName(
+        word,
+        [...FUNCTION_NAMES, ...scope.definitions.all.map((each) => each.name.text)],
+        'function',
+      );
+    }
+    checkArity(call, plain[1]);
+    const condition = Number(name === 'if');
+    this.#conditions += condition;
+    const resolved = this.#all(operands, scope);
+    this.#conditions -= condition;
+    return { kind: 'apply', operator: plain[0], operands: resolved };
+  }
+
+  #aggregate(call: Call, reduction: Reduction, scope: Scope): { total: Expression; count: number } {
+    const { word } = call;
+    checkArity(call, 1);
+    if (scope.aggregate) throw new InputError('an aggregate cannot stand inside another', word.at());
+    if (scope.population !== undefined || scope.part !== 'inputs') {
+      const message = `${word.text}(...) of one argument is an aggregate, and belongs in the skin's inputs, stop or record`;
+      throw new InputError(message, word.at());
+    }
+    const aggregate: { population?: number } = {};
+    const operand = this.resolve(call.operands[0], { ...scope, aggregate });
+    if (this.hasFailed) return { total: operand, count: 1 };
+    const { population } = aggregate;
+    if (population === undefined) {
+      throw new InputError(`${word.text}(...) names no population's variable, so it covers none`, word.at());
+    }
+    return {
+      total: { kind: 'aggregate', reduction, population, operand },
+      count: scope.names.counts[population],
+    };
+  }
+
+  #draw(call: Call, scope: Scope): Expression {
+    checkArity(call, 2, 3);
+    if (scope.aggregate || !scope.drawName) {
+      const where = scope.aggregate ? 'an aggregate' : 'a program';
+      throw new InputError(
+        `a random draw cannot stand in ${where}`,
+        call.word.at(),
+        'Draw into a variable under "inputs".',
+      );
+    }
+    const name = [...scope.drawName, this.#draws++];
+    const [first, second, ...trials] = this.#all(call.operands, scope);
+    // Under an `if`, the key need only be whole where the draw is chosen.
+    const count =
+      this.#conditions > 0 ? 0 : scope.population === undefined ? 1 : scope.names.counts[scope.population];
+    if (trials.length > 0 && !this.hasFailed) checkKey(trials[0], call.operands[2].word, count);
+    return (call.word.text === 'uniform' ? uniform : normal)(name, first, second, trials.at(0));
+  }
+}
+
+const TRIED_IDS = [0, 1, 2, 3];
+
+/** It tries a few of the `count` replicas. A key that turns out wrong only in the run gives NaN. */
+function checkKey(key: Expression, word: Text, count: number): void {
+  const ids = count > 0 ? [...TRIED_IDS.filter((id) => id < count), count - 1] : [];
+  for (const id of [undefined, ...ids]) {
+    const value = constantValue(key, id === undefined ? undefined : { id, step: 1 });
+    if (value === undefined || (Number.isInteger(value) && Math.abs(value) <= 2 ** 53)) continue;
+    const where = id !== undefined && count > 1 ? ` in replica ${id}` : '';
+    throw new InputError(
+      `the third argument of a draw must be a whole number up to 2^53 in size, and is ${value}${where}`,
+      word.at(),
+      Number.isInteger(value) ? undefined : 'To share luck within groups, round it down: floor(id / 4).',
+    );
+  }
+}
+
+/** Gives nothing where it has told of an error. */
+export function resolveExpression(syntax: Syntax, scope: Scope): Expression | undefined {
+  const resolver = new Resolver();
+  const expression = scope.problems.attempt(() => resolver.resolve(syntax, scope));
+  return resolver.hasFailed ? undefined : expression;
+}

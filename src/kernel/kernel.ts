@@ -1,0 +1,105 @@
+// The IR: straight-line code for one step of one replica, or of the skin.
+import { OPERATORS, type Operator, type ValueType } from './operators.js';
+
+/** The instructions that have no operands, and their types. */
+const LEAVES = {
+  /** The three kinds of literal: `slot` indexes the kernel's constants. */
+  real: 'real',
+  truth: 'truth',
+  whole: 'whole',
+  /** The value of column `slot` when the step begins. */
+  column: 'real',
+  /** Value `slot` of those that were sent for this step. */
+  given: 'real',
+  id: 'whole',
+  step: 'whole',
+} as const satisfies Record<string, ValueType>;
+
+export type Leaf = keyof typeof LEAVES;
+
+export type Op = Leaf | Operator;
+
+export const isLeaf = (op: Op): op is Leaf => op in LEAVES;
+
+export const isLiteral = (op: Op): op is ValueType => op === 'real' || op === 'truth' || op === 'whole';
+
+/** An op's code is its index here, and in the tables below. */
+export const OPS = [...Object.keys(LEAVES), ...Object.keys(OPERATORS)] as readonly Op[];
+
+export const CODES = Object.fromEntries(OPS.map((op, code) => [op, code])) as Record<Op, number>;
+
+export const RESULT_TYPES = OPS.map((op) => (isLeaf(op) ? LEAVES[op] : OPERATORS[op].result));
+
+const OPERAND_TYPES = OPS.map((op) => (isLeaf(op) ? [] : OPERATORS[op].operands));
+
+export const ARITIES = Uint8Array.from(OPERAND_TYPES, ({ length }) => length);
+
+export const MOST_OPERANDS = 4;
+
+/** A value is known by the index of the instruction that computes it. */
+export type Value = number;
+
+export interface Output {
+  readonly value: Value;
+  /** How the replicas' values are combined. */
+  readonly reduction: Reduction;
+}
+
+/** Typed arrays, since a large model has millions of instructions. */
+export interface Kernel {
+  readonly codes: Uint8Array;
+  /** [instruction][operand]. A leaf has its slot in the place of the first. */
+  readonly operands: Uint32Array;
+  readonly constants: Float64Array;
+  /** The stores take effect together, when the step ends. */
+  readonly storedColumns: Uint32Array;
+  readonly storedValues: Uint32Array;
+  readonly outputs: readonly Output[];
+}
+
+export interface Instruction {
+  readonly op: Op;
+  readonly operands: readonly Value[];
+  readonly slot: number;
+}
+
+export const instructionsOf = ({ codes, operands }: Kernel): Instruction[] =>
+  Array.from(codes, (code, value) => {
+    const at = value * MOST_OPERANDS;
+    return { op: OPS[code], operands: [...operands.subarray(at, at + ARITIES[code])], slot: operands[at] };
+  });
+
+export const storesOf = ({ storedColumns, storedValues }: Kernel): { column: number; value: Value }[] =>
+  Array.from(storedColumns, (column, rank) => ({ column, value: storedValues[rank] }));
+
+export const doesNothing = ({ storedColumns, outputs }: Kernel): boolean =>
+  storedColumns.length + outputs.length === 0;
+
+/** Throws unless the kernel is well typed and stays within its columns and given values. */
+export function checkKernel(kernel: Kernel, columnCount: number, givenCount: number): void {
+  const { codes, operands, constants, storedColumns, storedValues, outputs } = kernel;
+  if (operands.length !== codes.length * MOST_OPERANDS || storedColumns.length !== storedValues.length) {
+    throw new Error('the arrays of a kernel differ in length');
+  }
+  const slotCounts = OPS.map((op) =>
+    isLiteral(op) ? constants.length : op === 'column' ? columnCount : op === 'given' ? givenCount : 1,
+  );
+  for (let value = 0; value < codes.length; value++) {
+    const code = codes[value];
+    const at = value * MOST_OPERANDS;
+    let isSound = code < OPS.length && (ARITIES[code] > 0 || operands[at] < slotCounts[code]);
+    for (let position = 0; isSound && position < ARITIES[code]; position++) {
+      const operand = operands[at + position];
+      isSound = operand < value && RESULT_TYPES[codes[operand]] === OPERAND_TYPES[code][position];
+    }
+    if (!isSound) throw new Error(`instruction ${value} (${OPS[code] ?? code}) of a kernel is malformed`);
+  }
+  const isReal = (value: Value): boolean => RESULT_TYPES[codes[value]] === 'real';
+  if (!storedValues.every(isReal) || !outputs.every(({ value }) => isReal(value))) {
+    throw new Error('a kernel gives a result that is not a real');
+  }
+  if (storedColumns.some((column) => column >= columnCount))
+    throw new Error('a kernel stores past its columns');
+}
+
+export type Reduction = 'sum' | 'min' | 'max';

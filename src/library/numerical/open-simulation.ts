@@ -1,0 +1,129 @@
+// A system that is held open: its variables by name, between steps.
+import { HeldRun } from '../../../coordinator/numerical/held-run.js';
+import { InputError, RunError } from '../../base/errors.js';
+import { MAX_COUNT } from '../../base/limits.js';
+import { flagText, quote } from '../../base/text.js';
+import { Breather } from '../../base/timing/clock.js';
+import { counted } from '../../base/words.js';
+import { checkLength } from '../../formats/numerical/length.js';
+import type { SwarmJob } from '../../formats/numerical/load.js';
+import { reportedNames, type Located, type SwarmNames } from '../../numerical/model/names.js';
+import { connect } from '../../run/agents.js';
+import type { RunOptions } from '../../run/run-job.js';
+import { asInputError, precisionOf } from '../../run/settings.js';
+import type { Simulation } from '../api.js';
+
+const isNumbers = (value: unknown): value is ArrayLike<number> =>
+  value instanceof Float64Array ||
+  value instanceof Float32Array ||
+  (typeof value === 'object' &&
+    value !== null &&
+    'length' in value &&
+    Array.from(value as ArrayLike<unknown>).every((each) => typeof each === 'number'));
+
+export class OpenSimulation implements Simulation {
+  readonly #names: SwarmNames;
+  readonly #breather = new Breather();
+  /** Settles when all calls so far have. */
+  #queue: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+  #failure: RunError | undefined;
+
+  private constructor(
+    private job: SwarmJob,
+    private run: HeldRun,
+    private readonly end: () => Promise<void>,
+  ) {
+    this.#names = reportedNames(job.swarm);
+  }
+
+  static async open(job: SwarmJob, options: RunOptions): Promise<OpenSimulation> {
+    const precision = precisionOf(job, options);
+    const { communicator, end } = await connect(options);
+    try {
+      const placement = { ...options, backend: options.backend ?? 'auto', steps: MAX_COUNT };
+      return new OpenSimulation(job, await HeldRun.open(communicator, job.swarm, precision, placement), end);
+    } catch (error) {
+      await end();
+      throw asInputError(error, job, options);
+    }
+  }
+
+  get steps(): number {
+    return this.run.steps;
+  }
+
+  get stopped(): boolean {
+    return this.run.hasStopped;
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#closing) return Promise.reject(new InputError('the simulation is closed'));
+    const result = this.#queue.then(async () => {
+      // What a caller has set cannot be played again, so there is no way back from a lost agent.
+      if (this.#failure) throw this.#failure;
+      if (this.#breather.isDue) await this.#breather.breathe();
+      return work();
+    });
+    this.#queue = result.catch((error: unknown) => error instanceof RunError && (this.#failure = error));
+    return result;
+  }
+
+  #locate(name: string): Located & { count: number } {
+    const located = this.#names.require(flagText('', name));
+    return {
+      ...located,
+      count: located.population === undefined ? 1 : this.#names.counts[located.population],
+    };
+  }
+
+  async set(values: Record<string, number | ArrayLike<number>>): Promise<void> {
+    // They are copied and checked now, so that either all are set or none.
+    const settings = Object.entries(values).map(([name, value]) => {
+      const { count, ...located } = this.#locate(name);
+      if (typeof value === 'number') return { ...located, value };
+      if (!isNumbers(value)) throw new InputError(`${quote(name)} takes a number, or a list of numbers`);
+      if (value.length !== count)
+        throw new InputError(`${quote(name)} takes ${counted(count, 'value')}, not ${value.length}`);
+      return { ...located, value: Float64Array.from(value) };
+    });
+    return this.#inTurn(() => this.run.write(settings));
+  }
+
+  step(count = 1, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    return this.#inTurn(() => {
+      const value = this.steps + count;
+      if (value > MAX_COUNT) throw new InputError(`a simulation has at most ${MAX_COUNT} steps`);
+      checkLength(this.job.swarm, { value });
+      return this.run.stepTo(value, signal);
+    });
+  }
+
+  async get(name: string): Promise<number> {
+    const { count } = this.#locate(name);
+    if (count > 1)
+      throw new InputError(
+        `${quote(name)} has a value in each of ${counted(count, 'replica')}`,
+        undefined,
+        'Use getAll.',
+      );
+    return (await this.getAll(name))[0];
+  }
+
+  async getAll(name: string): Promise<Float64Array> {
+    const located = this.#locate(name);
+    return this.#inTurn(() => this.run.read(located));
+  }
+
+  reset({ seed }: { seed?: number } = {}): Promise<void> {
+    return this.#inTurn(async () => {
+      if (seed === undefined || seed === this.job.seed) return this.run.reset();
+      this.job = await this.job.rebuilt({ seed });
+      this.run = await this.run.replacedBy(this.job.swarm);
+    });
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#queue.then(this.end));
+  }
+}

@@ -1,0 +1,182 @@
+// Compiles a swarm: one fused kernel for each population's step, and the skin's kernels around them.
+import type { Kernel, Output, Value } from '../../kernel/kernel.js';
+import type { Precision } from '../../kernel/precision.js';
+import { apply } from '../model/expression.js';
+import type { Population, Swarm, Trace } from '../model/swarm.js';
+import { Slots, slotsByPopulation, upwardAggregate, type Downward, type Upward } from './exchange.js';
+import { hasLookahead } from './lookahead.js';
+import { Lowering, type OutwardShare } from './lowering.js';
+import { blockedByNan } from './nan-flow.js';
+import { markColumnOf, NanWatch, stopsAtFirst, type Watching } from './nan-watch.js';
+import type { Plan, PopulationPlan, SkinPlan } from './plan.js';
+
+/** A population's step, complete but for the outputs, which the skin has yet to ask for. */
+interface StepBody {
+  readonly lowering: Lowering;
+  readonly forSkin: readonly OutwardShare[];
+  /** The column of its mark of NaN, if it has one. */
+  readonly mark?: number;
+}
+
+interface Exchange {
+  readonly down: Slots<Downward>;
+  readonly up: Slots<Upward>;
+  readonly observed: Slots<Upward>;
+}
+
+function lowerStep(
+  swarm: Swarm,
+  population: number,
+  precision: Precision,
+  { down }: Exchange,
+  watching: Watching,
+): StepBody {
+  const own = swarm.populations[population];
+  const { count, inputs, programs } = own;
+  const lowering = new Lowering(precision, {
+    count,
+    isStep: true,
+    skinVariable: (index) => down.slotOf({ kind: 'variable', index }),
+  });
+  const watch = new NanWatch(lowering, own, watching);
+  watch.assign(inputs);
+  const forSkin = watch.runPrograms(programs);
+  [...swarm.skin.programs]
+    .flatMap(({ shares }) => shares.map(({ target }) => target))
+    .filter((target) => target.kind === 'replicas')
+    .forEach((target, rank) => {
+      if (target.population !== population) return;
+      watch.isFed(target.index);
+      lowering.receive(target.index, down.slotOf({ kind: 'share', rank, population, index: target.index }));
+    });
+  watch.finish({ keepsValues: true });
+  return { lowering, forSkin, mark: watch.isUsed ? markColumnOf(own) : undefined };
+}
+
+/** The skin is one lane, so its outputs are combined with nothing. */
+const skinOutputs = (values: readonly Value[]): Output[] =>
+  values.map((value) => ({ value, reduction: 'sum' }));
+
+function compileSkin(
+  swarm: Swarm,
+  precision: Precision,
+  bodies: readonly StepBody[],
+  { down, up, observed }: Exchange,
+  watching: Watching,
+): SkinPlan {
+  const { skin, stop, record } = swarm;
+  const reading = (slots: Slots<Upward>, isInput: boolean): Lowering =>
+    new Lowering(precision, { aggregate: (aggregate) => slots.slotOf(upwardAggregate(aggregate, isInput)) });
+
+  const initializing = new Lowering(precision);
+  const initialWatch = new NanWatch(initializing, skin, stopsAtFirst(watching) ? watching : 'none');
+  initialWatch.assign(skin.initial);
+  initialWatch.finish();
+
+  const beginning = reading(up, true);
+  const watch = new NanWatch(beginning, skin, watching);
+  watch.assign(skin.inputs);
+  const afterInputs = Array.from({ length: markColumnOf(skin) }, (_, index) => beginning.column(index));
+  const shares = watch.runPrograms(skin.programs);
+  for (const { forSkin } of bodies) for (const { target } of forSkin) watch.isFed(target.index);
+  watch.finish();
+  const sent = down.items.map((item) =>
+    item.kind === 'variable' ? afterInputs[item.index] : beginning.total([shares[item.rank]]),
+  );
+  const begin = beginning.finish(skinOutputs(sent));
+  const carriedCount = up.items.length;
+
+  const ending = reading(up, false);
+  bodies.forEach(({ forSkin }, population) => {
+    for (const skinIndex of new Set(forSkin.map(({ target }) => target.index))) {
+      ending.receive(skinIndex, up.slotOf({ kind: 'shares', population, reduction: 'sum', skinIndex }));
+    }
+  });
+  const endWatch = new NanWatch(ending, skin, watching);
+  const conditions = stop ? [stop, apply('and', apply('not', stop), blockedByNan(stop))] : [];
+  const truths = conditions.map((each) => ending.builder.convert(ending.value(each), 'truth'));
+  if (stop) endWatch.markIf(truths[1], skin.variables.length);
+  endWatch.finish();
+  const end = ending.finish(skinOutputs(truths));
+  if (stopsAtFirst(watching))
+    bodies.forEach((_, population) => up.slotOf({ kind: 'mark', population, reduction: 'max' }));
+
+  const recording = reading(observed, false);
+  const recorded = (record?.values ?? []).map(({ value }) => recording.value(value));
+
+  return {
+    precision,
+    columnCount: markColumnOf(skin) + 1,
+    series: swarm.series ?? [],
+    initialize: initializing.finish(),
+    begin,
+    end,
+    record: recording.finish(skinOutputs(recorded)),
+    stepSlots: slotsByPopulation(up, bodies.length),
+    observeSlots: slotsByPopulation(observed, bodies.length),
+    carriedCount,
+    hasLookahead: hasLookahead([begin, end]),
+  };
+}
+
+function withOutputs({ lowering, forSkin, mark = 0 }: StepBody, wanted: readonly Upward[]): Kernel {
+  const valueOf = (item: Upward): Value => {
+    if (item.kind === 'mark') return lowering.column(mark);
+    if (item.kind === 'shares')
+      return lowering.total(forSkin.filter(({ target }) => target.index === item.skinIndex));
+    return item.isForNextStep ? lowering.valueBeforeNextStep(item.operand) : lowering.value(item.operand);
+  };
+  return lowering.finish(wanted.map((item) => ({ value: valueOf(item), reduction: item.reduction })));
+}
+
+function compilePopulation(
+  own: Population,
+  body: StepBody,
+  watching: Watching,
+  wanted: { up: readonly Upward[]; observed: readonly Upward[]; trace?: Trace },
+): PopulationPlan {
+  const [{ count, variables, initial }, { mark }, { precision }] = [own, body, body.lowering.builder];
+  const initializing = new Lowering(precision, { count });
+  const watch = new NanWatch(initializing, own, stopsAtFirst(watching) ? watching : 'none');
+  if (mark !== undefined) initializing.setColumn(mark, initializing.builder.literal('real', 0));
+  watch.assign(initial);
+  watch.finish();
+  return {
+    count,
+    variableCount: variables.length,
+    columnCount: markColumnOf(own) + Number(mark !== undefined),
+    initialize: withOutputs({ lowering: initializing, forSkin: [], mark }, wanted.up),
+    step: withOutputs(body, wanted.up),
+    observe: withOutputs({ lowering: new Lowering(precision, { count }), forSkin: [] }, wanted.observed),
+    trace: {
+      replicas: wanted.trace?.replicas ?? [],
+      columns: wanted.trace?.variables.map(({ index }) => index) ?? [],
+    },
+  };
+}
+
+export function compile(swarm: Swarm, precision: Precision, watching: Watching = 'passing'): Plan {
+  const exchange: Exchange = { down: new Slots(), up: new Slots(), observed: new Slots() };
+  const bodies = swarm.populations.map((_, population) =>
+    lowerStep(swarm, population, precision, exchange, watching),
+  );
+  // A plain model has one precision, whether or not its outermost membrane has become a skin.
+  const skin = compileSkin(swarm, swarm.plain ? precision : 'f64', bodies, exchange, watching);
+  const populations = swarm.populations.map((each, population) =>
+    compilePopulation(each, bodies[population], watching, {
+      up: skin.stepSlots[population].map((slot) => exchange.up.items[slot]),
+      observed: skin.observeSlots[population].map((slot) => exchange.observed.items[slot]),
+      trace: swarm.record?.traces.find((trace) => trace.population === population),
+    }),
+  );
+  return {
+    agents: { precision, givenCount: exchange.down.items.length, populations },
+    skin,
+    nan: {
+      watching,
+      marks: [markColumnOf(swarm.skin), ...bodies.map(({ mark }) => mark)],
+      slots: exchange.up.items.flatMap(({ kind }, slot) => (kind === 'mark' ? slot : [])),
+    },
+    exchange: { down: exchange.down.items, up: exchange.up.items },
+  };
+}

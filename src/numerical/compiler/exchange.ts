@@ -1,0 +1,43 @@
+// Numbers the values that cross the skin, so that each crosses once.
+import type { Reduction } from '../../kernel/kernel.js';
+import type { Aggregate, Expression } from '../model/expression.js';
+import type { UpwardSlots } from './plan.js';
+
+export class Slots<Item> {
+  readonly items: Item[] = [];
+  readonly #slots = new Map<string, number>();
+
+  /** Items that print alike share a slot. */
+  slotOf(item: Item): number {
+    const key = JSON.stringify(item, (name, value: unknown) => (name === 'isCount' ? undefined : value));
+    const slot = this.#slots.get(key) ?? this.items.push(item) - 1;
+    this.#slots.set(key, slot);
+    return slot;
+  }
+}
+
+export type Downward =
+  | { readonly kind: 'variable'; readonly index: number }
+  /** The share of this rank among all those that the skin's programs send to replicas. */
+  | { readonly kind: 'share'; readonly rank: number; readonly population: number; readonly index: number };
+
+export type Upward = { readonly population: number; readonly reduction: Reduction } & (
+  | { readonly kind: 'shares'; readonly skinIndex: number }
+  /** Whether a replica was stopped at a NaN. */
+  | { readonly kind: 'mark' }
+  | { readonly kind: 'aggregate'; readonly operand: Expression; readonly isForNextStep: boolean }
+);
+
+const readsStep = (expression: Expression): boolean =>
+  expression.kind === 'step' || (expression.kind === 'apply' && expression.operands.some(readsStep));
+
+/** An input's aggregate is taken as one step ends, for the next. Only `step` can tell the two apart. */
+export function upwardAggregate({ population, reduction, operand }: Aggregate, isInput: boolean): Upward {
+  return { kind: 'aggregate', population, reduction, operand, isForNextStep: isInput && readsStep(operand) };
+}
+
+export function slotsByPopulation({ items }: Slots<Upward>, populationCount: number): UpwardSlots {
+  const slots = Array.from({ length: populationCount }, (): number[] => []);
+  items.forEach(({ population }, slot) => slots[population].push(slot));
+  return slots;
+}

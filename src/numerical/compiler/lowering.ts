@@ -1,0 +1,248 @@
+// Lowers expressions, assignments and programs into one kernel, tracking what each column holds.
+import { MAX_COUNT } from '../../base/limits.js';
+import type { Kernel, Output, Value } from '../../kernel/kernel.js';
+import { KernelBuilder } from '../../kernel/kernel-builder.js';
+import type { Operator } from '../../kernel/operators.js';
+import type { Precision } from '../../kernel/precision.js';
+import {
+  combineOperands,
+  constantValue,
+  type Aggregate,
+  type DrawKey,
+  type Expression,
+} from '../model/expression.js';
+import type { Assignment, Program, Target } from '../model/swarm.js';
+import { isComparison, WholeNumbers, type Whole } from './whole-numbers.js';
+
+export interface Surroundings {
+  /** Of the population. */
+  readonly count?: number;
+  /** The kernel never runs as step 0. */
+  readonly isStep?: boolean;
+  /** These two give the slots, among the given values, of what comes from the other side of the skin. */
+  readonly skinVariable?: (index: number) => number;
+  readonly aggregate?: (aggregate: Aggregate) => number;
+}
+
+/** A share that leaves the replica or the skin. */
+export interface OutwardShare {
+  readonly target: Target;
+  readonly active: Value;
+  readonly amount: Value;
+}
+
+type Apply = Extract<Expression, { kind: 'apply' }>;
+
+/** Past this, multiplying would be much less accurate than the general power is. */
+const MOST_MULTIPLIED_EXPONENT = 16;
+
+/** In the key of a draw these are exact on variables too, where those hold whole numbers. */
+const KEY_OPERATORS: readonly Operator[] = ['add', 'sub', 'mul', 'neg', 'mod'];
+
+/** What comes of `id`, `step` or `count` is a whole number for as long as it can be. */
+type Term = Value | Whole;
+
+const isValue = (term: Term): term is Value => typeof term === 'number';
+
+const valueOf = (term: Term): Value => (isValue(term) ? term : term.real);
+
+export class Lowering {
+  readonly builder: KernelBuilder;
+  readonly #wholes: WholeNumbers;
+  readonly #surroundings: Surroundings;
+  readonly #columns = new Map<number, Value>();
+  #stepsAhead = 0;
+
+  constructor(precision: Precision, surroundings: Surroundings = {}) {
+    this.builder = new KernelBuilder(precision);
+    this.#wholes = new WholeNumbers(this.builder);
+    this.#surroundings = surroundings;
+  }
+
+  column(index: number): Value {
+    return this.#columns.get(index) ?? this.builder.leaf('column', index);
+  }
+
+  setColumn(index: number, value: Value): void {
+    this.#columns.set(index, value);
+  }
+
+  assign(assignments: readonly Assignment[]): void {
+    for (const { index, value } of assignments)
+      this.#columns.set(index, this.builder.convert(this.value(value), 'real'));
+  }
+
+  /** Adds a given value to a column. */
+  receive(index: number, slot: number): void {
+    this.#columns.set(index, this.builder.apply('add', this.column(index), this.builder.leaf('given', slot)));
+  }
+
+  /** One step of all the programs: evaluate, consume, then share out in program order. */
+  runPrograms(programs: Iterable<Program>): OutwardShare[] {
+    const { builder } = this;
+    const consumed = new Map<number, Value>();
+    const given: OutwardShare[] = [];
+    for (const { guard, production, consumes, shares } of programs) {
+      const active = guard ? builder.convert(this.value(guard), 'truth') : builder.literal('truth', 1);
+      for (const index of consumes) {
+        consumed.set(index, builder.apply('or', consumed.get(index) ?? builder.literal('truth', 0), active));
+      }
+      const produced = this.value(production);
+      for (const { target, ratio } of shares)
+        given.push({ target, active, amount: builder.apply('mul', this.value(ratio), produced) });
+    }
+
+    for (const [index, isConsumed] of consumed) {
+      this.#columns.set(
+        index,
+        builder.apply('select', isConsumed, builder.literal('real', 0), this.column(index)),
+      );
+    }
+    for (const { target, active, amount } of given) {
+      if (target.kind !== 'own') continue;
+      this.#columns.set(target.index, builder.apply('addIf', active, this.column(target.index), amount));
+    }
+    return given.filter(({ target }) => target.kind !== 'own');
+  }
+
+  /** The sum of the active shares. It starts from -0, the one number whose addition changes nothing. */
+  total(shares: readonly OutwardShare[]): Value {
+    const { builder } = this;
+    return shares.reduce(
+      (sum, { active, amount }) => builder.apply('addIf', active, sum, amount),
+      builder.literal('real', -0),
+    );
+  }
+
+  /** The value that an expression will have when the next step begins. */
+  valueBeforeNextStep(expression: Expression): Value {
+    this.#stepsAhead = 1;
+    const value = this.value(expression);
+    this.#stepsAhead = 0;
+    return value;
+  }
+
+  value(expression: Expression): Value {
+    return valueOf(this.#term(expression));
+  }
+
+  #term(expression: Expression, isInKey = false): Term {
+    const { builder } = this;
+    switch (expression.kind) {
+      case 'number':
+        return expression.isCount
+          ? this.#wholes.literal(expression.value)
+          : builder.literal('real', expression.value);
+      case 'fixed':
+        return builder.literal('real', expression.value);
+      case 'variable':
+        return this.column(expression.index);
+      case 'skin':
+        return this.#given(this.#surroundings.skinVariable?.(expression.index));
+      case 'aggregate':
+        return this.#given(this.#surroundings.aggregate?.(expression));
+      case 'id':
+        return this.#wholes.ofWord(builder.leaf('id'), [0, (this.#surroundings.count ?? MAX_COUNT) - 1]);
+      case 'step': {
+        const step = builder.apply(
+          'wholeAdd',
+          builder.leaf('step'),
+          builder.literal('whole', this.#stepsAhead),
+        );
+        return this.#wholes.ofWord(step, [this.#surroundings.isStep ? 1 : 0, MAX_COUNT]);
+      }
+      case 'draw':
+        return this.#draw(builder.precision === 'f32' ? 'draw24' : 'draw53', expression);
+      case 'die': {
+        // Through whole numbers, where no rounding can move a draw to the next side.
+        const bits = builder.apply(
+          'mul',
+          this.#draw('draw24', expression),
+          builder.literal('real', 0x1000000),
+        );
+        const side = builder.apply('wholeMod', bits, builder.literal('whole', expression.sides));
+        return builder.apply('wholeAdd', side, builder.literal('whole', 1));
+      }
+      case 'apply':
+        return this.#apply(expression, isInKey && KEY_OPERATORS.includes(expression.operator));
+    }
+  }
+
+  finish(outputs: readonly Output[] = []): Kernel {
+    return this.builder.finish(this.#columns, outputs);
+  }
+
+  #given(slot: number | undefined): Value {
+    if (slot === undefined) throw new Error('an expression reads across the skin where nothing is sent');
+    return this.builder.leaf('given', slot);
+  }
+
+  /** The key's lower word takes the replica's place, and its upper word picks another stream. */
+  #draw(
+    op: 'draw24' | 'draw53',
+    { key, trial = { kind: 'id' } }: { key: DrawKey; trial?: Expression },
+  ): Value {
+    const { builder } = this;
+    const term = this.#term(trial, builder.precision === 'f32');
+    const { low, high, isValid } = this.#wholes.keyOf(
+      this.#asWhole(term, trial) ?? this.#wholes.ofReal(valueOf(term)),
+    );
+    const [first, second] = key.map((word) => builder.literal('whole', word));
+    const draw = builder.apply(op, first, builder.apply('wholeAdd', second, high), low, builder.leaf('step'));
+    return builder.apply('select', isValid, draw, builder.literal('real', NaN));
+  }
+
+  /** If it is known to be whole. A constant is taken as it was written, before f32 has rounded it. */
+  #asWhole(term: Term, written?: Expression): Whole | undefined {
+    if (!isValue(term)) return term;
+    const isLiteral = written && this.builder.literalOf(term) !== undefined;
+    const constant = isLiteral ? constantValue(written) : undefined;
+    if (constant !== undefined)
+      return Number.isInteger(constant) && Math.abs(constant) <= 2 ** 53
+        ? this.#wholes.literal(constant)
+        : undefined;
+    return this.builder.typeOf(term) === 'truth' ? this.#wholes.ofWord(term, [0, 1]) : undefined;
+  }
+
+  #apply({ operator, operands }: Apply, isInKey: boolean): Term {
+    const terms: Term[] = [];
+    for (const operand of operands) terms.push(this.#term(operand, isInKey));
+    const exponent = operator === 'pow' ? constantValue(operands[1]) : undefined;
+    if (
+      exponent !== undefined &&
+      Number.isInteger(exponent) &&
+      Math.abs(exponent) <= MOST_MULTIPLIED_EXPONENT
+    )
+      return this.#multipliedPower(terms[0], exponent);
+    if (!isInKey && terms.every(isValue))
+      return combineOperands(operator, terms, (combined) => this.builder.apply(operator, ...combined));
+    const wholes = terms.map((term, position) => {
+      const whole = this.#asWhole(term, operands[position]);
+      if (!isInKey) return whole ?? term;
+      return isValue(term) ? (whole ?? this.#wholes.ofReal(term)) : this.#wholes.lookAgain(term);
+    });
+    return combineOperands(operator, wholes, (combined) => this.#combine(operator, combined));
+  }
+
+  #combine(operator: Operator, terms: readonly Term[]): Term {
+    const [wholes, [a, b = a, c]] = [this.#wholes, terms];
+    const plain = (): Value => this.builder.apply(operator, ...terms.map(valueOf));
+    if (operator === 'select') return isValue(b) || isValue(c) ? plain() : wholes.select(valueOf(a), b, c);
+    if (!isComparison(operator))
+      return (isValue(a) || isValue(b) ? undefined : wholes.apply(operator, a, b)) ?? plain();
+    const [left, right] = [a, b].map((term) => (isValue(term) ? wholes.ofReal(term) : term));
+    return wholes.compare(operator, left, right);
+  }
+
+  /** Square and multiply. */
+  #multipliedPower(base: Term, exponent: number): Term {
+    const one = this.builder.literal('real', 1);
+    let power: Term | undefined;
+    let square = base;
+    for (let rest = Math.abs(exponent); rest > 0; rest = Math.floor(rest / 2)) {
+      if (rest % 2 === 1) power = power === undefined ? square : this.#combine('mul', [power, square]);
+      square = this.#combine('mul', [square, square]);
+    }
+    return exponent < 0 ? this.builder.apply('div', one, valueOf(power ?? one)) : (power ?? one);
+  }
+}

@@ -1,0 +1,70 @@
+// What the compiler makes of a swarm: a half for the agents and a half for the skin.
+import type { Kernel } from '../../kernel/kernel.js';
+import type { Precision } from '../../kernel/precision.js';
+import type { Series } from '../model/swarm.js';
+import type { Downward, Upward } from './exchange.js';
+import type { Watching } from './nan-watch.js';
+
+export interface PopulationPlan {
+  readonly count: number;
+  readonly variableCount: number;
+  /** The variables, then the parameters, and then the mark of NaN if it is needed. */
+  readonly columnCount: number;
+  /** Step 0. It fills the columns that have no presets, and has the outputs of `step`. */
+  readonly initialize: Kernel;
+  /** Its outputs go up after every step: shares for the skin, and the aggregates of inputs and `stop`. */
+  readonly step: Kernel;
+  /** Changes nothing. Its outputs are the aggregates that are recorded. */
+  readonly observe: Kernel;
+  /** The replicas are in ascending order. */
+  readonly trace: { readonly replicas: readonly number[]; readonly columns: readonly number[] };
+}
+
+export type KernelName = 'initialize' | 'step' | 'observe';
+
+export const KERNEL_NAMES: readonly KernelName[] = ['initialize', 'step', 'observe'];
+
+/** All that an agent learns of a swarm. It holds none of the user's names. */
+export interface AgentPlan {
+  readonly precision: Precision;
+  /** The values that come down for each step. */
+  readonly givenCount: number;
+  readonly populations: readonly PopulationPlan[];
+}
+
+/** Where each population's outputs land among the values that a skin kernel is given. */
+export type UpwardSlots = readonly (readonly number[])[];
+
+/** The skin's kernels run on one lane. */
+export interface SkinPlan {
+  readonly precision: Precision;
+  readonly columnCount: number;
+  readonly series: readonly Series[];
+  readonly initialize: Kernel;
+  /** Inputs and programs. Given what came up from the last step, it outputs what goes down for this one. */
+  readonly begin: Kernel;
+  /** Given what came up from this step, it adds the replicas' shares, and outputs `stop`, if there is one, and whether NaN blocks it. */
+  readonly end: Kernel;
+  /** Given what was observed, it outputs the recorded values. */
+  readonly record: Kernel;
+  readonly stepSlots: UpwardSlots;
+  readonly observeSlots: UpwardSlots;
+  /** The first slots hold the aggregates that inputs read, which carry over from one step to the next. */
+  readonly carriedCount: number;
+  /** Whether many steps can go in one round. */
+  readonly hasLookahead: boolean;
+}
+
+export interface Plan {
+  readonly agents: AgentPlan;
+  readonly skin: SkinPlan;
+  readonly nan: {
+    readonly watching: Watching;
+    /** The column of the mark, for the skin and then for each population that has one. */
+    readonly marks: readonly (number | undefined)[];
+    /** Where it comes up that a replica of each population was stopped. */
+    readonly slots: readonly number[];
+  };
+  /** What crosses the skin in each step, by slot. */
+  readonly exchange: { readonly down: readonly Downward[]; readonly up: readonly Upward[] };
+}

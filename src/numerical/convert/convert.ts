@@ -1,0 +1,102 @@
+// Writes a job as one model file. What that cannot express is refused, or warned of.
+import { flagPlace, InputError, type Warn } from '../../base/errors.js';
+import { prepareToWrite, writeWhole } from '../../base/files/write.js';
+import { checkHeap } from '../../base/host/heap.js';
+import { MAX_COUNT, MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../../base/limits.js';
+import { Problems } from '../../base/problems.js';
+import { listOf } from '../../base/suggest.js';
+import { formatBytes } from '../../base/words.js';
+import { formatOf, NUMERICAL_ENDINGS } from '../../formats/numerical/files.js';
+import type { SwarmJob } from '../../formats/numerical/load.js';
+import { refuseClashes } from '../../output/clashes.js';
+import { survey } from '../check/survey.js';
+import { bytesToHold, compartmentsOf, fullName, type Dialect, type Swarm } from '../model/swarm.js';
+import { FlatSystem, type FlatProgram } from './flat-system.js';
+import { pepWriter } from './pep-writer.js';
+import { warnOf, type Sizes } from './writer.js';
+import { xmlWriter } from './xml-writer.js';
+
+const BUFFERED_CHARACTERS = 2 ** 18;
+
+/** The world around the programs is the scenario's alone. */
+function inspectScenario({ swarm, precision, seed }: SwarmJob, problems: Problems): void {
+  const { plain, stop, record } = swarm;
+  const stoppers =
+    plain && !stop ? (swarm.populations[0].model?.variables.filter(({ stops }) => stops) ?? []) : [];
+  if (stoppers.length > 0)
+    problems.warn({
+      message: `--steps turns the stop variable off, so ${listOf(stoppers.map(fullName))} is not marked`,
+    });
+  for (const { inputs, variables } of compartmentsOf(swarm)) {
+    if (inputs.length === 0) continue;
+    const names = listOf([...new Set(inputs.map(({ index }) => fullName(variables[index])))]);
+    problems.add(
+      new InputError(`a model file has no "inputs" or "series", and here they set ${names}`, inputs[0].place),
+    );
+  }
+  const isLucky = swarm.populations.some(({ model }) => model?.programs.hasChoices);
+  const dropped = Object.entries({
+    seed: isLucky && seed !== 0,
+    stop: !plain && stop,
+    record,
+    precision: precision?.value === 'f32',
+  });
+  for (const [key] of dropped.filter(([, value]) => value))
+    problems.warn({ message: `a model file has no "${key}", so that is left out` });
+}
+
+/** The two tools test an enzyme alike as long as no variable is negative. */
+function inspectEnzymes(
+  swarm: Swarm,
+  { parts, isPlain }: FlatSystem,
+  dialect: Dialect,
+  problems: Problems,
+): void {
+  const isForeign = (program: FlatProgram): boolean =>
+    program.enzyme !== undefined && program.dialect !== dialect && program.reads.length > 0;
+  if (!parts.some(({ programs }) => programs.some(isForeign))) return;
+  const findings = survey(swarm, { hasHost: true }).slice(Number(isPlain));
+  const unsure = parts.flatMap(({ programs }, own) =>
+    programs.filter((program, rank) => isForeign(program) && findings[own].programs[rank].mayDiffer),
+  );
+  warnOf(
+    unsure,
+    'SimP tests an enzyme against absolute values and PeP does not, so with negative values the results differ, in',
+    problems,
+  );
+}
+
+/** The job is not a folded one. */
+export async function convertJob(job: SwarmJob, path: string, warn: Warn): Promise<Sizes> {
+  const [format, place] = [formatOf(path), flagPlace('convert', path)];
+  if (format !== 'xml' && format !== 'pep')
+    throw new InputError(`the name of the file to write must end in ${NUMERICAL_ENDINGS}`, place);
+  const [writer, mostBytes] = format === 'xml' ? [xmlWriter, MAX_MODEL_BYTES] : [pepWriter, MAX_PEP_BYTES];
+  const [problems, steps] = [new Problems(warn), job.steps === MAX_COUNT ? undefined : job.steps];
+  checkHeap('convert the model', bytesToHold(job.swarm));
+  const system = new FlatSystem(job.swarm, writer.legalName, warn);
+  await problems.settle(() => {
+    inspectScenario(job, problems);
+    writer.inspect(system, problems, steps);
+  });
+  inspectEnzymes(job.swarm, system, writer.dialect, problems);
+
+  prepareToWrite(path, place);
+  refuseClashes({ job }, [['convert', path]]);
+  const sizes = { membranes: 0, variables: 0, programs: 0 };
+  let bytes = 0;
+  await writeWhole(path, (write) => {
+    let buffered = '';
+    const flush = (): void => {
+      write(buffered);
+      bytes += Buffer.byteLength(buffered);
+      buffered = '';
+    };
+    for (const text of writer.texts(system, sizes, steps))
+      if ((buffered += text).length > BUFFERED_CHARACTERS) flush();
+    flush();
+  });
+  if (bytes > mostBytes)
+    warn({ message: `at ${formatBytes(bytes)}, the file is larger than Vesicle itself reads` });
+  return sizes;
+}

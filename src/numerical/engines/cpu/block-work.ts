@@ -1,0 +1,167 @@
+// What one thread does with one block: all of a round's launches, while the block is in its cache.
+import type { Desk } from '../../../devices/threads/desk.js';
+import type { Work } from '../../../devices/threads/team.js';
+import { instantiate } from '../../../devices/wasm/memory.js';
+import type { Reduction } from '../../../kernel/kernel.js';
+import { FLOAT_ARRAYS, realBytesOf } from '../../../kernel/precision.js';
+import type { AgentPlan, KernelName } from '../../compiler/plan.js';
+import { BLOCK_SIZE, blockCountIn, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
+import type { Launch, Summarized } from '../engine.js';
+import { reduceBlock } from '../reduction.js';
+import { summarizeBlock } from '../summary.js';
+import { BlockStore, type Block } from './block-store.js';
+import type { Layout } from './memories.js';
+import { exportName, lanesOf, VECTOR_BYTES, type KernelFunction } from './vectors.js';
+
+export interface BlockSetup {
+  readonly plan: AgentPlan;
+  readonly ranges: readonly BlockRange[];
+  readonly module: WebAssembly.Module;
+  readonly layout: Layout;
+}
+
+export interface PlacedLaunch extends Launch {
+  readonly resultOffset: number;
+}
+
+/** The items are the blocks: of all populations for launches, and of the range for a summary. */
+export type BlockOrder =
+  | { readonly launches: readonly (readonly PlacedLaunch[])[] }
+  | { readonly population: number; readonly range: BlockRange; readonly wanted: Summarized };
+
+const TILE_BYTES = 24 * 1024;
+
+type Kernels = Partial<Record<KernelName, KernelFunction>>;
+
+class BlockWorker {
+  readonly #plan: AgentPlan;
+  readonly #ranges: readonly BlockRange[];
+  /** For each item of a round its population, and for each population what makes an item a block's index. */
+  readonly #populations: Uint32Array;
+  readonly #blockOffsets: readonly number[];
+  readonly #store: BlockStore;
+  readonly #scratch: Layout['scratches'][number];
+  /** For each memory. */
+  readonly #instances: readonly {
+    kernels: Kernels[];
+    reducers: Record<Reduction, (lanes: number) => void>;
+  }[];
+  /** For each population, by block: the traced replicas, each with its rank among the partition's. */
+  readonly #traced: readonly Map<number, { id: number; rank: number }[]>[];
+
+  constructor({ plan, ranges, module, layout }: BlockSetup, thread: number) {
+    this.#plan = plan;
+    this.#ranges = ranges;
+    this.#populations = new Uint32Array(blockCountIn(ranges));
+    let items = 0;
+    this.#blockOffsets = ranges.map((range, population) => {
+      this.#populations.fill(population, items, (items += sizeOf(range)));
+      return range.end - items;
+    });
+    this.#store = new BlockStore(plan, layout);
+    this.#scratch = layout.scratches[thread];
+    this.#instances = layout.memories.map((memory) => {
+      const exports = instantiate(module, memory);
+      const kernels = plan.populations.map((_, population) => ({
+        initialize: exports[exportName(population, 'initialize')] as KernelFunction | undefined,
+        step: exports[exportName(population, 'step')] as KernelFunction | undefined,
+        observe: exports[exportName(population, 'observe')] as KernelFunction | undefined,
+      }));
+      return { kernels, reducers: exports as Record<Reduction, (lanes: number) => void> };
+    });
+    this.#traced = plan.populations.map(({ trace }, population) => {
+      const byBlock = new Map<number, { id: number; rank: number }[]>();
+      idsWithin(trace.replicas, ranges[population]).forEach((id, rank) => {
+        const block = Math.floor(id / BLOCK_SIZE);
+        byBlock.set(block, [...(byBlock.get(block) ?? []), { id, rank }]);
+      });
+      return byBlock;
+    });
+  }
+
+  /** `launches` are by population. */
+  launch(launches: readonly (readonly PlacedLaunch[])[], item: number, desk: Desk): void {
+    const population = this.#populations[item];
+    const block = this.#store.block(population, item + this.#blockOffsets[population]);
+    for (const launch of launches[population]) {
+      if (launch.task === 'trace') this.#trace(block, launch, desk.results);
+      else this.#run(block, launch.task, launch, desk);
+    }
+  }
+
+  #run(block: Block, name: KernelName, launch: PlacedLaunch, { given, results }: Desk): void {
+    const { population, firstStep, steps, givenOffset } = launch;
+    const { kernels, reducers } = this.#instances[block.memory];
+    const kernel = kernels[population][name];
+    if (!kernel) return;
+    const { precision, populations } = this.#plan;
+    const { outputs } = populations[population][name];
+    const givenCount = name === 'step' ? this.#plan.givenCount : 0;
+    const reals = this.#store.reals[block.memory];
+    const scratch = this.#scratch;
+    const realBytes = realBytesOf(precision);
+    const lanes = lanesOf(precision);
+    const vectors = Math.ceil(block.live / lanes);
+    const range = this.#ranges[population];
+    let resultAt = launch.resultOffset + block.index - range.first;
+
+    // Sums need the whole block after each step. Without them, a part of it takes all its steps while in the L1 cache.
+    const vectorBytes = block.columnCount * VECTOR_BYTES;
+    const tile = outputs.length > 0 || steps === 1 ? vectors : Math.ceil(TILE_BYTES / vectorBytes);
+
+    for (let done = 0; done < vectors; done += tile) {
+      const at = block.address + done * vectorBytes;
+      const id = block.index * BLOCK_SIZE + done * lanes;
+      // A call for each step, since V8 moves to its optimised code only between calls.
+      for (let turn = 0; turn < steps; turn++) {
+        for (let slot = 0; slot < givenCount; slot++)
+          reals[scratch.given / realBytes + slot] = given[givenOffset + turn * givenCount + slot];
+        kernel(at, Math.min(tile, vectors - done), id, firstStep + turn, scratch.given, scratch.outputs);
+        for (let output = 0; output < outputs.length; output++, resultAt += sizeOf(range)) {
+          const { reduction } = outputs[output];
+          const first = scratch.outputs / realBytes + output * BLOCK_SIZE;
+          if (block.live === BLOCK_SIZE) reducers[reduction](first * realBytes);
+          else if (block.live > 1)
+            reduceBlock(reals.subarray(first, first + BLOCK_SIZE), block.live, reduction);
+          results[resultAt] = reals[first];
+        }
+      }
+    }
+  }
+
+  #trace(block: Block, { population, resultOffset }: PlacedLaunch, results: Float64Array): void {
+    const { columns } = this.#plan.populations[population].trace;
+    for (const { id, rank } of this.#traced[population].get(block.index) ?? []) {
+      columns.forEach((column, position) => {
+        results[resultOffset + rank * columns.length + position] = this.#store.value(
+          block,
+          column,
+          id % BLOCK_SIZE,
+        );
+      });
+    }
+  }
+
+  summarize(
+    population: number,
+    range: BlockRange,
+    wanted: Summarized,
+    position: number,
+    { results }: Desk,
+  ): void {
+    const block = this.#store.block(population, range.first + position);
+    const values = new FLOAT_ARRAYS[this.#plan.precision](block.live);
+    summarizeBlock(results, range, block.index, wanted, (column) => {
+      this.#store.readColumn(block, column, values, 0);
+      return values;
+    });
+  }
+}
+
+export function blockWork(setup: BlockSetup, thread: number): Work<BlockOrder> {
+  const worker = new BlockWorker(setup, thread);
+  return (order, desk) =>
+    'launches' in order
+      ? (item) => worker.launch(order.launches, item, desk)
+      : (item) => worker.summarize(order.population, order.range, order.wanted, item, desk);
+}

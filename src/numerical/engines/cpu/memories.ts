@@ -1,0 +1,63 @@
+// Lays a partition's blocks out in as many shared WebAssembly memories as they need.
+import { CapacityError } from '../../../base/errors.js';
+import { allocate } from '../../../devices/wasm/memory.js';
+import { realBytesOf } from '../../../kernel/precision.js';
+import { KERNEL_NAMES, type AgentPlan } from '../../compiler/plan.js';
+import type { BlockRange } from '../blocks.js';
+import { outputBytesOf } from './vectors.js';
+
+/** Two cache lines: no two threads then write to one. */
+export const aligned = (bytes: number): number => Math.ceil(bytes / 128) * 128;
+
+/** Consecutive blocks of one population in one memory. */
+export interface Stretch extends BlockRange {
+  readonly population: number;
+  readonly memory: number;
+  readonly address: number;
+  readonly blockBytes: number;
+}
+
+/** Every memory begins alike: the module's constants, then each thread's given values and outputs. */
+export interface Layout {
+  readonly memories: readonly WebAssembly.Memory[];
+  readonly stretches: readonly Stretch[];
+  readonly scratches: readonly { readonly given: number; readonly outputs: number }[];
+}
+
+export function layOut(
+  { precision, givenCount, populations }: AgentPlan,
+  ranges: readonly BlockRange[],
+  needs: { readonly constantBytes: number; readonly threads: number; readonly memoryBytes: number },
+): Layout {
+  const givenBytes = aligned(givenCount * realBytesOf(precision));
+  const outputCounts = populations.flatMap((each) => KERNEL_NAMES.map((name) => each[name].outputs.length));
+  const scratchBytes =
+    givenBytes + outputCounts.reduce((a, b) => Math.max(a, b), 0) * outputBytesOf(precision);
+  const scratchOf = (thread: number): number => aligned(needs.constantBytes) + thread * scratchBytes;
+  const start = scratchOf(needs.threads);
+
+  const sizes = [start];
+  const stretches: Stretch[] = [];
+  ranges.forEach((range, population) => {
+    const blockBytes = Math.max(1, populations[population].columnCount) * outputBytesOf(precision);
+    for (let first = range.first; first < range.end;) {
+      if (start + blockBytes > needs.memoryBytes)
+        throw new CapacityError('one block of replicas exceeds a memory');
+      if (sizes[sizes.length - 1] + blockBytes > needs.memoryBytes) sizes.push(start);
+      const memory = sizes.length - 1;
+      const address = sizes[memory];
+      const end = Math.min(range.end, first + Math.floor((needs.memoryBytes - address) / blockBytes));
+      stretches.push({ population, first, end, memory, address, blockBytes });
+      sizes[memory] += (end - first) * blockBytes;
+      first = end;
+    }
+  });
+  return {
+    memories: sizes.map(allocate),
+    stretches,
+    scratches: Array.from({ length: needs.threads }, (_, thread) => ({
+      given: scratchOf(thread),
+      outputs: scratchOf(thread) + givenBytes,
+    })),
+  };
+}

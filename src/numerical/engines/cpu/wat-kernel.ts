@@ -1,0 +1,177 @@
+// Renders a kernel as a WebAssembly function that takes consecutive vectors of replicas through one step.
+import { get, i32, increase, op, set, WatFunction } from '../../../devices/wasm/wat-function.js';
+import { operatorRenderer, SHAPES, type ModuleContext } from '../../../devices/wasm/wat-operators.js';
+import {
+  instructionsOf,
+  isLeaf,
+  storesOf,
+  type Instruction,
+  type Kernel,
+  type Leaf,
+  type Value,
+} from '../../../kernel/kernel.js';
+import { realBytesOf } from '../../../kernel/precision.js';
+import { lanesOf, outputBytesOf, VECTOR_BYTES } from './vectors.js';
+
+/**
+ * Computes each value when it is first needed, and loads each leaf wherever it is used: there are 16
+ * registers, and V8 keeps loads and stores in the order in which they are written.
+ */
+class StepWriter {
+  readonly #body: WatFunction;
+  readonly #context: ModuleContext;
+  readonly #kernel: Kernel;
+  readonly #instructions: readonly Instruction[];
+  readonly #render: ReturnType<typeof operatorRenderer>;
+  /** The expression of each value that is in a local. */
+  readonly #kept = new Map<Value, string>();
+  readonly #usesLeft: Uint32Array;
+
+  constructor(body: WatFunction, kernel: Kernel, context: ModuleContext) {
+    this.#body = body;
+    this.#context = context;
+    this.#kernel = kernel;
+    this.#instructions = instructionsOf(kernel);
+    this.#render = operatorRenderer(context);
+    this.#usesLeft = new Uint32Array(kernel.codes.length);
+    const results = [...kernel.storedValues, ...kernel.outputs.map(({ value }) => value)];
+    for (const value of this.#instructions.flatMap(({ operands }) => operands).concat(results))
+      this.#usesLeft[value]++;
+  }
+
+  write(): void {
+    const loads = new Map<number, Value>();
+    this.#instructions.forEach(({ op, slot }, value) => op === 'column' && loads.set(slot, value));
+    for (const { column, value } of storesOf(this.#kernel)) {
+      const stored = this.#result(value);
+      const old = loads.get(column);
+      if (old !== undefined && this.#usesLeft[old] > 0) this.#kept.set(old, this.#body.keep(this.#read(old)));
+      this.#body.add(op(`v128.store offset=${column * VECTOR_BYTES}`, get('at'), stored));
+    }
+    this.#kernel.outputs.forEach(({ value }, output) => {
+      const offset = output * outputBytesOf(this.#context.precision);
+      this.#body.add(op(`v128.store offset=${offset}`, get('outputs'), this.#result(value)));
+    });
+  }
+
+  /** Without recursion, since a sum of many shares is a long chain. */
+  #result(result: Value): string {
+    for (const stack = [result]; stack.length > 0;) {
+      const value = stack[stack.length - 1];
+      const missing = this.#isReady(value)
+        ? undefined
+        : this.#needs(value).find((each) => !this.#isReady(each));
+      if (missing !== undefined) {
+        stack.push(missing);
+        continue;
+      }
+      if (!this.#isReady(value)) this.#kept.set(value, this.#body.keep(this.#compute(value)));
+      stack.pop();
+    }
+    return this.#use(result);
+  }
+
+  #isReady(value: Value): boolean {
+    return this.#kept.has(value) || isLeaf(this.#instructions[value].op);
+  }
+
+  #literalOf(value: Value): number | undefined {
+    const { op, slot } = this.#instructions[value];
+    return op === 'real' ? this.#kernel.constants[slot] : undefined;
+  }
+
+  /** The ratio and the production of a share that is added under a guard, and used for nothing else. */
+  #shareOf({ op, operands }: Instruction): readonly Value[] | undefined {
+    if (op !== 'addIf' || this.#isReady(operands[2]) || this.#usesLeft[operands[2]] > 1) return undefined;
+    const amount = this.#instructions[operands[2]];
+    return amount.op === 'mul' ? amount.operands : undefined;
+  }
+
+  #needs(value: Value): readonly Value[] {
+    const instruction = this.#instructions[value];
+    const share = this.#shareOf(instruction);
+    return share ? [...instruction.operands.slice(0, 2), ...share] : instruction.operands;
+  }
+
+  #compute(value: Value): string {
+    const { precision, pool } = this.#context;
+    const instruction = this.#instructions[value];
+    const needs = this.#needs(value);
+    const share = this.#shareOf(instruction);
+    const operands = needs.map((each) => this.#use(each));
+    const shape = SHAPES[precision];
+
+    // Every enzymatic program has these two forms, and each takes fewer instructions than the general one.
+    if (share) {
+      const [condition, sum, ratio, production] = operands;
+      const literal = this.#literalOf(share[0]);
+      const negated =
+        literal === undefined
+          ? op(`${shape}.mul`, ratio, op(`${shape}.neg`, production))
+          : op(`${shape}.mul`, pool.splat(precision, -literal), production);
+      return op(`${shape}.sub`, sum, op('v128.and', negated, condition));
+    }
+    if (instruction.op === 'select' && Object.is(this.#literalOf(needs[1]), 0))
+      return op('v128.andnot', operands[2], operands[0]);
+
+    return this.#render(instruction.op, operands);
+  }
+
+  #use(value: Value): string {
+    this.#usesLeft[value]--;
+    return this.#read(value);
+  }
+
+  #read(value: Value): string {
+    const { op, slot } = this.#instructions[value];
+    return this.#kept.get(value) ?? this.#leaf(op as Leaf, slot);
+  }
+
+  #leaf(leaf: Leaf, slot: number): string {
+    const { precision, pool } = this.#context;
+    const { constants } = this.#kernel;
+    switch (leaf) {
+      case 'real':
+        return pool.splat(precision, constants[slot]);
+      case 'truth':
+        return pool.splat('i32', constants[slot] ? -1 : 0);
+      case 'whole':
+        return pool.splat('i32', constants[slot]);
+      case 'column':
+        return op(`v128.load offset=${slot * VECTOR_BYTES}`, get('at'));
+      case 'given':
+        return op(
+          `v128.load${precision.slice(1)}_splat offset=${slot * realBytesOf(precision)}`,
+          get('given'),
+        );
+      case 'id':
+        return op('i32x4.add', op('i32x4.splat', get('id')), '(v128.const i32x4 0 1 2 3)');
+      case 'step':
+        return op('i32x4.splat', get('step'));
+    }
+  }
+}
+
+/** The exported function has the parameters of `KernelFunction`. */
+export function renderKernel(
+  name: string,
+  kernel: Kernel,
+  columnCount: number,
+  context: ModuleContext,
+): string {
+  const body = new WatFunction();
+  body.nest('(loop $next', () => {
+    new StepWriter(body, kernel, context).write();
+    body.add(
+      increase('at', columnCount * VECTOR_BYTES),
+      increase('id', lanesOf(context.precision)),
+      increase('outputs', VECTOR_BYTES),
+      set('vectors', op('i32.sub', get('vectors'), i32(1))),
+      op('br_if $next', get('vectors')),
+    );
+  });
+  const parameters = ['at', 'vectors', 'id', 'step', 'given', 'outputs'].map(
+    (each) => `(param $${each} i32)`,
+  );
+  return body.render(`(export "${name}") ${parameters.join(' ')}`);
+}

@@ -1,0 +1,73 @@
+// What a backend does: it holds one agent's blocks of every population, and runs kernels on them.
+import type { PhaseTimer } from '../../base/timing/phases.js';
+import { realBytesOf, type FloatArray } from '../../kernel/precision.js';
+import type { AgentPlan, KernelName } from '../compiler/plan.js';
+import { replicasIn, type BlockRange } from './blocks.js';
+
+/**
+ * Software Vulkan drivers end a shader's loops after 65,535 turns without a word.
+ * No launch comes near that, on any backend.
+ */
+export const MAX_LAUNCH_STEPS = 4096;
+
+export interface Launch {
+  readonly population: number;
+  /** A kernel, or the reading of the traced replicas. */
+  readonly task: KernelName | 'trace';
+  readonly firstStep: number;
+  /** 1 for all but `step`. */
+  readonly steps: number;
+  /** Where the given values of its first step start. */
+  readonly givenOffset: number;
+}
+
+export interface PartitionSetup {
+  readonly plan: AgentPlan;
+  /** One for each population. Any may be empty, and is then never launched, summarized or read. */
+  readonly ranges: readonly BlockRange[];
+  /** How many agents share this host's memory and cores. */
+  readonly agentsOnHost: number;
+  /** Left out, the agent takes its share of the cores. */
+  readonly threads?: number;
+  /** What the agent holds besides, while blocks are moved. */
+  readonly heldBytes?: number;
+  /** How long a GPU may give no answer. */
+  readonly hangMs?: number;
+  /** A GPU times its kernels itself, where it can. That costs some microseconds a round. */
+  readonly timesKernels?: boolean;
+}
+
+/** Consecutive columns. */
+export interface Summarized {
+  readonly firstColumn: number;
+  readonly columnCount: number;
+  readonly withHash: boolean;
+}
+
+export interface Partition {
+  /** The hardware, in words. */
+  readonly device: string;
+  /**
+   * Runs the launches in order. A kernel gives [step][output][block], reduced within each block, and a trace
+   * gives [replica][column]. The arrays last until the next call.
+   */
+  run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]>;
+  /** Gives [column][summary field][block], which also lasts until the next call. */
+  summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array>;
+  /** Gives the first columns, as [column][replica]. */
+  read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray>;
+  /** Takes [column][replica], and leaves the other columns as they are. */
+  write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void>;
+  close(): void;
+}
+
+/** The partition tells the timer when it moves from `compute` to `transfer` and back. */
+export type OpenPartition = (setup: PartitionSetup, timer: PhaseTimer) => Promise<Partition>;
+
+export function stateBytes({ plan, ranges }: PartitionSetup): number {
+  const values = plan.populations.reduce(
+    (sum, { count, columnCount }, population) => sum + replicasIn(ranges[population], count) * columnCount,
+    0,
+  );
+  return values * realBytesOf(plan.precision);
+}

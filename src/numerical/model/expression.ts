@@ -1,0 +1,87 @@
+// Expressions whose names are resolved: what every reader produces and the compiler consumes.
+import type { Reduction } from '../../kernel/kernel.js';
+import { OPERATORS, type Operator } from '../../kernel/operators.js';
+
+/** The 64-bit key of one stream of random numbers. */
+export type DrawKey = readonly [number, number];
+
+export type Expression =
+  /** Arithmetic on the count of a population is exact, as that on `id` and `step` is. */
+  | { readonly kind: 'number'; readonly value: number; readonly isCount?: true }
+  /** A number that is part of a function, and not one of the file's own, such as the degrees in a radian. */
+  | { readonly kind: 'fixed'; readonly value: number }
+  /** A variable of the same replica or, in the skin, of the skin. */
+  | { readonly kind: 'variable'; readonly index: number }
+  /** A variable of the skin, read by a replica. */
+  | { readonly kind: 'skin'; readonly index: number }
+  | { readonly kind: 'id' }
+  | { readonly kind: 'step' }
+  /** Uniform in [0, 1). `trial` stands in for the replica. */
+  | { readonly kind: 'draw'; readonly key: DrawKey; readonly trial?: Expression }
+  /** A whole number from 1 to `sides`, the same in both precisions. */
+  | { readonly kind: 'die'; readonly key: DrawKey; readonly sides: number }
+  | Aggregate
+  /** More operands than the operator takes are combined from the left. */
+  | { readonly kind: 'apply'; readonly operator: Operator; readonly operands: readonly Expression[] };
+
+export interface Aggregate {
+  readonly kind: 'aggregate';
+  readonly reduction: Reduction;
+  readonly population: number;
+  readonly operand: Expression;
+}
+
+export const number = (value: number): Expression => ({ kind: 'number', value });
+
+export const variable = (index: number): Expression => ({ kind: 'variable', index });
+
+export const apply = (operator: Operator, ...operands: Expression[]): Expression => ({
+  kind: 'apply',
+  operator,
+  operands,
+});
+
+/** The expression and all its parts, but for those of an aggregate, which belong to other compartments. */
+export function partsOf(expression: Expression, found: Expression[] = []): Expression[] {
+  found.push(expression);
+  if (expression.kind === 'draw' && expression.trial) partsOf(expression.trial, found);
+  if (expression.kind === 'apply') for (const operand of expression.operands) partsOf(operand, found);
+  return found;
+}
+
+/** The variables that a production names, each once, in order of appearance. */
+export function variablesOf(production: Expression, found = new Set<number>()): Set<number> {
+  if (production.kind === 'variable') found.add(production.index);
+  if (production.kind === 'apply') for (const operand of production.operands) variablesOf(operand, found);
+  return found;
+}
+
+/** Combines operands as an `apply` does: all at once, or two at a time from the left. */
+export function combineOperands<T>(
+  operator: Operator,
+  operands: readonly T[],
+  combine: (operands: T[]) => T,
+): T {
+  if (OPERATORS[operator].operands.length !== 2) return combine([...operands]);
+  return operands.reduce((left, right) => combine([left, right]));
+}
+
+/** The value in f64 of an expression of numbers alone, or of those and what is `known`. */
+export function constantValue(
+  expression: Expression,
+  known?: { id: number; step: number },
+): number | undefined {
+  if (expression.kind === 'number' || expression.kind === 'fixed') return expression.value;
+  if (expression.kind === 'id' || expression.kind === 'step') return known?.[expression.kind];
+  if (expression.kind !== 'apply') return undefined;
+  const { operands: types, evaluate } = OPERATORS[expression.operator];
+  const values: number[] = [];
+  for (const operand of expression.operands) {
+    const value = constantValue(operand, known);
+    if (value === undefined) return undefined;
+    values.push(
+      types[Math.min(values.length, types.length - 1)] === 'truth' ? Number(Math.abs(value) > 0) : value,
+    );
+  }
+  return combineOperands(expression.operator, values, ([a, b, c, d]) => evaluate(a, b, c, d));
+}

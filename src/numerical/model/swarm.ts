@@ -1,0 +1,202 @@
+// Numerical P systems: one model as a file describes it, and the swarm that a run steps.
+import type { Place } from '../../base/errors.js';
+import { HEAP_BYTES } from '../../base/host/heap.js';
+import type { NumberTable } from '../../base/number-table.js';
+import type { Expression } from './expression.js';
+import type { ProgramTable } from './program-table.js';
+import type { Sequence } from './sequence.js';
+
+export interface Variable {
+  readonly membrane: string;
+  readonly name: string;
+}
+
+export const fullName = ({ membrane, name }: Variable): string => `${membrane}.${name}`;
+
+export const numberLabels = (count: number): string[] =>
+  Array.from({ length: count }, (_, rank) => `#${rank + 1}`);
+
+export type Target =
+  | { readonly kind: 'own'; readonly index: number }
+  /** From a replica to the skin. */
+  | { readonly kind: 'skin'; readonly index: number }
+  /** From the skin to every replica of a population. */
+  | { readonly kind: 'replicas'; readonly population: number; readonly index: number };
+
+export interface Share {
+  readonly target: Target;
+  /** The target's coefficient over the sum of the program's coefficients. */
+  readonly ratio: Expression;
+  /** Where each replica has a coefficient of its own, in place of the written one. */
+  readonly coefficient?: Expression;
+}
+
+/** A program with its dialect lowered away. */
+export interface Program {
+  /** Active while this is non-zero; always, without one. */
+  readonly guard?: Expression;
+  readonly production: Expression;
+  readonly consumes: readonly number[];
+  readonly shares: readonly Share[];
+  /** Left out by folding. */
+  readonly written?: WrittenProgram;
+}
+
+export interface Assignment {
+  readonly index: number;
+  readonly value: Expression;
+  /** Where a `cycle` has put a test around the value: what is inside. */
+  readonly written?: Expression;
+  /** Where a scenario or a flag gave it. */
+  readonly place?: Place;
+}
+
+/** Whose rule an enzyme follows. PeP's takes no absolute values. */
+export type Dialect = 'simp' | 'pep';
+
+/** In each step, one of a membrane's programs is picked at random. */
+export interface Choice {
+  readonly membrane: string;
+  readonly rank: number;
+  readonly count: number;
+}
+
+/** A program as its author wrote it. */
+export interface WrittenProgram {
+  readonly production: Expression;
+  readonly enzyme?: number;
+  readonly terms: readonly { readonly coefficient: number; readonly target: Target }[];
+  readonly dialect: Dialect;
+  readonly choice?: Choice;
+  /** The index of its membrane. */
+  readonly home: number;
+  readonly place: Place;
+}
+
+export interface Membrane {
+  readonly name: string;
+  /** An index among the membranes, or -1 for the outermost. */
+  readonly parent: number;
+}
+
+export interface ModelVariable extends Variable {
+  /** The index of its membrane. */
+  readonly home: number;
+  readonly initial: number;
+  readonly stops: boolean;
+  /** Which of SimP's marks it has, for a host that sets and reads it. They change no run. */
+  readonly isInput: boolean;
+  readonly isOutput: boolean;
+  readonly place: Place;
+}
+
+/** A tree of membranes, flattened, parents first. The programs are in the order in which their shares are added. */
+export interface Model {
+  readonly membranes: readonly Membrane[];
+  readonly variables: readonly ModelVariable[];
+  readonly programs: ProgramTable;
+  readonly cycles?: number;
+}
+
+/** The skin, or one replica. */
+export interface Compartment {
+  readonly variables: readonly Variable[];
+  /** Labels for the columns after the variables, such as numbers that differ between replicas. */
+  readonly parameters: readonly string[];
+  /** Run once, in order. */
+  readonly initial: readonly Assignment[];
+  /** Run before every step, in order. */
+  readonly inputs: readonly Assignment[];
+  readonly programs: Sequence<Program>;
+  /** The file that gave its first variables and programs. Left out by folding. */
+  readonly model?: Model;
+}
+
+/** Values that are given for each replica, and set before its `initial`. */
+export interface Presets {
+  readonly columns: readonly number[];
+  /** Gives [column][replica]. */
+  readonly load: (firstId: number, count: number) => Float64Array;
+  /** Where a table names each column. */
+  readonly places?: readonly Place[];
+}
+
+/** Values for each step, which are put into parameters of the skin before its inputs. */
+export interface Series {
+  readonly firstColumn: number;
+  /** The steps that a row lasts. */
+  readonly cycle: number;
+  readonly table: NumberTable;
+  readonly path: string;
+  /** Where the scenario names it. */
+  readonly place: Place;
+}
+
+export interface Population extends Compartment {
+  readonly name: string;
+  readonly count: number;
+  /** Where the count was given: the place to blame when the swarm does not fit. */
+  readonly countPlace?: Place;
+  readonly presets?: Presets;
+}
+
+export interface Trace {
+  readonly population: number;
+  readonly replicas: readonly number[];
+  readonly variables: readonly { readonly label: string; readonly index: number; readonly place: Place }[];
+}
+
+export interface Recording {
+  readonly every: number;
+  readonly values: readonly { readonly name: string; readonly value: Expression; readonly place: Place }[];
+  readonly traces: readonly Trace[];
+}
+
+/** Where a swarm holds the variables of a plain model. The numbers are indices among those. */
+export interface PlainLayout {
+  readonly variables: readonly Variable[];
+  readonly programCount: number;
+  readonly inSkin: readonly number[];
+  /** [population][replica][variable] */
+  readonly inReplicas: readonly (readonly (readonly number[])[])[];
+}
+
+export interface Swarm {
+  /** For a plain model, whose results keep the file's names whatever was folded. */
+  readonly plain?: PlainLayout;
+  readonly skin: Compartment;
+  readonly populations: readonly Population[];
+  readonly series?: readonly Series[];
+  readonly stop?: Expression;
+  readonly record?: Recording;
+}
+
+/** Compartment 0 is the skin, and the populations follow. */
+export const compartmentsOf = ({ skin, populations }: Swarm): readonly Compartment[] => [
+  skin,
+  ...populations,
+];
+
+/** For a program of compartment `own`. */
+export const compartmentOfTarget = (target: Target, own: number): number =>
+  target.kind === 'own' ? own : target.kind === 'skin' ? 0 : target.population + 1;
+
+/** The populations that results speak of. A plain model is one population of one. */
+export const reportedPopulations = ({
+  plain,
+  populations,
+}: Swarm): readonly Pick<Population, 'name' | 'variables'>[] =>
+  plain ? [{ name: 'replica', variables: plain.variables }] : populations;
+
+/** In the skin and in all replicas together. */
+export const programCountOf = ({ plain, skin, populations }: Swarm): number =>
+  plain?.programCount ??
+  populations.reduce((sum, { count, programs }) => sum + count * programs.length, skin.programs.length);
+
+/** To check or to convert it. */
+export const bytesToHold = (swarm: Swarm): number =>
+  compartmentsOf(swarm).reduce(
+    (sum, { programs, variables }) =>
+      sum + programs.length * HEAP_BYTES.perHeldProgram + variables.length * HEAP_BYTES.perReplicaVariable,
+    0,
+  );

@@ -1,0 +1,110 @@
+// What the compiler made of a file, for a person.
+import { listOf } from '../../base/suggest.js';
+import { counted, formatBytes, formatCount, formatTable, printable } from '../../base/words.js';
+import { realBytesOf } from '../../kernel/precision.js';
+import type { Downward, Upward } from '../../numerical/compiler/exchange.js';
+import type { Folding } from '../../numerical/compiler/folding/fold.js';
+import type { Plan, PopulationPlan } from '../../numerical/compiler/plan.js';
+import { kernelSizeOf, runsFromTables } from '../../numerical/engines/tables/needed.js';
+import { columnName, formatExpression } from '../../numerical/model/spelling.js';
+import type { Swarm } from '../../numerical/model/swarm.js';
+
+function howItRuns(population: PopulationPlan): string {
+  if (runsFromTables(population, 'cpu')) return 'from tables';
+  return runsFromTables(population, 'gpu') ? 'compiled; from tables on a GPU' : 'compiled';
+}
+
+function populationLines({ skin, populations }: Swarm, { agents }: Plan): string[] {
+  const realBytes = realBytesOf(agents.precision);
+  const rows = populations.map(({ name, count, variables, parameters, programs }, index) => {
+    const plan = agents.populations[index];
+    const counts = [
+      count,
+      variables.length,
+      parameters.length,
+      programs.length,
+      kernelSizeOf(plan),
+      plan.columnCount * realBytes,
+    ];
+    return [name, ...counts.map(formatCount), howItRuns(plan)];
+  });
+  const header = [
+    'population',
+    'replicas',
+    'variables',
+    'own numbers',
+    'programs',
+    'instructions',
+    'bytes a replica',
+    'runs',
+  ];
+  const bytes = agents.populations.reduce(
+    (sum, { count, columnCount }) => sum + count * columnCount * realBytes,
+    0,
+  );
+  return [
+    ...(rows.length > 0 ? formatTable([header, ...rows]) : []),
+    `  The replicas take ${formatBytes(bytes)} in ${agents.precision}.`,
+    `  The skin has ${counted(skin.variables.length, 'variable')} and ${counted(skin.programs.length, 'program')}.`,
+  ];
+}
+
+function foldingLines({ populations }: Swarm, folding: Folding | undefined): string[] {
+  if (!folding) return ['  A replicated model is not folded: its populations are as they were asked for.'];
+  const { folded, unfolded } = folding;
+  if (folded.length + unfolded.length === 0) return ['  The outermost membrane has no children to fold.'];
+  return [
+    ...folded.map((replicas, index) => {
+      const names = listOf(replicas.map((children) => children.join(' with ')));
+      return `  Folded into the ${counted(replicas.length, 'replica')} of ${populations[index].name}: ${names}.`;
+    }),
+    ...unfolded.flatMap(({ children, why }) => [`  Not folded: ${listOf(children)}.`, `    Why: ${why}.`]),
+  ];
+}
+
+function couplingLines(swarm: Swarm, { exchange: { down, up }, skin }: Plan, mostSteps: number): string[] {
+  const downward = (item: Downward): string =>
+    item.kind === 'variable'
+      ? columnName(swarm.skin, item.index)
+      : `a share for ${columnName(swarm.populations[item.population], item.index)}`;
+  const upward = (item: Upward): string =>
+    item.kind === 'shares'
+      ? `the shares of ${swarm.populations[item.population].name} for ${columnName(swarm.skin, item.skinIndex)}`
+      : item.kind === 'mark'
+        ? 'the mark of NaN'
+        : formatExpression(item, swarm, swarm.skin);
+  const bytes = ({ length }: readonly unknown[]): string =>
+    formatBytes(length * Float64Array.BYTES_PER_ELEMENT);
+  const waiting = [
+    ...(down.length > 0 ? ['what goes down'] : []),
+    ...(swarm.stop ? ['the end of the run'] : []),
+  ];
+  const rounds = skin.hasLookahead
+    ? `up to ${formatCount(mostSteps)}, since the skin can run ahead of the replicas`
+    : `1, since ${waiting.join(' or ')} depends on what comes up`;
+  return [
+    `  Down from the skin: ${listOf(down.map(downward)) || 'nothing'}.`,
+    `  Up to the skin: ${listOf(up.map(upward)) || 'nothing'}.`,
+    `  Steps a round: ${rounds}.`,
+    `  Bytes a step: ${bytes(down)} down to each agent, and ${bytes(up)} up for each of the few partial sums that it sends.`,
+  ];
+}
+
+export interface Explanation {
+  readonly swarm: Swarm;
+  readonly folding?: Folding;
+  readonly plan: Plan;
+  readonly mostStepsPerRound: number;
+  /** What `--backend auto` would do. */
+  readonly auto: readonly string[];
+}
+
+export function formatExplanation({ swarm, folding, plan, mostStepsPerRound, auto }: Explanation): string {
+  const sections = [
+    ['Populations', ...populationLines(swarm, plan)],
+    ['Folding', ...foldingLines(swarm, folding)],
+    ['Coupling', ...couplingLines(swarm, plan, mostStepsPerRound)],
+    ['Backend', ...auto.map((line) => `  ${line}`)],
+  ];
+  return `${sections.map((lines) => lines.map(printable).join('\n')).join('\n\n')}\n`;
+}

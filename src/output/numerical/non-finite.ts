@@ -1,0 +1,34 @@
+// Infinity and NaN are never silent.
+import type { AnyResult, SwarmResult } from '../../../coordinator/result.js';
+import { counted, formatCount } from '../../base/words.js';
+
+function endedWarning(values: ReadonlyMap<string, number>, what = ''): string[] {
+  const [first, ...rest] = [...values].filter(([, value]) => !Number.isFinite(value));
+  const more = rest.length > 0 ? `, and ${formatCount(rest.length)} more are not finite` : '';
+  return first ? [`${what}${first[0]} ended as ${first[1]}${more}`] : [];
+}
+
+function populationWarnings({ populations }: SwarmResult): string[] {
+  return populations.flatMap(({ name, variables }) => {
+    const [first, ...rest] = [...variables].filter(([, { nonFinite }]) => nonFinite > 0);
+    if (!first) return [];
+    const [variable, { nonFinite, lowestNonFiniteId }] = first;
+    const which =
+      nonFinite > 1
+        ? `${counted(nonFinite, 'replica')} of ${name}, such as replica ${lowestNonFiniteId}`
+        : `replica ${lowestNonFiniteId} of ${name}`;
+    return `${variable} ended as NaN or Infinity in ${which}${rest.length > 0 ? `; ${counted(rest.length, 'other variable')} too` : ''}`;
+  });
+}
+
+export function nonFiniteWarnings(result: AnyResult): string[] {
+  if ('membranes' in result) return [];
+  const ended = [...endedWarning(result.values), ...populationWarnings(result)];
+  // What came and went, or was only recorded, is news where no variable shows it.
+  return ended.length > 0
+    ? ended
+    : [
+        ...result.passingNans.map((what) => `${what} during the run`),
+        ...endedWarning(result.recorded, 'the recorded value '),
+      ];
+}

@@ -1,0 +1,173 @@
+// `--trace`. The values are the backend's own, and a replay of the step says which programs led there.
+import type { SwarmState } from '../../../coordinator/numerical/state.js';
+import { gatherValues, readReplicas } from '../../../coordinator/numerical/values.js';
+import { InputError } from '../../base/errors.js';
+import { wrapped } from '../../base/tables.js';
+import { counted, formatCount, formatNumber, printable } from '../../base/words.js';
+import { wholeSwarmOf, type SwarmJob } from '../../formats/numerical/load.js';
+import type { Precision } from '../../kernel/precision.js';
+import { markColumnOf } from '../../numerical/compiler/nan-watch.js';
+import { columnName, formatProgram } from '../../numerical/model/spelling.js';
+import { programCountOf, type Compartment, type Swarm } from '../../numerical/model/swarm.js';
+import { Replay, skinAtStart, type Replayed } from '../../numerical/replay.js';
+import { tracedReplicas, TracedSteps, type Range, type TraceOptions } from '../trace-choice.js';
+
+const MOST_TRACED = 10_000;
+
+const format = (value: number): string => formatNumber(value, 9);
+
+/** What is traced, after a step. */
+interface Sight {
+  readonly step: number;
+  readonly skin: Float64Array;
+  readonly carried: Float64Array;
+  /** [population][traced replica] */
+  readonly replicas: readonly (readonly Float64Array[])[];
+}
+
+function checkSize(swarm: Swarm, ranges: readonly (readonly Range[])[]): void {
+  const { plain, skin } = swarm;
+  const populations = swarm.populations.map((each, population) => ({
+    ...each,
+    count: ranges[population].reduce((sum, [first, last]) => sum + last - first + 1, 0),
+  }));
+  const variables = populations.reduce(
+    (sum, each) => sum + each.count * each.variables.length,
+    skin.variables.length,
+  );
+  const programs = programCountOf({ ...swarm, populations });
+  if (variables + programs <= MOST_TRACED && populations.every(({ count }) => count <= MOST_TRACED)) return;
+  throw new InputError(
+    `--trace is for up to ${formatCount(MOST_TRACED)} variables and programs, and this has ${counted(variables, 'variable')} and ${counted(programs, 'program')}`,
+    undefined,
+    plain ? undefined : 'Follow a few replicas: --trace-replicas 0-2.',
+  );
+}
+
+const idsIn = (ranges: readonly Range[]): number[] =>
+  [
+    ...new Set(
+      ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, rank) => first + rank)),
+    ),
+  ].sort((a, b) => a - b);
+
+export class Tracer {
+  readonly #skin: Replay;
+  readonly #populations: readonly Replay[];
+  #last: Sight | undefined;
+
+  /** `swarm` is the one that runs, and `whole` is that without its folding. */
+  private constructor(
+    private readonly swarm: Swarm,
+    private readonly whole: Swarm,
+    private readonly ids: readonly (readonly number[])[],
+    readonly steps: TracedSteps,
+    precision: Precision,
+  ) {
+    this.#skin = new Replay(whole.skin, 'f64');
+    this.#populations = whole.populations.map(
+      (own, population) =>
+        new Replay(ids[population].length > 0 ? own : { inputs: [], programs: [] }, precision, own.count),
+    );
+  }
+
+  static async of(job: SwarmJob, precision: Precision, options: TraceOptions): Promise<Tracer> {
+    checkSize(job.swarm, tracedReplicas(job.swarm, options.replicas));
+    const whole = await wholeSwarmOf(job);
+    const ids = tracedReplicas(whole, options.replicas).map(idsIn);
+    return new Tracer(job.swarm, whole, ids, new TracedSteps(options), precision);
+  }
+
+  async #sightOf(state: SwarmState): Promise<Sight> {
+    const { swarm, whole, ids } = this;
+    const replicas: Float64Array[][] = [];
+    for (const [population, own] of whole.populations.entries()) {
+      replicas.push(
+        swarm === whole
+          ? await readReplicas(state.partitions, population, ids[population], markColumnOf(own))
+          : [await gatherValues(state, swarm)],
+      );
+    }
+    return { step: state.done, skin: state.skin.variables.slice(), carried: state.skin.carried, replicas };
+  }
+
+  #linesOf(
+    own: Compartment,
+    after: Float64Array,
+    step?: { before: Float64Array; replayed: Replayed },
+  ): string[] {
+    const indices = [...own.variables.keys()];
+    const list = (label: string, some: readonly number[], values: Float64Array): string[] =>
+      wrapped(some.map((index) => `${columnName(own, index)}=${format(values[index])}`).join(' ')).map(
+        (line, rank) => (rank === 0 ? label : '').padEnd(10) + line,
+      );
+    // Those of the skin are its series.
+    const numbers = own === this.whole.skin ? [] : own.parameters.map((_, rank) => indices.length + rank);
+    if (!step) return [...list('numbers', numbers, after), ...list('values', indices, after)];
+
+    const { afterInputs, programs } = step.replayed;
+    const fired = [...own.programs]
+      .map((program, rank) => ({ program, ...programs[rank] }))
+      .filter(({ isActive }) => isActive);
+    const consumed = new Set(fired.flatMap(({ program }) => program.consumes));
+    return [
+      ...list(
+        'inputs',
+        indices.filter((index) => !Object.is(afterInputs[index], step.before[index])),
+        afterInputs,
+      ),
+      ...fired.map(
+        ({ program, produced }) =>
+          `fired     ${formatProgram(program, this.whole, own)}   (produced ${format(produced)})`,
+      ),
+      ...(fired.length === 0 ? ['fired     nothing'] : []),
+      ...list(
+        'consumed',
+        indices.filter((index) => consumed.has(index)),
+        afterInputs,
+      ),
+      ...list('values', indices, after),
+    ];
+  }
+
+  #describe({ step, skin, replicas }: Sight, last?: Sight): string[] {
+    const { plain, skin: own, populations } = this.whole;
+    const section = (title: string, lines: readonly string[]): string[] =>
+      (plain ? lines : [title, ...lines.map((line) => `  ${line}`)]).map((line) => `  ${line}`);
+    const ofSkin = last && {
+      before: last.skin,
+      replayed: this.#skin.step({
+        step,
+        id: 0,
+        columns: skinAtStart(own, last.skin, skin),
+        given: last.carried,
+      }),
+    };
+    const given = ofSkin?.replayed.afterInputs ?? [];
+    return [
+      `step ${step}`,
+      ...(own.variables.length + own.programs.length > 0
+        ? section('skin', this.#linesOf(own, skin, ofSkin))
+        : []),
+      ...populations.flatMap((each, population) =>
+        this.ids[population].flatMap((id, rank) => {
+          const before = last?.replicas[population][rank];
+          const stepped = before && {
+            before,
+            replayed: this.#populations[population].step({ step, id, columns: before, given }),
+          };
+          return section(`${each.name} ${id}`, this.#linesOf(each, replicas[population][rank], stepped));
+        }),
+      ),
+    ].map(printable);
+  }
+
+  /** A step that a recovery runs again is not shown again. */
+  readonly watch = async (state: SwarmState): Promise<void> => {
+    const [step, last] = [state.done, this.#last];
+    if ((last && step <= last.step) || !this.steps.needs(step)) return;
+    const sight = (this.#last = await this.#sightOf(state));
+    if (this.steps.has(step))
+      await this.steps.show(this.#describe(sight, last?.step === step - 1 ? last : undefined));
+  };
+}

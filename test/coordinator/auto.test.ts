@@ -1,0 +1,59 @@
+import { describe, expect, test, vi } from 'vitest';
+import { chooseBackend } from '../../coordinator/numerical/choose-backend.js';
+import { estimateSeconds } from '../../coordinator/numerical/estimates.js';
+import { loadJob } from '../../src/formats/numerical/load.js';
+import { compile } from '../../src/numerical/compiler/compile.js';
+import { backends } from '../../src/numerical/engines/open.js';
+import { cli, hasGpu, run, yaml } from '../support/run.js';
+
+const ARENA = 'examples/arena.yaml';
+
+describe('on a laptop with eight cores', () => {
+  test.each([
+    ['examples/two-membranes.xml', undefined, 'f32', true, { backend: 'reference', asks: false }],
+    ['examples/exponential.xml', undefined, 'f64', true, { backend: 'reference', asks: false }],
+    [ARENA, 2000, 'f32', true, { backend: 'cpu', asks: false }],
+    [ARENA, 1e6, 'f32', true, { backend: 'gpu', asks: true }],
+    [ARENA, 1e6, 'f32', false, { backend: 'cpu', asks: true }],
+    [ARENA, 2000, 'f64', true, { backend: 'cpu', asks: false, hint: undefined }],
+    [ARENA, 1e7, 'f64', true, { backend: 'cpu', hint: expect.stringContaining('--precision f32') }],
+    [ARENA, 1e7, 'f64', false, { backend: 'cpu', hint: undefined }],
+  ])('%s with %s replicas in %s, and a GPU %s', async (path, replicas, precision, isThere, expected) => {
+    const { swarm, steps } = await loadJob(
+      path,
+      { replicas: replicas && [String(replicas)] },
+      () => undefined,
+    );
+    const hasGpus = vi.fn(async () => isThere);
+    const choice = await chooseBackend(
+      estimateSeconds(compile(swarm, precision), steps, swarm.record?.every, 8),
+      precision,
+      hasGpus,
+    );
+    expect({ ...choice, asks: hasGpus.mock.calls.length > 0 }).toMatchObject(expected);
+  });
+});
+
+test('what is recorded counts toward the size of a run', async () => {
+  const values = Array.from({ length: 100 }, (_, n) => `    v${n}: mean(sin(p.x + ${n}))`);
+  const swarm = 'steps: 20\npopulations: { p: { count: 2000, variables: { x: id } } }\n';
+  const picked = async (text) => (await run(yaml(text), { backend: 'auto' })).backend;
+  expect([await picked(swarm), await picked(`${swarm}record:\n  values:\n${values.join('\n')}`)]).toEqual([
+    'reference',
+    'cpu',
+  ]);
+});
+
+test('auto says what it picked, and a backend that was asked for is not remarked on', () => {
+  const flags = ['run', ARENA, '--replicas', '2000', '-n', '50', '--precision', 'f64', '--json'];
+  const { stderr, stdout } = cli(flags);
+  expect(stderr).toBe('vesicle: auto picked the cpu backend, since the run is in f64\n');
+  expect(JSON.parse(stdout)).toMatchObject({ backend: 'cpu', precision: 'f64' });
+  expect(cli([...flags, '--backend', 'cpu']).stderr).toBe('');
+});
+
+test.skipIf(!hasGpu)('a software driver does not count as a GPU', async () => {
+  expect((await backends.findGpu()).gpu.isSoftware).toBe(
+    cli(['doctor']).stdout.includes('a software driver'),
+  );
+});

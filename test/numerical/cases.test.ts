@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { resultObject } from '../../src/output/json.js';
+import { hasGpu, inProcess, run } from '../support/run.js';
+
+const cases = JSON.parse(readFileSync('test/cases/expected.json', 'utf8'));
+
+function expectClose(actual, expected, tolerance, path = '') {
+  if (typeof expected === 'object') {
+    for (const key of Object.keys(expected))
+      expectClose(actual[key], expected[key], tolerance, `${path}/${key}`);
+  } else if (typeof expected === 'number') {
+    expect(Math.abs(actual - expected), path).toBeLessThanOrEqual(
+      tolerance * Math.max(1, Math.abs(expected)),
+    );
+  } else {
+    expect(actual, path).toBe(expected);
+  }
+}
+
+async function printed(file, options) {
+  const result = await run(`test/cases/${file}`, { ...options, agents: inProcess(2) });
+  return resultObject({ ...result, values: new Map(Object.entries(result.values)) }, 0);
+}
+
+describe.each([
+  ['reference', 'f64', 1e-9],
+  ['reference', 'f32', 1e-3],
+  ['cpu', 'f64', 1e-9],
+  ['gpu', 'f32', 1e-3],
+])('%s in %s', (backend, precision, tolerance) => {
+  test.skipIf(backend === 'gpu' && !hasGpu).each(cases)(
+    '$args.0',
+    async ({ args: [file, , steps], expect: expected }) => {
+      const options = { backend, precision, steps: steps && Number(steps) };
+      if (file === 'ring.yaml' && precision === 'f32') {
+        // In step 8 an enzyme exceeds a variable by 1e-11, which f32 cannot see. So compare after step 7.
+        const { values, populations } = await printed(file, { steps: 7 });
+        return expectClose(await printed(file, { ...options, steps: 7 }), { values, populations }, tolerance);
+      }
+      expectClose(await printed(file, options), expected, tolerance);
+    },
+  );
+});
