@@ -2,12 +2,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { runOf } from '../coordinator/active/family.js';
+import { runOf } from '../coordinator/active/dynamics.js';
 import { estimateWork } from '../src/active/estimate.js';
 import { mix } from '../src/active/model/random-choice.js';
 import { formatBytes, formatCount, formatPercent, formatSeconds } from '../src/base/words.js';
-import { isActive, loadJob, stepsOf, type ActiveJob } from '../src/formats/numerical/load.js';
-import { runActive } from '../src/run/run-job.js';
+import type { ActiveJob } from '../src/formats/active/load.js';
+import { stepsOf } from '../src/formats/job.js';
 import { copyBytesPerSecond } from './gpu-copy.js';
 import {
   medianOf,
@@ -18,6 +18,7 @@ import {
   vesicle,
   type VesicleRun,
 } from './harness.js';
+import { loadJob, runActive } from './runs.js';
 
 /** The most work, as `auto` estimates it, that each is given. */
 const MOST_WORK = { reference: 5e8, oneThread: 5e10, threads: 1e11 };
@@ -49,11 +50,8 @@ function sat(n: number): Case {
   return { name: `sat.pli, ${n} variables`, path };
 }
 
-async function jobOf({ path, set }: Case): Promise<ActiveJob> {
-  const job = await loadJob(path, { set: set ? [set] : [] }, () => undefined);
-  if (!isActive(job)) throw new Error(`${path} has no active membranes`);
-  return job;
-}
+const jobOf = ({ path, set }: Case): Promise<ActiveJob> =>
+  loadJob(path, { set: set ? [set] : [] }) as Promise<ActiveJob>;
 
 function timed({ path, set }: Case, flags: string): VesicleRun {
   const once = (): VesicleRun =>

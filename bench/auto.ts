@@ -5,7 +5,8 @@ import { formatCount, formatSeconds } from '../src/base/words.js';
 import { BACKEND_NAMES } from '../src/devices/backends.js';
 import { compile } from '../src/numerical/compiler/compile.js';
 import { writeTangle } from './flat-files.js';
-import { loadSwarm, printTable, projectPath, scratchPath, times, vesicle, workloadPath } from './harness.js';
+import { printTable, projectPath, scratchPath, times, vesicle, workloadPath } from './harness.js';
+import { loadSwarm } from './runs.js';
 
 /** A backend is not tried where it is expected to take longer than this, and to lose. */
 const LONGEST_SECONDS = 5;

@@ -1,16 +1,9 @@
 // How far the gpu backend's f32 is from the reference, and whether it repeats itself.
 import { readFileSync } from 'node:fs';
-import { runSwarm, type RunOptions } from '../src/run/run-job.js';
-import {
-  loadSwarm,
-  printTable,
-  projectPath,
-  scratchPath,
-  verdict,
-  vesicle,
-  workloadPath,
-} from './harness.js';
+import type { Asked } from '../src/run/settings.js';
+import { printTable, projectPath, scratchPath, verdict, vesicle, workloadPath } from './harness.js';
 import { operatorErrors } from './operator-errors.js';
+import { loadSwarm, runSwarm } from './runs.js';
 
 const REPLICAS = 2048;
 
@@ -41,7 +34,7 @@ function errorRow(name: string, steps: number): string[] {
 
 async function repeatRow(file: string): Promise<string[]> {
   const job = await loadSwarm(projectPath(file), { replicas: ['1000003'], steps: 50 });
-  const variants: RunOptions[] = [
+  const variants: Asked[] = [
     {},
     { mostStepsPerRound: 1 },
     { agents: 2, codec: 'json' },

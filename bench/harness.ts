@@ -4,13 +4,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Statistics } from '../coordinator/numerical/result.js';
 import { medianBy } from '../coordinator/profile/statistics.js';
-import type { Pauses, Statistics } from '../coordinator/result.js';
+import type { Pauses } from '../coordinator/result.js';
 import { programPath } from '../src/base/package.js';
 import type { PhaseSeconds } from '../src/base/timing/phases.js';
 import { formatTable } from '../src/base/words.js';
-import { asSwarmJob, loadJob, type SwarmJob } from '../src/formats/numerical/load.js';
-import type { Overrides } from '../src/formats/overrides.js';
 
 const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -19,9 +18,6 @@ export const COMMAND = programPath('vesicle');
 export const projectPath = (path: string): string => built(`../../${path}`);
 
 export const workloadPath = (name: string): string => projectPath(`bench/workloads/${name}`);
-
-export const loadSwarm = async (path: string, overrides: Overrides): Promise<SwarmJob> =>
-  asSwarmJob(await loadJob(path, overrides, () => undefined), 'this bench');
 
 let scratch: string | undefined;
 let scratchFiles = 0;

@@ -1,7 +1,6 @@
 // `npm run bench [-- SECTION ... FILE.pli ...]`
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter, findAdapter } from '../src/devices/gpu/webgpu/adapter.js';
-import { formatOf } from '../src/formats/numerical/files.js';
 import { activeMembranes } from './active.js';
 import { autoChoice } from './auto.js';
 import { balance, checkpointCost, manyAgents } from './cluster.js';
@@ -17,7 +16,7 @@ const { adapter } = await findAdapter();
 const hasGpu = adapter !== undefined && !adapter.info.isFallbackAdapter;
 
 const words = process.argv.slice(2);
-const files = words.filter((word) => formatOf(word) === 'pli');
+const files = words.filter((word) => word.endsWith('.pli'));
 
 const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lacks?: string }[] = [
   { name: 'gpu-speed', run: gpuSpeed, lacks: hasGpu ? undefined : 'a hardware GPU' },

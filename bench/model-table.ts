@@ -1,10 +1,11 @@
 // Writes a workload as the table that the baselines read (baselines/workload.h).
 import { writeFileSync } from 'node:fs';
-import { stepsOf } from '../src/formats/numerical/load.js';
-import type { Overrides } from '../src/formats/overrides.js';
+import { stepsOf } from '../src/formats/job.js';
+import type { OverrideFlags } from '../src/formats/overrides.js';
 import { constantValue, type DrawKey, type Expression } from '../src/numerical/model/expression.js';
 import type { Program, Swarm } from '../src/numerical/model/swarm.js';
-import { loadSwarm, scratchPath } from './harness.js';
+import { scratchPath } from './harness.js';
+import { loadSwarm } from './runs.js';
 
 const NODE_KINDS = ['number', 'variable', 'add', 'sub', 'mul', 'div'];
 
@@ -61,7 +62,7 @@ function rowsOf({ skin, populations: [population] }: Swarm, steps: number): (rea
 }
 
 /** Gives the path of the table. */
-export async function writeModelTable(workload: string, overrides: Overrides = {}): Promise<string> {
+export async function writeModelTable(workload: string, overrides: OverrideFlags = {}): Promise<string> {
   const job = await loadSwarm(workload, overrides);
   const path = scratchPath('table.txt');
   writeFileSync(

@@ -5,7 +5,7 @@ import type { Precision } from '../src/kernel/precision.js';
 import { uniform } from '../src/numerical/model/draws.js';
 import { apply, number, variable, type Expression } from '../src/numerical/model/expression.js';
 import type { Swarm } from '../src/numerical/model/swarm.js';
-import { runSwarm } from '../src/run/run-job.js';
+import { runSwarm } from './runs.js';
 
 const AWKWARD = [0, 1, 0.5, 2, 3, 7, 21, 2.5, 1000, 1e-20, 1e10, 3e30, Infinity]
   .flatMap((size) => [size, -size])
@@ -80,7 +80,17 @@ export async function operatorValues(
   };
   const columns = variables.map((): number[] => []);
   await runSwarm(
-    { swarm, steps: 1, seed: 0, overrides: {}, sources: [], csvFiles: [], rebuilt },
+    {
+      swarm,
+      recorded: swarm,
+      steps: 1,
+      overrides: {},
+      sources: [],
+      csvFiles: [],
+      endsByItself: false,
+      isExact: false,
+      rebuilt,
+    },
     {
       backend,
       precision,

@@ -7,7 +7,7 @@ import { systemClock } from '../src/base/timing/clock.js';
 import { PhaseTimer } from '../src/base/timing/phases.js';
 import { formatCount, formatPercent, formatSeconds, formatSize } from '../src/base/words.js';
 import { startInProcessAgents } from '../src/run/in-process-agents.js';
-import { runSwarm, type RunOptions } from '../src/run/run-job.js';
+import type { Asked } from '../src/run/settings.js';
 import { studyWire } from '../src/run/wire-study/study-wire.js';
 import { isOf, linkName, type Point } from '../src/run/wire-study/wire-study.js';
 import { decode, encode, type CodecName } from '../src/wire/codecs.js';
@@ -15,13 +15,13 @@ import {
   against,
   COMMAND,
   execute,
-  loadSwarm,
   printTable,
   projectPath,
   times,
   verdict,
   workloadPath,
 } from './harness.js';
+import { loadSwarm, runSwarm } from './runs.js';
 
 const MOST_TIMER_COST = 0.02;
 const LEAST_OF_RAW = 0.9;
@@ -37,12 +37,7 @@ function changeSeconds(): number {
 }
 
 /** The cost is far below the noise between two runs, so it is counted: every reading of the clock, at the cost of a change of phase. */
-async function timerRow(
-  title: string,
-  replicas: number,
-  steps: number,
-  options: RunOptions,
-): Promise<string[]> {
+async function timerRow(title: string, replicas: number, steps: number, options: Asked): Promise<string[]> {
   const job = await loadSwarm(workloadPath('feedback.yaml'), { replicas: [String(replicas)], steps });
   let readings = 0;
   const clock = { ...systemClock, nowMs: () => (readings++, systemClock.nowMs()) };

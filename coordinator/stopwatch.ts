@@ -5,6 +5,7 @@ import { byPhase, PHASES, type PhaseSeconds } from '../src/base/timing/phases.js
 import { COORDINATOR_LANE, type Timeline } from '../src/base/timing/timeline.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import type { Communicator } from '../src/wire/communicator.js';
+import { LAP, TIME } from '../src/wire/messages.js';
 import type { Pauses, SteppingTime } from './result.js';
 
 type Purpose = 'checkpoints' | 'moves';
@@ -20,7 +21,7 @@ async function aheadMsOf(communicator: Communicator, agent: number, clock: Clock
   let [shortestMs, aheadMs] = [Infinity, 0];
   for (let reading = 0; reading < CLOCK_READINGS; reading++) {
     const startMs = clock.nowMs();
-    const { nowMs } = await communicator.ask(agent, { kind: 'time' });
+    const { nowMs } = await communicator.ask(agent, TIME, {});
     const tookMs = clock.nowMs() - startMs;
     if (tookMs < shortestMs) [shortestMs, aheadMs] = [tookMs, nowMs - startMs - tookMs / 2];
   }
@@ -75,7 +76,7 @@ export class Stopwatch {
     this.#room = this.#nextRoom();
     for (const agent of this.#room > 0 ? communicator.agents.keys() : [])
       this.#aheadMs[agent] = await aheadMsOf(communicator, agent, clock);
-    await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
+    await communicator.broadcast(LAP, { mostSpans: this.#room });
     this.#lapBeganMs = clock.nowMs();
     this.#firstMs ??= this.#lapBeganMs;
     this.#ownLap();
@@ -100,7 +101,7 @@ export class Stopwatch {
     const lapSeconds = (this.#lastMs - this.#lapBeganMs) / 1000;
     this.#lapBeganMs = this.#lastMs;
     timeline?.addLap(COORDINATOR_LANE, spans, room);
-    const laps = await communicator.broadcast({ kind: 'lap', mostSpans: this.#room });
+    const laps = await communicator.broadcast(LAP, { mostSpans: this.#room });
     laps.forEach(({ seconds }, rank) => communicator.expectLength(rank, seconds, PHASES.length));
 
     this.lapSeconds += lapSeconds;

@@ -3,9 +3,10 @@ import { availableParallelism, hostname } from 'node:os';
 import { CapacityError, messageOf, NoDeviceError, OverflowError } from '../src/base/errors.js';
 import { buildName } from '../src/base/package.js';
 import { systemClock, type Clock } from '../src/base/timing/clock.js';
-import { PHASES, PhaseTimer, type Phase } from '../src/base/timing/phases.js';
+import { PHASES, PhaseTimer } from '../src/base/timing/phases.js';
 import { formatBytes } from '../src/base/words.js';
-import { backends as allBackends, type Backends } from '../src/numerical/engines/open.js';
+import { BACKENDS } from '../src/devices/backends.js';
+import { handler, type Handler } from '../src/wire/calls.js';
 import {
   bytesIn,
   decode,
@@ -15,54 +16,57 @@ import {
   type Frames,
 } from '../src/wire/codecs.js';
 import { LinkError, type Link } from '../src/wire/link.js';
-import { checkRequest, epochOf, type Reply, type Request } from '../src/wire/messages.js';
-import { Holding } from './numerical/host.js';
+import { ECHO, headerOf, HELLO, LAP, PROBE, TIME, UNLOAD, type Failure } from '../src/wire/messages.js';
+import { FAMILIES, type Families } from './families.js';
+import { collectGarbage, type Host } from './host.js';
 import { startPulse } from './pulse.js';
 
-function failureOf(error: unknown): Reply {
-  if (error instanceof OverflowError) return { kind: 'overflow', object: error.object, limit: error.limit };
-  const cause =
-    error instanceof CapacityError ? 'capacity' : error instanceof NoDeviceError ? 'noDevice' : 'other';
-  return { kind: 'failure', cause, message: messageOf(error) };
+function failureOf(error: unknown): Failure {
+  return {
+    cause:
+      error instanceof CapacityError ? 'capacity' : error instanceof NoDeviceError ? 'noDevice' : 'other',
+    message: messageOf(error),
+    overflow: error instanceof OverflowError ? { index: error.index, limit: error.limit } : undefined,
+  };
 }
 
-/** Where it is not `compute`. */
-const PHASE_OF: Partial<Record<Request['kind'], Phase>> = {
-  read: 'transfer',
-  write: 'transfer',
-  readMembranes: 'transfer',
-  insertMembranes: 'transfer',
-  lap: 'wait',
-};
-
-const framesOf = (reply: Reply, epoch?: number, codec: CodecName = 'typed'): Frames =>
-  encode({ ...reply, epoch }, codec);
+const framesOf = (kind: string, reply: object, epoch?: number, codec: CodecName = 'typed'): Frames =>
+  encode({ kind, ...reply, epoch }, codec);
 
 export class Agent {
-  readonly #clock: Clock;
-  readonly #backends: Backends;
   readonly #timer: PhaseTimer;
-  readonly #holding: Holding;
+  readonly #handlers: readonly Handler[];
+  #host: Host | undefined;
   #lastEpoch = 0;
   #isAtWork = false;
 
-  constructor(clock: Clock = systemClock, backends: Backends = allBackends) {
-    this.#clock = clock;
-    this.#backends = backends;
+  constructor(
+    private readonly clock: Clock = systemClock,
+    private readonly families: Families = FAMILIES,
+  ) {
     this.#timer = new PhaseTimer(clock);
-    this.#holding = new Holding(backends, this.#timer);
+    this.#handlers = [
+      handler(PROBE, ({ backend }) => BACKENDS[backend].findDevice()),
+      handler(UNLOAD, () => this.#unload()),
+      handler(LAP, ({ mostSpans }) => {
+        const { seconds, spans } = this.#timer.lap(mostSpans);
+        return { seconds: Float64Array.from(PHASES, (phase) => seconds[phase]), spans };
+      }),
+      handler(TIME, () => ({ nowMs: clock.nowMs() })),
+      handler(ECHO, (request) => request),
+    ];
   }
 
   /** Returns when the coordinator is gone. */
   async serve(link: Link): Promise<void> {
     const endPulse = startPulse(
-      this.#clock,
+      this.clock,
       () => (this.#isAtWork ? this.#lastEpoch : undefined),
-      () => void link.send(framesOf({ kind: 'pulse' }, this.#lastEpoch)),
+      () => void link.send(framesOf('pulse', {}, this.#lastEpoch)),
     );
     try {
       await link.send(
-        framesOf({ kind: 'hello', release: buildName(), host: hostname(), cores: availableParallelism() }, 0),
+        framesOf(HELLO.kind, { release: buildName(), host: hostname(), cores: availableParallelism() }, 0),
       );
       for (;;) {
         const request = await link.receive();
@@ -82,68 +86,58 @@ export class Agent {
 
   /** Gives the device back. */
   close(): void {
-    this.#holding.close();
+    this.#host?.close();
+    this.#host = undefined;
+  }
+
+  async #unload(): Promise<object> {
+    const sharedBytes = this.#host?.sharedBytes ?? 0;
+    this.close();
+    await collectGarbage(sharedBytes);
+    return {};
+  }
+
+  async #loaderOf(kind: string): Promise<Handler> {
+    if (!Object.hasOwn(this.families, kind))
+      throw new Error(this.#host ? 'a message is malformed at kind' : 'no partition is loaded');
+    const openHost = await this.families[kind]();
+    const accept: Handler['accept'] = (message) => {
+      const open = openHost(message);
+      return async () => {
+        await this.#unload();
+        this.#host = await open(this.#timer);
+        return { device: this.#host.device };
+      };
+    };
+    return { kind, accept };
   }
 
   /** A stale request gets none. */
   async #answer(frames: Frames): Promise<Frames | undefined> {
+    const timer = this.#timer;
     let epoch: number | undefined;
     try {
-      this.#timer.enter('deserialize');
-      const earlierMs = this.#timer.totalMs('deserialize');
+      timer.enter('deserialize');
+      const earlierMs = timer.totalMs('deserialize');
       const { message, codec } = decode(frames);
-      epoch = epochOf(message);
+      const { kind } = ({ epoch } = headerOf(message));
       if (epoch === undefined) throw new Error('a message has no epoch');
       if (epoch <= this.#lastEpoch) return undefined;
       this.#lastEpoch = epoch;
-      const request = checkRequest(message);
-      this.#timer.enter(PHASE_OF[request.kind] ?? 'compute');
+      const isAsked = (each: Handler): boolean => each.kind === kind;
+      const { accept, phase = 'compute' } =
+        this.#host?.handlers.find(isAsked) ?? this.#handlers.find(isAsked) ?? (await this.#loaderOf(kind));
+      const work = accept(message);
+      timer.enter(phase);
       // The messages that begin and end a lap are no part of the work that it times.
-      const isLap = request.kind === 'lap';
-      if (isLap) this.#timer.shift(this.#timer.totalMs('deserialize') - earlierMs, 'deserialize', 'wait');
-      const reply = await this.#handle(request);
-      if (!isLap) this.#timer.enter('serialize');
-      const answer = framesOf(reply, epoch, codec);
+      if (phase === 'wait') timer.shift(timer.totalMs('deserialize') - earlierMs, 'deserialize', 'wait');
+      const reply = await work();
+      if (phase !== 'wait') timer.enter('serialize');
+      const answer = framesOf(kind, reply, epoch, codec);
       if (bytesIn(answer) <= MAX_MESSAGE_BYTES) return answer;
       throw new Error(`its answer is past the limit of ${formatBytes(MAX_MESSAGE_BYTES)} for a message`);
     } catch (error) {
-      return framesOf(failureOf(error), epoch);
-    }
-  }
-
-  async #handle(request: Request): Promise<Reply> {
-    const holding = this.#holding;
-    switch (request.kind) {
-      case 'round':
-        return holding.current.round(request);
-      case 'probe':
-        return { kind: 'probe', ...(await this.#backends.findGpu()) };
-      case 'load':
-        return holding.load(request);
-      case 'loadMembranes':
-        return holding.loadMembranes(request);
-      case 'unload':
-        return holding.unload();
-      case 'read':
-        return holding.current.read(request);
-      case 'write':
-        return holding.written.write(request);
-      case 'stage':
-        return holding.stage(request);
-      case 'settle':
-        return holding.settle(request);
-      case 'lap': {
-        const { seconds, spans } = this.#timer.lap(request.mostSpans);
-        return { kind: 'lap', seconds: Float64Array.from(PHASES, (phase) => seconds[phase]), spans };
-      }
-      case 'time':
-        return { kind: 'time', nowMs: this.#clock.nowMs() };
-      case 'summarize':
-        return holding.current.summarize(request);
-      case 'echo':
-        return request;
-      default:
-        return holding.membranes.handle(request);
+      return framesOf('failure', failureOf(error), epoch);
     }
   }
 }

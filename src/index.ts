@@ -44,7 +44,7 @@ export function parse(
     checkArgument('the text', ARGUMENTS.text, text);
     checkArgument('the format', ARGUMENTS.format, format);
     const [name, lines] = [`<text>.${format}`, text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n')];
-    return systemOf(name, options, { texts: (path) => (path === name ? [lines] : undefined) });
+    return systemOf(name, options, (path) => (path === name ? [lines] : undefined));
   });
 }
 

@@ -1,9 +1,11 @@
 // Moves the skin's children to, from and between their agents, in bounded pieces.
 import type { Span } from '../../src/active/engines/engine.js';
+import { INSERT_MEMBRANES, KEEP_MEMBRANES, READ_MEMBRANES } from '../../src/active/messages.js';
 import { outermostKinds, PieceCutter, sizeOfPiece, type Piece } from '../../src/active/model/pieces.js';
 import { CapacityError } from '../../src/base/errors.js';
+import { sum } from '../../src/base/sum.js';
 import { PiecePace } from '../piece-pace.js';
-import { sum, type Children } from './children.js';
+import type { Children } from './children.js';
 
 export interface CountedPiece {
   readonly piece: Piece;
@@ -55,7 +57,7 @@ export class Bulk {
     const { piece } = await this.#pace.time(
       agent,
       (reply) => sizeOfPiece(reply.piece),
-      () => communicator.ask(agent, { kind: 'readMembranes', span, size }),
+      () => communicator.ask(agent, READ_MEMBRANES, { span, size }),
     );
     const count = outermostKinds(piece, sizes)?.length ?? 0;
     if (count === 0 || count > lengthOf(span))
@@ -89,15 +91,14 @@ export class Bulk {
     const { isLive } = await this.#pace.time(
       agent,
       () => sizeOfPiece(piece),
-      () => this.children.communicator.ask(agent, { kind: 'insertMembranes', at, piece }),
+      () => this.children.communicator.ask(agent, INSERT_MEMBRANES, { at, piece }),
     );
     this.meanSize = sizeOfPiece(piece) / count;
     return { count, isLive };
   }
 
   async #keep(spans: readonly Span[]): Promise<void> {
-    await this.children.communicator.scatter((agent) => ({
-      kind: 'keepMembranes' as const,
+    await this.children.communicator.scatter(KEEP_MEMBRANES, (agent) => ({
       span: spans[agent],
     }));
     this.children.counts = spans.map(lengthOf);

@@ -1,15 +1,15 @@
 // The skin's children, as the agents hold them: each has a run of them, in the order of the agents.
 import type { Claims, Span, StepReport, Turn } from '../../src/active/engines/engine.js';
+import { CLAIM, HASH_MEMBRANES, LOAD_MEMBRANES, STEP_MEMBRANES } from '../../src/active/messages.js';
 import { addHash, type Hash } from '../../src/active/model/hashes.js';
 import { countsOf, multisetOf, type Counts } from '../../src/active/model/multisets.js';
 import { packRules } from '../../src/active/model/packed-rules.js';
 import type { Sizes } from '../../src/active/model/pieces.js';
 import type { Key } from '../../src/active/model/random-choice.js';
 import type { ActiveSystem, Multiset } from '../../src/active/model/system.js';
+import { sum } from '../../src/base/sum.js';
 import type { Communicator } from '../../src/wire/communicator.js';
-import { seatingOf, type Placement } from '../placement.js';
-
-export const sum = (values: Iterable<number>): number => [...values].reduce((a, b) => a + b, 0);
+import { placeOfAgent, type Placement } from '../placement.js';
 
 export const sizesOf = ({ labels, objects }: ActiveSystem): Sizes => ({
   labelCount: labels.length,
@@ -33,14 +33,13 @@ export class Children {
   static async load(
     communicator: Communicator,
     system: ActiveSystem,
-    placement: Pick<Placement, 'seats'>,
-    { isRandom = false, timesKernels = false },
+    placement: Placement,
+    isRandom: boolean,
   ): Promise<Children> {
     const [rules, sizes] = [packRules(system.rules), sizesOf(system)];
-    const replies = await communicator.scatter((agent) => ({
-      kind: 'loadMembranes' as const,
-      ...seatingOf(communicator, placement, agent),
-      ...{ ...sizes, rules, isRandom, timesKernels },
+    const replies = await communicator.scatter(LOAD_MEMBRANES, (agent) => ({
+      ...placeOfAgent(communicator, placement, agent),
+      ...{ ...sizes, rules, isRandom },
     }));
     return new Children(
       communicator,
@@ -72,7 +71,7 @@ export class Children {
   }
 
   async claim(agent: number, turn: Turn, span: Span, supply: Multiset): Promise<Claims> {
-    const reply = await this.communicator.ask(agent, { kind: 'claim', turn, span, supply: countsOf(supply) });
+    const reply = await this.communicator.ask(agent, CLAIM, { turn, span, supply: countsOf(supply) });
     const taken = this.#multiset(agent, reply.taken);
     if ([...taken].some(([object, count]) => count > (supply.get(object) ?? 0)))
       throw this.communicator.distrust(agent, 'it claims more than it was offered');
@@ -82,8 +81,7 @@ export class Children {
   /** By agent. */
   async step(cutoffs: ReadonlyMap<number, number>, key?: Key): Promise<StepReport[]> {
     const [turns, offered] = [this.turns(key), countsOf(cutoffs)];
-    const replies = await this.communicator.scatter((agent) => ({
-      kind: 'step' as const,
+    const replies = await this.communicator.scatter(STEP_MEMBRANES, (agent) => ({
       turn: turns[agent],
       cutoffs: offered,
     }));
@@ -102,8 +100,7 @@ export class Children {
   async hash(): Promise<Hash> {
     const { positions } = this;
     const all: Hash = [0, 0];
-    const replies = await this.communicator.scatter((agent) => ({
-      kind: 'hashMembranes' as const,
+    const replies = await this.communicator.scatter(HASH_MEMBRANES, (agent) => ({
       position: positions[agent],
     }));
     for (const { hash } of replies) addHash(all, hash);

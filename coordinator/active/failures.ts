@@ -19,7 +19,7 @@ export function explained(
   if (error instanceof OverflowError) {
     const most = Number.MAX_SAFE_INTEGER;
     return new RunError(
-      `${when}, the count of ${objects.at(error.object)} is past the limit of ${formatCount(error.limit)}`,
+      `${when}, the count of ${objects.at(error.index)} is past the limit of ${formatCount(error.limit)}`,
       error.limit < most ? `With --backend reference, the limit is ${formatCount(most)}.` : undefined,
     );
   }

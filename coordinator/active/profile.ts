@@ -4,29 +4,31 @@ import { sizeOfPiece, type Piece } from '../../src/active/model/pieces.js';
 import { RuleBook } from '../../src/active/model/rule-book.js';
 import type { Membrane, Multiset, Rule } from '../../src/active/model/system.js';
 import { InputError } from '../../src/base/errors.js';
-import type { Communicator } from '../../src/wire/communicator.js';
-import type { Placement } from '../placement.js';
-import { WARM_UP_MS, type MeasureOptions } from '../profile/measure.js';
+import { sum } from '../../src/base/sum.js';
+import { counted } from '../../src/base/words.js';
+import { UNLOAD } from '../../src/wire/messages.js';
+import type { Driver } from '../driver.js';
+import { WARM_UP_MS } from '../profile/measure.js';
 import {
   BULK_VALUES,
   timeMoving,
   timeSteps,
+  trialDriver,
+  type Profiling,
   type Runs,
   type Scaling,
-  type Stepping,
   type Subject,
   type Trials,
 } from '../profile/subject.js';
-import { Balancer } from './balancer.js';
 import { apportion, Bulk } from './bulk.js';
-import { Children, sum } from './children.js';
-import { ActiveState, type ActiveRun } from './state.js';
+import { activeDynamics } from './dynamics.js';
+import type { ActiveRun, ActiveState } from './state.js';
 
 /** Without --steps, a timed run ends where the first one had got to by then. */
 const MOST_PILOT_MS = 5000;
 
 /** What a first run finds. */
-interface Course {
+interface Pilot {
   readonly steps: number;
   readonly peakMembranes: number;
   /** The skin's children, in the mean over the steps. */
@@ -36,35 +38,25 @@ interface Course {
   readonly pieceCount: number;
 }
 
-function timeRun(
-  state: ActiveState,
-  steps: number,
-  mostMs?: number,
-  onProgress?: () => void,
-): Promise<Stepping> {
-  const { communicator } = state.children;
-  // By weight, so that a row does not depend on what the balancer took the speeds to be.
-  const options = { steps, clock: communicator.clock, balance: 'weight', loadSeconds: 0 } as const;
-  return timeSteps(communicator, state, { steps, mostMs }, (stopwatch) => ({
-    onProgress,
-    duties: state.devices.length > 1 ? [new Balancer(state, { ...options, stopwatch })] : [],
-  }));
-}
-
-async function courseOf(run: ActiveRun, children: Children, options: MeasureOptions): Promise<Course> {
-  const pilot = await ActiveState.initial(run, children);
-  if (pilot.hasStopped) throw new InputError('the system halts at once, so there is nothing to profile');
+async function pilotOn(driver: Driver<ActiveState>, profiling: Profiling): Promise<Pilot> {
+  const { children, hasStopped } = driver.state;
+  if (hasStopped) throw new InputError('the system halts at once, so there is nothing to profile');
   let fullest = { step: 0, count: children.total };
-  const { steps } = await timeRun(pilot, options.mostSteps, options.steps ? undefined : MOST_PILOT_MS, () => {
-    if (children.total > fullest.count) fullest = { step: pilot.done, count: children.total };
-  });
+  const { steps } = await timeSteps(
+    driver,
+    profiling.mostSteps,
+    profiling.steps ? undefined : MOST_PILOT_MS,
+    ({ done }) => {
+      if (children.total > fullest.count) fullest = { step: done, count: children.total };
+    },
+  );
+  const pilot = driver.state;
 
-  const state = await ActiveState.initial(run, children);
-  await timeRun(state, fullest.step);
+  await timeSteps(driver, fullest.step);
   const pieces: Piece[] = [];
   let pieceCount = 0;
   while (pieceCount < children.total && sum(pieces.map(sizeOfPiece)) < BULK_VALUES) {
-    const { piece, count } = await state.bulk.pieceFrom(pieceCount);
+    const { piece, count } = await driver.state.bulk.pieceFrom(pieceCount);
     pieces.push(piece);
     pieceCount += count;
   }
@@ -77,11 +69,12 @@ async function courseOf(run: ActiveRun, children: Children, options: MeasureOpti
   };
 }
 
-function trialsOn(run: ActiveRun, children: Children, { pieces, pieceCount }: Course): Trials {
+function trialsOn(driver: Driver<ActiveState>, { pieces, pieceCount }: Pilot): Trials {
+  const { children } = driver.state;
   const [{ communicator, devices }, bulk] = [children, new Bulk(children)];
   return {
     devices,
-    step: async (steps, mostMs) => timeRun(await ActiveState.initial(run, children), steps, mostMs),
+    step: (steps, mostMs) => timeSteps(driver, steps, mostMs),
     async bulk() {
       if (pieceCount === 0) return undefined;
       const [counts, values] = [
@@ -126,37 +119,34 @@ function idling(run: ActiveRun, agents: number): ActiveRun {
   return { ...run, system, book: new RuleBook(system.rules) };
 }
 
-export async function activeSubject(
-  communicator: Communicator,
-  run: ActiveRun,
-  placement: Pick<Placement, 'seats'>,
-  options: MeasureOptions,
-): Promise<Subject> {
-  const load = ({ system, choice }: ActiveRun): Promise<Children> =>
-    Children.load(communicator, system, placement, { isRandom: choice === 'random', timesKernels: true });
-  const { agentCounts, codecs } = options;
+export async function activeSubject(run: ActiveRun, profiling: Profiling): Promise<Subject> {
+  const load = (own: ActiveRun): Promise<Driver<ActiveState>> => trialDriver(profiling, activeDynamics(own));
+  const { communicator, agentCounts, codecs } = profiling;
   communicator.use(Math.max(...agentCounts), codecs[0]);
-  options.onStatus?.('a first run');
-  const course = await courseOf(run, await load(run), options);
-  await communicator.broadcast({ kind: 'unload' });
-  const { steps, peakMembranes, meanChildren } = course;
+  profiling.onStatus?.('a first run');
+  const pilot = await pilotOn(await load(run), profiling);
+  await communicator.broadcast(UNLOAD, {});
+  const { steps, peakMembranes, meanChildren } = pilot;
   const exchanges = [...new Set([1, ...agentCounts])]
     .slice(0, 2)
     .map((agents): Runs => ({ agents, stepping: [] }));
 
   return {
     steps,
-    load: async () => trialsOn(run, await load(run), course),
+    load: async () => trialsOn(await load(run), pilot),
     async sample(use) {
       for (const { agents, stepping } of exchanges) {
         use(agents, 'a membrane each');
-        const idle = idling(run, agents);
-        const trials = trialsOn(idle, await load(idle), course);
+        const trials = trialsOn(await load(idling(run, agents)), pilot);
         await trials.step(Infinity, WARM_UP_MS);
         stepping.push(await trials.step(Infinity, WARM_UP_MS));
-        await communicator.broadcast({ kind: 'unload' });
+        await communicator.broadcast(UNLOAD, {});
       }
     },
+    remarkOn: (hasStopped, length) =>
+      hasStopped || profiling.steps !== undefined
+        ? undefined
+        : `each timed run ended after ${length}, before the system halted; --steps sets another length`,
     scaling({ agents, stepping }): Scaling {
       const [{ rounds, bytesUp, bytesDown }] = stepping;
       const shareOf = (nodes: number): number => Math.min(1, Math.max(1 / nodes, 1 / meanChildren));
@@ -166,7 +156,16 @@ export async function activeSubject(
           { share: 0, stepping: exchanges[0].stepping },
         ],
         exchanges,
-        size: { replicas: 0, peakMembranes },
+        size: {
+          count: peakMembranes,
+          unit: 'membrane',
+          description: `up to ${counted(peakMembranes, 'membrane')}`,
+          fields: { replicas: 0, peakMembranes },
+          paysFromFields: (count) => ({
+            secondNodePaysFromReplicas: null,
+            secondNodePaysFromMembranes: count,
+          }),
+        },
         sizes: meanChildren > 0 ? { least: 2 / meanChildren, most: NONE / peakMembranes } : undefined,
         shapeOf: (nodes) => ({
           nodes,

@@ -1,8 +1,8 @@
 // The configuration after a run, while the agents still hold it.
 import type { Piece } from '../../src/active/model/pieces.js';
 import type { Membrane } from '../../src/active/model/system.js';
-import type { ReadFinal } from '../family.js';
-import type { ActiveResult } from '../result.js';
+import type { ReadFinal } from '../dynamics.js';
+import type { ActiveResult } from './result.js';
 import type { ActiveState } from './state.js';
 
 export class MembraneReader {

@@ -8,9 +8,10 @@ import {
   type Piece,
 } from '../../src/active/model/pieces.js';
 import { chargeOfKind, kindOf, labelOfKind, type ActiveSystem } from '../../src/active/model/system.js';
-import { foreignState, readExtent, type Append, type Checkpoint } from '../checkpoints/file.js';
-import type { Extent, StoredPiece, StoredState } from '../checkpoints/manifest.js';
-import type { Snapshot } from '../family.js';
+import { foreignState, readExtent, storedState, type Append, type Checkpoint } from '../checkpoints/file.js';
+import type { Extent } from '../checkpoints/manifest.js';
+import type { Snapshot } from '../dynamics.js';
+import { STORED_MEMBRANES, type StoredMembranes, type StoredPiece } from './checkpoint-format.js';
 import { sizesOf } from './children.js';
 import type { ActiveState } from './state.js';
 
@@ -21,7 +22,10 @@ const COUNT_ARRAYS = [Uint8Array, Uint32Array, Float64Array];
 /** By the checkpoint's numbers: the system's. */
 type Numbering = Record<'objects' | 'labels', readonly (number | undefined)[]>;
 
-async function save({ run, skin, bulk, peakMembranes }: ActiveState, append: Append): Promise<StoredState> {
+async function save(
+  { run, skin, bulk, peakMembranes }: ActiveState,
+  append: Append,
+): Promise<StoredMembranes> {
   const store = ({ shapes, objects, counts }: Piece): StoredPiece => ({
     shapes: append(shapes),
     objects: append(objects),
@@ -71,14 +75,14 @@ function loadPiece(
 }
 
 async function restore(state: ActiveState, checkpoint: Checkpoint): Promise<void> {
-  const [{ manifest }, { system }] = [checkpoint, state.run];
-  if (manifest.format !== 2) throw foreignState(checkpoint);
+  const [manifest, { system }] = [storedState(checkpoint, STORED_MEMBRANES), state.run];
   const numbering = numberingOf(checkpoint, manifest.names, system);
   const load = (stored: StoredPiece): Piece => loadPiece(checkpoint, stored, numbering, system);
   const outside = membranesOf(load(manifest.outside));
   if (outside.length !== 2) throw foreignState(checkpoint);
   await state.become({
-    ...manifest,
+    step: checkpoint.manifest.step,
+    peakMembranes: manifest.peakMembranes,
     environment: outside[0].objects,
     skin: outside[1],
     *children() {
@@ -88,7 +92,7 @@ async function restore(state: ActiveState, checkpoint: Checkpoint): Promise<void
 }
 
 export const ACTIVE_SNAPSHOT: Snapshot<ActiveState> = {
-  fits: ({ manifest }) => manifest.format === 2,
+  fits: ({ manifest }) => v.is(STORED_MEMBRANES, manifest),
   save,
   restore,
 };

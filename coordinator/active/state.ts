@@ -6,17 +6,19 @@ import { skinKey } from '../../src/active/model/random-choice.js';
 import type { RuleBook } from '../../src/active/model/rule-book.js';
 import type { Membrane, Multiset } from '../../src/active/model/system.js';
 import { CapacityError } from '../../src/base/errors.js';
+import { sum } from '../../src/base/sum.js';
 import { formatCount } from '../../src/base/words.js';
-import type { ActiveJob } from '../../src/formats/numerical/load.js';
-import type { RoundOptions, RunState } from '../family.js';
-import type { RecordRow } from '../result.js';
+import type { ActiveJob } from '../../src/formats/active/load.js';
+import type { RecordRow } from '../../src/formats/job.js';
+import type { Course, RunState } from '../dynamics.js';
 import { apportion, Bulk } from './bulk.js';
-import { sum, type Children } from './children.js';
+import type { Children } from './children.js';
 import { explained, tooManyMembranes } from './failures.js';
-import { ampleCutoffs, contestedCutoffs } from './service.js';
+import { ampleCutoffs, contestedCutoffs } from './send-ins.js';
 import { Skin } from './skin.js';
 
-export interface ActiveRun extends Pick<ActiveJob, 'system' | 'choice' | 'seed'> {
+export interface ActiveRun extends Pick<ActiveJob, 'system' | 'choice'> {
+  readonly seed: number;
   readonly book: RuleBook;
   readonly maxMembranes?: number;
 }
@@ -103,14 +105,14 @@ export class ActiveState implements RunState {
     this.#isLive = areChildrenLive || this.skin.isLive;
   }
 
-  rounds(options: RoundOptions): () => Promise<void> {
-    return () => this.explaining(() => this.#step(options));
+  rounds(course: Course): () => Promise<void> {
+    return () => this.explaining(() => this.#step(course));
   }
 
-  async #step({ recordEvery, stopwatch, onRecords }: RoundOptions): Promise<void> {
+  async #step({ recordEvery, stopwatch, onRecords }: Course): Promise<void> {
     const [{ children, run }, step] = [this, this.done + 1];
     const key = run.choice === 'random' ? skinKey(run.seed, step) : undefined;
-    const exchange = <T>(round: () => Promise<T>): Promise<T> => stopwatch?.countRound(round) ?? round();
+    const exchange = <T>(round: () => Promise<T>): Promise<T> => stopwatch.countRound(round);
     children.communicator.when = `at step ${step}`;
     children.counts.forEach((count, agent) => (this.stepped[agent] += count));
 

@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { InputError } from '../../src/base/errors.js';
 import { writeWhole } from '../../src/base/files/write.js';
 import { bytesOf, DamageError, hasHash, readBytes, sha256 } from './bytes.js';
-import { extentsOf, FORMAT, manifestSchema, type Extent, type Manifest } from './manifest.js';
+import { extentsIn, FORMAT, manifestSchema, type Extent, type Manifest } from './manifest.js';
 
 const MARK = Buffer.from('VESICLE\n');
 const LENGTH_BYTES = 4;
@@ -75,7 +75,7 @@ export function openCheckpoint(path: string): Checkpoint {
   const result = v.safeParse(manifestSchema, given);
   if (!result.success)
     throw new DamageError(`its manifest is malformed at ${v.getDotPath(result.issues[0]) ?? 'its root'}`);
-  const changed = extentsOf(result.output).find((extent) => !hasHash(path, extent.offset, extent));
+  const changed = extentsIn(result.output).find((extent) => !hasHash(path, extent.offset, extent));
   if (changed)
     throw new DamageError(`the ${changed.bytes} bytes from byte ${changed.offset} on fail their checksum`);
   return { path, manifest: result.output };
@@ -86,3 +86,13 @@ export const readExtent = ({ path }: Checkpoint, { offset, bytes }: Extent): Buf
 
 export const foreignState = ({ path }: Checkpoint): InputError =>
   new InputError(`the state in ${path} is not that of the model in it`);
+
+/** The fields that a family has put in the manifest. */
+export function storedState<Stored>(
+  checkpoint: Checkpoint,
+  schema: v.GenericSchema<unknown, Stored>,
+): Stored {
+  const result = v.safeParse(schema, checkpoint.manifest);
+  if (!result.success) throw foreignState(checkpoint);
+  return result.output;
+}

@@ -6,11 +6,12 @@ import { describeFileError } from '../../src/base/files/errors.js';
 import { FolderLock } from '../../src/base/files/lock.js';
 import { prepareToWrite, writeWhole, writing } from '../../src/base/files/write.js';
 import { shellWord } from '../../src/base/words.js';
-import { CHECKPOINT_NAME as NAME, JOURNAL_NAME } from '../../src/output/clashes.js';
+import type { Recorded, RecordRow } from '../../src/formats/job.js';
 import { chunksOf, DamageError } from './bytes.js';
 import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
-import { EMPTY_JOURNAL, journalReaches } from './journal.js';
+import { EMPTY_JOURNAL, journalHasStepZero, journalReaches, readJournal } from './journal.js';
 import type { Manifest } from './manifest.js';
+import { CHECKPOINT_NAME as NAME, JOURNAL_NAME } from './names.js';
 
 /** What a run that was killed was writing. */
 const PARTIAL_NAME = /^step-\d+\.checkpoint\.\d+\.partial$/;
@@ -104,7 +105,6 @@ export class CheckpointFolder {
 
   /** Checks the newest, and if need be those before it. */
   lastGood(mayLackRecords = false): Checkpoint | undefined {
-    this.confirmLock();
     const lacking: Checkpoint[] = [];
     let found: Checkpoint | undefined;
     for (const name of this.#names()) {
@@ -129,9 +129,18 @@ export class CheckpointFolder {
     return { ...found, manifest: { ...found.manifest, records: EMPTY_JOURNAL } };
   }
 
+  hasFirstRecord({ manifest }: Checkpoint): boolean {
+    return journalHasStepZero(this.journalPath, manifest.records);
+  }
+
+  recordsOf({ manifest }: Checkpoint, recorded: Recorded): Iterable<RecordRow[]> {
+    return readJournal(this.journalPath, manifest.records, recorded);
+  }
+
   /** Takes a copy of another folder's checkpoint, and gives it. */
   async adopt(from: CheckpointFolder, { path, manifest }: Checkpoint): Promise<Checkpoint> {
     const copy = join(this.path, basename(path));
+    this.confirmLock();
     await copyStart(from.journalPath, this.journalPath, manifest.records.bytes);
     await copyStart(path, copy, statSync(path).size);
     this.lastStep = manifest.step;

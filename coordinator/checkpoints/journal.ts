@@ -2,7 +2,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
 import { writing } from '../../src/base/files/write.js';
-import { recordWidthsOf, type Recorded, type RecordRow } from '../result.js';
+import { recordWidthsOf, type Recorded, type RecordRow } from '../../src/formats/job.js';
 import { bytesOf, chunksOf, hasHash, readBytes, withFile } from './bytes.js';
 import type { Manifest } from './manifest.js';
 

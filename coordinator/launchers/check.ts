@@ -1,12 +1,14 @@
 // Tries every node of a cluster: what it runs, and how well it is connected.
 import { messageOf } from '../../src/base/errors.js';
+import { BACKENDS } from '../../src/devices/backends.js';
 import type { Cluster } from '../../src/formats/cluster/cluster.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import { Communicator } from '../../src/wire/communicator.js';
+import { PROBE } from '../../src/wire/messages.js';
 import type { Network } from '../profile/findings.js';
 import { measureLink } from '../profile/link.js';
 import { agentsOf } from './cluster-agents.js';
-import { Roster, type RosterOptions } from './roster.js';
+import { Roster, type LaunchSettings } from './roster.js';
 
 export interface Finding extends Network {
   readonly name: string;
@@ -24,17 +26,15 @@ async function examine(agent: AgentLink, hangMs: number): Promise<Finding | Faul
   const communicator = new Communicator({ agents: [{ ...agent, name: 'it' }], hangMs }, 'typed');
   try {
     const { release } = await communicator.greet(0);
-    const mayUseGpu = backend === undefined || backend === 'gpu';
-    const { gpu, whyNoGpu } = mayUseGpu
-      ? await communicator.ask(0, { kind: 'probe' })
-      : { gpu: undefined, whyNoGpu: undefined };
-    if (backend === 'gpu' && !gpu) return { name, fault: `${whyNoGpu}; "vesicle doctor" there says more` };
+    const probed = backend ?? 'gpu';
+    const { device: found, whyNone } = await communicator.ask(0, PROBE, { backend: probed });
+    if (backend && !found) return { name, fault: `${whyNone}; "vesicle doctor" there says more` };
     const device =
-      gpu && (backend === 'gpu' || !gpu.isSoftware)
-        ? gpu.kind
-        : mayUseGpu
-          ? `CPU (${whyNoGpu ?? 'its GPU is a software driver'})`
-          : 'CPU';
+      BACKENDS[probed].runsOn !== 'card'
+        ? 'CPU'
+        : found && (backend || !found.isSoftware)
+          ? found.rounding
+          : `CPU (${whyNone ?? 'its GPU is a software driver'})`;
     return { name, release, device, ...(await measureLink(communicator, 0)) };
   } catch (error) {
     return { name, fault: messageOf(error) };
@@ -43,8 +43,8 @@ async function examine(agent: AgentLink, hangMs: number): Promise<Finding | Faul
   }
 }
 
-export async function checkCluster(cluster: Cluster, options: RosterOptions): Promise<(Finding | Fault)[]> {
-  const roster = await Roster.launch(cluster, options);
+export async function checkCluster(cluster: Cluster, settings: LaunchSettings): Promise<(Finding | Fault)[]> {
+  const roster = await Roster.launch(cluster, settings);
   try {
     const starts = await roster.muster();
     const found: (Finding | Fault)[] = [];

@@ -5,7 +5,7 @@ import type { Cluster } from '../../src/formats/cluster/cluster.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import type { AgentGroup } from '../../src/wire/communicator.js';
 import type { NodeStart, RemoteNode } from './remote-node.js';
-import { Roster, type RosterOptions } from './roster.js';
+import { Roster, type LaunchSettings } from './roster.js';
 
 /** For each node. Agents are numbered within their host, which may be in several entries. */
 export function agentsOf(nodes: readonly RemoteNode[], starts: readonly NodeStart[]): AgentLink[][] {
@@ -20,8 +20,8 @@ export function agentsOf(nodes: readonly RemoteNode[], starts: readonly NodeStar
   });
 }
 
-export async function startCluster(cluster: Cluster, options: RosterOptions): Promise<AgentGroup> {
-  const roster = await Roster.launch(cluster, options);
+export async function startCluster(cluster: Cluster, settings: LaunchSettings): Promise<AgentGroup> {
+  const roster = await Roster.launch(cluster, settings);
   const refuseFault = ({ name }: RemoteNode, start: NodeStart): void => {
     const fix = `To try every node: vesicle cluster check ${shellWord(cluster.path)}`;
     if ('fault' in start) throw new NodeError(`${name} did not start: ${start.fault}`, fix);

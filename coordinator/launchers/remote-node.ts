@@ -21,7 +21,7 @@ export interface Venue {
   /** Whether nodes are still awaited. */
   readonly isOpen: () => boolean;
   readonly signal?: AbortSignal;
-  readonly onNotice?: (message: string) => void;
+  readonly notify: (message: string) => void;
 }
 
 export class RemoteNode {
@@ -73,7 +73,7 @@ export class RemoteNode {
         link.cut(why);
         for (const agent of this.#agents) agent.cut(why);
         if (this.token || this.#agents.length === 0 || !venue.isOpen()) return this.failToStart(why);
-        venue.onNotice?.(`${this.name} is gone, and is awaited again: ${why}`);
+        venue.notify(`${this.name} is gone, and is awaited again: ${why}`);
         [this.#link, this.#ownName, this.#agents, this.started] = [undefined, undefined, [], this.#await()];
       });
   }

@@ -11,6 +11,7 @@ import { CoordinatorSocket } from '../../src/wire/coordinator-socket.js';
 import { KEY_FILES } from '../../src/wire/keys.js';
 import type { Link } from '../../src/wire/link.js';
 import { readReport, tell, type Join, type Ticket } from '../../src/wire/node-messages.js';
+import type { Settings } from '../settings.js';
 import { launchesOf } from './commands.js';
 import { credentialsOf, type Credentials } from './credentials.js';
 import { RemoteNode, type NodeStart } from './remote-node.js';
@@ -18,12 +19,8 @@ import { RemoteNode, type NodeStart } from './remote-node.js';
 /** Strangers must not be able to fill the terminal. */
 const MOST_REFUSALS_SHOWN = 10;
 
-export interface RosterOptions {
-  readonly insecure?: boolean;
-  /** Ends the wait for the nodes. */
-  readonly signal?: AbortSignal;
-  readonly onNotice?: (message: string) => void;
-}
+/** The signal ends the wait for the nodes. */
+export type LaunchSettings = Pick<Settings, 'insecure' | 'signal' | 'notify'>;
 
 function joinIn(frames: Frames): Join | undefined {
   try {
@@ -37,7 +34,7 @@ function joinIn(frames: Frames): Join | undefined {
 export class Roster {
   readonly nodes: RemoteNode[] = [];
   readonly #cluster: Cluster;
-  readonly #options: RosterOptions;
+  readonly #settings: LaunchSettings;
   readonly #credentials: Credentials;
   readonly #socket: CoordinatorSocket;
   readonly #launchers: { readonly child: Child; readonly nodes: readonly RemoteNode[] }[] = [];
@@ -45,10 +42,10 @@ export class Roster {
   #isOpen = true;
   #deadline: NodeJS.Timeout | undefined;
 
-  private constructor(cluster: Cluster, options: RosterOptions) {
+  private constructor(cluster: Cluster, settings: LaunchSettings) {
     this.#cluster = cluster;
-    this.#options = options;
-    this.#credentials = credentialsOf(cluster, options.insecure ?? false);
+    this.#settings = settings;
+    this.#credentials = credentialsOf(cluster, settings.insecure ?? false);
     this.#socket = new CoordinatorSocket({
       host: cluster.address.host,
       port: cluster.port,
@@ -59,8 +56,8 @@ export class Roster {
     });
   }
 
-  static async launch(cluster: Cluster, options: RosterOptions): Promise<Roster> {
-    const roster = new Roster(cluster, options);
+  static async launch(cluster: Cluster, settings: LaunchSettings): Promise<Roster> {
+    const roster = new Roster(cluster, settings);
     const { address, port } = cluster;
     roster.#launch(
       await roster.#socket.listen().catch((error: NodeJS.ErrnoException) => {
@@ -92,7 +89,7 @@ export class Roster {
       () => this.#giveUp(`it did not join within ${timeouts.startMs / 1000} s`),
       timeouts.startMs,
     );
-    const { signal } = this.#options;
+    const { signal } = this.#settings;
     const abort = (): void => this.#giveUp('the wait was cut short');
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort, { once: true });
@@ -138,7 +135,7 @@ export class Roster {
     const names = this.nodes.filter(({ token }) => !token).map(({ name }) => name);
     if (names.length === 0) return;
     const security = this.#credentials.coordinator ? `--key ${KEY_FILES.agent}` : '--insecure';
-    this.#options.onNotice?.(
+    this.#settings.notify(
       `waiting for ${listOf(names)}; run there: vesicle agent --connect ${formatAddress(address)} ${security}`,
     );
   }
@@ -157,7 +154,7 @@ export class Roster {
     const [link, node, name] = [admit(), this.#placeFor(join), join.names.at(0)];
     if (node && join.release === buildName())
       return node.join(link, name, {
-        ...this.#options,
+        ...this.#settings,
         socket: this.#socket,
         timeouts: this.#cluster.timeouts,
         isOpen: () => this.#isOpen,
@@ -176,7 +173,7 @@ export class Roster {
   #noteRefusal(message: string): void {
     if (this.#refusals.has(message) || this.#refusals.size >= MOST_REFUSALS_SHOWN) return;
     this.#refusals.add(message);
-    this.#options.onNotice?.(message);
+    this.#settings.notify(message);
   }
 
   /** Returns when all launchers have ended. */

@@ -11,11 +11,12 @@ import {
   sizeOf,
   type BlockRange,
 } from '../../src/numerical/engines/blocks.js';
+import { READ, WRITE } from '../../src/numerical/messages.js';
 import type { Presets } from '../../src/numerical/model/swarm.js';
+import type { RequestOf } from '../../src/wire/calls.js';
 import { allDone, type Communicator } from '../../src/wire/communicator.js';
-import type { RequestOf } from '../../src/wire/messages.js';
 import { PiecePace } from '../piece-pace.js';
-import type { StatePiece } from '../result.js';
+import type { StatePiece } from './result.js';
 import { movesBetween, type Split } from './split.js';
 
 /** So many agents move a piece at once, which bounds the coordinator's memory. */
@@ -69,17 +70,17 @@ export class Bulk {
     const { values } = await this.#pace.time(
       agent,
       () => length,
-      () => this.communicator.ask(agent, { kind: 'read', population, range, columns }),
+      () => this.communicator.ask(agent, READ, { population, range, columns }),
     );
     this.communicator.expectLength(agent, values, length);
     return values;
   }
 
-  async #write(agent: number, request: Omit<RequestOf<'write'>, 'kind'>): Promise<void> {
+  async #write(agent: number, request: RequestOf<typeof WRITE>): Promise<void> {
     await this.#pace.time(
       agent,
       () => request.values.length,
-      () => this.communicator.ask(agent, { kind: 'write', ...request }),
+      () => this.communicator.ask(agent, WRITE, request),
     );
   }
 

@@ -13,11 +13,13 @@ export function demandsOf(swarm: Swarm, plan: Plan, steps: number): Demands {
     isForOneThread: seconds.isForOneThread,
     choose: (hasGpus) => chooseBackend(seconds, plan.agents.precision, hasGpus),
     // A short run may be resumed as a long one.
-    resumeOn(earlier, onNotice) {
-      if (earlier !== 'reference' || seconds.reference - seconds.cpu < HINT_SECONDS) return earlier;
-      onNotice?.('the run began on reference, and continues on cpu, which is faster and has the same bits');
-      return 'cpu';
-    },
+    resumeOn: (backend) =>
+      backend !== 'reference' || seconds.reference - seconds.cpu < HINT_SECONDS
+        ? { backend }
+        : {
+            backend: 'cpu',
+            notice: 'the run began on reference, and continues on cpu, which is faster and has the same bits',
+          },
     review: (backend) => noticesOf(swarm, plan, backend, steps),
   };
 }

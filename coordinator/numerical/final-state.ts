@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { formatExact } from '../../src/base/words.js';
 import { SUM_SCALE, type Summary } from '../../src/numerical/engines/summary.js';
 import { fullName, type Swarm, type Variable } from '../../src/numerical/model/swarm.js';
-import type { FinalValues, PassingNan, Statistics } from '../result.js';
 import { passingNans } from './nan-search.js';
+import type { FinalValues, PassingNan, Statistics } from './result.js';
 import type { SwarmState } from './state.js';
 import { gatherValues } from './values.js';
 

@@ -1,7 +1,7 @@
 // Finds the replicas that a step has marked for a NaN (src/numerical/compiler/nan-watch.ts).
 import { markOfStep } from '../../src/numerical/compiler/nan-watch.js';
 import type { Plan } from '../../src/numerical/compiler/plan.js';
-import type { PassingNan } from '../result.js';
+import type { PassingNan } from './result.js';
 import type { Partitions } from './split-swarm.js';
 import type { SwarmState } from './state.js';
 import { gatherPlainValues, readReplicas } from './values.js';

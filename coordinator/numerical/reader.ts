@@ -1,8 +1,8 @@
 // The replicas' values after a run, while the agents still hold them.
 import { BLOCK_SIZE, blockCountOf } from '../../src/numerical/engines/blocks.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
-import type { ReadFinal } from '../family.js';
-import type { StatePiece, SwarmResult } from '../result.js';
+import type { ReadFinal } from '../dynamics.js';
+import type { StatePiece, SwarmResult } from './result.js';
 import type { SwarmState } from './state.js';
 
 const MOST_SAMPLED_BLOCKS = 256;

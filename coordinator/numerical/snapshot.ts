@@ -1,14 +1,16 @@
 // The state of a swarm as a checkpoint holds it: variables alone, by global block, whatever the compiler made of them.
+import type { CsvFile } from '../../src/formats/numerical/csv/csv-file.js';
 import { FLOAT_ARRAYS, realBytesOf } from '../../src/kernel/precision.js';
 import { stopsAtFirst } from '../../src/numerical/compiler/nan-watch.js';
 import type { Plan } from '../../src/numerical/compiler/plan.js';
 import { blockCountOf, firstColumns, replicasIn } from '../../src/numerical/engines/blocks.js';
 import { fullName, type Population, type Swarm } from '../../src/numerical/model/swarm.js';
-import { foreignState, readExtent, type Append, type Checkpoint } from '../checkpoints/file.js';
-import type { StoredSwarm } from '../checkpoints/manifest.js';
-import type { Snapshot } from '../family.js';
+import { readExtent, storedState, type Append, type Checkpoint } from '../checkpoints/file.js';
+import type { Snapshot } from '../dynamics.js';
+import { STORED_SWARM, type StoredSwarm } from './checkpoint-format.js';
 import { passingNans } from './nan-search.js';
 import type { SwarmState } from './state.js';
+import { saveTables } from './stored-tables.js';
 import { gatherValues, scatterValues } from './values.js';
 
 type StoredPopulation = StoredSwarm['populations'][number];
@@ -40,9 +42,11 @@ async function saveState(state: SwarmState, swarm: Swarm, append: Append): Promi
   };
 }
 
-function fits({ manifest }: Checkpoint, swarm: Swarm, { skin }: Plan): boolean {
-  if (manifest.format !== 1) return false;
-  const { values, aggregates, populations, precision } = manifest;
+function fits(checkpoint: Checkpoint, swarm: Swarm, { skin }: Plan): boolean {
+  const [{ values, aggregates, populations }, { precision }] = [
+    storedState(checkpoint, STORED_SWARM),
+    checkpoint.manifest,
+  ];
   const isOf = ({ count, variables }: Population, stored: StoredPopulation): boolean =>
     stored.variables.join() === variables.map(fullName).join() &&
     stored.pieces.at(-1)?.end === blockCountOf(count) &&
@@ -74,8 +78,14 @@ async function clearMarks({ plan: { nan }, partitions, skin }: SwarmState): Prom
 
 /** Takes the state of step 0, which has the parameters that a checkpoint leaves out. */
 async function restoreState(state: SwarmState, swarm: Swarm, checkpoint: Checkpoint): Promise<void> {
-  if (checkpoint.manifest.format !== 1) throw foreignState(checkpoint);
-  const { step, stopped, values, aggregates, populations, precision } = checkpoint.manifest;
+  const { step, precision } = checkpoint.manifest;
+  const {
+    stopped,
+    values,
+    aggregates,
+    populations,
+    passingNans: passing = [],
+  } = storedState(checkpoint, STORED_SWARM);
   await scatterValues(state, swarm, new Float64Array(readExtent(checkpoint, values).buffer));
   state.skin.carried = new Float64Array(readExtent(checkpoint, aggregates).buffer);
   for (const [population, { variables, pieces }] of populations.entries()) {
@@ -85,15 +95,25 @@ async function restoreState(state: SwarmState, swarm: Swarm, checkpoint: Checkpo
     }));
     await state.partitions.bulk.scatter(population, firstColumns(variables.length), sources);
   }
-  state.passingNans = checkpoint.manifest.passingNans ?? [];
+  state.passingNans = passing;
   await clearMarks(state);
   state.done = step;
   // A new --steps turns a plain model's stop variable off.
   state.hasStopped = stopped && swarm.stop !== undefined;
 }
 
-export const swarmSnapshot = (swarm: Swarm, plan: Plan): Snapshot<SwarmState> => ({
+export const swarmSnapshot = (
+  swarm: Swarm,
+  csvFiles: readonly CsvFile[],
+  plan: Plan,
+): Snapshot<SwarmState> => ({
+  whyNoRestart: csvFiles.some(({ values }) => !values)
+    ? 'a resumed run does not have the table that it began with'
+    : undefined,
   fits: (checkpoint) => fits(checkpoint, swarm, plan),
-  save: (state, append) => saveState(state, swarm, append),
+  save: async (state, append) => ({
+    csvFiles: saveTables(csvFiles, append),
+    ...(await saveState(state, swarm, append)),
+  }),
   restore: (state, checkpoint) => restoreState(state, swarm, checkpoint),
 });

@@ -4,10 +4,11 @@ import type { Plan, UpwardSlots } from '../../src/numerical/compiler/plan.js';
 import type { Summarized } from '../../src/numerical/engines/engine.js';
 import { subtreesOf, TreeTop } from '../../src/numerical/engines/reduction.js';
 import { SUMMARY_FIELDS, type Summary } from '../../src/numerical/engines/summary.js';
+import { LOAD, ROUND, SETTLE, STAGE, SUMMARIZE } from '../../src/numerical/messages.js';
 import { RoundLayout } from '../../src/numerical/round-layout.js';
+import type { RequestOf } from '../../src/wire/calls.js';
 import { allDone, type Communicator } from '../../src/wire/communicator.js';
-import type { RequestOf } from '../../src/wire/messages.js';
-import { seatingOf, type Placement } from '../placement.js';
+import { placeOfAgent, type Placement } from '../placement.js';
 import { Bulk } from './bulk.js';
 import { rangesOf, splitByWeight, type Split } from './split.js';
 
@@ -41,23 +42,16 @@ export class Partitions {
   }
 
   /** Splits the swarm by weight, over the agents that are in the run. The replicas have no values yet. */
-  static async load(
-    communicator: Communicator,
-    plan: Plan,
-    placement: Pick<Placement, 'seats'>,
-    { timesKernels = false } = {},
-  ): Promise<Partitions> {
+  static async load(communicator: Communicator, plan: Plan, placement: Placement): Promise<Partitions> {
     const { agents } = communicator;
     const split = splitByWeight(
       plan.agents.populations.map(({ count }) => count),
       agents.map(({ weight }) => weight ?? 1),
     );
-    const replies = await communicator.scatter((agent) => ({
-      kind: 'load' as const,
-      ...seatingOf(communicator, placement, agent),
+    const replies = await communicator.scatter(LOAD, (agent) => ({
+      ...placeOfAgent(communicator, placement, agent),
       plan: plan.agents,
       ranges: rangesOf(split, agent),
-      timesKernels,
     }));
     return new Partitions(
       communicator,
@@ -80,12 +74,12 @@ export class Partitions {
     const settle = (onStaged: boolean): Promise<unknown> =>
       allDone(
         changed.map(async (agent) => {
-          devices[agent] = (await communicator.ask(agent, { kind: 'settle', onStaged })).device;
+          devices[agent] = (await communicator.ask(agent, SETTLE, { onStaged })).device;
         }),
       );
     try {
       await allDone(
-        changed.map((agent) => communicator.ask(agent, { kind: 'stage', ranges: rangesOf(split, agent) })),
+        changed.map((agent) => communicator.ask(agent, STAGE, { ranges: rangesOf(split, agent) })),
       );
     } catch (error) {
       if (error instanceof CapacityError) await settle(false);
@@ -96,8 +90,8 @@ export class Partitions {
     return new Partitions(communicator, this.#plan, split, devices);
   }
 
-  async round(request: Omit<RequestOf<'round'>, 'kind'>): Promise<RoundResult> {
-    const replies = await this.communicator.broadcast({ kind: 'round', ...request });
+  async round(request: RequestOf<typeof ROUND>): Promise<RoundResult> {
+    const replies = await this.communicator.broadcast(ROUND, request);
     const { skin, agents } = this.#plan;
     const parts = replies.map(({ values }) => values);
     const offsets = this.#layouts.map((layout, agent) => {
@@ -142,8 +136,7 @@ export class Partitions {
       withHash = false,
     }: Partial<Summarized>,
   ): Promise<Summary[]> {
-    const replies = await this.communicator.broadcast({
-      kind: 'summarize',
+    const replies = await this.communicator.broadcast(SUMMARIZE, {
       population,
       firstColumn,
       columnCount,

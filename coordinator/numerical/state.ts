@@ -2,13 +2,14 @@
 import { RunError } from '../../src/base/errors.js';
 import { MAX_COUNT } from '../../src/base/limits.js';
 import { formatCount } from '../../src/base/words.js';
+import type { RecordRow } from '../../src/formats/job.js';
 import { stopsAtFirst } from '../../src/numerical/compiler/nan-watch.js';
 import type { Plan } from '../../src/numerical/compiler/plan.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
-import type { RoundOptions, RunState } from '../family.js';
-import type { PassingNan, RecordRow } from '../result.js';
+import type { Course, RunState } from '../dynamics.js';
 import { refuseFirstNan } from './nan-search.js';
 import { Pacer } from './pacer.js';
+import type { PassingNan } from './result.js';
 import { Skin } from './skin.js';
 import type { Partitions, RoundResult } from './split-swarm.js';
 
@@ -56,8 +57,8 @@ export class SwarmState implements RunState {
       await refuseFirstNan(this, 0, { before: this.skin.variables.slice(), carried: NOTHING });
   }
 
-  rounds(options: RoundOptions): (halt: number) => Promise<void> {
-    const { recordEvery = Infinity, mostStepsPerRound, clock } = options;
+  rounds(course: Course): (halt: number) => Promise<void> {
+    const [{ recordEvery = Infinity }, { mostStepsPerRound, clock }] = [course, course.settings];
     let { split } = this.partitions;
     const pacer = new Pacer(this.plan, split, recordEvery, mostStepsPerRound);
     return async (halt) => {
@@ -65,13 +66,13 @@ export class SwarmState implements RunState {
       if (split !== this.partitions.split) pacer.fit((split = this.partitions.split));
       // A coupled swarm has one step in every round, and no use for the time.
       const [before, startMs] = [this.done, pacer.isFixed ? 0 : clock.nowMs()];
-      await this.#round(Math.min(pacer.steps, halt - before), options);
+      await this.#round(Math.min(pacer.steps, halt - before), course);
       if (!pacer.isFixed) pacer.learn(this.done - before, clock.nowMs() - startMs);
     };
   }
 
-  async #round(mostSteps: number, options: RoundOptions): Promise<void> {
-    const { recordEvery, stopwatch, onRecords } = options;
+  async #round(mostSteps: number, course: Course): Promise<void> {
+    const { recordEvery, stopwatch, onRecords } = course;
     const [{ skin, partitions }, firstStep] = [this, this.done + 1];
     const { steps, given } = skin.lookAhead(firstStep, mostSteps);
     const last = this.done + steps;
@@ -79,7 +80,7 @@ export class SwarmState implements RunState {
     partitions.communicator.when =
       steps === 1 ? `at step ${last}` : `at step ${firstStep} (in the round up to step ${last})`;
     const round = (): Promise<RoundResult> => partitions.round({ firstStep, steps, given, observeAfter });
-    const result = await (stopwatch?.countRound(round) ?? round());
+    const result = await stopwatch.countRound(round);
 
     const [rows, { nan }] = [new Array<RecordRow>(), this.plan];
     const isWatched = stopsAtFirst(nan.watching);
@@ -92,7 +93,8 @@ export class SwarmState implements RunState {
           if (rows.length > 0) onRecords?.(rows);
           await refuseFirstNan(this, step, before);
         }
-        if (skin.blockedSteps === MOST_BLOCKED_STEPS) this.#tellOfBlockedStop(step, options);
+        if (skin.blockedSteps === MOST_BLOCKED_STEPS && nan.watching !== 'none')
+          this.#tellOfBlockedStop(step, course);
       }
       if (step === observeAfter[rows.length]) rows.push(this.#rowOf(step, result, rows.length));
     }
@@ -100,10 +102,10 @@ export class SwarmState implements RunState {
     if (rows.length > 0) onRecords?.(rows);
   }
 
-  #tellOfBlockedStop(step: number, { steps, onNotice }: RoundOptions): void {
+  #tellOfBlockedStop(step: number, { steps, settings }: Course): void {
     const [first, last] = [step - MOST_BLOCKED_STEPS + 1, step].map(formatCount);
     const message = `the stop condition has read NaN from step ${first} to step ${last}, and a comparison with NaN is false`;
-    if (steps !== MAX_COUNT) return onNotice?.(message);
+    if (steps !== MAX_COUNT) return settings.notify(message);
     this.failure = new RunError(
       `${message}, so the run would never end`,
       'To go on all the same, pass --steps N.',

@@ -70,21 +70,27 @@ export interface Forecast {
   /** What each node costs the coordinator in each round. */
   readonly coordinatorSecondsPerNode: number;
   /** Null, if it never does. */
-  readonly secondNodePaysFromReplicas: number | null;
-  /** Likewise for active membranes, at their peak. */
-  readonly secondNodePaysFromMembranes?: number | null;
+  readonly secondNodePaysFrom: number | null;
   /** One node like the first agent, without a network: that agent's compute, transfer and skin. */
   readonly baseline: { readonly nodes: 1; readonly stepSeconds: number };
   readonly predictions: readonly Prediction[];
+}
+
+/** Of a system, in its family's terms. */
+export interface Size {
+  readonly count: number;
+  readonly unit: string;
+  readonly description: string;
+  /** For --json: the fields that give the size, and those that give the size from which a second node pays. */
+  readonly fields: object;
+  readonly paysFromFields: (count: number | null) => object;
 }
 
 export interface Profile {
   readonly file: string;
   readonly backend: string;
   readonly precision: Precision;
-  readonly replicas: number;
-  /** Of active membranes, which have no replicas. */
-  readonly peakMembranes?: number;
+  readonly size: Size;
   readonly repeats: number;
   /** A row of n agents has the first n. */
   readonly agents: readonly ProfiledAgent[];

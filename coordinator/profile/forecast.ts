@@ -90,16 +90,13 @@ export function forecast(
   });
 
   const multiple = scaling.sizes && breakEven(costs, shapes, network, scaling.sizes);
-  const { replicas, peakMembranes } = scaling.size;
-  const paysFrom = (size: number): number | null =>
-    multiple && size ? Number((multiple * size).toPrecision(2)) : null;
+  const { count } = scaling.size;
   return {
     codec,
     fittedOn: fitted.map(({ agents }) => agents),
     network,
     coordinatorSecondsPerNode: costs.secondsPerNode,
-    secondNodePaysFromReplicas: paysFrom(replicas),
-    ...(peakMembranes !== undefined && { secondNodePaysFromMembranes: paysFrom(peakMembranes) }),
+    secondNodePaysFrom: multiple && count ? Number((multiple * count).toPrecision(2)) : null,
     baseline: { nodes: 1, stepSeconds: alone },
     predictions,
   };

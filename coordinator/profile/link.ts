@@ -1,5 +1,6 @@
 // The latency and the bandwidth between the coordinator and one agent.
 import type { Communicator } from '../../src/wire/communicator.js';
+import { ECHO } from '../../src/wire/messages.js';
 import type { Network } from './findings.js';
 import { median, randomFloats } from './statistics.js';
 
@@ -17,11 +18,11 @@ export async function oneWaySeconds(
   agent: number,
   { count, bytes }: typeof PINGS,
 ): Promise<number> {
-  const request = { kind: 'echo', values: randomFloats(new Float64Array(bytes / 8)) } as const;
+  const request = { values: randomFloats(new Float64Array(bytes / 8)) };
   const seconds: number[] = [];
   while (seconds.length < count) {
     const startMs = performance.now();
-    await communicator.ask(agent, request);
+    await communicator.ask(agent, ECHO, request);
     seconds.push((performance.now() - startMs) / 2000);
   }
   return median(seconds);

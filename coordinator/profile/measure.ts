@@ -2,10 +2,10 @@
 import { InterruptError } from '../../src/base/errors.js';
 import { counted } from '../../src/base/words.js';
 import type { CodecName } from '../../src/wire/codecs.js';
-import type { Communicator } from '../../src/wire/communicator.js';
+import { UNLOAD } from '../../src/wire/messages.js';
 import type { Network, Profile } from './findings.js';
 import { measureLink, MESSAGE_SIZES, oneWaySeconds } from './link.js';
-import type { Moving, Runs, Scaling, Subject } from './subject.js';
+import type { Moving, Profiling, Runs, Scaling, Subject } from './subject.js';
 
 /** The first warm-up also lets the compilers of JavaScript and WebAssembly finish. */
 const FIRST_WARM_UP_MS = 600;
@@ -13,19 +13,6 @@ export const WARM_UP_MS = 100;
 /** Of a timed run on the fewest agents, where --steps does not say. */
 const RUN_MS = 400;
 const LEAST_STEPS = 3;
-
-export interface MeasureOptions {
-  /** Ascending. */
-  readonly agentCounts: readonly number[];
-  readonly codecs: readonly CodecName[];
-  readonly repeats: number;
-  /** The length of the model's own run, which no timed run passes. */
-  readonly mostSteps: number;
-  /** Of every timed run. Left out, as many as take a moment. */
-  readonly steps?: number;
-  readonly signal?: AbortSignal;
-  readonly onStatus?: (what: string) => void;
-}
 
 export interface Combination extends Runs {
   readonly codec: CodecName;
@@ -47,15 +34,14 @@ export class Measurer {
   #devices: readonly string[] = [];
 
   constructor(
-    private readonly communicator: Communicator,
     private readonly subject: Subject,
-    private readonly options: MeasureOptions,
+    private readonly profiling: Profiling,
   ) {
     this.#steps = subject.steps;
   }
 
   async measure(): Promise<Measurements> {
-    const [{ subject }, { agentCounts, codecs, repeats }] = [this, this.options];
+    const [{ subject }, { agentCounts, codecs, repeats }] = [this, this.profiling];
     const combinations = agentCounts.flatMap((agents) =>
       codecs.map((codec): Combination => ({ agents, codec, stepping: [], gather: [], scatter: [] })),
     );
@@ -67,7 +53,7 @@ export class Measurer {
     }
     const messages = await this.#timeMessages();
     this.#use(1, 'typed', 'the network');
-    const network = await measureLink(this.communicator, 0);
+    const network = await measureLink(this.profiling.communicator, 0);
     return {
       combinations,
       scaling: subject.scaling(combinations[0]),
@@ -78,17 +64,17 @@ export class Measurer {
   }
 
   #use(agents: number, codec: CodecName, detail?: string): void {
-    const { signal, onStatus, repeats } = this.options;
-    if (signal?.aborted) throw new InterruptError();
+    const { settings, onStatus, repeats } = this.profiling;
+    if (settings.signal?.aborted) throw new InterruptError();
     const what = [counted(agents, 'agent'), codec, ...(detail ? [detail] : [])].join(', ');
-    this.communicator.use(agents, codec);
-    this.communicator.when = `in the run on ${what}`;
+    this.profiling.communicator.use(agents, codec);
+    this.profiling.communicator.when = `in the run on ${what}`;
     onStatus?.(this.#repeat < repeats ? `repeat ${this.#repeat + 1} of ${repeats}: ${what}` : what);
   }
 
   /** The combinations have one number of agents. */
   async #compare(combinations: readonly Combination[]): Promise<void> {
-    const [[{ agents, codec: first }], { mostSteps }] = [combinations, this.options];
+    const [[{ agents, codec: first }], { mostSteps }] = [combinations, this.profiling];
     this.#use(agents, first);
     const trials = await this.subject.load();
     this.#devices = trials.devices;
@@ -109,15 +95,19 @@ export class Measurer {
       gather.push(moved.gather);
       scatter.push(moved.scatter);
     }
-    await this.communicator.broadcast({ kind: 'unload' });
+    await this.profiling.communicator.broadcast(UNLOAD, {});
   }
 
   async #timeMessages(): Promise<Profile['messages']> {
     const messages: Profile['messages'][number][] = [];
-    for (const codec of this.options.codecs) {
+    for (const codec of this.profiling.codecs) {
       this.#use(1, codec, 'messages of each size');
       for (const size of MESSAGE_SIZES)
-        messages.push({ codec, bytes: size.bytes, seconds: await oneWaySeconds(this.communicator, 0, size) });
+        messages.push({
+          codec,
+          bytes: size.bytes,
+          seconds: await oneWaySeconds(this.profiling.communicator, 0, size),
+        });
     }
     return messages;
   }

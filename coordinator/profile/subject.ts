@@ -2,15 +2,39 @@
 import { performance } from 'node:perf_hooks';
 import type { CodecName } from '../../src/wire/codecs.js';
 import type { Communicator } from '../../src/wire/communicator.js';
-import type { RunState } from '../family.js';
+import { Driver } from '../driver.js';
+import type { Dynamics, RunState } from '../dynamics.js';
+import type { Demands, Placement } from '../placement.js';
 import type { SteppingTime } from '../result.js';
-import { runRounds, type LoopOptions } from '../round-loop.js';
+import type { Settings } from '../settings.js';
 import { Stopwatch } from '../stopwatch.js';
 import type { Costs, Shape } from './cost-model.js';
-import type { Profile } from './findings.js';
+import type { Network, Size } from './findings.js';
 
 /** Over all agents. As JSON, so many take a good part of a second. */
 export const BULK_VALUES = 2 ** 19;
+
+/** What is to be compared. */
+export interface Comparison {
+  /** Ascending. */
+  readonly agentCounts: readonly number[];
+  readonly codecs: readonly CodecName[];
+  readonly repeats: number;
+  /** For the predictions, in place of what was measured. */
+  readonly network: Partial<Network>;
+  readonly onStatus?: (what: string) => void;
+}
+
+/** A profile under way. */
+export interface Profiling extends Comparison {
+  readonly communicator: Communicator;
+  readonly placement: Placement;
+  readonly settings: Settings;
+  /** The length of the model's own run, which no timed run passes. */
+  readonly mostSteps: number;
+  /** Of every timed run. Left out, as many as take a moment. */
+  readonly steps?: number;
+}
 
 export interface Stepping extends SteppingTime {
   readonly steps: number;
@@ -42,7 +66,7 @@ export interface Scaling extends Pick<Costs, 'stepsPerRound'> {
   readonly samples: readonly { readonly share: number; readonly stepping: readonly Stepping[] }[];
   /** Of the two smallest numbers of agents, with so little work that a round is all exchange. */
   readonly exchanges: readonly Runs[];
-  readonly size: Pick<Profile, 'replicas' | 'peakMembranes'>;
+  readonly size: Size;
   /** The multiples of the size at which a second node might pay. */
   readonly sizes?: { readonly least: number; readonly most: number };
   shapeOf(nodes: number, codec: CodecName): Shape;
@@ -58,37 +82,47 @@ export interface Subject {
   /** Takes what the cost model needs, once in each repeat. `fewest` are the runs on the fewest agents. */
   sample(use: UseAgents, fewest: Runs): Promise<void>;
   scaling(fewest: Runs): Scaling;
+  /** What the user should know of how the timed runs ended. `steps` is their length, in words. */
+  remarkOn(hasStopped: boolean, steps: string): string | undefined;
 }
 
-/** `more` gives the options that need the stopwatch. */
+/** A system, as its family offers it to a profile. */
+export interface Profiled {
+  demands(steps: number): Demands;
+  subject(profiling: Profiling): Promise<Subject>;
+}
+
+/** A driver for the trials of one system, on the agents that the communicator is using. */
+export async function trialDriver<State extends RunState>(
+  { communicator, placement, settings, mostSteps }: Profiling,
+  dynamics: Dynamics<State>,
+  mostStepsPerRound?: number,
+): Promise<Driver<State>> {
+  // By weight, so that a row does not depend on what the balancer took the speeds to be.
+  const own: Settings = { ...settings, balance: 'weight', mostStepsPerRound };
+  const driver = new Driver({ communicator, placement, dynamics, settings: own, steps: mostSteps });
+  await driver.load();
+  return driver;
+}
+
+/** From step 0, until `steps` are run, the system stops or the time is up. */
 export async function timeSteps<State extends RunState>(
-  communicator: Communicator,
-  state: State,
-  { steps, mostMs = Infinity }: { steps: number; mostMs?: number },
-  more: (stopwatch: Stopwatch) => Partial<LoopOptions<State>>,
+  driver: Driver<State>,
+  steps: number,
+  mostMs = Infinity,
+  afterRound?: (state: State) => void,
 ): Promise<Stepping> {
-  const { clock } = communicator;
-  const [stopwatch, timeUp, endMs] = [
-    new Stopwatch(communicator, clock),
-    new AbortController(),
-    clock.nowMs() + mostMs,
-  ];
-  const own = more(stopwatch);
-  const onProgress = (step: number): void => {
-    own.onProgress?.(step);
+  const [state, { clock }] = [await driver.restart(), driver.drive.settings];
+  const [timeUp, endMs] = [new AbortController(), clock.nowMs() + mostMs];
+  const onProgress = (): void => {
+    afterRound?.(state);
     if (mostMs < Infinity && clock.nowMs() > endMs) timeUp.abort();
   };
   const before = performance.eventLoopUtilization();
-  await runRounds(communicator, state, {
-    ...own,
-    steps,
-    clock,
-    stopwatch,
-    signal: timeUp.signal,
-    onProgress,
-  });
+  await driver.stepTo(steps, timeUp.signal, { onProgress });
+  await driver.stopwatch.lap();
   const activeSeconds = performance.eventLoopUtilization(before).active / 1000;
-  return { ...stopwatch.timeFrom(0), steps: state.done, hasStopped: state.hasStopped, activeSeconds };
+  return { ...driver.stopwatch.timeFrom(0), steps: state.done, hasStopped: state.hasStopped, activeSeconds };
 }
 
 /** `work` gives the values that it moved. */

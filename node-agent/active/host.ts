@@ -1,79 +1,74 @@
 // Checks the coordinator's requests about active membranes, and passes them to the engine.
-import type { ActivePartition, OpenActivePartition, Span, Turn } from '../../src/active/engines/engine.js';
+import type { ActivePartition, Span, Turn } from '../../src/active/engines/engine.js';
+import { ACTIVE_ENGINES } from '../../src/active/engines/open.js';
+import {
+  CLAIM,
+  HASH_MEMBRANES,
+  INSERT_MEMBRANES,
+  KEEP_MEMBRANES,
+  LOAD_MEMBRANES,
+  READ_MEMBRANES,
+  STEP_MEMBRANES,
+} from '../../src/active/messages.js';
 import { countsOf, multisetOf, type Counts } from '../../src/active/model/multisets.js';
 import { unpackRules } from '../../src/active/model/packed-rules.js';
 import { outermostKinds } from '../../src/active/model/pieces.js';
 import type { Multiset } from '../../src/active/model/system.js';
-import type { PhaseTimer } from '../../src/base/timing/phases.js';
-import type { Reply, RequestOf } from '../../src/wire/messages.js';
+import { checked, handler, type Handler, type RequestOf } from '../../src/wire/calls.js';
+import type { OpenHost } from '../host.js';
 
-export type MembraneRequest = RequestOf<'claim' | 'step' | `${'read' | 'insert' | 'keep' | 'hash'}Membranes`>;
-
-export class HeldMembranes {
-  private constructor(
-    readonly partition: ActivePartition,
-    private readonly setup: RequestOf<'loadMembranes'>,
-  ) {}
-
-  static async open(
-    setup: RequestOf<'loadMembranes'>,
-    open: OpenActivePartition,
-    timer: PhaseTimer,
-  ): Promise<HeldMembranes> {
-    return new HeldMembranes(await open({ ...setup, rules: unpackRules(setup.rules, setup) }, timer), setup);
-  }
-
-  #own(span: Span): Span {
-    if (span.end > this.partition.count) throw new Error("the membranes asked for are not this agent's");
+function handlersOf(partition: ActivePartition, setup: RequestOf<typeof LOAD_MEMBRANES>): Handler[] {
+  function own(span: Span): Span {
+    if (span.end > partition.count) throw new Error("the membranes asked for are not this agent's");
     return span;
   }
-
-  #turn(turn: Turn): Turn {
-    const isSound =
-      turn.position + this.partition.count <= turn.total && this.setup.isRandom === (turn.key !== undefined);
-    if (!isSound) throw new Error('a step is malformed');
+  function sound(turn: Turn): Turn {
+    if (turn.position + partition.count > turn.total || setup.isRandom !== (turn.key !== undefined))
+      throw new Error('a step is malformed');
     return turn;
   }
-
-  #objects(counts: Counts): Multiset {
-    if (counts.keys.some((object) => object >= this.setup.objectCount))
-      throw new Error('an object is unknown');
+  function objectsOf(counts: Counts): Multiset {
+    if (counts.keys.some((object) => object >= setup.objectCount)) throw new Error('an object is unknown');
     return multisetOf(counts);
   }
-
-  async handle(request: MembraneRequest): Promise<Reply> {
-    const { partition } = this;
-    switch (request.kind) {
-      case 'step': {
-        const report = await partition.step(this.#turn(request.turn), this.#objects(request.cutoffs));
-        const [taken, given, census] = [report.taken, report.given, report.census].map(countsOf);
-        return { kind: 'step', ...report, taken, given, census };
-      }
-      case 'claim': {
-        const { turn, span, supply } = request;
-        const { taken, ends } = await partition.claim(
-          this.#turn(turn),
-          this.#own(span),
-          this.#objects(supply),
-        );
-        return { kind: 'claim', taken: countsOf(taken), ends: countsOf(ends) };
-      }
-      case 'readMembranes':
-        return {
-          kind: request.kind,
-          piece: await partition.read(this.#own(request.span), Math.max(1, request.size)),
-        };
-      case 'insertMembranes': {
-        const { at, piece } = request;
-        if (at > partition.count || !outermostKinds(piece, this.setup))
-          throw new Error('a piece is malformed');
-        return { kind: request.kind, isLive: await partition.insert(at, piece) };
-      }
-      case 'keepMembranes':
-        await partition.keep(this.#own(request.span));
-        return { kind: request.kind };
-      case 'hashMembranes':
-        return { kind: request.kind, hash: await partition.hash(request.position) };
-    }
-  }
+  return [
+    handler(STEP_MEMBRANES, async ({ turn, cutoffs }) => {
+      const report = await partition.step(sound(turn), objectsOf(cutoffs));
+      const [taken, given, census] = [report.taken, report.given, report.census].map(countsOf);
+      return { ...report, taken, given, census };
+    }),
+    handler(CLAIM, async ({ turn, span, supply }) => {
+      const { taken, ends } = await partition.claim(sound(turn), own(span), objectsOf(supply));
+      return { taken: countsOf(taken), ends: countsOf(ends) };
+    }),
+    handler(READ_MEMBRANES, async ({ span, size }) => ({
+      piece: await partition.read(own(span), Math.max(1, size)),
+    })),
+    handler(INSERT_MEMBRANES, async ({ at, piece }) => {
+      if (at > partition.count || !outermostKinds(piece, setup)) throw new Error('a piece is malformed');
+      return { isLive: await partition.insert(at, piece) };
+    }),
+    handler(KEEP_MEMBRANES, ({ span }) => Promise.resolve(partition.keep(own(span))).then(() => ({}))),
+    handler(HASH_MEMBRANES, async ({ position }) => ({ hash: await partition.hash(position) })),
+  ];
 }
+
+export const activeHost =
+  (engines = ACTIVE_ENGINES): OpenHost =>
+  (message) => {
+    const setup = checked(LOAD_MEMBRANES.request, message);
+    return async (timer) => {
+      const partition = await engines[setup.backend](
+        { ...setup, rules: unpackRules(setup.rules, setup) },
+        timer,
+      );
+      return {
+        device: partition.device,
+        handlers: handlersOf(partition, setup),
+        get sharedBytes() {
+          return partition.sharedBytes ?? 0;
+        },
+        close: () => partition.close(),
+      };
+    };
+  };

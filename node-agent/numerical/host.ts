@@ -1,107 +1,52 @@
-// The partition that an agent holds, and the one that is to replace it while blocks are moved.
-import type { PhaseTimer } from '../../src/base/timing/phases.js';
+// An agent's replicas, and the partition that is to replace them while blocks are moved.
 import { stateBytes, type PartitionSetup } from '../../src/numerical/engines/engine.js';
-import type { Backends } from '../../src/numerical/engines/open.js';
-import type { ReplyOf, RequestOf } from '../../src/wire/messages.js';
-import { HeldMembranes } from '../active/host.js';
+import { NUMERICAL_ENGINES } from '../../src/numerical/engines/open.js';
+import { LOAD, READ, ROUND, SETTLE, STAGE, SUMMARIZE, WRITE } from '../../src/numerical/messages.js';
+import { checked, handler } from '../../src/wire/calls.js';
+import { collectGarbage, type OpenHost } from '../host.js';
 import { checkSetup, LoadedPartition } from './partition.js';
 
-type Setup = PartitionSetup & Pick<RequestOf<'load'>, 'backend'>;
-
-/** Below this, it does no harm to leave a closed partition to the garbage collector. */
-const LARGE_BYTES = 2 ** 26;
-
-/** The collector does not weigh shared memory, so it would keep a closed partition beside the next. */
-async function collectGarbage(): Promise<void> {
-  const [{ setFlagsFromString }, { runInNewContext }] = await Promise.all([
-    import('node:v8'),
-    import('node:vm'),
-  ]);
-  setFlagsFromString('--expose-gc');
-  (runInNewContext('gc') as () => void)();
-}
-
-export class Holding {
-  readonly #backends: Backends;
-  readonly #timer: PhaseTimer;
-  #current: LoadedPartition<Setup> | undefined;
-  #staged: LoadedPartition<Setup> | undefined;
-  #membranes: HeldMembranes | undefined;
-
-  constructor(backends: Backends, timer: PhaseTimer) {
-    this.#backends = backends;
-    this.#timer = timer;
-  }
-
-  get current(): LoadedPartition<Setup> {
-    if (!this.#current) throw new Error('no partition is loaded');
-    return this.#current;
-  }
-
-  get membranes(): HeldMembranes {
-    if (!this.#membranes) throw new Error('no membranes are loaded');
-    return this.#membranes;
-  }
-
-  get written(): LoadedPartition<Setup> {
-    return this.#staged ?? this.current;
-  }
-
-  async #open(setup: Setup): Promise<LoadedPartition<Setup>> {
-    checkSetup(setup);
-    return new LoadedPartition(await this.#backends.open[setup.backend](setup, this.#timer), setup);
-  }
-
-  get #isLarge(): boolean {
-    return (
-      (this.#membranes?.partition.sharedBytes ?? 0) > LARGE_BYTES ||
-      [this.#current, this.#staged].some((each) => each && stateBytes(each.setup) > LARGE_BYTES)
-    );
-  }
-
-  async unload(): Promise<ReplyOf<'unload'>> {
-    const wasLarge = this.#isLarge;
-    this.close();
-    if (wasLarge) await collectGarbage();
-    return { kind: 'unload' };
-  }
-
-  async load(setup: Setup): Promise<ReplyOf<'load'>> {
-    await this.unload();
-    this.#current = await this.#open(setup);
-    return { kind: 'load', device: this.#current.device };
-  }
-
-  async loadMembranes(setup: RequestOf<'loadMembranes'>): Promise<ReplyOf<'loadMembranes'>> {
-    await this.unload();
-    const { HeldMembranes } = await import('../active/host.js');
-    this.#membranes = await HeldMembranes.open(setup, this.#backends.openActive[setup.backend], this.#timer);
-    return { kind: 'loadMembranes', device: this.#membranes.partition.device };
-  }
-
-  async stage({ ranges }: RequestOf<'stage'>): Promise<ReplyOf<'stage'>> {
-    const { current } = this;
-    if (this.#staged) throw new Error('a partition is staged already');
-    this.#staged = await this.#open({ ...current.setup, ranges, heldBytes: stateBytes(current.setup) });
-    await this.#staged.copyFrom(current);
-    return { kind: 'stage' };
-  }
-
-  async settle({ onStaged }: RequestOf<'settle'>): Promise<ReplyOf<'settle'>> {
-    const wasLarge = this.#isLarge;
-    if (onStaged && !this.#staged) throw new Error('no partition is staged');
-    if (onStaged) [this.#current, this.#staged] = [this.#staged, this.#current];
-    this.#staged?.close();
-    this.#staged = undefined;
-    if (wasLarge) await collectGarbage();
-    return { kind: 'settle', device: this.current.device };
-  }
-
-  /** Gives the device back. */
-  close(): void {
-    this.#current?.close();
-    this.#staged?.close();
-    this.#membranes?.partition.close();
-    this.#current = this.#staged = this.#membranes = undefined;
-  }
-}
+export const numericalHost =
+  (engines = NUMERICAL_ENGINES): OpenHost =>
+  (message) => {
+    const first = checked(LOAD.request, message);
+    return async (timer) => {
+      async function open(setup: PartitionSetup): Promise<LoadedPartition> {
+        checkSetup(setup);
+        return new LoadedPartition(await engines[first.backend](setup, timer), setup);
+      }
+      let current = await open(first);
+      let staged: LoadedPartition | undefined;
+      const sharedBytes = (): number =>
+        Math.max(...[current, staged ?? current].map(({ setup }) => stateBytes(setup)));
+      const handlers = [
+        handler(ROUND, (request) => current.round(request)),
+        handler(READ, (request) => current.read(request)),
+        handler(WRITE, (request) => (staged ?? current).write(request)),
+        handler(SUMMARIZE, (request) => current.summarize(request)),
+        handler(STAGE, async ({ ranges }) => {
+          if (staged) throw new Error('a partition is staged already');
+          staged = await open({ ...current.setup, ranges, heldBytes: stateBytes(current.setup) });
+          await staged.copyFrom(current);
+          return {};
+        }),
+        handler(SETTLE, async ({ onStaged }) => {
+          const bytes = sharedBytes();
+          if (onStaged && !staged) throw new Error('no partition is staged');
+          if (onStaged && staged) [current, staged] = [staged, current];
+          staged?.close();
+          staged = undefined;
+          await collectGarbage(bytes);
+          return { device: current.device };
+        }),
+      ];
+      return {
+        device: current.device,
+        handlers,
+        get sharedBytes() {
+          return sharedBytes();
+        },
+        close: () => [current, staged].forEach((each) => each?.close()),
+      };
+    };
+  };

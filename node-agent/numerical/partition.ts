@@ -16,8 +16,9 @@ import {
 import type { Launch, Partition, PartitionSetup } from '../../src/numerical/engines/engine.js';
 import { reduceSubtree, subtreesOf } from '../../src/numerical/engines/reduction.js';
 import { SUMMARY_COMBINATIONS } from '../../src/numerical/engines/summary.js';
+import type { READ, ROUND, SUMMARIZE, WRITE } from '../../src/numerical/messages.js';
 import { RoundLayout } from '../../src/numerical/round-layout.js';
-import type { ReplyOf, RequestOf } from '../../src/wire/messages.js';
+import type { ReplyOf, RequestOf } from '../../src/wire/calls.js';
 
 /** A backend trusts its plan, so one that would reach outside its memory stops here. */
 export function checkSetup({ plan, ranges }: PartitionSetup): void {
@@ -35,14 +36,14 @@ export function checkSetup({ plan, ranges }: PartitionSetup): void {
   });
 }
 
-export class LoadedPartition<Setup extends PartitionSetup> {
-  readonly setup: Setup;
+export class LoadedPartition {
+  readonly setup: PartitionSetup;
   readonly device: string;
   readonly #partition: Partition;
   readonly #layout: RoundLayout;
   readonly #subtrees: readonly (readonly BlockRange[])[];
 
-  constructor(partition: Partition, setup: Setup) {
+  constructor(partition: Partition, setup: PartitionSetup) {
     this.#partition = partition;
     this.setup = setup;
     this.device = partition.device;
@@ -51,7 +52,7 @@ export class LoadedPartition<Setup extends PartitionSetup> {
   }
 
   /** Steps are fused into one launch up to each step that is observed. */
-  #launchesOf({ firstStep, steps, given, observeAfter }: RequestOf<'round'>): Launch[] {
+  #launchesOf({ firstStep, steps, given, observeAfter }: RequestOf<typeof ROUND>): Launch[] {
     const { plan, ranges } = this.setup;
     const end = firstStep + steps;
     const isSound =
@@ -87,7 +88,7 @@ export class LoadedPartition<Setup extends PartitionSetup> {
     return launches;
   }
 
-  async round(request: RequestOf<'round'>): Promise<ReplyOf<'round'>> {
+  async round(request: RequestOf<typeof ROUND>): Promise<ReplyOf<typeof ROUND>> {
     const { populations } = this.setup.plan;
     const launches = this.#launchesOf(request);
     const results = await this.#partition.run(launches, request.given);
@@ -110,7 +111,7 @@ export class LoadedPartition<Setup extends PartitionSetup> {
         );
       }
     });
-    return { kind: 'round', values };
+    return { values };
   }
 
   /** Gives where it ended. */
@@ -137,7 +138,7 @@ export class LoadedPartition<Setup extends PartitionSetup> {
     firstColumn,
     columnCount,
     withHash,
-  }: RequestOf<'summarize'>): Promise<ReplyOf<'summarize'>> {
+  }: RequestOf<typeof SUMMARIZE>): Promise<ReplyOf<typeof SUMMARIZE>> {
     if (firstColumn + columnCount > this.setup.plan.populations[population].columnCount)
       throw new Error('the replicas have fewer columns than are asked for');
     const subtrees = this.#subtrees[population];
@@ -155,7 +156,7 @@ export class LoadedPartition<Setup extends PartitionSetup> {
         rows[row * subtrees.length + rank] = reduceSubtree(blocks, row * size, size, how);
       }
     }
-    return { kind: 'summarize', rows };
+    return { rows };
   }
 
   #checkOwn(population: number, range: BlockRange): PopulationPlan {
@@ -165,12 +166,12 @@ export class LoadedPartition<Setup extends PartitionSetup> {
     return this.setup.plan.populations[population];
   }
 
-  async read({ population, range, columns }: RequestOf<'read'>): Promise<ReplyOf<'read'>> {
+  async read({ population, range, columns }: RequestOf<typeof READ>): Promise<ReplyOf<typeof READ>> {
     const { count, columnCount } = this.#checkOwn(population, range);
     const needed = columns.reduce((most, column) => Math.max(most, column + 1), 0);
     if (needed > columnCount) throw new Error('the replicas have fewer columns than are asked for');
     if (columns.every((column, rank) => column === rank))
-      return { kind: 'read', values: await this.#partition.read(population, range, needed) };
+      return { values: await this.#partition.read(population, range, needed) };
 
     const replicas = replicasIn(range, count);
     const values = new FLOAT_ARRAYS[this.setup.plan.precision](columns.length * replicas);
@@ -181,10 +182,15 @@ export class LoadedPartition<Setup extends PartitionSetup> {
         values.set(all.subarray(column * length, (column + 1) * length), rank * replicas + start),
       );
     }
-    return { kind: 'read', values };
+    return { values };
   }
 
-  async write({ population, range, columns, values }: RequestOf<'write'>): Promise<ReplyOf<'write'>> {
+  async write({
+    population,
+    range,
+    columns,
+    values,
+  }: RequestOf<typeof WRITE>): Promise<ReplyOf<typeof WRITE>> {
     const { count, columnCount } = this.#checkOwn(population, range);
     if (
       values.length !== columns.length * replicasIn(range, count) ||
@@ -192,11 +198,11 @@ export class LoadedPartition<Setup extends PartitionSetup> {
     )
       throw new Error('the values do not fit their blocks');
     await this.#partition.write(population, range, columns, values);
-    return { kind: 'write' };
+    return {};
   }
 
   /** Takes the blocks that both have. */
-  async copyFrom(other: LoadedPartition<Setup>): Promise<void> {
+  async copyFrom(other: LoadedPartition): Promise<void> {
     const breather = new Breather();
     for (const [population, { columnCount }] of this.setup.plan.populations.entries()) {
       const shared = overlap(this.setup.ranges[population], other.setup.ranges[population]);

@@ -1,6 +1,7 @@
 // The messages of a run with active membranes. Each stands for a method of src/active/engines/engine.ts.
 import * as v from 'valibot';
-import { bytes, doubles, range as span, seating, text, upTo, whole, words } from '../wire/schema.js';
+import { call } from '../wire/calls.js';
+import { bytes, doubles, integer, placed, range as span, text, upTo, whole, words } from '../wire/schema.js';
 import { ACTIVE_LIMITS } from './model/system.js';
 
 const counts = v.pipe(
@@ -14,41 +15,39 @@ const pair: v.GenericSchema<readonly [number, number]> = v.tuple([whole, whole])
 
 const turn = v.object({ position: whole, total: whole, key: v.optional(pair) });
 
-const integer = v.pipe(v.number(), v.safeInteger());
+const GROWS = { mayBeRefused: true };
 
-export const ACTIVE_REQUESTS = [
-  v.object({
-    kind: v.literal('loadMembranes'),
-    ...seating,
+export const LOAD_MEMBRANES = call(
+  'loadMembranes',
+  {
+    ...placed,
     rules: words,
     labelCount: upTo(ACTIVE_LIMITS.labels),
     objectCount: upTo(ACTIVE_LIMITS.objects),
     isRandom: v.boolean(),
-  }),
-  v.object({ kind: v.literal('claim'), turn, span, supply: counts }),
-  v.object({ kind: v.literal('step'), turn, cutoffs: counts }),
-  v.object({ kind: v.literal('readMembranes'), span, size: whole }),
-  v.object({ kind: v.literal('insertMembranes'), at: whole, piece }),
-  v.object({ kind: v.literal('keepMembranes'), span }),
-  v.object({ kind: v.literal('hashMembranes'), position: whole }),
-] as const;
+  },
+  { device: text },
+  GROWS,
+);
 
-export const ACTIVE_REPLIES = [
-  v.object({ kind: v.literal('loadMembranes'), device: text }),
-  v.object({ kind: v.literal('claim'), taken: counts, ends: counts }),
-  v.object({
-    kind: v.literal('step'),
-    taken: counts,
-    given: counts,
-    census: counts,
-    growth: integer,
-    isLive: v.boolean(),
-    bytes: integer,
-  }),
-  v.object({ kind: v.literal('readMembranes'), piece }),
-  v.object({ kind: v.literal('insertMembranes'), isLive: v.boolean() }),
-  v.object({ kind: v.literal('keepMembranes') }),
-  v.object({ kind: v.literal('hashMembranes'), hash: pair }),
-  /** In place of any other. */
-  v.object({ kind: v.literal('overflow'), object: whole, limit: integer }),
-] as const;
+export const CLAIM = call('claim', { turn, span, supply: counts }, { taken: counts, ends: counts }, GROWS);
+
+export const STEP_MEMBRANES = call(
+  'step',
+  { turn, cutoffs: counts },
+  { taken: counts, given: counts, census: counts, growth: integer, isLive: v.boolean(), bytes: integer },
+  GROWS,
+);
+
+export const READ_MEMBRANES = call('readMembranes', { span, size: whole }, { piece }, { phase: 'transfer' });
+
+export const INSERT_MEMBRANES = call(
+  'insertMembranes',
+  { at: whole, piece },
+  { isLive: v.boolean() },
+  { ...GROWS, phase: 'transfer' },
+);
+
+export const KEEP_MEMBRANES = call('keepMembranes', { span }, {}, GROWS);
+
+export const HASH_MEMBRANES = call('hashMembranes', { position: whole }, { hash: pair });

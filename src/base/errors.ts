@@ -92,10 +92,10 @@ export class NodeError extends RunError {}
 /** The system is too big for the device or the host. */
 export class CapacityError extends RunError {}
 
-/** A count went past what can be held. An agent knows only the object's index, and the coordinator names it. */
+/** A count went past what can be held. An agent knows only the index of what is counted, and the coordinator names it. */
 export class OverflowError extends RunError {
   constructor(
-    readonly object: number,
+    readonly index: number,
     readonly limit: number,
   ) {
     super(`a count is past ${limit}`);

@@ -2,6 +2,8 @@
 import type { Command } from 'commander';
 import { formatDiagnostic, inFileOrder } from '../base/diagnostics.js';
 import { counted, printable } from '../base/words.js';
+import { overridesOfFlags } from '../formats/overrides.js';
+import { checkFile } from '../library/load-system.js';
 import { EXIT } from './exit.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { Warnings } from './warnings.js';
@@ -10,8 +12,8 @@ const MOST_SHOWN = 100;
 
 async function check(file: string, flags: ModelFlags): Promise<void> {
   const warnings = new Warnings(MOST_SHOWN);
-  const { checkFile } = await import('../library/checked-file.js');
-  const { all: errors = [], isCutShort = false } = (await checkFile(file, flags, warnings.add)) ?? {};
+  const { all: errors = [], isCutShort = false } =
+    (await checkFile(file, overridesOfFlags(flags), warnings.add)) ?? {};
   if (errors.length > 0) process.exitCode = EXIT.badInput;
   for (const { message, place, fix } of inFileOrder(errors))
     process.stderr.write(formatDiagnostic(message, place, fix));

@@ -23,7 +23,7 @@ async function check(path: string, { insecure }: { insecure?: boolean }): Promis
     import('../../coordinator/launchers/check.js'),
   ]);
   const signal = watchForInterrupt();
-  const found = await checkCluster(loadCluster(path), { insecure, signal, onNotice: showNotice });
+  const found = await checkCluster(loadCluster(path), { insecure, signal, notify: showNotice });
   const rows = found.flatMap((each) =>
     'fault' in each
       ? []

@@ -1,28 +1,19 @@
 // `vesicle convert`
 import type { Command } from 'commander';
-import { counted, printable } from '../base/words.js';
-import { asSwarmJob, loadJob } from '../formats/numerical/load.js';
+import { printable } from '../base/words.js';
+import { overridesOfFlags } from '../formats/overrides.js';
+import { loadSystem } from '../library/load-system.js';
 import { addModelFlags, type ModelFlags } from './model-flags.js';
 import { withWarnings } from './warnings.js';
 
 async function convert(file: string, target: string, flags: ModelFlags): Promise<void> {
-  const { convertJob } = await import('../numerical/convert/convert.js');
-  // None of its warnings may be left out, since each is something that the new file lacks.
-  const { membranes, variables, programs } = await withWarnings(
-    async (warn) =>
-      convertJob(
-        asSwarmJob(await withWarnings((early) => loadJob(file, { ...flags, fold: false }, early)), 'convert'),
-        target,
-        warn,
-      ),
-    Infinity,
+  const system = await withWarnings((warn) =>
+    loadSystem(file, { ...overridesOfFlags(flags), fold: false }, warn),
   );
-  const sizes = [
-    counted(membranes, 'membrane'),
-    counted(variables, 'variable'),
-    counted(programs, 'program'),
-  ];
-  process.stdout.write(`${printable(target)}: ${sizes.join(', ')}\n`);
+  // None of these warnings may be left out, since each is something that the new file lacks.
+  process.stdout.write(
+    `${printable(target)}: ${await withWarnings((warn) => system.convert(target, warn), Infinity)}\n`,
+  );
 }
 
 export function addConvertCommand(program: Command): void {

@@ -1,30 +1,29 @@
 // What `run` and `resume` do with a system: run it, show its progress, and print what it gives.
-import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
-import type { AnyResult } from '../../coordinator/result.js';
+import type { Checkpoints } from '../../coordinator/checkpoints/checkpointer.js';
 import { LostAgentError, NodeError, RunError, RunErrors } from '../base/errors.js';
 import { formatCount, shellWord } from '../base/words.js';
-import { stepsOf, type Job } from '../formats/numerical/load.js';
-import type { CommandOptions, LoadedSystem } from '../library/loaded-system.js';
+import { stepsOf } from '../formats/job.js';
+import type { LoadedSystem, RunRequest } from '../library/family.js';
+import { runSystem } from '../library/run-system.js';
 import { repeatArguments } from '../output/arguments.js';
-import { formatJson, printedObject } from '../output/json.js';
-import { nonFiniteWarnings } from '../output/numerical/non-finite.js';
+import { formatJson, resultObject } from '../output/json.js';
+import type { Outcome } from '../output/outcome.js';
 import { createProgress } from '../output/progress.js';
 import { formatResult } from '../output/text.js';
-import type { TraceOptions } from '../output/trace-choice.js';
+import type { Tracing } from '../output/trace-choice.js';
 import { EXIT, watchForInterrupt } from './exit.js';
 import type { ModelFlags } from './model-flags.js';
 import { agentArguments, resumeArguments, type RunFlags } from './run-flags.js';
 import { showNotice, showWarning } from './warnings.js';
 
-function howToResume(flags: RunFlags & ModelFlags, checkpoints?: CheckpointOptions): string | undefined {
+function howToResume(flags: RunFlags & ModelFlags, checkpoints?: Checkpoints): string | undefined {
   if (checkpoints?.folder.lastStep === undefined) return undefined;
   const { path, lastStep } = checkpoints.folder;
   const words = ['vesicle', 'resume', path, ...resumeArguments(flags, checkpoints.origin && flags.steps)];
   return `To go on from step ${formatCount(lastStep)}: ${words.map(shellWord).join(' ')}`;
 }
 
-function warnOfNan(job: Job, result: AnyResult, flags: RunFlags): void {
-  const warnings = nonFiniteWarnings(result);
+function warnOfNan({ job, result, warnings }: Outcome, flags: RunFlags): void {
   for (const message of warnings) showWarning({ message });
   if (warnings.length === 0 || flags.stopOnNan) return;
   const words = ['vesicle', ...repeatArguments(job, result), ...agentArguments(flags), '--stop-on-nan'];
@@ -32,7 +31,7 @@ function warnOfNan(job: Job, result: AnyResult, flags: RunFlags): void {
 }
 
 /** It waits for a slow reader. Once the reader has left, `end` is called unless the run has more to write. */
-function tracingOf(flags: RunFlags, end: () => void): TraceOptions {
+function tracingOf(flags: RunFlags, end: () => void): Tracing {
   // With --json, standard output is one object.
   const stream = flags.json ? process.stderr : process.stdout;
   const hasMoreToWrite = flags.json ?? flags.out ?? flags.state ?? flags.timeline ?? flags.checkpoint;
@@ -59,35 +58,33 @@ function withLastFix(error: RunError, fix?: string): RunError {
 export async function execute(
   system: LoadedSystem,
   flags: RunFlags & ModelFlags,
-  { openCheckpoints, resumed }: Pick<CommandOptions, 'openCheckpoints' | 'resumed'> = {},
+  origin?: RunRequest['origin'],
 ): Promise<void> {
   const progress = flags.trace ? undefined : await createProgress(stepsOf(system.job));
   const [signal, ending] = [watchForInterrupt(), new AbortController()];
   signal.addEventListener('abort', () => ending.abort());
-  let checkpoints: CheckpointOptions | undefined;
+  let checkpoints: Checkpoints | undefined;
   try {
-    const { ended } = await system.run({
+    const { result } = await runSystem(system, {
       ...flags,
       signal: ending.signal,
-      resumed,
+      origin,
       startMs: 0,
-      openCheckpoints: openCheckpoints && (async (cluster) => (checkpoints = await openCheckpoints(cluster))),
+      onCheckpoints: (opened) => (checkpoints = opened),
       onProgress: progress?.update,
       tracing: flags.trace ? tracingOf(flags, () => ending.abort()) : undefined,
-      onWarning: showWarning,
+      warn: showWarning,
       onNotice(message) {
         progress?.stop();
         showNotice(message);
       },
-      onResult(result, totalSeconds) {
+      onOutcome(outcome) {
         progress?.stop();
-        process.stdout.write(
-          flags.json ? formatJson(printedObject(result, totalSeconds)) : formatResult(result, totalSeconds),
-        );
-        warnOfNan(system.job, result, flags);
+        process.stdout.write(flags.json ? formatJson(resultObject(outcome)) : formatResult(outcome));
+        warnOfNan(outcome, flags);
       },
     });
-    if (ended !== 'interrupted' || !signal.aborted) return;
+    if (result.ended !== 'interrupted' || !signal.aborted) return;
     const how = howToResume(flags, checkpoints);
     if (how) showNotice(how);
   } catch (error) {

@@ -1,13 +1,12 @@
 // The flags that choose what is run, as opposed to where.
 import { Option, type Command } from 'commander';
-import { CHOICES } from '../active/model/system.js';
 import { MAX_COUNT } from '../base/limits.js';
 import { flagText, parseWhole } from '../base/text.js';
-import { MODEL_ENDINGS, SCENARIO_ENDINGS } from '../formats/numerical/files.js';
-import type { Overrides } from '../formats/overrides.js';
+import { CHOICES, type OverrideFlags } from '../formats/overrides.js';
 import type { Precision } from '../kernel/precision.js';
+import { MODEL_ENDINGS, SCENARIO_ENDINGS } from '../library/families.js';
 
-export interface ModelFlags extends Overrides {
+export interface ModelFlags extends OverrideFlags {
   readonly precision?: Precision;
 }
 

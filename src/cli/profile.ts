@@ -1,14 +1,16 @@
 // `vesicle profile`
 import { Option, type Command } from 'commander';
-import { InputError, InterruptError, RunError } from '../base/errors.js';
+import { flagPlace, InputError, InterruptError, RunError } from '../base/errors.js';
 import { MAX_COUNT } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
 import { flagText, parseWhole, quote, splitAtCommas, type Text } from '../base/text.js';
 import type { BackendName } from '../devices/backends.js';
-import { loadJob } from '../formats/numerical/load.js';
+import { overridesOfFlags } from '../formats/overrides.js';
 import { parseBytesPerSecond, parseSeconds } from '../formats/quantities.js';
+import { loadSystem, refuseModelName } from '../library/load-system.js';
 import { formatJson } from '../output/json.js';
 import { createStatusLine } from '../output/progress.js';
+import { resolveSettings } from '../run/settings.js';
 import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
 import { EXIT, watchForInterrupt } from './exit.js';
 import { addModelFlags, wholeFlag, type ModelFlags } from './model-flags.js';
@@ -57,24 +59,23 @@ function codecOf({ text, at }: Text): CodecName {
 }
 
 async function profileModel(file: string, flags: ProfileFlags, watch: Watch): Promise<Findings> {
-  const job = await withWarnings((warn) => loadJob(file, flags, warn));
-  const [{ profileJob }, { formatProfile, profileObject }, { loadCluster }] = await Promise.all([
-    import('../run/profile-job.js'),
+  const system = await withWarnings((warn) => loadSystem(file, overridesOfFlags(flags), warn));
+  const [{ profileJob }, { formatProfile, profileObject }, { refuseClashes }] = await Promise.all([
+    import('../run/profile.js'),
     import('../output/profile-text.js'),
-    import('../formats/cluster/read-cluster.js'),
+    import('../output/clashes.js'),
   ]);
-  const { agents, cluster: clusterPath, html, ...others } = flags;
-  const cluster = clusterPath === undefined ? undefined : loadCluster(clusterPath);
-  if (html !== undefined)
-    (await import('../output/clashes.js')).refuseClashes({ job, cluster }, [['--html', html]]);
-  const profile = await profileJob(job, {
-    ...others,
-    ...watch,
-    cluster,
+  const [{ job }, { agents, codec, repeat, latency, bandwidth, html, ...asked }] = [system, flags];
+  const settings = await resolveSettings(job, { ...asked, ...watch });
+  if (html !== undefined) refuseClashes({ job, cluster: settings.cluster }, [['--html', html]]);
+  const profile = await profileJob(job, await system.profiled(settings), settings, {
     agentCounts: agents,
-    codecs: flags.codec,
-    repeats: flags.repeat,
-    network: { latencySeconds: flags.latency, bytesPerSecond: flags.bandwidth },
+    codecs: codec,
+    repeats: repeat,
+    network: { latencySeconds: latency, bytesPerSecond: bandwidth },
+    onStatus: watch.onStatus,
+  }).catch(async (error: unknown) => {
+    throw await system.explainError(error, settings);
   });
   const page = async (): Promise<string> =>
     (await import('../output/html/profile-page.js')).profilePage(profile);
@@ -107,9 +108,10 @@ function checkUsage(file: string | undefined, flags: ProfileFlags, command: Comm
 async function profile(file: string | undefined, flags: ProfileFlags, command: Command): Promise<void> {
   checkUsage(file, flags, command);
   const { html } = flags;
-  const { prepareToWriteReport, writeWhole } = await import('../base/files/write.js');
+  const { prepareToWrite, writeWhole } = await import('../base/files/write.js');
   if (html !== undefined) {
-    prepareToWriteReport(html, '--html');
+    refuseModelName('--html', html);
+    prepareToWrite(html, flagPlace('--html', html));
     (await import('../output/clashes.js')).refuseClashes({}, [['--html', html]]);
   }
   const status = createStatusLine();

@@ -2,34 +2,17 @@
 import { Option, type Command } from 'commander';
 import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../base/limits.js';
 import { flagText, splitAtCommas } from '../base/text.js';
-import { BACKEND_NAMES, type BackendName } from '../devices/backends.js';
-import { BALANCE_NAMES, type Balance } from '../formats/cluster/cluster.js';
-import { CODEC_NAMES, type CodecName } from '../wire/codecs.js';
+import { BACKEND_NAMES } from '../devices/backends.js';
+import { BALANCE_NAMES } from '../formats/cluster/cluster.js';
+import type { RunRequest } from '../library/family.js';
+import { CODEC_NAMES } from '../wire/codecs.js';
 import { repeatable, wholeFlag } from './model-flags.js';
 
-export interface RunFlags {
-  readonly backend: BackendName | 'auto';
-  readonly threads?: number;
+export interface RunFlags extends Omit<RunRequest, 'agents' | 'warn'> {
   readonly agents?: number;
-  readonly cluster?: string;
-  readonly insecure?: boolean;
-  readonly allowMixed?: boolean;
-  readonly balance?: Balance;
-  readonly codec: CodecName;
-  readonly maxMembranes?: number;
-  readonly json?: boolean;
-  readonly digest?: boolean;
-  readonly out?: string;
-  readonly overwrite?: boolean;
-  readonly state?: string;
-  readonly stateVariables?: readonly string[];
   readonly trace?: boolean;
   readonly traceSteps?: string;
   readonly traceReplicas?: readonly string[];
-  readonly stopOnNan?: boolean;
-  readonly timeline?: string;
-  readonly checkpoint?: string;
-  readonly checkpointEvery?: number;
 }
 
 export const INSECURE_HELP = 'use no keys, also off loopback: anyone who can reach the port can join';

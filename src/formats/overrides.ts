@@ -1,61 +1,95 @@
-// The flags that change what a file says.
-import type { Choice } from '../active/model/system.js';
-import { InputError, type Warn } from '../base/errors.js';
+// What changes a file's own values: the flags of a command, or the options of the library.
+import { flagPlace, InputError, type Place } from '../base/errors.js';
 import { MAX_COUNT } from '../base/limits.js';
-import { listOf } from '../base/suggest.js';
 import { flagText, parseWhole, sliceText, type Text } from '../base/text.js';
-import { findPopulation } from '../numerical/model/names.js';
-import type { Entry, PopulationSection } from './numerical/scenario/scenario.js';
+import { formatExact } from '../base/words.js';
+
+export const CHOICES = ['first', 'random'] as const;
+
+/** Messages show it as the flag that would give it. */
+interface Spelled {
+  readonly flag: Text;
+}
+
+export interface Setting extends Spelled {
+  readonly name: Text;
+  /** A text is an expression. */
+  readonly value: Text | number;
+}
+
+export interface Resizing extends Spelled {
+  /** Left out, the only one. */
+  readonly population?: Text;
+  readonly count: number;
+  readonly place: Place;
+}
 
 export interface Overrides {
   readonly steps?: number;
   readonly seed?: number;
-  /** Each is N, or POPULATION=N. */
-  readonly replicas?: readonly string[];
+  readonly replicas?: readonly Resizing[];
   readonly randomize?: boolean;
   /** False keeps a plain model whole. */
   readonly fold?: boolean;
+  readonly set?: readonly Setting[];
+  readonly choice?: (typeof CHOICES)[number];
+}
+
+/** As they are typed, and as a checkpoint holds them. */
+export type OverrideFlags = Omit<Overrides, 'replicas' | 'set'> & {
+  /** Each is N, or POPULATION=N. */
+  readonly replicas?: readonly string[];
   /** Each is NAME=VALUE. */
   readonly set?: readonly string[];
-  readonly choice?: Choice;
+};
+
+export function settingOf(name: string, value: string | number): Setting {
+  const flag = flagText('--set', `${name}=${typeof value === 'number' ? formatExact(value) : value}`);
+  return {
+    flag,
+    name: sliceText(flag, 0, name.length),
+    value: typeof value === 'number' ? value : sliceText(flag, name.length + 1),
+  };
 }
 
-function splitAtEquals(whole: Text): Entry | undefined {
-  const equals = whole.text.indexOf('=');
-  return equals < 0 ? undefined : { name: sliceText(whole, 0, equals), value: sliceText(whole, equals + 1) };
+export function resizingOf(population: string | undefined, value: string | number): Resizing {
+  const prefix = population === undefined ? '' : `${population}=`;
+  const flag = flagText('--replicas', `${prefix}${value}`);
+  const written = sliceText(flag, prefix.length);
+  return {
+    flag,
+    population: population === undefined ? undefined : sliceText(flag, 0, population.length),
+    count: typeof value === 'number' ? value : parseWhole(written, 'the number of replicas', 1, MAX_COUNT),
+    place: written.at(),
+  };
 }
 
-export function settingsOf({ set = [] }: Overrides): Entry[] {
-  return set.map((setting) => {
-    const whole = flagText('--set', setting);
-    const entry = splitAtEquals(whole);
-    if (!entry) throw new InputError('expected NAME=VALUE', whole.at());
-    return entry;
-  });
+function splitAtEquals(text: string): [name: string | undefined, value: string] {
+  const equals = text.indexOf('=');
+  return [equals < 0 ? undefined : text.slice(0, equals), text.slice(equals + 1)];
 }
 
-export function overridePopulations(
-  written: readonly PopulationSection[],
-  { replicas = [], randomize }: Overrides,
-  warn: Warn,
-): PopulationSection[] {
-  const names = written.map(({ name }) => name.text);
-  const populations = written.map((each) => (randomize && each.model ? { ...each, randomize } : each));
-  if (randomize && !written.some(({ model }) => model)) {
-    warn({ message: '--randomize changes the numbers of model files, and this scenario has none' });
-  }
-  for (const resizing of replicas) {
-    const whole = flagText('--replicas', resizing);
-    const named = splitAtEquals(whole);
-    if (!named && names.length !== 1) {
-      const fix =
-        names.length > 0 ? `Name one of ${listOf(names)}: --replicas ${names[0]}=${resizing}` : undefined;
-      throw new InputError(`the scenario has ${names.length} populations`, whole.at(), fix);
-    }
-    const index = named ? findPopulation(named.name, names) : 0;
-    const count = named?.value ?? whole;
-    const value = parseWhole(count, 'the number of replicas', 1, MAX_COUNT);
-    populations[index] = { ...populations[index], count: { value, place: count.at() } };
-  }
-  return populations;
-}
+/** They may come in one object with all other flags. */
+export const overridesOfFlags = ({
+  steps,
+  seed,
+  replicas,
+  randomize,
+  fold,
+  set,
+  choice,
+}: OverrideFlags): Overrides => ({
+  ...{ steps, seed, randomize, fold, choice },
+  replicas: replicas?.map((text) => resizingOf(...splitAtEquals(text))),
+  set: set?.map((text) => {
+    const [name, value] = splitAtEquals(text);
+    if (name === undefined) throw new InputError('expected NAME=VALUE', flagPlace('--set', text));
+    return settingOf(name, value);
+  }),
+});
+
+export const flagsOfOverrides = ({ replicas, set, ...others }: Overrides): OverrideFlags => ({
+  ...others,
+  replicas: replicas?.map(({ flag }) => flag.text),
+  set: set?.map(({ flag }) => flag.text),
+});

@@ -2,8 +2,11 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { InputError, type Place, type Source } from '../base/errors.js';
 import { describeFileError } from '../base/files/errors.js';
-import { checkHeap, HEAP_BYTES } from '../base/host/heap.js';
+import { checkHeap } from '../base/host/heap.js';
 import { SAVE_AS_UTF8 } from './undecoded.js';
+
+/** Enough for a model that folds, and for one that runs from tables. */
+const HEAP_BYTES_PER_BYTE = 3.4;
 
 const unreadable = (path: string, why: string, namedAt?: Place, fix?: string): InputError =>
   new InputError(`cannot read ${path}: ${why}`, namedAt, fix);
@@ -81,7 +84,7 @@ export function readTexts(
   chunkBytes = 16 * 2 ** 20,
 ): Iterable<string> {
   const bytes = reading(path, namedAt, () => readBytes(path, maxBytes));
-  checkHeap(`read ${path}`, bytes.length * HEAP_BYTES.perXmlByte, namedAt);
+  checkHeap(`read ${path}`, bytes.length * HEAP_BYTES_PER_BYTE, namedAt);
   return normalized(decoded(cut(bytes, chunkBytes)), path, namedAt);
 }
 

@@ -1,15 +1,16 @@
 // What a caller gets: only what we promise, with its arguments checked and its errors located.
 import { describePlace, inFileOrder, lineAndColumn } from '../base/diagnostics.js';
 import { InputError, RunError, RunErrors, type Notice, type Warn } from '../base/errors.js';
-import type { Stored } from '../formats/numerical/files.js';
-import { isActive } from '../formats/numerical/load.js';
-import { nonFiniteWarnings } from '../output/numerical/non-finite.js';
-import type { Findings, LoadOptions, OpenOptions, Simulation, System } from './api.js';
-import { checkFile } from './checked-file.js';
+import type { StoredTexts } from '../formats/job.js';
+import { resultObject } from '../output/json.js';
+import type { Outcome } from '../output/outcome.js';
+import { resolveSettings } from '../run/settings.js';
+import type { Findings, LoadOptions, OpenOptions, Result, Simulation, System } from './api.js';
 import { VesicleError } from './errors.js';
-import { allTraps, quickTraps } from './find-traps.js';
-import { LoadedSystem } from './loaded-system.js';
+import { checkFile, loadSystem } from './load-system.js';
 import { ARGUMENTS, checkArgument, checkOptions, OPTIONS, overridesOf, refuseOptions } from './options.js';
+import { recordListener } from './records.js';
+import { runSystem } from './run-system.js';
 
 /** A generated file can earn millions. */
 const MOST_WARNINGS = 100;
@@ -82,32 +83,41 @@ export async function findingsOf(path: string, options: LoadOptions): Promise<Fi
   return { errors: inFileOrder(errors?.all ?? []).map(described), warnings: notices.map(located) };
 }
 
-export async function systemOf(path: string, options: LoadOptions, stored?: Stored): Promise<System> {
+/** Every family's result has these, so that a caller's compiler needs no test of which it is. */
+const resultOf = (outcome: Outcome): Result =>
+  ({ values: {}, populations: {}, recorded: {}, ...resultObject(outcome) }) as Result;
+
+export async function systemOf(path: string, options: LoadOptions, texts?: StoredTexts): Promise<System> {
   checkOptions(OPTIONS.load, options);
   const notices: Notice[] = [];
-  const inner = await LoadedSystem.load(path, overridesOf(options), keepingIn(notices), stored);
+  const system = await loadSystem(path, overridesOf(options), keepingIn(notices), texts && { texts });
   const warningsWith = (traps: readonly Notice[]): string[] =>
     [...notices, ...traps].slice(0, MOST_WARNINGS).map(located);
-  const warningsTo = ({ onNotice }: OpenOptions): Warn | undefined =>
-    onNotice && ((notice) => onNotice(located(notice)));
+  const warningsTo =
+    ({ onNotice }: OpenOptions): Warn =>
+    (notice) =>
+      onNotice?.(located(notice));
   return {
-    steps: isActive(inner.job) ? inner.job.overrides.steps : inner.job.steps,
-    warnings: warningsWith(await quickTraps(inner.job)),
+    steps: system.length,
+    warnings: warningsWith(await system.traps(true)),
     check: (given?: unknown) =>
-      guarded(async () => (refuseOptions(given), warningsWith(await allTraps(inner.job)))),
+      guarded(async () => (refuseOptions(given), warningsWith(await system.traps(false)))),
     run: (given = {}) =>
-      guarded(() => {
+      guarded(async () => {
         checkOptions(OPTIONS.run, given);
-        return inner.run({
-          ...given,
-          onWarning: warningsTo(given),
-          onResult: (result) => nonFiniteWarnings(result).forEach((each) => given.onNotice?.(each)),
-        });
+        const warn = warningsTo(given);
+        const onRecords = given.onRecord && recordListener(system.job.recorded, given.onRecord);
+        const onOutcome = ({ warnings }: Outcome): void => warnings.forEach((message) => warn({ message }));
+        return resultOf(await runSystem(system, { ...given, warn, onRecords, onOutcome }));
       }),
     open: (given = {}) =>
       guarded(async () => {
         checkOptions(OPTIONS.open, given);
-        return simulationOf(await inner.open({ ...given, onWarning: warningsTo(given) }));
+        const settings = await resolveSettings(system.job, given);
+        const fail = async (error: unknown): Promise<never> => {
+          throw await system.explainError(error, settings);
+        };
+        return simulationOf(await system.open(settings, warningsTo(given)).catch(fail));
       }),
   };
 }

@@ -1,12 +1,10 @@
 // Checks what a caller passes, since JavaScript's have no compiler to do that.
 import * as v from 'valibot';
-import { CHOICES } from '../active/model/system.js';
 import { InputError } from '../base/errors.js';
 import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
-import { formatExact } from '../base/words.js';
 import { BACKEND_NAMES } from '../devices/backends.js';
-import type { Overrides } from '../formats/overrides.js';
+import { CHOICES, resizingOf, settingOf, type Overrides } from '../formats/overrides.js';
 import type { LoadOptions } from './api.js';
 
 const whole = (least: number, most: number): v.GenericSchema<number> => {
@@ -101,18 +99,14 @@ export function refuseOptions(given: unknown): void {
   if (isObject(given)) checkOptions({}, given as object);
 }
 
-/** As the flags would give them. */
-export function overridesOf({ replicas, set, ...others }: LoadOptions): Overrides {
-  const pairs = (values: Record<string, number | string>): string[] =>
-    Object.entries(values).map(
-      ([name, value]) => `${name}=${typeof value === 'number' ? formatExact(value) : value}`,
-    );
-  return {
-    ...others,
-    replicas: typeof replicas === 'number' ? [String(replicas)] : replicas && pairs(replicas),
-    set: set && pairs(set),
-  };
-}
+export const overridesOf = ({ replicas, set, ...others }: LoadOptions): Overrides => ({
+  ...others,
+  replicas:
+    typeof replicas === 'number'
+      ? [resizingOf(undefined, replicas)]
+      : replicas && Object.entries(replicas).map((entry) => resizingOf(...entry)),
+  set: set && Object.entries(set).map((entry) => settingOf(...entry)),
+});
 
 /** JSON would drop a function, and turn NaN into null. */
 export const jsonOf = (scenario: object): string =>

@@ -1,5 +1,5 @@
 // The rows of a run's records, by name.
-import type { Recorded, RecordRow } from '../../coordinator/result.js';
+import type { Recorded, RecordRow } from '../formats/job.js';
 import type * as api from './api.js';
 
 function named({ record, populations }: Recorded, { step, values, traces }: RecordRow): api.RecordRow {

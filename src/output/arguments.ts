@@ -1,19 +1,20 @@
 // The command that would repeat a run.
 import type { RunResult } from '../../coordinator/result.js';
-import { isActive, type Job } from '../formats/numerical/load.js';
+import { fileOf, type Job } from '../formats/job.js';
+import { flagsOfOverrides } from '../formats/overrides.js';
 import type { Precision } from '../kernel/precision.js';
 
 /** The flags that changed the model, as they would be typed again. */
 export function modelArguments(job: Job, precision: Precision): string[] {
-  const { replicas = [], randomize, fold, set = [], choice } = job.overrides;
+  const { replicas = [], randomize, fold, set = [], choice } = flagsOfOverrides(job.overrides);
   return [
     ...replicas.flatMap((text) => ['--replicas', text]),
     ...(randomize ? ['--randomize'] : []),
     ...(fold === false ? ['--no-fold'] : []),
     ...set.flatMap((text) => ['--set', text]),
     ...(choice ? ['--choice', choice] : []),
-    ...(isActive(job) && job.choice !== 'random' ? [] : ['--seed', String(job.seed)]),
-    ...(isActive(job) ? [] : ['--precision', precision]),
+    ...(job.seed === undefined ? [] : ['--seed', String(job.seed)]),
+    ...(job.isExact ? [] : ['--precision', precision]),
   ];
 }
 
@@ -22,10 +23,10 @@ export function repeatArguments(
   { steps, ended, backend, precision, isMixed }: RunResult,
 ): string[] {
   // --steps would turn a model's stop variable off, and a run that it ended needs no length.
-  const isSelfEnded = isActive(job) ? ended === 'halted' : ended === 'stop' && job.swarm.plain;
+  const isSelfEnded = job.endsByItself && (ended === 'halted' || ended === 'stop');
   return [
     'run',
-    job.sources[0][0].name,
+    fileOf(job),
     ...modelArguments(job, precision),
     ...(isSelfEnded ? [] : ['--steps', String(steps)]),
     ...(backend !== 'mixed' ? ['--backend', backend] : isMixed ? ['--allow-mixed'] : []),

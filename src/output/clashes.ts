@@ -1,14 +1,11 @@
 // No file is written twice, none that was read is replaced, and nor is a checkpoint.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { CHECKPOINT_NAME, JOURNAL_NAME } from '../../coordinator/checkpoints/names.js';
 import { flagPlace, InputError } from '../base/errors.js';
 import { destinationOf, identityOf, isDevice, type Destination } from '../base/files/destination.js';
 import type { Cluster } from '../formats/cluster/cluster.js';
-import type { Job } from '../formats/numerical/load.js';
-
-export const CHECKPOINT_NAME = /^step-(\d+)\.checkpoint$/;
-
-export const JOURNAL_NAME = 'records.bin';
+import type { Job } from '../formats/job.js';
 
 export interface Inputs {
   readonly job?: Job;

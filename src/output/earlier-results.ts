@@ -2,9 +2,8 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { RecordRow } from '../../coordinator/result.js';
 import { counted } from '../base/words.js';
-import { recordedBy, stepsOf, type Job } from '../formats/numerical/load.js';
+import { stepsOf, type Job, type RecordRow } from '../formats/job.js';
 import type { Precision } from '../kernel/precision.js';
 import { csvHeader, csvLine } from './csv.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
@@ -90,7 +89,7 @@ export async function objectionToResuming(
 ): Promise<string | undefined> {
   const resultPath = join(folder, RESULT_NAME);
   let objection = holdsData(resultPath) ? objectionToResult(resultPath, job, resumed) : undefined;
-  for (const table of recordTablesOf(recordedBy(job))) {
+  for (const table of recordTablesOf(job.recorded)) {
     const path = join(folder, table.name);
     if (holdsData(path)) objection ??= await objectionToRows(path, table, job, resumed);
   }

@@ -1,54 +1,13 @@
 // The object of `--json`. Its fields are a promise to users' scripts.
-import type { AnyResult, RunResult } from '../../coordinator/result.js';
+import type { RunResult } from '../../coordinator/result.js';
 import { meanOf, phasesOf } from '../base/timing/breakdown.js';
-import type { Result } from '../library/api.js';
+import type { Outcome } from './outcome.js';
 
-const perSecond = (inStep: number, { steps, time }: RunResult): number =>
+/** Of what each step does so many times. */
+export const perSecond = (inStep: number, { steps, time }: RunResult): number =>
   steps <= time.firstStep ? 0 : (inStep * (steps - time.firstStep)) / time.seconds;
 
-export const programsPerSecond = (result: RunResult): number => perSecond(result.programCount, result);
-
-/** 0 where there are no replicas. */
-export const replicaStepsPerSecond = (result: AnyResult): number =>
-  'populations' in result
-    ? perSecond(
-        result.populations.reduce((sum, { count }) => sum + count, 0),
-        result,
-      )
-    : 0;
-
-function finalFields(
-  result: AnyResult,
-): Pick<
-  Result,
-  'values' | 'populations' | 'recorded' | 'environment' | 'skin' | 'membranes' | 'peakMembranes'
-> {
-  if ('membranes' in result) {
-    const [environment, skin] = [result.environment, result.skin].map((counts) => Object.fromEntries(counts));
-    return {
-      values: {},
-      populations: {},
-      recorded: {},
-      environment,
-      skin,
-      membranes: result.membranes,
-      peakMembranes: result.peakMembranes,
-    };
-  }
-  const populations = result.populations.map(({ name, count, variables }) => {
-    const entries = [...variables].map(
-      ([variable, { min, mean, max, nonFinite }]) => [variable, { min, mean, max, nonFinite }] as const,
-    );
-    return [name, { count, variables: Object.fromEntries(entries) }] as const;
-  });
-  return {
-    values: Object.fromEntries(result.values),
-    populations: Object.fromEntries(populations),
-    recorded: Object.fromEntries(result.recorded),
-  };
-}
-
-export function resultObject(result: AnyResult, totalSeconds: number): Result {
+export function resultObject({ result, totalSeconds, fields, replicaCount }: Outcome): object {
   const { steps, ended, backend, precision, devices, digest, time } = result;
   return {
     format: 1,
@@ -58,14 +17,14 @@ export function resultObject(result: AnyResult, totalSeconds: number): Result {
     precision,
     agents: devices.length,
     lostAgents: result.lost,
-    ...finalFields(result),
+    ...fields,
     digest,
     timing: {
       totalSeconds,
       firstStep: time.firstStep,
       steppingSeconds: time.seconds,
-      programsPerSecond: programsPerSecond(result),
-      replicaStepsPerSecond: replicaStepsPerSecond(result),
+      programsPerSecond: perSecond(result.programCount, result),
+      replicaStepsPerSecond: perSecond(replicaCount, result),
       rounds: time.rounds,
       bytesUp: time.bytesUp,
       bytesDown: time.bytesDown,
@@ -75,12 +34,6 @@ export function resultObject(result: AnyResult, totalSeconds: number): Result {
     },
   };
 }
-
-/** The library's type has `values`, `populations` and `recorded` in any result. What is printed has them only where they apply. */
-export const printedObject = (result: AnyResult, totalSeconds: number): object => ({
-  ...resultObject(result, totalSeconds),
-  ...('membranes' in result && { values: undefined, populations: undefined, recorded: undefined }),
-});
 
 export function formatJson(object: object): string {
   const spellOut = (_: string, value: unknown): unknown =>

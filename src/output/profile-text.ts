@@ -43,21 +43,10 @@ const phaseCells = (phases: Breakdown, per = 1): string[] =>
 
 const bytesOf = ({ bytesUp, bytesDown }: Timed): number => bytesUp + bytesDown;
 
-export function headingOf({
-  file,
-  replicas,
-  peakMembranes,
-  precision,
-  backend,
-  agents,
-  repeats,
-}: Profile): string {
-  const size = peakMembranes
-    ? `up to ${counted(peakMembranes, 'membrane')}`
-    : `${counted(replicas, 'replica')} in ${precision}`;
+export function headingOf({ file, size, backend, agents, repeats }: Profile): string {
   const devices = [...new Set(agents.map(({ device }) => device))].join('; ');
   const runs = repeats === 1 ? 'One run of each' : `Medians of ${repeats} runs`;
-  return `${file}: ${size} on ${backend} (${devices}). ${runs}, after a warm-up.`;
+  return `${file}: ${size.description} on ${backend} (${devices}). ${runs}, after a warm-up.`;
 }
 
 /** Both tables have this column, since two agents may well beat one and still lose to a run without a network. */
@@ -220,14 +209,13 @@ function boundOf({ phases }: Row): { what: string; share: number; serializing: n
 
 /** What was measured, and then what is predicted. */
 export function verdictOf(profile: Profile): [string, string] {
-  const { rows, predicted, peakMembranes } = profile;
-  const [size, unit] = peakMembranes ? [peakMembranes, 'membrane'] : [profile.replicas, 'replica'];
+  const [{ rows, predicted }, { count: size, unit }] = [profile, profile.size];
   const own = rows.filter(({ codec }) => codec === predicted.codec);
   const row = own.findLast(({ shared }) => shared.length === 0) ?? own[0];
   const { what, share, serializing } = boundOf(row);
   const aside = what === 'serialization' ? '' : `, and serialization takes ${formatPercent(serializing)}`;
 
-  const { predictions, secondNodePaysFromMembranes: from = predicted.secondNodePaysFromReplicas } = predicted;
+  const { predictions, secondNodePaysFrom: from } = predicted;
   const shortest = Math.min(...predictions.map(({ stepSeconds }) => stepSeconds));
   const best = predictions.find(({ stepSeconds }) => stepSeconds <= NEAR_BEST * shortest) ?? predictions[0];
   const pays =
@@ -246,10 +234,15 @@ export function verdictOf(profile: Profile): [string, string] {
   ];
 }
 
-export const profileObject = (profile: Profile): object => ({
-  ...profile,
-  verdict: verdictOf(profile).join(' '),
-});
+export function profileObject(profile: Profile): object {
+  const { file, backend, precision, size, predicted: forecast, ...measured } = profile;
+  const { secondNodePaysFrom, ...predicted } = forecast;
+  return {
+    ...{ file, backend, precision, ...size.fields, ...measured },
+    predicted: { ...predicted, ...size.paysFromFields(secondNodePaysFrom) },
+    verdict: verdictOf(profile).join(' '),
+  };
+}
 
 export function formatProfile(profile: Profile): string {
   const several = profile.rows.filter(({ agents, codec }) => agents > 1 && codec === profile.predicted.codec);

@@ -1,5 +1,5 @@
 // The rows of record.csv and traces.csv.
-import type { Recorded, RecordRow } from '../../coordinator/result.js';
+import type { Recorded, RecordRow } from '../formats/job.js';
 
 /** A number, a population's name, or nothing. */
 export type Cell = number | string;

@@ -5,7 +5,7 @@ import type { RunResult } from '../../coordinator/result.js';
 import type { Source } from '../base/errors.js';
 import { MAX_EMBEDDED_CHARACTERS } from '../base/limits.js';
 import { RELEASE } from '../base/package.js';
-import type { Job } from '../formats/numerical/load.js';
+import type { Job } from '../formats/job.js';
 import type { Precision } from '../kernel/precision.js';
 import { modelArguments, repeatArguments } from './arguments.js';
 

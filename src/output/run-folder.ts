@@ -1,16 +1,16 @@
 // `--out`: the records as the run goes, and run.json and report.html at its end.
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AnyResult, RecordRow, StatePiece } from '../../coordinator/result.js';
 import { flagPlace, InputError } from '../base/errors.js';
 import { destinationOf, isDevice, ownStreamOf, type Destination } from '../base/files/destination.js';
 import { FolderLock } from '../base/files/lock.js';
 import { prepareToWrite, writeWhole, writing } from '../base/files/write.js';
-import { recordedBy, type Job } from '../formats/numerical/load.js';
+import type { Job, RecordRow } from '../formats/job.js';
 import { csvHeader, csvLine } from './csv.js';
 import { holdsData, objectionToResuming, RESULT_NAME, type ResumedRun } from './earlier-results.js';
 import { RecordSeries } from './html/record-series.js';
-import { formatJson, printedObject } from './json.js';
+import { formatJson, resultObject } from './json.js';
+import type { Outcome } from './outcome.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
 import { repeatOf } from './repeat.js';
 
@@ -65,16 +65,15 @@ export class RunFolder {
   readonly #report: Destination;
   #series: RecordSeries;
   #lock: FolderLock | undefined;
+  #loss: Error | undefined;
 
   constructor(
     private readonly path: string,
     private readonly job: Job,
   ) {
     const wholes = [RESULT_NAME, REPORT_NAME].map((name) => join(path, name));
-    this.#series = new RecordSeries(recordedBy(job));
-    this.#files = recordTablesOf(recordedBy(job)).map(
-      (table) => new GrowingFile(join(path, table.name), table),
-    );
+    this.#series = new RecordSeries(job.recorded);
+    this.#files = recordTablesOf(job.recorded).map((table) => new GrowingFile(join(path, table.name), table));
     this.paths = [...wholes, ...this.#files.map((file) => file.path)];
     for (const each of this.paths) prepareToWrite(each, flagPlace('--out', path));
     [this.#result, this.#report] = wholes.map(destinationOf);
@@ -100,20 +99,29 @@ export class RunFolder {
 
   /** Why rows are missing from its files, if they are. */
   get failures(): Error[] {
-    return this.#files.flatMap(({ failure }) => failure ?? []);
+    return [this.#loss, ...this.#files.map(({ failure }) => failure)].flatMap((failure) => failure ?? []);
+  }
+
+  #isOurs(): boolean {
+    try {
+      this.#lock?.confirm();
+    } catch (error) {
+      this.#loss = error as Error;
+    }
+    return !this.#loss;
   }
 
   /** Replaces an earlier run in the folder, so it waits until this one is sure to start. */
   begin(): void {
-    this.#lock?.confirm();
+    if (!this.#isOurs()) return;
     for (const old of [this.#result, this.#report])
       if (!isDevice(old) && !ownStreamOf(old)) writing(old.path, () => rmSync(old.target, { force: true }));
-    this.#series = new RecordSeries(recordedBy(this.job));
+    this.#series = new RecordSeries(this.job.recorded);
     for (const file of this.#files) file.begin();
   }
 
   append(rows: readonly RecordRow[]): void {
-    this.#lock?.confirm();
+    if (!this.#isOurs()) return;
     this.#series.append(rows);
     for (const file of this.#files) file.append(rows);
   }
@@ -127,21 +135,17 @@ export class RunFolder {
     await writeWhole(destination, (write) => write(text), { beforeReplacing: this.#lock?.confirm });
   }
 
-  writeResult(result: AnyResult, totalSeconds: number): Promise<void> {
-    const object = { ...printedObject(result, totalSeconds), repeat: repeatOf(this.job, result) };
-    return this.#write(this.#result, formatJson(object));
+  writeResult(outcome: Outcome): Promise<void> {
+    return this.#write(
+      this.#result,
+      formatJson({ ...resultObject(outcome), repeat: repeatOf(this.job, outcome.result) }),
+    );
   }
 
-  /** `samples` are some replicas of each population. */
-  async writeReport(
-    result: AnyResult,
-    totalSeconds: number,
-    samples: readonly StatePiece[][],
-  ): Promise<void> {
-    const { runPage } = await import('./html/run-page.js');
+  async writeReport(outcome: Outcome): Promise<void> {
     await this.#write(
       this.#report,
-      runPage(this.job.sources[0][0].name, result, totalSeconds, this.#series, samples),
+      await (await import('./html/run-page.js')).runPage(outcome, this.#series),
     );
   }
 

@@ -1,24 +1,10 @@
 // The result of a run, for a person.
-import type {
-  ActiveResult,
-  AnyResult,
-  Pauses,
-  PopulationResult,
-  RunResult,
-  SwarmResult,
-} from '../../coordinator/result.js';
+import type { Pauses, RunResult } from '../../coordinator/result.js';
 import { tableLines, type Table } from '../base/tables.js';
 import { meanOf, PARTS, totalOf } from '../base/timing/breakdown.js';
-import {
-  counted,
-  formatBytes,
-  formatCount,
-  formatNumber,
-  formatRate,
-  formatSeconds,
-  printable,
-} from '../base/words.js';
-import { programsPerSecond, replicaStepsPerSecond } from './json.js';
+import { counted, formatBytes, formatCount, formatRate, formatSeconds, printable } from '../base/words.js';
+import { perSecond } from './json.js';
+import type { Outcome } from './outcome.js';
 
 export const MOST_ROWS = 200;
 
@@ -34,32 +20,6 @@ function section(table: Table): string[] {
   const notes = more > 0 ? [`and ${formatCount(more)} more, which --json lists`] : [];
   return table.rows.length === 0 ? [] : tableLines({ ...table, rows: table.rows.slice(0, MOST_ROWS), notes });
 }
-
-const valueRows = (values: ReadonlyMap<string, number>, { precision }: RunResult): string[][] =>
-  [...values].map(([name, value]) => [name, formatNumber(value, precision === 'f64' ? 15 : 7)]);
-
-export const valueTable = (result: SwarmResult): Table => ({
-  title: result.populations.length > 0 ? 'The skin' : 'Final values',
-  rows: valueRows(result.values, result),
-});
-
-export function populationTable({ name, count, variables }: PopulationResult): Table {
-  const width = [...variables.values()].some(({ nonFinite }) => nonFinite > 0) ? 5 : 4;
-  const rows = [...variables].map(([variable, { min, mean, max, nonFinite }]) =>
-    [variable, ...[min, mean, max].map((value) => formatNumber(value)), formatCount(nonFinite)].slice(
-      0,
-      width,
-    ),
-  );
-  const header = ['variable', 'min', 'mean', 'max', 'not finite'].slice(0, width);
-  return { title: `${name}: ${counted(count, 'replica')}`, header, rows };
-}
-
-export const objectTables = ({ environment, skin }: ActiveResult): Table[] =>
-  Object.entries({ 'The skin': skin, 'The environment': environment }).map(([title, counts]) => ({
-    title,
-    rows: counts.size > 0 ? [...counts].map(([name, count]) => [name, formatCount(count)]) : [['(empty)']],
-  }));
 
 export function phaseTable({ time: { agents } }: RunResult): Table {
   const means = meanOf(agents);
@@ -86,49 +46,34 @@ function upkeepLines({ time: { checkpoints, moves }, lost, isMixed }: RunResult)
   ];
 }
 
-function ratesOf(result: SwarmResult): string {
-  const rates = Object.entries({
-    programs: programsPerSecond(result),
-    'replica steps': replicaStepsPerSecond(result),
-  })
-    .filter(([, rate]) => rate > 0)
-    .map(([what, rate]) => `${formatRate(rate)} ${what}`);
+function ratesOf({ result, replicaCount }: Outcome): string {
+  const rates = Object.entries({ programs: result.programCount, 'replica steps': replicaCount }).flatMap(
+    ([what, count]) => {
+      const rate = perSecond(count, result);
+      return rate > 0 ? `${formatRate(rate)} ${what}` : [];
+    },
+  );
   return rates.length > 0 ? `: ${rates.join(' and ')} a second` : '';
 }
 
-export function summaryLines(result: AnyResult, totalSeconds: number): string[] {
+export function summaryLines(outcome: Outcome): string[] {
+  const { job, result, totalSeconds, remarks } = outcome;
   const { steps, time, precision } = result;
   const devices = printable([...new Set(result.devices)].join('; '));
   const resumed = time.firstStep > 0 ? ` (resumed at step ${formatCount(time.firstStep)})` : '';
-  const [ran, where] = [
-    `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}`,
-    `on ${result.backend} (${devices})`,
-  ];
-  const took = `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}`;
+  const [inPrecision, rates] = job.isExact ? ['', ''] : [`in ${precision} `, ratesOf(outcome)];
   return [
-    ...('membranes' in result
-      ? [
-          `${ran}, ${where}.`,
-          `It ended with ${counted(result.membranes, 'membrane')}, the skin counted, after a peak of ${formatCount(result.peakMembranes)}.`,
-          `${took}.`,
-        ]
-      : [`${ran}, in ${precision} ${where}.`, `${took}${ratesOf(result)}.`]),
+    `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}, ${inPrecision}on ${result.backend} (${devices}).`,
+    ...remarks,
+    `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}${rates}.`,
     `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down.`,
     ...upkeepLines(result),
     ...(result.digest ? [`Digest: ${result.digest}`] : []),
   ];
 }
 
-const swarmTables = (result: SwarmResult): Table[] => [
-  valueTable(result),
-  ...result.populations.map(populationTable),
-  { title: `Recorded after step ${formatCount(result.steps)}`, rows: valueRows(result.recorded, result) },
-];
-
-export function formatResult(result: AnyResult, totalSeconds: number): string {
-  const tables = [
-    ...('membranes' in result ? objectTables(result) : swarmTables(result)),
-    ...(result.steps > result.time.firstStep ? [phaseTable(result)] : []),
-  ];
-  return [...tables.flatMap(section), ...summaryLines(result, totalSeconds), ''].join('\n');
+export function formatResult(outcome: Outcome): string {
+  const { result } = outcome;
+  const tables = [...outcome.tables, ...(result.steps > result.time.firstStep ? [phaseTable(result)] : [])];
+  return [...tables.flatMap(section), ...summaryLines(outcome), ''].join('\n');
 }

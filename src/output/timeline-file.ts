@@ -1,5 +1,7 @@
 // `--timeline`: the Trace Event format, which Perfetto and Chromium open.
-import { prepareToWriteReport, writeWhole } from '../base/files/write.js';
+import type { Settings } from '../../coordinator/settings.js';
+import { flagPlace } from '../base/errors.js';
+import { prepareToWrite, writeWhole } from '../base/files/write.js';
 import { Timeline } from '../base/timing/timeline.js';
 import { formatSeconds } from '../base/words.js';
 
@@ -40,14 +42,14 @@ export class TimelineFile {
   readonly spans = new Timeline();
 
   constructor(readonly path: string) {
-    prepareToWriteReport(path, '--timeline');
+    prepareToWrite(path, flagPlace('--timeline', path));
   }
 
-  async write(onNotice: (message: string) => void): Promise<void> {
+  async write({ notify }: Settings): Promise<void> {
     await writeEvents(this.path, this.spans);
     const { firstMs, endMs } = this.spans;
     if (endMs < Infinity)
-      onNotice(
+      notify(
         `the timeline is full after the first ${formatSeconds((endMs - firstMs) / 1000)} of stepping, and ends there`,
       );
   }

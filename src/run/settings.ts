@@ -1,52 +1,63 @@
-// What a job and the options of its run say together.
-import type { CheckpointOptions } from '../../coordinator/checkpoints/checkpointer.js';
-import { CapacityError, InputError, NoDeviceError } from '../base/errors.js';
-import type { BackendName } from '../devices/backends.js';
+// Resolves the settings of a run, once.
+import { describeBackend } from '../../coordinator/placement.js';
+import type { Settings } from '../../coordinator/settings.js';
+import { InputError } from '../base/errors.js';
+import { systemClock } from '../base/timing/clock.js';
+import { BACKENDS } from '../devices/backends.js';
 import type { Cluster } from '../formats/cluster/cluster.js';
-import { isActive, type Job } from '../formats/numerical/load.js';
+import type { Job } from '../formats/job.js';
 import type { Precision } from '../kernel/precision.js';
 
-export interface Settings {
-  readonly backend?: BackendName | 'auto';
-  readonly precision?: Precision;
-  readonly cluster?: Cluster;
-  readonly checkpoints?: CheckpointOptions;
+/** What a caller may ask for. The library promises some of it, and the command has flags for more. */
+export interface Asked extends Partial<Omit<Settings, 'cluster' | 'notify'>> {
+  /** The path of a cluster file. */
+  readonly cluster?: string;
+  readonly onNotice?: Settings['notify'];
 }
 
-export function precisionOf(job: Job, options: Settings): Precision {
-  // Counts are whole numbers on every backend.
-  if (isActive(job)) return 'f64';
-  const inFile = job.precision;
-  const { backend = 'auto', precision, cluster, checkpoints } = options;
-  const stored = checkpoints?.origin?.manifest.precision;
-  const asked = stored ?? precision ?? inFile?.value;
-  const onGpu = backend === 'auto' ? cluster?.groups.find((group) => group.backend === 'gpu') : undefined;
-  if (backend !== 'gpu' && !onGpu) return asked ?? 'f64';
+function precisionOf(
+  job: Job,
+  { backend = 'auto', precision }: Asked,
+  cluster?: Cluster,
+  stored?: Precision,
+): Precision {
+  if (job.isExact) return 'f64';
+  const asked = stored ?? precision ?? job.precision?.value;
+  const requests = backend === 'auto' ? (cluster?.groups ?? []) : [{ backend, place: undefined }];
+  const narrow = requests.find((each) => each.backend && !BACKENDS[each.backend].precisions.includes('f64'));
+  if (!narrow) return asked ?? 'f64';
   if (asked !== 'f64') return 'f32';
   throw new InputError(
-    `${onGpu ? 'the gpu backend' : '--backend gpu'} computes in f32, and ${stored ? 'the checkpoint is in f64' : 'f64 was asked for'}`,
-    onGpu?.place ?? (precision || stored ? undefined : inFile?.place),
+    `${describeBackend(narrow.backend, backend)} computes in f32, and ${stored ? 'the checkpoint is in f64' : 'f64 was asked for'}`,
+    narrow.place ?? (precision || stored ? undefined : job.precision?.place),
     stored ? 'Pass --backend cpu.' : 'Pass --precision f32, or choose another backend.',
   );
 }
 
-/** What cannot even be loaded was asked for wrongly. */
-export function asInputError(error: unknown, job: Job, options: Settings): unknown {
-  if (error instanceof NoDeviceError) {
-    const fix = '"vesicle doctor" says why, and what to install. With --backend cpu, the run needs no GPU.';
-    return new InputError(
-      `${options.backend === 'gpu' ? '--backend gpu' : 'the gpu backend'}: ${error.message}`,
-      undefined,
-      fix,
-    );
-  }
-  if (!(error instanceof CapacityError) || isActive(job)) return error;
-  const message = `the swarm is too big: ${error.message}`;
-  if (options.checkpoints?.origin)
-    return new InputError(message, undefined, 'Resume it on more or larger nodes.');
-  const [largest] = job.swarm.populations.toSorted(
-    (a, b) => b.count * b.variables.length - a.count * a.variables.length,
-  );
-  const fix = `Use fewer replicas${precisionOf(job, options) === 'f64' ? ', or --precision f32, which takes half the memory' : ''}.`;
-  return new InputError(message, largest?.countPlace, fix);
+/** `stored` is the precision of the checkpoint that the run goes on from. */
+export async function resolveSettings(job: Job, asked: Asked, stored?: Precision): Promise<Settings> {
+  const {
+    backend = 'auto',
+    threads,
+    agents,
+    insecure,
+    allowMixed,
+    codec = 'typed',
+    clock = systemClock,
+  } = asked;
+  if (asked.cluster !== undefined && agents !== undefined)
+    throw new InputError('"agents" and "cluster" cannot be used together');
+  const cluster =
+    asked.cluster === undefined
+      ? undefined
+      : (await import('../formats/cluster/read-cluster.js')).loadCluster(asked.cluster);
+  return {
+    ...{ backend, threads, agents, cluster, insecure, allowMixed, codec, clock },
+    precision: precisionOf(job, asked, cluster, stored),
+    balance: asked.balance ?? cluster?.balance,
+    mostStepsPerRound: asked.mostStepsPerRound,
+    digest: asked.digest,
+    signal: asked.signal,
+    notify: asked.onNotice ?? (() => undefined),
+  };
 }

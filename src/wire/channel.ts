@@ -1,20 +1,22 @@
 // The coordinator's end of one agent: a request at a time, and a watch on whether the agent is at work on it.
 import { messageOf } from '../base/errors.js';
+import { quote } from '../base/text.js';
 import type { PhaseTimer } from '../base/timing/phases.js';
 import type { BackendName } from '../devices/backends.js';
+import { checked, type Call } from './calls.js';
 import { bytesIn, decode, type Frames } from './codecs.js';
 import { LinkError, type Link } from './link.js';
-import { checkReply, epochOf, type Reply } from './messages.js';
+import { FAILURE, headerOf, type Failure } from './messages.js';
 
 /** What a cluster file asks of an agent. */
-export interface AgentWishes {
+export interface AgentRequests {
   readonly backend?: BackendName;
   readonly threads?: number;
   /** Its share of the replicas, against the others'. The default is 1. */
   readonly weight?: number;
 }
 
-export interface AgentLink extends AgentWishes {
+export interface AgentLink extends AgentRequests {
   readonly name: string;
   /** Where its node has several. */
   readonly adapter?: string;
@@ -48,7 +50,11 @@ export class Channel {
   ) {}
 
   /** Gives nothing if the agent is lost. Without `request`, it waits for a message that comes unasked. */
-  async exchange(epoch: number, request?: Frames): Promise<Reply | undefined> {
+  async exchange<Reply>(
+    { kind: asked, reply }: Call<unknown, Reply>,
+    epoch: number,
+    request?: Frames,
+  ): Promise<{ reply: Reply } | { failure: Failure } | undefined> {
     const [{ link }, { traffic }] = [this.agent, this];
     const { timer } = traffic;
     traffic.awaited++;
@@ -65,12 +71,14 @@ export class Channel {
         timer.enter('deserialize');
         const { message } = decode(frames);
         // The answer to a request that could not be read has no epoch.
-        if ((epochOf(message) ?? epoch) < epoch) continue;
-        const reply = checkReply(message);
+        const { kind, epoch: its = epoch } = headerOf(message);
+        if (its < epoch) continue;
         this.#quietMs = 0;
-        if (reply.kind === 'pulse') continue;
+        if (kind === 'pulse') continue;
         traffic.bytesUp += bytesIn(frames);
-        return reply;
+        if (kind === 'failure') return { failure: checked(FAILURE, message) };
+        if (kind === asked) return { reply: checked(reply, message) };
+        throw new Error(`it answered "${asked}" with ${quote(kind)}`);
       }
     } catch (error) {
       this.drop(messageOf(error), error instanceof LinkError ? 'was lost' : 'failed');

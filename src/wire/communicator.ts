@@ -4,9 +4,10 @@ import { systemClock, type Clock } from '../base/timing/clock.js';
 import { PhaseTimer } from '../base/timing/phases.js';
 import { PULSE_INTERVAL_MS, TIMEOUTS } from '../base/timing/timeouts.js';
 import { formatBytes } from '../base/words.js';
+import type { Call, ReplyOf } from './calls.js';
 import { Channel, Traffic, type AgentLink } from './channel.js';
 import { bytesIn, encode, MAX_MESSAGE_BYTES, type CodecName, type Frames } from './codecs.js';
-import type { Reply, ReplyOf, Request } from './messages.js';
+import { HELLO } from './messages.js';
 
 /** Agents that were started together. */
 export interface AgentGroup {
@@ -25,17 +26,6 @@ export function allDone<T>(promises: readonly Promise<T>[]): Promise<T[]> {
 }
 
 const REFUSALS = { capacity: CapacityError, noDevice: NoDeviceError };
-
-/** Only a partition that is opened, or that grows, can be too big. At other times, it is the device that has a fault. */
-const MAY_BE_REFUSED = new Set<Reply['kind']>([
-  'load',
-  'stage',
-  'loadMembranes',
-  'claim',
-  'step',
-  'insertMembranes',
-  'keepMembranes',
-]);
 
 export class Communicator {
   /** Completes "agent 2 was lost ...". */
@@ -87,25 +77,30 @@ export class Communicator {
   }
 
   /** Every agent speaks first. */
-  greet(agent: number): Promise<ReplyOf<'hello'>> {
-    return this.#exchange(this.#channels[agent], 'hello', 0);
+  greet(agent: number): Promise<ReplyOf<typeof HELLO>> {
+    return this.#exchange(this.#channels[agent], HELLO, 0);
   }
 
-  broadcast<R extends Request>(request: R): Promise<ReplyOf<R['kind']>[]> {
-    const frames = this.#encode(request);
-    return allDone(
-      this.#channels.map((channel) => this.#exchange<R['kind']>(channel, request.kind, this.#epoch, frames)),
-    );
+  broadcast<Request, Reply>(call: Call<Request, Reply>, request: NoInfer<Request>): Promise<Reply[]> {
+    const frames = this.#encode(call, request);
+    return allDone(this.#channels.map((channel) => this.#exchange(channel, call, this.#epoch, frames)));
   }
 
-  scatter<R extends Request>(requestFor: (agent: number) => R): Promise<ReplyOf<R['kind']>[]> {
-    return allDone(this.#channels.map((_, agent) => this.ask(agent, requestFor(agent))));
+  scatter<Request, Reply>(
+    call: Call<Request, Reply>,
+    requestFor: (agent: number) => NoInfer<Request>,
+  ): Promise<Reply[]> {
+    return allDone(this.#channels.map((_, agent) => this.ask(agent, call, requestFor(agent))));
   }
 
   /** An agent is asked one thing at a time. */
-  async ask<R extends Request>(agent: number, request: R): Promise<ReplyOf<R['kind']>> {
-    const frames = this.#encode(request);
-    return this.#exchange<R['kind']>(this.#channels[agent], request.kind, this.#epoch, frames);
+  async ask<Request, Reply>(
+    agent: number,
+    call: Call<Request, Reply>,
+    request: NoInfer<Request>,
+  ): Promise<Reply> {
+    const frames = this.#encode(call, request);
+    return this.#exchange(this.#channels[agent], call, this.#epoch, frames);
   }
 
   /** An agent whose answer has not the size that was asked for cannot be trusted with more. */
@@ -118,9 +113,9 @@ export class Communicator {
     return this.#lossOf(this.#channels[agent]);
   }
 
-  #encode(request: Request): Frames {
+  #encode<Request>({ kind }: Call<Request, unknown>, request: Request): Frames {
     this.timer.enter('serialize');
-    const frames = encode({ ...request, epoch: ++this.#epoch }, this.#codec);
+    const frames = encode({ kind, ...request, epoch: ++this.#epoch }, this.#codec);
     if (bytesIn(frames) <= MAX_MESSAGE_BYTES) return frames;
     const [size, limit] = [bytesIn(frames), MAX_MESSAGE_BYTES].map(formatBytes);
     throw new RunError(`a message to the agents takes ${size}, and the limit is ${limit}`);
@@ -130,21 +125,21 @@ export class Communicator {
     return new LostAgentError(`${agent.name} ${loss?.verb} ${this.when}: ${loss?.why}`);
   }
 
-  async #exchange<Kind extends Reply['kind']>(
+  async #exchange<Reply>(
     channel: Channel,
-    kind: Kind,
+    call: Call<unknown, Reply>,
     epoch: number,
     frames?: Frames,
-  ): Promise<ReplyOf<Kind>> {
-    const reply = await channel.exchange(epoch, frames);
-    if (reply?.kind === kind) return reply as ReplyOf<Kind>;
-    if (reply?.kind === 'overflow') throw new OverflowError(reply.object, reply.limit);
-    if (reply?.kind === 'failure') {
-      const { cause, message } = reply;
-      if (cause !== 'other' && MAY_BE_REFUSED.has(kind))
+  ): Promise<Reply> {
+    const answer = await channel.exchange(call, epoch, frames);
+    if (answer && 'reply' in answer) return answer.reply;
+    if (answer) {
+      const { cause, message, overflow } = answer.failure;
+      if (overflow) throw new OverflowError(overflow.index, overflow.limit);
+      if (cause !== 'other' && call.mayBeRefused)
         throw new REFUSALS[cause](`${channel.agent.name} failed ${this.when}: ${message}`);
       channel.drop(message);
-    } else if (reply) channel.drop(`it answered "${kind}" with "${reply.kind}"`);
+    }
     throw this.#lossOf(channel);
   }
 }

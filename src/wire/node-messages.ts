@@ -3,10 +3,11 @@ import * as v from 'valibot';
 import { InputError } from '../base/errors.js';
 import { MAX_LOCAL_AGENTS } from '../base/limits.js';
 import { readSecret } from '../base/processes/secret.js';
+import { checked } from './calls.js';
 import { bytesIn, decode, encode, type Frames } from './codecs.js';
 import { agentKeySchema } from './keys.js';
 import type { Link } from './link.js';
-import { checker, text, upTo, whole } from './schema.js';
+import { text, upTo, whole } from './schema.js';
 
 const MOST_BYTES = 2 ** 16;
 
@@ -50,16 +51,14 @@ export type Report = v.InferOutput<typeof report>;
 export type Order = v.InferOutput<typeof order>;
 export type Join = Extract<Report, { kind: 'join' }>;
 
-function reader<Message>(check: (message: unknown) => Message): (frames: Frames) => Message {
-  return (frames) => {
-    if (bytesIn(frames) > MOST_BYTES) throw new Error('a message is too long');
-    return check(decode(frames).message);
-  };
+function read<Message>(schema: v.GenericSchema<unknown, Message>, frames: Frames): Message {
+  if (bytesIn(frames) > MOST_BYTES) throw new Error('a message is too long');
+  return checked(schema, decode(frames).message);
 }
 
-export const readReport = reader(checker<Report>(report));
+export const readReport = (frames: Frames): Report => read(report, frames);
 
-export const readOrder = reader(checker<Order>(order));
+export const readOrder = (frames: Frames): Order => read(order, frames);
 
 export async function readTicket(input: NodeJS.ReadStream): Promise<Ticket> {
   const json = await readSecret(input);

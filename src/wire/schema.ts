@@ -8,6 +8,8 @@ export const upTo = (most: number): v.GenericSchema<number> =>
 
 export const whole = upTo(MAX_COUNT);
 
+export const integer = v.pipe(v.number(), v.safeInteger());
+
 export const list = <Item extends v.GenericSchema>(
   item: Item,
 ): v.GenericSchema<readonly v.InferOutput<Item>[]> => v.array(item);
@@ -22,7 +24,7 @@ export const range = v.pipe(
 );
 
 /** Where and how an agent is to open a partition. */
-export const seating = {
+export const placed = {
   backend: v.picklist(BACKEND_NAMES),
   agentsOnHost: v.pipe(whole, v.minValue(1)),
   threads: v.optional(upTo(MAX_THREADS)),
@@ -37,22 +39,3 @@ export const text: v.GenericSchema<string> = v.pipe(
   v.string(),
   v.transform((given) => given.slice(0, LONGEST_TEXT)),
 );
-
-type KindSchema<Message> = v.GenericSchema<unknown, Message> & { entries: { kind: { literal: string } } };
-
-const FIRST_ISSUE = { abortEarly: true };
-
-/** Goes straight to the schema of a message's kind: a coupled swarm waits for two checks in every step. */
-export function checker<Message>(
-  variant: v.GenericSchema<unknown, Message> & { options: readonly KindSchema<Message>[] },
-): (message: unknown) => Message {
-  const byKind = new Map<unknown, v.GenericSchema<unknown, Message>>(
-    variant.options.map((option) => [option.entries.kind.literal, option]),
-  );
-  return (message) => {
-    const schema = byKind.get((message as { kind?: unknown } | null)?.kind) ?? variant;
-    const result = v.safeParse(schema, message, FIRST_ISSUE);
-    if (result.success) return result.output;
-    throw new Error(`a message is malformed at ${v.getDotPath(result.issues[0]) ?? 'its root'}`);
-  };
-}

@@ -1,13 +1,11 @@
 // What a step of active membranes does, worked out from the rules, on every engine.
 import { describe, expect, test } from 'vitest';
 import { chooseEngine } from '../../coordinator/active/demands.js';
-import { runOf } from '../../coordinator/active/family.js';
-import { Agent } from '../../node-agent/agent.js';
+import { runOf } from '../../coordinator/active/dynamics.js';
 import { ReferenceMembranes } from '../../src/active/engines/reference-engine.js';
-import { backends } from '../../src/numerical/engines/open.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { history, loadActive, pli, tinyAgents } from '../support/active.js';
-import { hasGpu, inProcess } from '../support/run.js';
+import { agentWith, hasGpu, inProcess } from '../support/run.js';
 
 const runPli = async (body, options = {}) => history(await loadActive(pli(body), options), options);
 
@@ -250,7 +248,7 @@ describe('growth', () => {
 
   test('so does the reference, also where one step multiplies a tree many times', async () => {
     const openActive = { reference: async (setup) => new ReferenceMembranes(setup, 1e6) };
-    const agents = startInProcessAgents([new Agent(undefined, { ...backends, openActive })]);
+    const agents = startInProcessAgents([agentWith({ active: openActive })]);
     const nested = `@mu = [${'[a '.repeat(60)}${"]'2".repeat(60)}]'1; [a]'2 --> [a] [a];`;
     await expect(runPli(nested, { agents })).rejects.toThrow(
       'failed at step 1: the reference engine may use 1 MB',

@@ -1,10 +1,9 @@
 // Memory limits, on folders that stand in for Linux's control groups.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { loadJob, runActive } from '../../bench/runs.js';
 import * as cgroups from '../../src/base/host/cgroups.js';
 import { heapShortage } from '../../src/base/host/heap.js';
 import { checkHostMemory, usableBytes } from '../../src/base/host/host.js';
-import { loadJob } from '../../src/formats/numerical/load.js';
-import { runActive } from '../../src/run/run-job.js';
 import { folderOf } from '../support/folders.js';
 import { run, yaml } from '../support/run.js';
 

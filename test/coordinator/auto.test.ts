@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
+import { loadJob } from '../../bench/runs.js';
 import { chooseBackend } from '../../coordinator/numerical/choose-backend.js';
 import { estimateSeconds } from '../../coordinator/numerical/estimates.js';
-import { loadJob } from '../../src/formats/numerical/load.js';
+import { BACKENDS } from '../../src/devices/backends.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
-import { backends } from '../../src/numerical/engines/open.js';
 import { cli, hasGpu, run, yaml } from '../support/run.js';
 
 const ARENA = 'examples/arena.yaml';
@@ -53,7 +53,7 @@ test('auto says what it picked, and a backend that was asked for is not remarked
 });
 
 test.skipIf(!hasGpu)('a software driver does not count as a GPU', async () => {
-  expect((await backends.findGpu()).gpu.isSoftware).toBe(
+  expect((await BACKENDS.gpu.findDevice()).device.isSoftware).toBe(
     cli(['doctor']).stdout.includes('a software driver'),
   );
 });

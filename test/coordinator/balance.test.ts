@@ -4,7 +4,6 @@ import { splitByWeight } from '../../coordinator/numerical/split.js';
 import { Agent } from '../../node-agent/agent.js';
 import { systemClock } from '../../src/base/timing/clock.js';
 import { blockCountIn, blockCountOf, sizeOf } from '../../src/numerical/engines/blocks.js';
-import { backends } from '../../src/numerical/engines/open.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { simulatedAgents } from '../simulation/agents.js';
 import { VirtualTime } from '../simulation/virtual-time.js';
@@ -89,10 +88,7 @@ test.each(['cpu', ...(hasGpu ? ['gpu'] : [])])(
   async (backend) => {
     // The first agent's clock makes it look slow, and the coordinator's makes the run look long.
     const ticking = (stepMs, nowMs = 0) => ({ ...systemClock, nowMs: () => (nowMs += stepMs) });
-    const agents = startInProcessAgents([
-      new Agent(ticking(1e4), backends),
-      new Agent(ticking(10), backends),
-    ]);
+    const agents = startInProcessAgents([new Agent(ticking(1e4)), new Agent(ticking(10))]);
     const path = coupled();
     const found = await run(path, { backend, agents, clock: ticking(100) });
     expect(found.time.moves.count).toBeGreaterThan(0);

@@ -4,7 +4,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openCheckpoint } from '../../coordinator/checkpoints/file.js';
 import { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
-import { jobOf } from '../../coordinator/checkpoints/stored-job.js';
 import { systemClock } from '../../src/base/timing/clock.js';
 import { openCpuTables } from '../../src/numerical/engines/cpu/cpu-tables.js';
 import { openGpuTables } from '../../src/numerical/engines/gpu/gpu-tables.js';
@@ -13,7 +12,17 @@ import { bytesIn } from '../../src/wire/codecs.js';
 import { copyOf, digest, FIXTURE, freshPath, namesIn, resume, warn } from '../support/checkpoints.js';
 import { check, outcome } from '../support/properties.js';
 import { richScenarios } from '../support/random-models.js';
-import { hasGpu, inProcess, openedBy, run, runLoaded, scratchFolder, xml, yaml } from '../support/run.js';
+import {
+  hasGpu,
+  inProcess,
+  jobIn,
+  openedBy,
+  run,
+  runLoaded,
+  scratchFolder,
+  xml,
+  yaml,
+} from '../support/run.js';
 import { coupled, folded, independent, logged } from '../support/small-swarms.js';
 import { ci, cn, membrane, op, rule, system } from '../support/xml.js';
 
@@ -26,7 +35,7 @@ async function checkpointed(file, options, every) {
 
 async function resumed(path, steps, options = {}) {
   const [folder, origin] = await CheckpointFolder.open(path, warn);
-  return runLoaded(await jobOf(origin, { steps }), {
+  return runLoaded(await jobIn(origin, steps), {
     ...options,
     checkpoints: { folder, origin, warn },
   }).finally(folder.close);

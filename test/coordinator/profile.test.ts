@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { describe, expect, test } from 'vitest';
+import { loadJob } from '../../bench/runs.js';
 import { shapeOf } from '../../coordinator/numerical/profile/shapes.js';
 import { breakEven, expectedLargest, predict } from '../../coordinator/profile/cost-model.js';
 import { sharedAmong } from '../../coordinator/profile/profile.js';
@@ -8,7 +9,6 @@ import { flagText } from '../../src/base/text.js';
 import { PARTS, totalOf } from '../../src/base/timing/breakdown.js';
 import { systemClock } from '../../src/base/timing/clock.js';
 import { Device } from '../../src/devices/gpu/webgpu/device.js';
-import { loadJob } from '../../src/formats/numerical/load.js';
 import { parseBytesPerSecond, parseSeconds } from '../../src/formats/quantities.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { openGpuPartition } from '../../src/numerical/engines/gpu/gpu-engine.js';
@@ -23,7 +23,7 @@ import {
 } from '../../src/output/profile-text.js';
 import { formatWireStudy, wireVerdict } from '../../src/output/wire-text.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
-import { profileJob } from '../../src/run/profile-job.js';
+import { profileJob } from '../../src/run/profile.js';
 import { expectedTripSeconds, studyWire } from '../../src/run/wire-study/study-wire.js';
 import { fitOf } from '../../src/run/wire-study/wire-fit.js';
 import { simulatedAgents } from '../simulation/agents.js';

@@ -1,20 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { loadJob } from '../../bench/runs.js';
 import { Pacer } from '../../coordinator/numerical/pacer.js';
 import { splitByWeight } from '../../coordinator/numerical/split.js';
-import { Agent } from '../../node-agent/agent.js';
 import { byPart, totalOf } from '../../src/base/timing/breakdown.js';
 import { systemClock } from '../../src/base/timing/clock.js';
 import { Timeline } from '../../src/base/timing/timeline.js';
-import { loadJob } from '../../src/formats/numerical/load.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
-import { backends } from '../../src/numerical/engines/open.js';
+import { NUMERICAL_ENGINES } from '../../src/numerical/engines/open.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import * as codecs from '../../src/wire/codecs.js';
 import { simulatedAgents } from '../simulation/agents.js';
 import { VirtualTime } from '../simulation/virtual-time.js';
-import { cli, run, scratchFolder, yaml } from '../support/run.js';
+import { agentWith, cli, run, scratchFolder, yaml } from '../support/run.js';
 
 const COUPLED = yaml(`steps: 5
 skin: { variables: { m: 0 }, inputs: { m: mean(p.x) } }
@@ -64,7 +63,7 @@ test.each([
     },
   });
   async function reference(setup, timer) {
-    const partition = await backends.open.reference(setup, timer);
+    const partition = await NUMERICAL_ENGINES.reference(setup, timer);
     const original = partition.run.bind(partition);
     function run(...given) {
       timer.enter('transfer');
@@ -75,7 +74,7 @@ test.each([
     }
     return Object.assign(partition, { run });
   }
-  const agent = new Agent(clock, { ...backends, open: { reference } });
+  const agent = agentWith({ numerical: { reference } }, clock);
   const group = startInProcessAgents([{ serve: (link) => agent.serve(delaying(link, 'the way up')) }]);
   const agents = {
     ...group,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadJob } from '../../src/formats/numerical/load.js';
+import { loadJob } from '../../bench/runs.js';
 import { survey } from '../../src/numerical/check/survey.js';
 import { trapsOf } from '../../src/numerical/check/traps.js';
 import { check } from '../support/properties.js';

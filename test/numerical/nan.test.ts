@@ -1,16 +1,14 @@
 // NaN and Infinity: those that stay, those that pass, and where the first came from.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { loadJob, runSwarm } from '../../bench/runs.js';
 import { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
-import { jobOf } from '../../coordinator/checkpoints/stored-job.js';
-import { loadJob } from '../../src/formats/numerical/load.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { nonFiniteWarnings } from '../../src/output/numerical/non-finite.js';
-import { runSwarm } from '../../src/run/run-job.js';
 import { freshPath, warn } from '../support/checkpoints.js';
 import { check, outcome } from '../support/properties.js';
 import { richScenarios } from '../support/random-models.js';
-import { hasGpu, headline, inProcess, pep, run, runLoaded, xml, yaml } from '../support/run.js';
+import { hasGpu, headline, inProcess, jobIn, pep, run, runLoaded, xml, yaml } from '../support/run.js';
 import { ci, cn, membrane, op, rule, system } from '../support/xml.js';
 
 const ENGINES = [['reference'], ['cpu'], ...(hasGpu ? [['gpu']] : [])];
@@ -89,7 +87,7 @@ describe('a NaN that is gone by the end is told of', () => {
       checkpoints: { folder: await CheckpointFolder.create(path, warn, unlocked), warn },
     });
     const [folder, origin] = await CheckpointFolder.open(path, warn, unlocked);
-    const { passingNans } = await runLoaded(await jobOf(origin, { steps: 20 }), {
+    const { passingNans } = await runLoaded(await jobIn(origin, 20), {
       checkpoints: { folder, origin, warn },
     });
     expect(passingNans).toEqual(['b.d was NaN in replica 300 of b']);

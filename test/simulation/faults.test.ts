@@ -1,6 +1,6 @@
 // `npm run test:faults` runs 10,000 seeds. SEED=n runs one, and prints its story.
 import { beforeAll, expect, test } from 'vitest';
-import { loadJob } from '../../src/formats/numerical/load.js';
+import { loadJob } from '../../bench/runs.js';
 import { foraging, loadActive } from '../support/active.js';
 import { scratchFolder } from '../support/run.js';
 import { coupled, folded, independent } from '../support/small-swarms.js';

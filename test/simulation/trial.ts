@@ -3,14 +3,12 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
-import { jobOf } from '../../coordinator/checkpoints/stored-job.js';
 import { LostAgentError } from '../../src/base/errors.js';
-import { isActive } from '../../src/formats/numerical/load.js';
 import { threefry } from '../../src/math/threefry.js';
 import { RunFolder } from '../../src/output/run-folder.js';
 import { CODEC_NAMES } from '../../src/wire/codecs.js';
 import { history } from '../support/active.js';
-import { runLoaded, scratchFolder } from '../support/run.js';
+import { jobIn, runLoaded, scratchFolder } from '../support/run.js';
 import { FATAL_FAULTS, PASSING_FAULTS, simulatedAgents } from './agents.js';
 import { VirtualTime } from './virtual-time.js';
 
@@ -39,7 +37,7 @@ class Crash extends Error {}
 export async function outcomeOf(job, out, options = {}) {
   const folder = new RunFolder(out, job);
   try {
-    const result = await (isActive(job) ? history : runLoaded)(job, {
+    const result = await (job.swarm ? runLoaded : history)(job, {
       watch: undefined,
       onBegin: () => folder.begin(),
       onRecords: (rows) => folder.append(rows),
@@ -72,7 +70,7 @@ async function checkpointsIn(path, job, every) {
   // A lock takes real time, and has tests of its own.
   const unlocked = { withLock: false };
   const opened = await CheckpointFolder.open(path, warn, unlocked).catch(() => undefined);
-  if (opened) return [await jobOf(opened[1]), { folder: opened[0], origin: opened[1], every, warn }];
+  if (opened) return [await jobIn(opened[1]), { folder: opened[0], origin: opened[1], every, warn }];
   rmSync(path, { recursive: true, force: true });
   return [job, { folder: await CheckpointFolder.create(path, warn, unlocked), every, warn }];
 }

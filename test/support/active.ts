@@ -1,14 +1,12 @@
 // Runs of active membranes that keep every configuration.
-import { Agent } from '../../node-agent/agent.js';
+import { loadJob, runActive } from '../../bench/runs.js';
 import { openCpuMembranes } from '../../src/active/engines/cpu/machine.js';
 import { openGpuMembranes } from '../../src/active/engines/gpu/machine.js';
+import { ACTIVE_ENGINES } from '../../src/active/engines/open.js';
 import { membranesOf } from '../../src/active/model/pieces.js';
 import { CHARGE_SIGNS } from '../../src/active/model/system.js';
-import { loadJob } from '../../src/formats/numerical/load.js';
-import { backends } from '../../src/numerical/engines/open.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
-import { runActive } from '../../src/run/run-job.js';
-import { write } from './run.js';
+import { agentWith, write } from './run.js';
 
 export const pli = (body) => write({ 'm.pli': `@model<membrane_division>\ndef main() {\n${body}\n}\n` });
 
@@ -32,11 +30,11 @@ export const tinyAgents = (count = 1, mostBytes = undefined) =>
   startInProcessAgents(
     Array.from({ length: count }, () => {
       const openActive = {
-        ...backends.openActive,
+        ...ACTIVE_ENGINES,
         cpu: (setup) => openCpuMembranes(setup, TINY, mostBytes),
         gpu: (setup, timer) => openGpuMembranes(setup, timer, TINY),
       };
-      return new Agent(undefined, { ...backends, openActive });
+      return agentWith({ active: openActive });
     }),
   );
 

@@ -3,16 +3,18 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
+import { loadJob, runSwarm } from '../../bench/runs.js';
+import { activeHost } from '../../node-agent/active/host.js';
 import { Agent } from '../../node-agent/agent.js';
+import { numericalHost } from '../../node-agent/numerical/host.js';
 import { formatDiagnostic } from '../../src/base/diagnostics.js';
 import { InputError, InputErrors } from '../../src/base/errors.js';
 import { programPath } from '../../src/base/package.js';
 import { systemClock } from '../../src/base/timing/clock.js';
-import { loadJob, stepsOf } from '../../src/formats/numerical/load.js';
-import { backends } from '../../src/numerical/engines/open.js';
+import { stepsOf } from '../../src/formats/job.js';
+import { systemIn } from '../../src/library/load-system.js';
 import { fullName, reportedPopulations } from '../../src/numerical/model/swarm.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
-import { runSwarm } from '../../src/run/run-job.js';
 
 export const hasGpu = inject('hasGpu');
 
@@ -48,13 +50,20 @@ export const stoppedClock = { ...systemClock, nowMs: () => 0 };
 
 export const inProcess = (count) => startInProcessAgents(Array.from({ length: count }, () => new Agent()));
 
+/** An agent with engines of the test's own, by backend. */
+export const agentWith = ({ numerical, active }, clock = undefined) =>
+  new Agent(clock, {
+    load: async () => numericalHost(numerical),
+    loadMembranes: async () => activeHost(active),
+  });
+
+/** The job that a checkpoint holds. `steps` is a new total. */
+export const jobIn = async (checkpoint, steps = undefined) => (await systemIn(checkpoint, steps)).job;
+
 /** Agents whose every backend is opened by `open`. */
 export const openedBy = (open, count = 1) =>
   startInProcessAgents(
-    Array.from(
-      { length: count },
-      () => new Agent(undefined, { ...backends, open: { cpu: open, gpu: open } }),
-    ),
+    Array.from({ length: count }, () => agentWith({ numerical: { cpu: open, gpu: open } })),
   );
 
 /** The result, with the records and every replica's values by population and full name. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { loadJob } from '../../bench/runs.js';
 import { Agent } from '../../node-agent/agent.js';
-import { loadJob } from '../../src/formats/numerical/load.js';
 import { CODES } from '../../src/kernel/kernel.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { sizeOf } from '../../src/numerical/engines/blocks.js';

@@ -1,13 +1,21 @@
 // A swarm in a profile. For the cost model, one agent runs it at other sizes.
 import { MAX_COUNT } from '../../../src/base/limits.js';
 import { counted } from '../../../src/base/words.js';
+import type { SwarmJob } from '../../../src/formats/numerical/load.js';
 import type { Plan } from '../../../src/numerical/compiler/plan.js';
 import { BLOCK_SIZE } from '../../../src/numerical/engines/blocks.js';
-import type { Swarm } from '../../../src/numerical/model/swarm.js';
-import type { Communicator } from '../../../src/wire/communicator.js';
-import type { Placement } from '../../placement.js';
-import { WARM_UP_MS, type MeasureOptions } from '../../profile/measure.js';
-import type { Runs, Scaling, Subject, Trials, UseAgents } from '../../profile/subject.js';
+import { UNLOAD } from '../../../src/wire/messages.js';
+import { WARM_UP_MS } from '../../profile/measure.js';
+import {
+  trialDriver,
+  type Profiling,
+  type Runs,
+  type Scaling,
+  type Subject,
+  type Trials,
+  type UseAgents,
+} from '../../profile/subject.js';
+import { swarmDynamics } from '../dynamics.js';
 import { Pacer } from '../pacer.js';
 import { splitByWeight } from '../split.js';
 import { shapeOf, sizeAgainst } from './shapes.js';
@@ -32,14 +40,12 @@ export class SwarmSubject implements Subject {
   #hasGrown = false;
 
   constructor(
-    private readonly communicator: Communicator,
-    private readonly swarm: Swarm,
+    private readonly job: SwarmJob,
     private readonly plan: Plan,
-    private readonly placement: Pick<Placement, 'seats'>,
-    private readonly options: MeasureOptions,
+    private readonly profiling: Profiling,
   ) {
-    const { agentCounts } = options;
-    this.steps = options.steps;
+    const { agentCounts } = profiling;
+    this.steps = profiling.steps;
     this.#exchanges = agentCounts.slice(0, 2).map((agents) =>
       sized(
         resized(plan, () => agents * BLOCK_SIZE),
@@ -49,8 +55,8 @@ export class SwarmSubject implements Subject {
     this.#others = smallerSizes(plan, agentCounts[0]).map((each) => sized(each));
   }
 
-  load(): Promise<Trials> {
-    return SwarmTrials.load(this.communicator, this.plan, this.placement, this.swarm);
+  async load(): Promise<Trials> {
+    return new SwarmTrials(await trialDriver(this.profiling, swarmDynamics(this.job, this.plan)));
   }
 
   /** Where one agent is not asked for, it may not be able to hold the swarm. */
@@ -69,14 +75,19 @@ export class SwarmSubject implements Subject {
   async #run(
     use: UseAgents,
     { plan, agents, stepping }: Sized,
-    mostSteps = this.options.mostSteps,
+    mostSteps = this.profiling.mostSteps,
     mostStepsPerRound?: number,
   ): Promise<void> {
     use(agents, counted(replicasOf(plan), 'replica'));
-    const trials = await SwarmTrials.load(this.communicator, plan, this.placement);
-    await trials.step(mostSteps, WARM_UP_MS, mostStepsPerRound);
-    stepping.push(await trials.step(mostSteps, SAMPLE_MS, mostStepsPerRound));
-    await this.communicator.broadcast({ kind: 'unload' });
+    // The tables have no rows for a swarm of another size.
+    const dynamics = swarmDynamics(
+      { swarm: { skin: this.job.swarm.skin, populations: [] }, csvFiles: [] },
+      plan,
+    );
+    const trials = new SwarmTrials(await trialDriver(this.profiling, dynamics, mostStepsPerRound), true);
+    await trials.step(mostSteps, WARM_UP_MS);
+    stepping.push(await trials.step(mostSteps, SAMPLE_MS));
+    await this.profiling.communicator.broadcast(UNLOAD, {});
   }
 
   /** A small swarm's time is all fixed costs, and says nothing of the size at which a second node pays. */
@@ -87,6 +98,10 @@ export class SwarmSubject implements Subject {
     this.#others.push(next);
     await this.#run(use, next);
     await this.#runAbove(use, next);
+  }
+
+  remarkOn(hasStopped: boolean, steps: string): string | undefined {
+    return hasStopped ? `the stop condition ended each timed run, after ${steps}` : undefined;
   }
 
   scaling(fewest: Runs): Scaling {
@@ -103,13 +118,19 @@ export class SwarmSubject implements Subject {
         share: sizeAgainst(each.plan.agents, plan.agents),
       })),
       exchanges: this.#exchanges,
-      size: { replicas },
+      size: {
+        count: replicas,
+        unit: 'replica',
+        description: `${counted(replicas, 'replica')} in ${plan.agents.precision}`,
+        fields: { replicas },
+        paysFromFields: (count) => ({ secondNodePaysFromReplicas: count }),
+      },
       // Two nodes need two blocks.
       sizes: replicas > 0 ? { least: (2 * BLOCK_SIZE) / largest, most: MAX_COUNT / largest } : undefined,
       shapeOf: (nodes, codec) => shapeOf(plan.agents, nodes, codec),
       stepsPerRound: (stepSeconds) => {
         pacer.learn(1, 1000 * stepSeconds);
-        return Math.min(this.options.mostSteps, pacer.steps);
+        return Math.min(this.profiling.mostSteps, pacer.steps);
       },
     };
   }

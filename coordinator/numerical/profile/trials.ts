@@ -1,9 +1,6 @@
 // Single timed pieces of a swarm's work.
-import type { Plan } from '../../../src/numerical/compiler/plan.js';
 import { BLOCK_SIZE, blockCountOf, firstColumns, sizeOf } from '../../../src/numerical/engines/blocks.js';
-import type { Swarm } from '../../../src/numerical/model/swarm.js';
-import type { Communicator } from '../../../src/wire/communicator.js';
-import type { Placement } from '../../placement.js';
+import type { Driver } from '../../driver.js';
 import {
   BULK_VALUES,
   timeMoving,
@@ -13,52 +10,33 @@ import {
   type Trials,
 } from '../../profile/subject.js';
 import { Bulk, type Blocks } from '../bulk.js';
-import { Partitions } from '../split-swarm.js';
-import { SwarmState } from '../state.js';
+import type { SwarmState } from '../state.js';
 
 export class SwarmTrials implements Trials {
   /** It is kept, since its pieces start small and grow. */
   #bulk: Bulk | undefined;
 
-  private constructor(
-    private readonly plan: Plan,
-    private readonly partitions: Partitions,
-    private readonly swarm?: Swarm,
+  /** A resized swarm has no stop condition that means anything. */
+  constructor(
+    private readonly driver: Driver<SwarmState>,
+    private readonly isResized = false,
   ) {}
 
-  /** Without `swarm`, the plan is one of another size: it has no presets, and `stop` means nothing in it. */
-  static async load(
-    communicator: Communicator,
-    plan: Plan,
-    placement: Pick<Placement, 'seats'>,
-    swarm?: Swarm,
-  ): Promise<SwarmTrials> {
-    return new SwarmTrials(
-      plan,
-      await Partitions.load(communicator, plan, placement, { timesKernels: true }),
-      swarm,
-    );
-  }
-
   get devices(): readonly string[] {
-    return this.partitions.devices;
+    return this.driver.state.devices;
   }
 
-  async step(steps: number, mostMs?: number, mostStepsPerRound?: number): Promise<Stepping> {
-    const { partitions, swarm, plan } = this;
-    const state = await SwarmState.initial(partitions, swarm ?? { populations: [] }, plan);
-    const onProgress = (): void => {
-      if (!swarm && !plan.skin.hasLookahead) state.hasStopped = false;
-    };
-    return timeSteps(partitions.communicator, state, { steps, mostMs }, () => ({
-      mostStepsPerRound,
-      onProgress,
-    }));
+  step(steps: number, mostMs?: number): Promise<Stepping> {
+    return timeSteps(this.driver, steps, mostMs, (state) => {
+      if (this.isResized && !state.plan.skin.hasLookahead) state.hasStopped = false;
+      state.failure = undefined;
+    });
   }
 
   /** Some of each agent's part of the largest population, which is written back as a table is. */
   async bulk(): Promise<{ gather: Moving; scatter: Moving } | undefined> {
-    const [{ plan }, { communicator, split }] = [this, this.partitions];
+    const { plan, partitions } = this.driver.state;
+    const { communicator, split } = partitions;
     const sizes = plan.agents.populations.map(({ count, variableCount }) => count * variableCount);
     const population = sizes.indexOf(Math.max(...sizes));
     if (!(sizes[population] > 0)) return undefined;

@@ -51,10 +51,8 @@ export interface ActiveSystem {
   readonly places: readonly Place[];
 }
 
-export const CHOICES = ['first', 'random'] as const;
-
 /** How conflicts between rules, and between siblings, are settled. */
-export type Choice = (typeof CHOICES)[number];
+export type Choice = 'first' | 'random';
 
 /** A label and a charge as one number. They say which rules a membrane has. */
 export const kindOf = ({ label, charge }: Pick<Membrane, 'label' | 'charge'>): number => 3 * label + charge;

@@ -14,8 +14,7 @@ import {
   type BigIntStats,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { formatOf } from '../../formats/numerical/files.js';
-import { flagPlace, InputError, RunError, type Place } from '../errors.js';
+import { InputError, RunError, type Place } from '../errors.js';
 import { destinationOf, isDevice, ownStreamOf, type Destination } from './destination.js';
 import { Flusher, syncFolder } from './durable.js';
 import { describeFileError } from './errors.js';
@@ -56,14 +55,6 @@ export function prepareToWrite(path: string, askedAt?: Place): void {
       askedAt,
     );
   }
-}
-
-/** A flag that is left without its file takes the next word, which may well be the model's. */
-export function prepareToWriteReport(path: string, flag: string): void {
-  const place = flagPlace(flag, path);
-  if (formatOf(path))
-    throw new InputError('that is the name of a model or a scenario, which would be replaced', place);
-  prepareToWrite(path, place);
 }
 
 export function writing<T>(path: string, action: () => T): T {

@@ -3,17 +3,6 @@ import { getHeapStatistics } from 'node:v8';
 import { InputError, type Place } from '../errors.js';
 import { processBytes } from './host.js';
 
-/** What each takes, as found on flat files. */
-export const HEAP_BYTES = {
-  /** Enough for a file that folds, and for one that runs from tables. */
-  perXmlByte: 3.4,
-  perPepByte: 20,
-  /** Of a model that is one replica, and so has every name looked up. */
-  perReplicaVariable: 1600,
-  /** Where all are held as trees at once. */
-  perHeldProgram: 9000,
-};
-
 /** Gives nothing if there is room. `what` is as in "read m.xml". */
 export function heapShortage(what: string, bytes: number, place?: Place): InputError | undefined {
   const [neededMiB, limitMiB, hostMiB] = [bytes, getHeapStatistics().heap_size_limit, processBytes()].map(

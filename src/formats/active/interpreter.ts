@@ -9,7 +9,7 @@ import { Configuration } from './configuration.js';
 import { Evaluator } from './evaluator.js';
 import { calledBy, twoParameters } from './modules.js';
 import { RuleList } from './rule-list.js';
-import { Settings } from './settings.js';
+import { SetGlobals } from './settings.js';
 import type { Assignment, Call, Loop, Module, Program, Ranged, Statement } from './syntax.js';
 import { UNKNOWN, Variables } from './variables.js';
 
@@ -27,7 +27,7 @@ export class Interpreter {
   readonly alphabet: Alphabet;
   readonly rules: RuleList;
   readonly configuration: Configuration;
-  readonly settings: Settings;
+  readonly settings: SetGlobals;
   /** A statement failed on which others may depend, so loops and calls may no longer end. */
   isDerailed = false;
   readonly failed = new Set<Statement>();
@@ -44,7 +44,7 @@ export class Interpreter {
     this.alphabet = new Alphabet(this.#evaluator, budget);
     this.rules = new RuleList(this.alphabet, budget);
     this.configuration = new Configuration(this.alphabet, budget, problems);
-    this.settings = new Settings(this.#evaluator, problems);
+    this.settings = new SetGlobals(this.#evaluator, problems);
   }
 
   /** Says whether the module returns. */

@@ -2,7 +2,7 @@
 import type { ActiveSystem } from '../../active/model/system.js';
 import type { Source } from '../../base/errors.js';
 import { LEAVES_GAP, type Problems } from '../../base/problems.js';
-import type { Entry } from '../numerical/scenario/scenario.js';
+import type { Setting } from '../overrides.js';
 import { REAL_ARITHMETIC, VERSION_5_ARITHMETIC } from './arithmetic.js';
 import { Budget, FinalError } from './budget.js';
 import { Interpreter } from './interpreter.js';
@@ -21,7 +21,7 @@ const emptySystem = (): ActiveSystem => ({
   places: [],
 });
 
-function read(source: Source, entries: readonly Entry[], problems: Problems): ActiveSystem | undefined {
+function read(source: Source, entries: readonly Setting[], problems: Problems): ActiveSystem | undefined {
   const budget = new Budget(source);
   const arithmetic = hasInclude(source) ? VERSION_5_ARITHMETIC : REAL_ARITHMETIC;
   const settings = problems.attemptEach(entries, (entry) => parseSetting(entry, arithmetic, budget));
@@ -44,6 +44,6 @@ function read(source: Source, entries: readonly Entry[], problems: Problems): Ac
 }
 
 /** What it gives means nothing if it has added an error to `problems`. */
-export function readPlingua(source: Source, settings: readonly Entry[], problems: Problems): ActiveSystem {
+export function readPlingua(source: Source, settings: readonly Setting[], problems: Problems): ActiveSystem {
   return problems.attempt(() => read(source, settings, problems), LEAVES_GAP) ?? emptySystem();
 }

@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.js';
 import { MissingError, type Problems } from '../../base/problems.js';
 import { suggest } from '../../base/suggest.js';
 import { quote } from '../../base/text.js';
-import type { Entry } from '../numerical/scenario/scenario.js';
+import type { Setting } from '../overrides.js';
 import type { Arithmetic } from './arithmetic.js';
 import type { Budget } from './budget.js';
 import type { Evaluator } from './evaluator.js';
@@ -11,12 +11,12 @@ import { ExpressionParser } from './parse-expressions.js';
 import { mayRead, type Assignment, type Expression, type Module, type Reference } from './syntax.js';
 import { Tokens } from './tokens.js';
 
-export interface Setting {
+export interface Global {
   readonly target: Reference;
   readonly value: Expression;
 }
 
-export function parseSetting({ name }: Entry, arithmetic: Arithmetic, budget: Budget): Setting {
+export function parseSetting({ name }: Setting, arithmetic: Arithmetic, budget: Budget): Global {
   // From the flag's whole text, in which the places are.
   const { source, offset } = name.at();
   const tokens = new Tokens(source, budget, offset);
@@ -28,8 +28,8 @@ export function parseSetting({ name }: Entry, arithmetic: Arithmetic, budget: Bu
   return { target, value };
 }
 
-export class Settings {
-  readonly #byKey = new Map<string, Setting>();
+export class SetGlobals {
+  readonly #byKey = new Map<string, Global>();
   /** Of the variables that flags name, those that a module has too, and that module. */
   readonly #owners = new Map<string, string>();
   readonly #undone = new Set<string>();
@@ -39,7 +39,7 @@ export class Settings {
     private readonly problems: Problems,
   ) {}
 
-  add(setting: Setting): void {
+  add(setting: Global): void {
     const key = this.evaluator.key(setting.target);
     this.#byKey.set(key, setting);
     this.evaluator.unread.add(key);

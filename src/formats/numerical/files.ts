@@ -1,12 +1,18 @@
 // The files of a job: each is read once, by its extension, and its text is kept for the run's record.
 import { dirname, extname, isAbsolute, join } from 'node:path';
-import { ACTIVE_LIMITS } from '../../active/model/system.js';
 import { InputError, type Place, type Source } from '../../base/errors.js';
-import { checkHeap, HEAP_BYTES } from '../../base/host/heap.js';
-import { MAX_MODEL_BYTES, MAX_PEP_BYTES, MAX_SCENARIO_BYTES } from '../../base/limits.js';
+import { checkHeap } from '../../base/host/heap.js';
 import type { Problems } from '../../base/problems.js';
 import type { Text } from '../../base/text.js';
+import { formatOf, NUMERICAL_ENDINGS } from '../../numerical/model/file-kinds.js';
+import {
+  HEAP_BYTES,
+  MAX_MODEL_BYTES,
+  MAX_PEP_BYTES,
+  MAX_SCENARIO_BYTES,
+} from '../../numerical/model/limits.js';
 import type { Model } from '../../numerical/model/swarm.js';
+import type { StoredTexts } from '../job.js';
 import { readTexts, streamTexts } from '../source.js';
 import type { CsvFile, CsvRequest } from './csv/csv-file.js';
 import { readPepModel } from './pep/read-model.js';
@@ -14,29 +20,9 @@ import type { Scenario } from './scenario/scenario.js';
 import { pagesOf } from './xml/pages.js';
 import { readXmlModel } from './xml/read-model.js';
 
-const EXTENSIONS = {
-  xml: ['.xml', '.exml', '.pexml'],
-  pep: ['.pep'],
-  pli: ['.pli'],
-  yaml: ['.yaml', '.yml'],
-};
-
-export type Format = keyof typeof EXTENSIONS;
-
-export const formatOf = (path: string): Format | undefined =>
-  (Object.keys(EXTENSIONS) as Format[]).find((format) =>
-    EXTENSIONS[format].includes(extname(path).toLowerCase()),
-  );
-
-export const NUMERICAL_ENDINGS = [...EXTENSIONS.xml, ...EXTENSIONS.pep].join(' ');
-
-export const MODEL_ENDINGS = [NUMERICAL_ENDINGS, ...EXTENSIONS.pli].join(' ');
-
-export const SCENARIO_ENDINGS = EXTENSIONS.yaml.join(' ');
-
 /** What stands in for the disk, where it gives anything. */
 export interface Stored {
-  readonly texts: (path: string) => Iterable<string> | undefined;
+  readonly texts: StoredTexts;
   readonly csv?: (request: CsvRequest) => CsvFile;
 }
 
@@ -65,10 +51,10 @@ export class Files {
       checkHeap(`read ${path}`, source.text.length * HEAP_BYTES.perPepByte, namedAt);
       return readPepModel(source, problems);
     }
-    if (format === 'pli')
+    if (extname(path).toLowerCase() === '.pli')
       throw new InputError(`a population cannot be of ${path}: active membranes run on their own`, namedAt);
     if (format !== 'xml') {
-      const fix = `A model's name ends in ${namedAt ? NUMERICAL_ENDINGS : `${MODEL_ENDINGS}, and a scenario's in ${SCENARIO_ENDINGS}`}`;
+      const fix = `A model's name ends in ${NUMERICAL_ENDINGS}`;
       throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);
     }
     const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
@@ -80,10 +66,6 @@ export class Files {
     const model = this.#models.get(path) ?? this.#readModel(path, problems, namedAt);
     this.#models.set(path, model);
     return model;
-  }
-
-  plingua(path: string): Source {
-    return this.#source(path, ACTIVE_LIMITS.fileBytes);
   }
 
   async scenario(path: string, problems: Problems): Promise<Scenario> {

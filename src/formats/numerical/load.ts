@@ -1,53 +1,37 @@
 // From a file and the flags that override it to a system and the length of its run.
-import type { Recorded } from '../../../coordinator/result.js';
-import type { ActiveSystem, Choice } from '../../active/model/system.js';
-import { flagPlace, InputError, type Source, type Warn } from '../../base/errors.js';
-import { checkHeap, HEAP_BYTES } from '../../base/host/heap.js';
+import { flagPlace, InputError, type Warn } from '../../base/errors.js';
+import { checkHeap } from '../../base/host/heap.js';
 import { Problems } from '../../base/problems.js';
-import { nearest } from '../../base/suggest.js';
+import { listOf, nearest } from '../../base/suggest.js';
 import { textAt } from '../../base/text.js';
 import { fold, notFolded, obstacleIn, type Folding } from '../../numerical/compiler/folding/fold.js';
 import { stopOf } from '../../numerical/compiler/folding/folded-swarm.js';
+import { formatOf } from '../../numerical/model/file-kinds.js';
+import { HEAP_BYTES } from '../../numerical/model/limits.js';
+import { findPopulation } from '../../numerical/model/names.js';
 import { unreadPresets } from '../../numerical/model/reads.js';
 import { fullName, type Model, type Swarm } from '../../numerical/model/swarm.js';
+import type { Job } from '../job.js';
 import type { Overrides } from '../overrides.js';
 import type { CsvFile } from './csv/csv-file.js';
-import { Files, formatOf, type Stored } from './files.js';
+import { Files, type Stored } from './files.js';
 import { mostStepsOf } from './length.js';
-import { EMPTY_SECTION, type Scenario } from './scenario/scenario.js';
+import { EMPTY_SECTION, type PopulationSection, type Scenario } from './scenario/scenario.js';
 
-interface JobBase {
-  /** The most steps to run, if anything says so. */
-  readonly steps?: number;
-  readonly seed: number;
-  readonly overrides: Overrides;
-  /** The pages of the file, then of the models that it names. */
-  readonly sources: readonly (readonly Source[])[];
-  readonly csvFiles: readonly CsvFile[];
-}
-
-export interface SwarmJob extends JobBase {
+export interface SwarmJob extends Job {
   readonly swarm: Swarm;
+  readonly csvFiles: readonly CsvFile[];
   /** Of a plain model. */
   readonly folding?: Folding;
-  /** Where the file asks for one. */
-  readonly precision?: Scenario['precision'];
   /** The same files under other flags. They are not read again, and give no warnings again. */
   readonly rebuilt: (changes: Overrides) => Promise<SwarmJob>;
 }
 
-export interface ActiveJob extends JobBase {
-  readonly system: ActiveSystem;
-  readonly choice: Choice;
-}
-
-export type Job = SwarmJob | ActiveJob;
-
-export const isActive = (job: Job): job is ActiveJob => 'system' in job;
-
-/** Active membranes record their number after every step. */
-export const recordedBy = (job: Job): Recorded =>
-  isActive(job) ? { record: { values: [{ name: 'membranes' }], traces: [] }, populations: [] } : job.swarm;
+const LENGTH_ADVICE = {
+  yaml: 'add "steps" or "stop" to the file',
+  xml: 'add <cycles> to the file',
+  pep: undefined,
+};
 
 function scenarioOfModel(model: Model, path: string): Scenario {
   const name = textAt('replica', flagPlace('the model', path));
@@ -65,14 +49,11 @@ async function resolve(
   problems: Problems,
 ): Promise<Swarm> {
   // Loaded late, since most plain models have no expression to resolve.
-  const [{ overridePopulations, settingsOf }, { buildSwarm }] = await Promise.all([
-    import('../overrides.js'),
-    import('./scenario/build-swarm.js'),
-  ]);
+  const { buildSwarm } = await import('./scenario/build-swarm.js');
   const variables = scenario.populations.reduce((sum, { model }) => sum + (model?.variables.length ?? 0), 0);
   checkHeap('take the model as one replica', variables * HEAP_BYTES.perReplicaVariable);
   const populations = overridePopulations(scenario.populations, overrides, problems.warn);
-  return buildSwarm({ ...scenario, populations }, seed, settingsOf(overrides), problems);
+  return buildSwarm({ ...scenario, populations }, seed, overrides.set ?? [], problems);
 }
 
 async function loadPlain(
@@ -99,12 +80,7 @@ async function loadPlain(
   );
 }
 
-/** They may come in one object with all other flags. */
-function onlyOverrides({ steps, seed, replicas, randomize, fold, set, choice }: Overrides): Overrides {
-  return { steps, seed, replicas, randomize, fold, set, choice };
-}
-
-async function readSwarmJob(
+export async function readSwarmJob(
   path: string,
   overrides: Overrides,
   problems: Problems,
@@ -122,7 +98,7 @@ async function readSwarmJob(
   const scenario = isScenario
     ? await files.scenario(path, problems)
     : scenarioOfModel(files.model(path, problems), path);
-  return buildSwarmJob({ scenario, isScenario, files }, onlyOverrides(overrides), problems);
+  return buildSwarmJob({ scenario, isScenario, files }, overrides, problems);
 }
 
 interface ReadFiles {
@@ -158,7 +134,11 @@ async function buildSwarmJob(read: ReadFiles, overrides: Overrides, problems: Pr
     ...loaded,
     swarm,
     steps: mostStepsOf(swarm, models, { flag: overrides.steps, file: scenario.steps }, warn),
+    lengthAdvice: LENGTH_ADVICE[formatOf(files.sources[0][0].name) ?? 'pep'],
+    endsByItself: isPlain,
     seed,
+    isExact: false,
+    recorded: swarm,
     precision: scenario.precision,
     overrides,
     sources: files.sources,
@@ -174,34 +154,24 @@ async function buildSwarmJob(read: ReadFiles, overrides: Overrides, problems: Pr
 export const wholeSwarmOf = async ({ swarm, rebuilt }: SwarmJob): Promise<Swarm> =>
   swarm.plain && !swarm.populations[0]?.model ? (await rebuilt({ fold: false })).swarm : swarm;
 
-/** Its error holds all that was found wrong. */
-export function loadJob(path: string, overrides: Overrides, warn: Warn, stored?: Stored): Promise<Job> {
-  const problems = new Problems(warn);
-  return problems.settle<Job>(async () => {
-    if (formatOf(path) !== 'pli') return readSwarmJob(path, overrides, problems, stored);
-    const { readActiveJob } = await import('../active/load.js');
-    return readActiveJob(new Files(stored).plingua(path), onlyOverrides(overrides), problems);
-  });
-}
-
-/** For what only numerical systems can do. */
-export function asSwarmJob(job: Job, what: string): SwarmJob {
-  if (!isActive(job)) return job;
-  throw new InputError(
-    `${what} is for numerical systems, and ${job.sources[0][0].name} has active membranes`,
-  );
-}
-
-const OWN_LENGTHS = {
-  yaml: ', or add "steps" or "stop" to the file',
-  xml: ', or add <cycles> to the file',
-  pep: '',
-  pli: '',
-};
-
-export function stepsOf({ steps, sources: [file] }: Job): number {
-  if (steps !== undefined) return steps;
-  const [{ name }] = file;
-  const fix = `Pass --steps N${OWN_LENGTHS[formatOf(name) ?? 'pep']}.`;
-  throw new InputError(`${name} does not say how many steps to run, and there is no --steps`, undefined, fix);
+function overridePopulations(
+  written: readonly PopulationSection[],
+  { replicas = [], randomize }: Overrides,
+  warn: Warn,
+): PopulationSection[] {
+  const names = written.map(({ name }) => name.text);
+  const populations = written.map((each) => (randomize && each.model ? { ...each, randomize } : each));
+  if (randomize && !written.some(({ model }) => model)) {
+    warn({ message: '--randomize changes the numbers of model files, and this scenario has none' });
+  }
+  for (const { flag, population, count, place } of replicas) {
+    if (!population && names.length !== 1) {
+      const fix =
+        names.length > 0 ? `Name one of ${listOf(names)}: --replicas ${names[0]}=${flag.text}` : undefined;
+      throw new InputError(`the scenario has ${names.length} populations`, flag.at(), fix);
+    }
+    const index = population ? findPopulation(population, names) : 0;
+    populations[index] = { ...populations[index], count: { value: count, place } };
+  }
+  return populations;
 }

@@ -1,5 +1,11 @@
 // A system that is held open: its variables by name, between steps.
-import { HeldRun } from '../../../coordinator/numerical/held-run.js';
+import { Driver } from '../../../coordinator/driver.js';
+import type { Dynamics } from '../../../coordinator/dynamics.js';
+import { swarmDynamics } from '../../../coordinator/numerical/dynamics.js';
+import type { SwarmState } from '../../../coordinator/numerical/state.js';
+import { observingCarried, Variables } from '../../../coordinator/numerical/variables.js';
+import { place } from '../../../coordinator/placement.js';
+import type { Settings } from '../../../coordinator/settings.js';
 import { InputError, RunError } from '../../base/errors.js';
 import { MAX_COUNT } from '../../base/limits.js';
 import { flagText, quote } from '../../base/text.js';
@@ -7,10 +13,9 @@ import { Breather } from '../../base/timing/clock.js';
 import { counted } from '../../base/words.js';
 import { checkLength } from '../../formats/numerical/length.js';
 import type { SwarmJob } from '../../formats/numerical/load.js';
+import { compile } from '../../numerical/compiler/compile.js';
 import { reportedNames, type Located, type SwarmNames } from '../../numerical/model/names.js';
 import { connect } from '../../run/agents.js';
-import type { RunOptions } from '../../run/run-job.js';
-import { asInputError, precisionOf } from '../../run/settings.js';
 import type { Simulation } from '../api.js';
 
 const isNumbers = (value: unknown): value is ArrayLike<number> =>
@@ -21,6 +26,9 @@ const isNumbers = (value: unknown): value is ArrayLike<number> =>
     'length' in value &&
     Array.from(value as ArrayLike<unknown>).every((each) => typeof each === 'number'));
 
+const dynamicsOf = (job: SwarmJob, { precision }: Settings): Dynamics<SwarmState> =>
+  swarmDynamics(job, compile(observingCarried(job.swarm, precision), precision, 'none'));
+
 export class OpenSimulation implements Simulation {
   readonly #names: SwarmNames;
   readonly #breather = new Breather();
@@ -29,32 +37,36 @@ export class OpenSimulation implements Simulation {
   #closing: Promise<void> | undefined;
   #failure: RunError | undefined;
 
+  #variables: Variables;
+
   private constructor(
     private job: SwarmJob,
-    private run: HeldRun,
+    private driver: Driver<SwarmState>,
     private readonly end: () => Promise<void>,
   ) {
     this.#names = reportedNames(job.swarm);
+    this.#variables = new Variables(job.swarm, driver.state);
   }
 
-  static async open(job: SwarmJob, options: RunOptions): Promise<OpenSimulation> {
-    const precision = precisionOf(job, options);
-    const { communicator, end } = await connect(options);
+  static async open(job: SwarmJob, settings: Settings): Promise<OpenSimulation> {
+    const [dynamics, { communicator, end }] = [dynamicsOf(job, settings), await connect(settings)];
     try {
-      const placement = { ...options, backend: options.backend ?? 'auto', steps: MAX_COUNT };
-      return new OpenSimulation(job, await HeldRun.open(communicator, job.swarm, precision, placement), end);
+      const placement = await place(communicator, dynamics.demands(MAX_COUNT), settings);
+      const driver = new Driver({ communicator, placement, dynamics, settings, steps: Infinity });
+      await driver.load();
+      return new OpenSimulation(job, driver, end);
     } catch (error) {
       await end();
-      throw asInputError(error, job, options);
+      throw error;
     }
   }
 
   get steps(): number {
-    return this.run.steps;
+    return this.driver.state.done;
   }
 
   get stopped(): boolean {
-    return this.run.hasStopped;
+    return this.driver.state.hasStopped;
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -87,15 +99,16 @@ export class OpenSimulation implements Simulation {
         throw new InputError(`${quote(name)} takes ${counted(count, 'value')}, not ${value.length}`);
       return { ...located, value: Float64Array.from(value) };
     });
-    return this.#inTurn(() => this.run.write(settings));
+    return this.#inTurn(() => this.#variables.write(settings));
   }
 
   step(count = 1, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
-    return this.#inTurn(() => {
+    return this.#inTurn(async () => {
       const value = this.steps + count;
       if (value > MAX_COUNT) throw new InputError(`a simulation has at most ${MAX_COUNT} steps`);
       checkLength(this.job.swarm, { value });
-      return this.run.stepTo(value, signal);
+      if (count > 0) await this.#variables.beforeStepping();
+      await this.driver.stepTo(value, signal);
     });
   }
 
@@ -112,14 +125,19 @@ export class OpenSimulation implements Simulation {
 
   async getAll(name: string): Promise<Float64Array> {
     const located = this.#locate(name);
-    return this.#inTurn(() => this.run.read(located));
+    return this.#inTurn(() => this.#variables.read(located));
   }
 
   reset({ seed }: { seed?: number } = {}): Promise<void> {
     return this.#inTurn(async () => {
-      if (seed === undefined || seed === this.job.seed) return this.run.reset();
-      this.job = await this.job.rebuilt({ seed });
-      this.run = await this.run.replacedBy(this.job.swarm);
+      // A seed is part of the kernels, so a new one needs new partitions.
+      if (seed !== undefined && seed !== this.job.seed) {
+        const [job, { drive }] = [await this.job.rebuilt({ seed }), this.driver];
+        const driver = new Driver({ ...drive, dynamics: dynamicsOf(job, drive.settings) });
+        await driver.load();
+        [this.job, this.driver] = [job, driver];
+      } else await this.driver.restart();
+      this.#variables = new Variables(this.job.swarm, this.driver.state);
     });
   }
 

@@ -1,6 +1,6 @@
 // Numbers the values that cross the skin, so that each crosses once.
 import type { Reduction } from '../../kernel/kernel.js';
-import type { Aggregate, Expression } from '../model/expression.js';
+import { operandsOf, type Aggregate, type Expression } from '../model/expression.js';
 import type { UpwardSlots } from './plan.js';
 
 export class Slots<Item> {
@@ -29,7 +29,7 @@ export type Upward = { readonly population: number; readonly reduction: Reductio
 );
 
 const readsStep = (expression: Expression): boolean =>
-  expression.kind === 'step' || (expression.kind === 'apply' && expression.operands.some(readsStep));
+  expression.kind === 'step' || operandsOf(expression).some(readsStep);
 
 /** An input's aggregate is taken as one step ends, for the next. Only `step` can tell the two apart. */
 export function upwardAggregate({ population, reduction, operand }: Aggregate, isInput: boolean): Upward {

@@ -1,22 +1,9 @@
-// The backends by name. Each is loaded only when it is wanted: a missing driver must not break a CPU run.
-import type { OpenActivePartition } from '../../active/engines/engine.js';
+// The engine of each backend. Each is loaded only when it is wanted: a missing driver must not break a CPU run.
 import type { PhaseTimer } from '../../base/timing/phases.js';
 import type { BackendName } from '../../devices/backends.js';
 import type { OpenPartition, PartitionSetup } from './engine.js';
 import { runsFromTables } from './tables/needed.js';
 import type { TableEngine, TableShards } from './tables/shard.js';
-
-export interface GpuSearch {
-  /** Its kind is the model of the card, and its driver. GPUs round alike where that is the same. */
-  readonly gpu?: { readonly kind: string; readonly isSoftware: boolean; readonly hasTimestamps: boolean };
-  readonly whyNoGpu?: string;
-}
-
-export interface Backends {
-  readonly open: Record<BackendName, OpenPartition>;
-  readonly openActive: Record<BackendName, OpenActivePartition>;
-  readonly findGpu: () => Promise<GpuSearch>;
-}
 
 const withTables =
   (
@@ -39,38 +26,16 @@ const withTables =
     );
   };
 
-export const backends: Backends = {
-  open: {
-    gpu: withTables(
-      'gpu',
-      async (setup, timer) => (await import('./gpu/gpu-engine.js')).openGpuPartition(setup, timer),
-      async (setup, shards, timer) =>
-        (await import('./gpu/gpu-tables.js')).openGpuTables(setup, shards, timer),
-    ),
-    cpu: withTables(
-      'cpu',
-      async (setup) => (await import('./cpu/cpu-engine.js')).openCpuPartition(setup),
-      async (setup, shards) => (await import('./cpu/cpu-tables.js')).openCpuTables(setup, shards),
-    ),
-    reference: async (setup) => new (await import('./reference-engine.js')).ReferencePartition(setup),
-  },
-  openActive: {
-    gpu: async (setup, timer) =>
-      (await import('../../active/engines/gpu/machine.js')).openGpuMembranes(setup, timer),
-    cpu: async (setup) => (await import('../../active/engines/cpu/machine.js')).openCpuMembranes(setup),
-    reference: async (setup) =>
-      new (await import('../../active/engines/reference-engine.js')).ReferenceMembranes(setup),
-  },
-  async findGpu() {
-    const { findAdapter, kindOfAdapter, TIMESTAMPS } = await import('../../devices/gpu/webgpu/adapter.js');
-    const { adapter, whyNone } = await findAdapter();
-    if (!adapter) return { whyNoGpu: whyNone };
-    return {
-      gpu: {
-        kind: kindOfAdapter(adapter),
-        isSoftware: adapter.info.isFallbackAdapter,
-        hasTimestamps: adapter.features.has(TIMESTAMPS),
-      },
-    };
-  },
+export const NUMERICAL_ENGINES: Readonly<Record<BackendName, OpenPartition>> = {
+  gpu: withTables(
+    'gpu',
+    async (setup, timer) => (await import('./gpu/gpu-engine.js')).openGpuPartition(setup, timer),
+    async (setup, shards, timer) => (await import('./gpu/gpu-tables.js')).openGpuTables(setup, shards, timer),
+  ),
+  cpu: withTables(
+    'cpu',
+    async (setup) => (await import('./cpu/cpu-engine.js')).openCpuPartition(setup),
+    async (setup, shards) => (await import('./cpu/cpu-tables.js')).openCpuTables(setup, shards),
+  ),
+  reference: async (setup) => new (await import('./reference-engine.js')).ReferencePartition(setup),
 };

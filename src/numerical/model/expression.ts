@@ -41,18 +41,61 @@ export const apply = (operator: Operator, ...operands: Expression[]): Expression
   operands,
 });
 
-/** The expression and all its parts, but for those of an aggregate, which belong to other compartments. */
+/**
+ * The one place that knows which kinds of expression have parts: the compiler asks for a case for each new kind.
+ * An aggregate's operand belongs to another compartment, so here it is a leaf.
+ */
+function branchesOf(
+  expression: Expression,
+): { operands: readonly Expression[]; rebuilt: (operands: Expression[]) => Expression } | undefined {
+  switch (expression.kind) {
+    case 'number':
+    case 'fixed':
+    case 'variable':
+    case 'skin':
+    case 'id':
+    case 'step':
+    case 'die':
+    case 'aggregate':
+      return undefined;
+    case 'draw':
+      return (
+        expression.trial && { operands: [expression.trial], rebuilt: ([trial]) => ({ ...expression, trial }) }
+      );
+    case 'apply':
+      return { operands: expression.operands, rebuilt: (operands) => ({ ...expression, operands }) };
+    default:
+      return expression satisfies never;
+  }
+}
+
+const NONE: readonly Expression[] = [];
+
+export const operandsOf = (expression: Expression): readonly Expression[] =>
+  branchesOf(expression)?.operands ?? NONE;
+
+export function mapOperands(
+  expression: Expression,
+  change: (operand: Expression, position: number) => Expression,
+): Expression {
+  const branches = branchesOf(expression);
+  return branches ? branches.rebuilt(branches.operands.map(change)) : expression;
+}
+
+export const isPower = (expression: Expression): boolean =>
+  expression.kind === 'apply' && expression.operator === 'pow';
+
+/** The expression and all its parts. */
 export function partsOf(expression: Expression, found: Expression[] = []): Expression[] {
   found.push(expression);
-  if (expression.kind === 'draw' && expression.trial) partsOf(expression.trial, found);
-  if (expression.kind === 'apply') for (const operand of expression.operands) partsOf(operand, found);
+  for (const operand of operandsOf(expression)) partsOf(operand, found);
   return found;
 }
 
 /** The variables that a production names, each once, in order of appearance. */
 export function variablesOf(production: Expression, found = new Set<number>()): Set<number> {
   if (production.kind === 'variable') found.add(production.index);
-  if (production.kind === 'apply') for (const operand of production.operands) variablesOf(operand, found);
+  for (const operand of operandsOf(production)) variablesOf(operand, found);
   return found;
 }
 

@@ -1,7 +1,7 @@
 // A model's programs, stored as shared forms and the variables and numbers that fill them.
 // A flat file of a million programs has a few dozen forms, and folding compares forms, not trees.
 import type { Place, Source } from '../../base/errors.js';
-import { number, variable, type Expression } from './expression.js';
+import { mapOperands, number, operandsOf, variable, type Expression } from './expression.js';
 import type { Choice, Dialect, WrittenProgram } from './swarm.js';
 
 /**
@@ -30,17 +30,13 @@ export function replaceLeaves(
 ): Expression {
   if (expression.kind === 'variable') return ofVariable(expression);
   if (expression.kind === 'number') return ofNumber(expression);
-  if (expression.kind !== 'apply') return expression;
-  const operands: Expression[] = [];
-  for (const operand of expression.operands) operands.push(replaceLeaves(operand, ofVariable, ofNumber));
-  return { kind: 'apply', operator: expression.operator, operands };
+  return mapOperands(expression, (operand) => replaceLeaves(operand, ofVariable, ofNumber));
 }
 
 function keyOf(expression: Expression): string {
   if (expression.kind === 'fixed') return String(expression.value);
-  if (expression.kind !== 'apply') return expression.kind[0];
-  let key = `${expression.operator}(`;
-  for (const operand of expression.operands) key += `${keyOf(operand)} `;
+  let key = `${expression.kind === 'apply' ? expression.operator : expression.kind}(`;
+  for (const operand of operandsOf(expression)) key += `${keyOf(operand)} `;
   return `${key})`;
 }
 

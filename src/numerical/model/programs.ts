@@ -29,7 +29,7 @@ export function enzymeGuard(enzyme: number, reads: readonly number[], dialect: D
 }
 
 /** Where a program stands. */
-export interface Setting {
+interface Context {
   readonly constants?: ReadonlySet<number>;
   /** Of the populations. */
   readonly counts?: readonly number[];
@@ -39,7 +39,7 @@ export interface Setting {
 
 export function lowerProgram(
   written: WrittenProgram,
-  { constants, counts, luck = [] }: Setting = {},
+  { constants, counts, luck = [] }: Context = {},
 ): Program {
   const { production, enzyme, terms, dialect, choice } = written;
   const reads = [...variablesOf(production)];

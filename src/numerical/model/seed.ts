@@ -1,6 +1,6 @@
 // A model file as the seed of a population, with its own numbers or with random ones.
 import { die, type DrawName } from './draws.js';
-import { apply, number, variable, type Expression } from './expression.js';
+import { apply, isPower, mapOperands, number, variable, type Expression } from './expression.js';
 import { lowerProgram } from './programs.js';
 import { mapped, type Sequence } from './sequence.js';
 import { fullName, type Assignment, type Model, type Program } from './swarm.js';
@@ -59,9 +59,7 @@ export function randomizedSeed(
 
 function replaceNumbers(expression: Expression, replacement: () => Expression): Expression {
   if (expression.kind === 'number') return replacement();
-  if (expression.kind !== 'apply') return expression;
-  const operands = expression.operands.map((operand, position) =>
-    expression.operator === 'pow' && position === 1 ? operand : replaceNumbers(operand, replacement),
+  return mapOperands(expression, (operand, position) =>
+    isPower(expression) && position === 1 ? operand : replaceNumbers(operand, replacement),
   );
-  return { ...expression, operands };
 }

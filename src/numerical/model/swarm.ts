@@ -1,8 +1,8 @@
 // Numerical P systems: one model as a file describes it, and the swarm that a run steps.
 import type { Place } from '../../base/errors.js';
-import { HEAP_BYTES } from '../../base/host/heap.js';
 import type { NumberTable } from '../../base/number-table.js';
 import type { Expression } from './expression.js';
+import { HEAP_BYTES } from './limits.js';
 import type { ProgramTable } from './program-table.js';
 import type { Sequence } from './sequence.js';
 

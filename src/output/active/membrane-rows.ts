@@ -2,6 +2,7 @@
 import { inNaturalOrder } from '../../active/model/object-names.js';
 import { SHAPE_WORDS, type Piece } from '../../active/model/pieces.js';
 import type { ActiveSystem } from '../../active/model/system.js';
+import type { Write } from '../outcome.js';
 
 export const MEMBRANE_COLUMNS = ['membrane', 'parent', 'label', 'charge', 'object', 'count'];
 
@@ -18,7 +19,7 @@ export interface MembraneRows {
 }
 
 export type WriteMembranes = (
-  write: (piece: string | Uint8Array) => void,
+  write: Write,
   system: ActiveSystem,
   batches: AsyncIterable<MembraneRows>,
 ) => Promise<void>;

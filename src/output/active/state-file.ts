@@ -5,7 +5,7 @@ import { flagPlace } from '../../base/errors.js';
 import { prepareToWrite, writeWhole } from '../../base/files/write.js';
 import { unknownName } from '../../base/problems.js';
 import { flagText } from '../../base/text.js';
-import { stateWritersFor } from '../state-writers.js';
+import { stateFormatOf } from '../outcome.js';
 import { membraneRows } from './membrane-rows.js';
 
 const stemOf = (name: string): string => name.split('{', 1)[0];
@@ -27,7 +27,7 @@ function objectsNamed({ objects }: ActiveSystem, wanted?: readonly string[]): nu
 
 export class MembraneFile {
   readonly paths: readonly string[];
-  readonly #loadWriters: ReturnType<typeof stateWritersFor>;
+  readonly #format: 'csv' | 'arrow';
   readonly #shown: readonly number[];
 
   constructor(
@@ -36,13 +36,16 @@ export class MembraneFile {
     objects?: readonly string[],
   ) {
     this.paths = [path];
-    this.#loadWriters = stateWritersFor(path);
+    this.#format = stateFormatOf(path);
     this.#shown = objectsNamed(system, objects);
     prepareToWrite(path, flagPlace('--state', path));
   }
 
   async write(skin: Membrane, children: AsyncIterable<Piece>): Promise<void> {
-    const [{ system }, { writeMembranes }] = [this, await this.#loadWriters()];
+    const [{ system }, { writeMembranes }] = [
+      this,
+      await (this.#format === 'csv' ? import('./state-csv.js') : import('./state-arrow.js')),
+    ];
     async function* pieces(): AsyncGenerator<Piece> {
       yield pieceOf([skin]);
       yield* children;

@@ -1,5 +1,5 @@
 // The records of a run, kept for its charts as they come.
-import type { Recorded, RecordRow } from '../../../coordinator/result.js';
+import type { Recorded, RecordRow } from '../../formats/job.js';
 import { Envelope } from './envelope.js';
 
 const MOST_CHARTS = 24;

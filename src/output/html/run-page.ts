@@ -1,19 +1,17 @@
 // report.html: a run's records, its final state and its phases.
 import { basename } from 'node:path';
-import type { AnyResult, RunResult, StatePiece, SwarmResult } from '../../../coordinator/result.js';
+import type { RunResult } from '../../../coordinator/result.js';
 import type { Table } from '../../base/tables.js';
 import { meanOf } from '../../base/timing/breakdown.js';
 import { counted, formatCount } from '../../base/words.js';
-import { populationHistograms, valuesHistogram } from '../numerical/histograms.js';
-import { nonFiniteWarnings } from '../numerical/non-finite.js';
-import { MOST_ROWS, objectTables, phaseTable, populationTable, summaryLines, valueTable } from '../text.js';
+import { fileOf } from '../../formats/job.js';
+import type { Outcome } from '../outcome.js';
+import { MOST_ROWS, phaseTable, summaryLines } from '../text.js';
 import { phaseChart, SIZES, valueChart } from './charts.js';
-import { figure, foldedTable, grid, lead, note, page, section, table, type Content } from './page.js';
+import { figure, grid, lead, note, page, section, table, type Content } from './page.js';
 import type { RecordChart, RecordSeries } from './record-series.js';
 
 const MOST_BARS = 32;
-/** A few values are read sooner than a chart of them. */
-const FEW_VALUES = 20;
 
 function recordSection(title: string, charts: readonly RecordChart[]): Content {
   if (charts.length === 0) return undefined;
@@ -36,38 +34,13 @@ function recordSection(title: string, charts: readonly RecordChart[]): Content {
   return section(title, legend, size === SIZES.full ? figures : grid(figures));
 }
 
-function shortened(content: Table): Table {
+export function shortened(content: Table): Table {
   const more = content.rows.length - MOST_ROWS;
   return {
     ...content,
     rows: content.rows.slice(0, MOST_ROWS),
     notes: more > 0 ? [`run.json has the other ${formatCount(more)}.`] : [],
   };
-}
-
-function valuesSection(result: SwarmResult): Content {
-  const [{ values, populations }, content] = [result, shortened(valueTable(result))];
-  if (values.size === 0) return undefined;
-  if (values.size <= FEW_VALUES) return section(content.title, table(content));
-  return section(
-    content.title,
-    populations.length === 0 ? valuesHistogram([...values.values()]) : undefined,
-    foldedTable({ ...content, title: 'The values' }),
-  );
-}
-
-function swarmSections(result: SwarmResult, samples: readonly (readonly StatePiece[])[]): Content {
-  return [
-    valuesSection(result),
-    result.populations.map((population, index) => {
-      const content = shortened(populationTable(population));
-      return section(
-        `Final state of ${content.title}`,
-        populationHistograms(population, samples[index]),
-        foldedTable({ ...content, title: 'Least, mean and greatest, over all replicas' }),
-      );
-    }),
-  ];
 }
 
 function timeSection(result: RunResult): Content {
@@ -80,28 +53,15 @@ function timeSection(result: RunResult): Content {
   return section('Where the time went', phaseChart(bars, 'time while stepping'), table(phaseTable(result)));
 }
 
-/** `samples` are by population. */
-export function runPage(
-  file: string,
-  result: AnyResult,
-  totalSeconds: number,
-  records: RecordSeries,
-  samples: readonly (readonly StatePiece[])[],
-): string {
-  return page(
-    `Run of ${basename(file)}`,
-    lead([
-      ...summaryLines(result, totalSeconds),
-      ...nonFiniteWarnings(result).map((warning) => `Warning: ${warning}.`),
-    ]),
+export const tableSection = (content: Table): Content => section(content.title, table(shortened(content)));
+
+export const runPage = async (outcome: Outcome, records: RecordSeries): Promise<string> =>
+  page(
+    `Run of ${basename(fileOf(outcome.job))}`,
+    lead([...summaryLines(outcome), ...outcome.warnings.map((warning) => `Warning: ${warning}.`)]),
     recordSection('Recorded values', records.values),
     recordSection('Traces', records.traces),
     records.isPartial ? note('record.csv and traces.csv hold more series than are drawn.') : undefined,
-    'membranes' in result
-      ? objectTables(result)
-          .toReversed()
-          .map((content) => section(content.title, table(shortened(content))))
-      : swarmSections(result, samples),
-    timeSection(result),
+    await outcome.sections(),
+    timeSection(outcome.result),
   );
-}

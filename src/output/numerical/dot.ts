@@ -1,6 +1,6 @@
 // The graph of variables and programs, for Graphviz. A population is drawn as one replica.
 import { counted, printable } from '../../base/words.js';
-import type { Expression } from '../../numerical/model/expression.js';
+import { operandsOf, type Expression } from '../../numerical/model/expression.js';
 import { columnName, formatExpression } from '../../numerical/model/spelling.js';
 import { compartmentOfTarget, compartmentsOf, type Swarm } from '../../numerical/model/swarm.js';
 
@@ -28,8 +28,7 @@ export function* dotLines(swarm: Swarm): Generator<string> {
       found.add(nodeOf(own, expression.index));
     if (expression?.kind === 'skin') found.add(nodeOf(0, expression.index));
     if (expression?.kind === 'aggregate') readsOf(expression.operand, expression.population + 1, found);
-    if (expression?.kind === 'draw') readsOf(expression.trial, own, found);
-    if (expression?.kind === 'apply') for (const operand of expression.operands) readsOf(operand, own, found);
+    for (const operand of expression ? operandsOf(expression) : []) readsOf(operand, own, found);
     return found;
   };
 

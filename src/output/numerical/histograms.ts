@@ -1,5 +1,5 @@
 // Histograms of the final state, from all replicas or from a sample of them.
-import type { PopulationResult, StatePiece } from '../../../coordinator/result.js';
+import type { PopulationResult, StatePiece } from '../../../coordinator/numerical/result.js';
 import { counted, formatCount, formatNumber } from '../../base/words.js';
 import { histogramChart } from '../html/charts.js';
 import { figure, grid, note, type Content, type Markup } from '../html/page.js';

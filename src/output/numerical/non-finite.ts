@@ -1,5 +1,5 @@
 // Infinity and NaN are never silent.
-import type { AnyResult, SwarmResult } from '../../../coordinator/result.js';
+import type { SwarmResult } from '../../../coordinator/numerical/result.js';
 import { counted, formatCount } from '../../base/words.js';
 
 function endedWarning(values: ReadonlyMap<string, number>, what = ''): string[] {
@@ -21,8 +21,7 @@ function populationWarnings({ populations }: SwarmResult): string[] {
   });
 }
 
-export function nonFiniteWarnings(result: AnyResult): string[] {
-  if ('membranes' in result) return [];
+export function nonFiniteWarnings(result: SwarmResult): string[] {
   const ended = [...endedWarning(result.values), ...populationWarnings(result)];
   // What came and went, or was only recorded, is news where no variable shows it.
   return ended.length > 0

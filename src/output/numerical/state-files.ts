@@ -1,13 +1,13 @@
 // `--state`: a row for each replica, and a file for each population.
 import { extname } from 'node:path';
-import type { StatePiece } from '../../../coordinator/result.js';
+import type { StatePiece } from '../../../coordinator/numerical/result.js';
 import { flagPlace, InputError, tryEach } from '../../base/errors.js';
 import { prepareToWrite, writeWhole } from '../../base/files/write.js';
 import { flagText, quote } from '../../base/text.js';
 import type { Precision } from '../../kernel/precision.js';
 import { reportedNames, type SwarmNames } from '../../numerical/model/names.js';
 import { fullName, type Swarm } from '../../numerical/model/swarm.js';
-import { stateWritersFor } from '../state-writers.js';
+import { stateFormatOf } from '../outcome.js';
 
 interface StateFile {
   readonly path: string;
@@ -39,11 +39,11 @@ function columnsOf(names: SwarmNames, wanted?: readonly string[]): number[][] {
 
 export class StateFiles {
   readonly #files: readonly StateFile[];
-  readonly #loadWriters: ReturnType<typeof stateWritersFor>;
+  readonly #format: 'csv' | 'arrow';
 
   constructor(path: string, swarm: Swarm, variables?: readonly string[]) {
     const [place, extension, names] = [flagPlace('--state', path), extname(path), reportedNames(swarm)];
-    this.#loadWriters = stateWritersFor(path);
+    this.#format = stateFormatOf(path);
     if (names.populations.length === 0) throw new InputError('the scenario has no replicas to write', place);
     this.#files = columnsOf(names, variables).flatMap((columns, population, { length }) => {
       const own = names.populations[population];
@@ -66,7 +66,9 @@ export class StateFiles {
     precision: Precision,
     read: (population: number, columns: Uint32Array) => AsyncIterable<StatePiece>,
   ): Promise<void> {
-    const { writeReplicas } = await this.#loadWriters();
+    const { writeReplicas } = await (this.#format === 'csv'
+      ? import('./state-csv.js')
+      : import('./state-arrow.js'));
     await tryEach(
       this.#files.map(
         ({ path, population, columns, names }) =>

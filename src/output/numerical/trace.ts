@@ -2,15 +2,18 @@
 import type { SwarmState } from '../../../coordinator/numerical/state.js';
 import { gatherValues, readReplicas } from '../../../coordinator/numerical/values.js';
 import { InputError } from '../../base/errors.js';
+import { listOf } from '../../base/suggest.js';
 import { wrapped } from '../../base/tables.js';
+import { flagText, sliceText } from '../../base/text.js';
 import { counted, formatCount, formatNumber, printable } from '../../base/words.js';
 import { wholeSwarmOf, type SwarmJob } from '../../formats/numerical/load.js';
 import type { Precision } from '../../kernel/precision.js';
 import { markColumnOf } from '../../numerical/compiler/nan-watch.js';
+import { findPopulation } from '../../numerical/model/names.js';
 import { columnName, formatProgram } from '../../numerical/model/spelling.js';
 import { programCountOf, type Compartment, type Swarm } from '../../numerical/model/swarm.js';
 import { Replay, skinAtStart, type Replayed } from '../../numerical/replay.js';
-import { tracedReplicas, TracedSteps, type Range, type TraceOptions } from '../trace-choice.js';
+import { parseRanges, TracedSteps, type Range, type Tracing } from '../trace-choice.js';
 
 const MOST_TRACED = 10_000;
 
@@ -71,11 +74,11 @@ export class Tracer {
     );
   }
 
-  static async of(job: SwarmJob, precision: Precision, options: TraceOptions): Promise<Tracer> {
-    checkSize(job.swarm, tracedReplicas(job.swarm, options.replicas));
+  static async of(job: SwarmJob, precision: Precision, tracing: Tracing): Promise<Tracer> {
+    checkSize(job.swarm, tracedReplicas(job.swarm, tracing.replicas));
     const whole = await wholeSwarmOf(job);
-    const ids = tracedReplicas(whole, options.replicas).map(idsIn);
-    return new Tracer(job.swarm, whole, ids, new TracedSteps(options), precision);
+    const ids = tracedReplicas(whole, tracing.replicas).map(idsIn);
+    return new Tracer(job.swarm, whole, ids, new TracedSteps(tracing), precision);
   }
 
   async #sightOf(state: SwarmState): Promise<Sight> {
@@ -170,4 +173,23 @@ export class Tracer {
     if (this.steps.has(step))
       await this.steps.show(this.#describe(sight, last?.step === step - 1 ? last : undefined));
   };
+}
+
+/** By population. Without a choice, all. */
+function tracedReplicas({ plain, populations }: Swarm, chosen?: readonly string[]): Range[][] {
+  if (!chosen) return populations.map(({ count }) => [[0, count - 1]]);
+  const [names, ranges] = [populations.map(({ name }) => name), populations.map((): Range[] => [])];
+  for (const text of chosen) {
+    const [whole, equals] = [flagText('--trace-replicas', text), text.indexOf('=')];
+    if (plain) throw new InputError('a model that is not replicated is traced whole', whole.at());
+    if (equals < 0 && names.length !== 1) {
+      const fix =
+        names.length > 0 ? `Name one of ${listOf(names)}: --trace-replicas ${names[0]}=${text}` : undefined;
+      throw new InputError(`the scenario has ${names.length} populations`, whole.at(), fix);
+    }
+    const population = equals < 0 ? 0 : findPopulation(sliceText(whole, 0, equals), names);
+    const { name, count } = populations[population];
+    ranges[population].push(...parseRanges(sliceText(whole, equals + 1), `a replica of ${name}`, count - 1));
+  }
+  return ranges;
 }

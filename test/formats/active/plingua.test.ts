@@ -7,7 +7,7 @@ import { describePlace } from '../../../src/base/diagnostics.js';
 import { InputErrors } from '../../../src/base/errors.js';
 import { Problems } from '../../../src/base/problems.js';
 import { readPlingua } from '../../../src/formats/active/read-system.js';
-import { settingsOf } from '../../../src/formats/overrides.js';
+import { overridesOfFlags } from '../../../src/formats/overrides.js';
 import { check } from '../../support/properties.js';
 
 const MODEL = '@model<membrane_division>';
@@ -23,7 +23,7 @@ async function read(text, set = []) {
   const warnings = [];
   const problems = new Problems((notice) => warnings.push(located(notice)));
   const system = await problems.settle(() =>
-    readPlingua({ name: 'm.pli', text }, settingsOf({ set }), problems),
+    readPlingua({ name: 'm.pli', text }, overridesOfFlags({ set }).set, problems),
   );
   return { ...system, warnings };
 }

@@ -3,11 +3,10 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadJob } from '../../../bench/runs.js';
 import { CheckpointFolder } from '../../../coordinator/checkpoints/folder.js';
-import { jobOf } from '../../../coordinator/checkpoints/stored-job.js';
-import { loadJob } from '../../../src/formats/numerical/load.js';
 import { freshPath, warn } from '../../support/checkpoints.js';
-import { cli, run, runLoaded, yaml } from '../../support/run.js';
+import { cli, jobIn, run, runLoaded, yaml } from '../../support/run.js';
 
 const PEOPLE = 'Private title\nprivate name,k,j\n"Private, A",1,10\n# private note\nPrivate B,2,20\n';
 const picking = (columns, more = '') => `table: { file: t.csv, columns: [${columns}]${more} }`;
@@ -54,7 +53,7 @@ test.each([
   await runLoaded({ ...job, csvFiles }, { checkpoints: { folder: first, warn } }).finally(first.close);
 
   const [folder, origin] = await CheckpointFolder.open(first.path, warn);
-  const again = await runLoaded(await jobOf(origin, { steps: 2 }), {
+  const again = await runLoaded(await jobIn(origin, 2), {
     checkpoints: { folder, origin, warn },
   }).finally(folder.close);
   expect([again.job.csvFiles[0].text, again.state.p]).toEqual([kept, { 'p.k': [1, 2] }]);

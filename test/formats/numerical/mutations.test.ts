@@ -2,11 +2,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { loadJob, runSwarm } from '../../../bench/runs.js';
 import { formatDiagnostic } from '../../../src/base/diagnostics.js';
 import { InputErrors } from '../../../src/base/errors.js';
-import { loadJob } from '../../../src/formats/numerical/load.js';
 import { trapsOf } from '../../../src/numerical/check/traps.js';
-import { runSwarm } from '../../../src/run/run-job.js';
 import { check } from '../../support/properties.js';
 import { write } from '../../support/run.js';
 

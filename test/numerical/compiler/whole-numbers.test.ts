@@ -1,22 +1,22 @@
 // Arithmetic on id, step and count, the keys of draws, and whole exponents.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { loadJob } from '../../../bench/runs.js';
 import { systemClock } from '../../../src/base/timing/clock.js';
 import { PhaseTimer } from '../../../src/base/timing/phases.js';
-import { loadJob } from '../../../src/formats/numerical/load.js';
 import { compile } from '../../../src/numerical/compiler/compile.js';
 import { openCpuTables } from '../../../src/numerical/engines/cpu/cpu-tables.js';
-import { backends } from '../../../src/numerical/engines/open.js';
+import { NUMERICAL_ENGINES } from '../../../src/numerical/engines/open.js';
 import { openTablePartition } from '../../../src/numerical/engines/tables/table-engine.js';
 import { hasGpu, refusal, run, yaml } from '../../support/run.js';
 
 const COUNT = 4_000_000_001;
 
 const OPENERS = {
-  reference: backends.open.reference,
-  cpu: backends.open.cpu,
+  reference: NUMERICAL_ENGINES.reference,
+  cpu: NUMERICAL_ENGINES.cpu,
   tables: (setup) => openTablePartition(setup, (shards) => openCpuTables(setup, shards)),
-  ...(hasGpu && { gpu: backends.open.gpu }),
+  ...(hasGpu && { gpu: NUMERICAL_ENGINES.gpu }),
 };
 
 async function planOf(formulas, precision) {

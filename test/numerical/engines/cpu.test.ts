@@ -2,15 +2,14 @@ import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { operatorValues } from '../../../bench/operator-errors.js';
-import { loadJob } from '../../../src/formats/numerical/load.js';
+import { loadJob, runSwarm } from '../../../bench/runs.js';
 import { OPERATORS } from '../../../src/kernel/operators.js';
 import { compile } from '../../../src/numerical/compiler/compile.js';
 import { openCpuPartition } from '../../../src/numerical/engines/cpu/cpu-engine.js';
 import { openCpuTables } from '../../../src/numerical/engines/cpu/cpu-tables.js';
-import { backends } from '../../../src/numerical/engines/open.js';
+import { NUMERICAL_ENGINES } from '../../../src/numerical/engines/open.js';
 import { openTablePartition } from '../../../src/numerical/engines/tables/table-engine.js';
 import { apply, variable } from '../../../src/numerical/model/expression.js';
-import { runSwarm } from '../../../src/run/run-job.js';
 import { anySize, between, OPERANDS, signed, SPECIAL } from '../../support/operands.js';
 import { check, expectOneOutcome, outcome } from '../../support/properties.js';
 import { richScenarios } from '../../support/random-models.js';
@@ -116,7 +115,7 @@ test('keeps id and step exact at the top of their range', async () => {
     );
     const range = { first: 2 ** 24 - 1, end: 2 ** 24 };
     const { agents } = compile((await loadJob(path, {}, () => undefined)).swarm, 'f64');
-    const partition = await backends.open[backend]({ plan: agents, ranges: [range], agentsOnHost: 1 });
+    const partition = await NUMERICAL_ENGINES[backend]({ plan: agents, ranges: [range], agentsOnHost: 1 });
     await partition.run(
       [{ population: 0, task: 'step', firstStep: 2 ** 32 - 2, steps: 2, givenOffset: 0 }],
       new Float64Array(0),

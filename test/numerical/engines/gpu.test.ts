@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { operatorErrors } from '../../../bench/operator-errors.js';
+import { loadJob } from '../../../bench/runs.js';
 import { Device } from '../../../src/devices/gpu/webgpu/device.js';
-import { loadJob } from '../../../src/formats/numerical/load.js';
 import { compile } from '../../../src/numerical/compiler/compile.js';
 import { openGpuPartition } from '../../../src/numerical/engines/gpu/gpu-engine.js';
 import { renderMain } from '../../../src/numerical/engines/gpu/wgsl.js';

@@ -1,8 +1,8 @@
 // Reads a CSV file of numbers in one pass, and in bounded memory.
 import { createHash } from 'node:crypto';
 import { InputError, type Place, type Source } from '../../../base/errors.js';
-import { MAX_ROW_CHARACTERS } from '../../../base/limits.js';
 import type { Problems } from '../../../base/problems.js';
+import { MAX_ROW_CHARACTERS } from '../../../numerical/model/limits.js';
 import type { CsvFile, CsvRequest } from './csv-file.js';
 import { headerOf } from './header.js';
 import { layoutOf } from './layout.js';

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type * as Papaparse from 'papaparse';
 import { InputError, type Place, type Source } from '../../../base/errors.js';
-import { MAX_ROW_CHARACTERS } from '../../../base/limits.js';
+import { MAX_ROW_CHARACTERS } from '../../../numerical/model/limits.js';
 
 let papa: typeof Papaparse | undefined;
 

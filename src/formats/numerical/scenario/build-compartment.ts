@@ -19,6 +19,7 @@ import {
   type Program,
   type Target,
 } from '../../../numerical/model/swarm.js';
+import type { Setting } from '../../overrides.js';
 import type { Definitions } from './definitions.js';
 import { resolveExpression } from './resolve.js';
 import type { Entry, PopulationSection, Section } from './scenario.js';
@@ -33,7 +34,7 @@ export interface SwarmContext {
   /** Of the skin or a population: its constants, and where each was declared one. */
   readonly constantsOf: (population: number | undefined) => ReadonlyMap<number, Text>;
   /** Likewise, its initial values from the command line. */
-  readonly settingsOf: (population: number | undefined) => ReadonlyMap<number, Text>;
+  readonly settingsOf: (population: number | undefined) => ReadonlyMap<number, Setting>;
   /** Likewise, the first of the skin's columns that hold a row of its series. */
   readonly seriesColumnOf: (population: number | undefined) => number;
 }
@@ -143,11 +144,14 @@ class CompartmentBuilder {
     const assignments: Assignment[] = seed.initialValues
       .map((value, index) => ({ index, value }))
       .filter(({ index }) => !tabled.has(index));
-    for (const [index, value] of settings) {
-      if (!written.has(index)) assignments.push(this.#assignment(index, value, scope));
-    }
+    const set = (index: number, { value, flag }: Setting): Assignment =>
+      typeof value === 'number'
+        ? { index, value: number(value), place: flag.at() }
+        : this.#assignment(index, value, scope);
+    for (const [index, setting] of settings) if (!written.has(index)) assignments.push(set(index, setting));
     for (const [index, { value }] of written) {
-      assignments.push(this.#assignment(index, settings.get(index) ?? value, scope));
+      const setting = settings.get(index);
+      assignments.push(setting ? set(index, setting) : this.#assignment(index, value, scope));
       initialized.add(index);
     }
     return assignments;

@@ -8,10 +8,11 @@ import { counted, formatCount } from '../../../base/words.js';
 import type { Expression } from '../../../numerical/model/expression.js';
 import { Names, SwarmNames } from '../../../numerical/model/names.js';
 import { fullName, type Recording, type Swarm, type Trace } from '../../../numerical/model/swarm.js';
+import type { Setting } from '../../overrides.js';
 import { buildCompartment, type SwarmContext } from './build-compartment.js';
 import { Definitions } from './definitions.js';
 import { resolveExpression } from './resolve.js';
-import type { Entry, PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
+import type { PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
 import { parseExpression } from './syntax.js';
 
 function countOf({ name, count, table }: PopulationSection, { warn }: Problems): number {
@@ -43,7 +44,7 @@ function namesOf(section: Section & Partial<PopulationSection>, problems: Proble
 function contextOf(
   scenario: Scenario,
   seed: number,
-  settings: readonly Entry[],
+  settings: readonly Setting[],
   problems: Problems,
 ): SwarmContext {
   const { skin, populations } = scenario;
@@ -62,7 +63,7 @@ function contextOf(
       within(section).attemptEach(section.constants, (name) => [own.require(name), name] as const),
     );
   });
-  const located = problems.attemptEach(settings, ({ name, value }) => ({ ...names.require(name), value }));
+  const located = problems.attemptEach(settings, (setting) => ({ ...names.require(setting.name), setting }));
   return {
     names,
     definitions: new Definitions(scenario.definitions, names, problems),
@@ -71,7 +72,9 @@ function contextOf(
     constantsOf: (population = -1) => constants[population + 1],
     settingsOf: (population) =>
       new Map(
-        located.filter((each) => each.population === population).map(({ index, value }) => [index, value]),
+        located
+          .filter((each) => each.population === population)
+          .map(({ index, setting }) => [index, setting]),
       ),
     seriesColumnOf: (population = -1) =>
       sections
@@ -136,7 +139,7 @@ function buildRecording(context: SwarmContext, { every, values, traces }: Record
 export function buildSwarm(
   scenario: Scenario,
   seed: number,
-  settings: readonly Entry[],
+  settings: readonly Setting[],
   problems: Problems,
 ): Swarm {
   const context = contextOf(scenario, seed, settings, problems);

@@ -1,8 +1,8 @@
 // A scenario's named expressions.
 import { InputError } from '../../../base/errors.js';
-import { MAX_EXPANSION } from '../../../base/limits.js';
 import { LEAVES_GAP, type Problems } from '../../../base/problems.js';
 import { quote, type Text } from '../../../base/text.js';
+import { MAX_EXPANSION } from '../../../numerical/model/limits.js';
 import { isWord } from '../../../numerical/model/name-syntax.js';
 import { RESERVED, type SwarmNames } from '../../../numerical/model/names.js';
 import { FUNCTION_NAMES } from './functions.js';

@@ -1,6 +1,6 @@
 // The shape of a unit is all of it but its names and its numbers.
 import { formatExact } from '../../../base/words.js';
-import type { Expression } from '../../model/expression.js';
+import { isPower, operandsOf, type Expression } from '../../model/expression.js';
 import { firstTargetOf, type ProgramForm } from '../../model/program-table.js';
 import type { Model } from '../../model/swarm.js';
 import { ratiosOf, type Division, type Unit } from './units.js';
@@ -20,9 +20,8 @@ interface Exponent {
 
 function exponentsIn(expression: Expression, isInside = false, found: Exponent[] = []): Exponent[] {
   if (expression.kind === 'number' && isInside) found.push({ rank: expression.value, isBare: false });
-  if (expression.kind !== 'apply') return found;
-  for (const [position, operand] of expression.operands.entries()) {
-    const isExponent = expression.operator === 'pow' && position === 1;
+  for (const [position, operand] of operandsOf(expression).entries()) {
+    const isExponent = isPower(expression) && position === 1;
     if (isExponent && !isInside && operand.kind === 'number')
       found.push({ rank: operand.value, isBare: true });
     else exponentsIn(operand, isInside || isExponent, found);

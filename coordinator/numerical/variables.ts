@@ -1,16 +1,11 @@
-// A run that its caller steps, and whose variables it reads and writes in between.
+// Reads and writes the variables of an open simulation, between its steps.
 import { flagPlace } from '../../src/base/errors.js';
 import type { Precision } from '../../src/kernel/precision.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
-import type { Plan } from '../../src/numerical/compiler/plan.js';
-import { apply, number, type Expression } from '../../src/numerical/model/expression.js';
+import { apply, mapOperands, number, type Expression } from '../../src/numerical/model/expression.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
-import type { Communicator } from '../../src/wire/communicator.js';
-import { place, type Placement, type PlacementOptions } from '../placement.js';
-import { runRounds } from '../round-loop.js';
-import { demandsOf } from './demands.js';
-import { Partitions } from './split-swarm.js';
-import { SwarmState } from './state.js';
+import { place } from '../placement.js';
+import type { SwarmState } from './state.js';
 import { gatherValues, scatterValues } from './values.js';
 
 /** A variable of the skin, or of one of the reported populations. */
@@ -25,14 +20,10 @@ interface Setting extends Address {
 }
 
 const aStepLater = (expression: Expression): Expression =>
-  expression.kind === 'step'
-    ? apply('add', expression, number(1))
-    : expression.kind === 'apply'
-      ? { ...expression, operands: expression.operands.map(aStepLater) }
-      : expression;
+  expression.kind === 'step' ? apply('add', expression, number(1)) : mapOperands(expression, aStepLater);
 
 /** In place of its records, the swarm observes the aggregates that the next step's inputs will read. */
-function observingCarried(swarm: Swarm, precision: Precision): Swarm {
+export function observingCarried(swarm: Swarm, precision: Precision): Swarm {
   if (swarm.plain) return swarm;
   const { exchange, skin } = compile(swarm, precision, 'none');
   const place = flagPlace('', '');
@@ -46,73 +37,26 @@ function observingCarried(swarm: Swarm, precision: Precision): Swarm {
   return { ...swarm, record: { every: 1, values, traces: [] } };
 }
 
-export class HeldRun {
+export class Variables {
   /** Of a plain model, until its next step. */
   #values: Float64Array | undefined;
   /** Replicas were written since the skin's inputs got their aggregates. */
   #isStale = false;
 
-  private constructor(
-    private readonly communicator: Communicator,
+  constructor(
     private readonly swarm: Swarm,
-    private readonly plan: Plan,
-    private readonly placement: Placement,
-    private state: SwarmState,
+    private readonly state: SwarmState,
   ) {}
 
-  /** The agents stay where an earlier run has put them, if there was one. */
-  static async open(
-    communicator: Communicator,
-    swarm: Swarm,
-    precision: Precision,
-    options: PlacementOptions | HeldRun,
-  ): Promise<HeldRun> {
-    const plan = compile(observingCarried(swarm, precision), precision, 'none');
-    const placement =
-      options instanceof HeldRun
-        ? options.placement
-        : await place(communicator, demandsOf(swarm, plan, options.steps), options);
-    const partitions = await Partitions.load(communicator, plan, placement);
-    return new HeldRun(
-      communicator,
-      swarm,
-      plan,
-      placement,
-      await SwarmState.initial(partitions, swarm, plan),
-    );
-  }
-
-  /** Takes the place of this one, on the same agents. A seed is part of the kernels, so a new one needs that. */
-  replacedBy(swarm: Swarm): Promise<HeldRun> {
-    return HeldRun.open(this.communicator, swarm, this.plan.agents.precision, this);
-  }
-
-  get steps(): number {
-    return this.state.done;
-  }
-
-  get hasStopped(): boolean {
-    return this.state.hasStopped;
-  }
-
-  async reset(): Promise<void> {
-    this.#isStale = false;
-    this.#values = undefined;
-    this.state = await SwarmState.initial(this.state.partitions, this.swarm, this.plan);
-  }
-
-  /** An earlier stop does not hold it back. */
-  async stepTo(steps: number, signal?: AbortSignal): Promise<void> {
-    const { communicator, state } = this;
-    if (steps === state.done) return;
+  /** Makes the skin see what was written. An earlier stop does not hold the step back. */
+  async beforeStepping(): Promise<void> {
+    const { state } = this;
     this.#values = undefined;
     state.hasStopped = false;
-    if (this.#isStale) {
-      state.lastRecord = undefined;
-      state.skin.carried = Float64Array.from((await state.observe()).values);
-      this.#isStale = false;
-    }
-    await runRounds(communicator, state, { steps, signal, clock: communicator.clock });
+    if (!this.#isStale) return;
+    state.lastRecord = undefined;
+    state.skin.carried = Float64Array.from((await state.observe()).values);
+    this.#isStale = false;
   }
 
   async #plainValues(): Promise<Float64Array> {
@@ -126,7 +70,7 @@ export class HeldRun {
   }
 
   async write(settings: readonly Setting[]): Promise<void> {
-    const { swarm, state, plan } = this;
+    const [{ swarm, state }, { plan }] = [this, this.state];
     const onlyValue = ({ value }: Setting): number => (typeof value === 'number' ? value : value[0]);
     if (swarm.plain) {
       const [values, round] = [
@@ -143,7 +87,7 @@ export class HeldRun {
   }
 
   #writeColumn(population: number, { index, value }: Setting): Promise<void> {
-    this.#isStale = this.plan.skin.carriedCount > 0;
+    this.#isStale = this.state.plan.skin.carriedCount > 0;
     return this.state.partitions.bulk.fill(population, {
       columns: [index],
       load: (firstId, count) =>

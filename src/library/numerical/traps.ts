@@ -1,15 +1,15 @@
 // The traps of a job: all of them for `check`, and for a run those that a short look finds.
-import type { Notice } from '../base/errors.js';
-import { heapShortage } from '../base/host/heap.js';
-import { formatOf } from '../formats/numerical/files.js';
-import { isActive, wholeSwarmOf, type Job, type SwarmJob } from '../formats/numerical/load.js';
-import { sizeOf, type Effort } from '../numerical/check/survey.js';
-import { trapsOf } from '../numerical/check/traps.js';
-import { bytesToHold, compartmentsOf, type Swarm } from '../numerical/model/swarm.js';
+import type { Notice } from '../../base/errors.js';
+import { heapShortage } from '../../base/host/heap.js';
+import { wholeSwarmOf, type SwarmJob } from '../../formats/numerical/load.js';
+import { sizeOf, type Effort } from '../../numerical/check/survey.js';
+import { trapsOf } from '../../numerical/check/traps.js';
+import { formatOf } from '../../numerical/model/file-kinds.js';
+import { bytesToHold, compartmentsOf, type Swarm } from '../../numerical/model/swarm.js';
 
 /** These bound the time that a run spends on the look, whatever its files hold. */
 const QUICK: Effort = { operations: 3000, tableValues: 2 ** 18 };
-const MOST_QUICKLY_SEEN = { programsAndVariables: 2000, operations: 20_000, rules: 20_000 };
+const MOST_QUICKLY_SEEN = { programsAndVariables: 2000, operations: 20_000 };
 
 const programsAndVariablesOf = (swarm: Swarm): number =>
   swarm.plain
@@ -19,27 +19,21 @@ const programsAndVariablesOf = (swarm: Swarm): number =>
         0,
       );
 
-async function ruleTraps(job: Exclude<Job, SwarmJob>): Promise<Notice[]> {
-  return (await import('../active/traps.js')).ruleTrapsOf(job.system, job.choice);
-}
-
 /** Gives none for a model that is too large for a short look. */
-export async function quickTraps(job: Job): Promise<Notice[]> {
-  if (isActive(job)) return job.system.rules.length > MOST_QUICKLY_SEEN.rules ? [] : ruleTraps(job);
+export async function quickTraps(job: SwarmJob): Promise<Notice[]> {
   if (programsAndVariablesOf(job.swarm) > MOST_QUICKLY_SEEN.programsAndVariables) return [];
   const swarm = await wholeSwarmOf(job);
   return sizeOf(swarm) > MOST_QUICKLY_SEEN.operations ? [] : trapsOf(swarm, job.steps, QUICK);
 }
 
-export async function allTraps(job: Job): Promise<Notice[]> {
-  if (isActive(job)) return ruleTraps(job);
+export async function allTraps(job: SwarmJob): Promise<Notice[]> {
   const [swarm, { steps, sources, precision }] = [await wholeSwarmOf(job), job];
   const isEndless = steps === undefined && formatOf(sources[0][0].name) === 'yaml';
   const shortage = heapShortage('look for traps', bytesToHold(swarm));
   return [
     ...(isEndless ? [{ message: 'the scenario has no "steps" or "stop", so a run needs --steps' }] : []),
     ...(precision?.value === 'f32'
-      ? (await import('../numerical/check/rounded-data.js')).roundedData(swarm)
+      ? (await import('../../numerical/check/rounded-data.js')).roundedData(swarm)
       : []),
     ...(shortage ? [{ message: `${shortage.message}. ${shortage.fix}` }] : trapsOf(swarm, steps)),
   ];

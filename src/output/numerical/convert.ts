@@ -2,19 +2,26 @@
 import { flagPlace, InputError, type Warn } from '../../base/errors.js';
 import { prepareToWrite, writeWhole } from '../../base/files/write.js';
 import { checkHeap } from '../../base/host/heap.js';
-import { MAX_COUNT, MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../../base/limits.js';
+import { MAX_COUNT } from '../../base/limits.js';
 import { Problems } from '../../base/problems.js';
 import { listOf } from '../../base/suggest.js';
 import { formatBytes } from '../../base/words.js';
-import { formatOf, NUMERICAL_ENDINGS } from '../../formats/numerical/files.js';
 import type { SwarmJob } from '../../formats/numerical/load.js';
-import { refuseClashes } from '../../output/clashes.js';
-import { survey } from '../check/survey.js';
-import { bytesToHold, compartmentsOf, fullName, type Dialect, type Swarm } from '../model/swarm.js';
-import { FlatSystem, type FlatProgram } from './flat-system.js';
-import { pepWriter } from './pep-writer.js';
-import { warnOf, type Sizes } from './writer.js';
-import { xmlWriter } from './xml-writer.js';
+import { survey } from '../../numerical/check/survey.js';
+import { FlatSystem, type FlatProgram } from '../../numerical/convert/flat-system.js';
+import { pepWriter } from '../../numerical/convert/pep-writer.js';
+import { warnOf, type Sizes } from '../../numerical/convert/writer.js';
+import { xmlWriter } from '../../numerical/convert/xml-writer.js';
+import { formatOf, NUMERICAL_ENDINGS } from '../../numerical/model/file-kinds.js';
+import { MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../../numerical/model/limits.js';
+import {
+  bytesToHold,
+  compartmentsOf,
+  fullName,
+  type Dialect,
+  type Swarm,
+} from '../../numerical/model/swarm.js';
+import { refuseClashes } from '../clashes.js';
 
 const BUFFERED_CHARACTERS = 2 ** 18;
 

@@ -1,24 +1,22 @@
-// All that the coordinator knows of a family of P systems: swarms of numerical ones, or active membranes.
+// All that the coordinator knows of a family of P systems.
 import type { RunError } from '../src/base/errors.js';
-import type { Clock } from '../src/base/timing/clock.js';
-import type { Balance } from '../src/formats/cluster/cluster.js';
-import type { Precision } from '../src/kernel/precision.js';
+import type { RecordRow } from '../src/formats/job.js';
+import type { Communicator } from '../src/wire/communicator.js';
+import type { Workload } from './balancer.js';
 import type { Append, Checkpoint } from './checkpoints/file.js';
-import type { StoredState } from './checkpoints/manifest.js';
 import type { Demands, Placement } from './placement.js';
-import type { RecordRow } from './result.js';
+import type { Settings } from './settings.js';
 import type { Stopwatch } from './stopwatch.js';
 
-export interface RoundOptions {
-  /** The most that the run will take. */
-  readonly steps?: number;
+/** What a state needs for its rounds. */
+export interface Course {
+  readonly settings: Settings;
+  /** The most steps that the run will take. */
+  readonly steps: number;
+  readonly stopwatch: Stopwatch;
   /** Left out, nothing is recorded. */
   readonly recordEvery?: number;
-  readonly mostStepsPerRound?: number;
-  readonly clock: Clock;
-  readonly stopwatch?: Stopwatch;
   readonly onRecords?: (rows: readonly RecordRow[]) => void;
-  readonly onNotice?: (message: string) => void;
 }
 
 /**
@@ -34,49 +32,44 @@ export interface RunState {
   /** For each agent. */
   readonly devices: readonly string[];
   /** Gives the function that runs a round: at least one step, and none after `halt`. */
-  rounds(options: RoundOptions): (halt: number) => Promise<void>;
+  rounds(course: Course): (halt: number) => Promise<void>;
   /** The row of the last step. */
   observe(): Promise<RecordRow>;
 }
 
 /** Something that is done between two rounds, now and then. */
-export interface Duty<State> {
+export interface Duty {
   /** The step after `done` that no round may pass. */
   nextHalt?(done: number): number;
   isDue(done: number, nowMs: number): boolean;
-  perform(state: State): Promise<void>;
-}
-
-export interface BalancerOptions {
-  readonly steps: number;
-  readonly clock: Clock;
-  readonly stopwatch: Stopwatch;
-  readonly balance?: Balance;
-  /** What the agents took to open their partitions. */
-  readonly loadSeconds: number;
-  readonly onNotice?: (message: string) => void;
+  perform(): Promise<void>;
 }
 
 /** A state in a checkpoint. */
 export interface Snapshot<State> {
+  /** Why the run cannot go back to step 0, if it cannot. */
+  readonly whyNoRestart?: string;
   /** The checksums show that it is as it was written, and this that it is the state of this system. */
   fits(checkpoint: Checkpoint): boolean;
-  save(state: State, append: Append): Promise<StoredState>;
+  /** Gives the family's own fields of the manifest. */
+  save(state: State, append: Append): Promise<{ readonly format: number }>;
   /** Takes the state of step 0. */
   restore(state: State, checkpoint: Checkpoint): Promise<void>;
 }
 
-export interface Family<State extends RunState, Final> {
-  readonly precision: Precision;
+/** How one system is stepped. */
+export interface Dynamics<State extends RunState, Final = unknown> {
   /** Of the whole system: its programs, or its rules. */
   readonly programCount: number;
   /** Why a run that has stopped did so. */
   readonly ending: 'stop' | 'halted';
   demands(steps: number): Demands;
-  /** Opens the partitions of the agents that are in the run. Gives the function that makes step 0 on them. */
-  load(placement: Placement): Promise<() => Promise<State>>;
+  /** Opens the agents' partitions. Gives the function that makes step 0 on them. */
+  load(communicator: Communicator, placement: Placement): Promise<() => Promise<State>>;
+  /** Makes step 0 again, on the partitions of that state. */
+  restart(state: State): Promise<State>;
   /** For two or more agents. Nothing, if the split is to stay. */
-  balancer(state: State, options: BalancerOptions): Duty<State> | undefined;
+  workload(state: State, settings: Settings): Workload | undefined;
   /** It is loaded late, since most runs have no checkpoints. */
   snapshot(): Promise<Snapshot<State>>;
   finalOf(state: State, withDigest: boolean): Promise<Final>;

@@ -1,0 +1,5 @@
+// The files in a folder of checkpoints.
+
+export const CHECKPOINT_NAME = /^step-(\d+)\.checkpoint$/;
+
+export const JOURNAL_NAME = 'records.bin';

@@ -1,0 +1,36 @@
+// Format 1, of a numerical system. docs/checkpoints.md describes it, and later releases must read it.
+import * as v from 'valibot';
+import { list, whole } from '../../src/wire/schema.js';
+import { extent } from '../checkpoints/manifest.js';
+
+export const STORED_SWARM = v.object({
+  format: v.literal(1),
+  csvFiles: v.optional(
+    list(
+      v.object({
+        owner: v.string(),
+        use: v.picklist(['table', 'series']),
+        path: v.string(),
+        sha256: v.string(),
+        text: v.optional(extent),
+        columns: v.pipe(v.array(v.string()), v.minLength(1)),
+        rowCount: whole,
+        rows: list(extent),
+      }),
+    ),
+  ),
+  stopped: v.boolean(),
+  values: extent,
+  aggregates: extent,
+  passingNans: v.optional(list(v.object({ population: v.optional(whole), id: whole, variable: whole }))),
+  populations: list(
+    v.object({
+      name: v.string(),
+      count: whole,
+      variables: list(v.string()),
+      pieces: list(v.object({ first: whole, end: whole, ...extent.entries })),
+    }),
+  ),
+});
+
+export type StoredSwarm = v.InferOutput<typeof STORED_SWARM>;

@@ -1,0 +1,48 @@
+// What a run of a numerical system gives.
+import type { RunResult } from '../result.js';
+
+/** The variables of some consecutive replicas. */
+export interface StatePiece {
+  readonly firstId: number;
+  readonly count: number;
+  /** [variable][replica] */
+  readonly values: Float32Array | Float64Array;
+}
+
+/** Over the finite values: NaN where there are none. */
+export interface Statistics {
+  readonly min: number;
+  readonly mean: number;
+  readonly max: number;
+  readonly nonFinite: number;
+  readonly lowestNonFiniteId?: number;
+}
+
+export interface PopulationResult {
+  readonly name: string;
+  readonly count: number;
+  /** By full name. */
+  readonly variables: ReadonlyMap<string, Statistics>;
+}
+
+/** A NaN that was overwritten or consumed, and left no other behind. */
+export interface PassingNan {
+  /** Left out for the skin. */
+  readonly population?: number;
+  readonly id: number;
+  /** The one after the skin's last stands for the stop condition. */
+  readonly variable: number;
+}
+
+export interface FinalValues {
+  /** By full name: the skin's variables, or all those of a plain model. */
+  readonly values: ReadonlyMap<string, number>;
+  readonly populations: readonly PopulationResult[];
+  /** The scenario's recorded values after the last step. */
+  readonly recorded: ReadonlyMap<string, number>;
+  /** In words, such as "x was NaN in replica 3 of p". */
+  readonly passingNans: readonly string[];
+  readonly digest?: string;
+}
+
+export type SwarmResult = RunResult & FinalValues;

@@ -1,0 +1,61 @@
+// The tables and series in a checkpoint. A table's values are left out, since they were only the first state.
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../src/base/errors.js';
+import { rowPiecesOf } from '../../src/base/number-table.js';
+import { Problems } from '../../src/base/problems.js';
+import { textAt } from '../../src/base/text.js';
+import type { CsvFile, CsvRequest } from '../../src/formats/numerical/csv/csv-file.js';
+import { readCsv } from '../../src/formats/numerical/csv/read-csv.js';
+import { Spool } from '../../src/formats/numerical/csv/spool.js';
+import { readExtent, storedState, type Append, type Checkpoint } from '../checkpoints/file.js';
+import { STORED_SWARM, type StoredSwarm } from './checkpoint-format.js';
+
+type StoredCsv = NonNullable<StoredSwarm['csvFiles']>[number];
+
+export const saveTables = (csvFiles: readonly CsvFile[], append: Append): StoredCsv[] =>
+  csvFiles.map(({ owner, use, path, sha256, text, columns, rowCount, values }) => ({
+    ...{ owner, use, path, sha256, rowCount },
+    text: text === undefined ? undefined : append(Buffer.from(text)),
+    columns: columns.map((column) => column.text),
+    rows: use === 'series' && values ? Array.from(rowPiecesOf(values), (piece) => append(piece)) : [],
+  }));
+
+/**
+ * An earlier release stored the whole file, so only the cells that are read go on. A text that no longer reads
+ * as it did is dropped: the run does not need it.
+ */
+function excerptOf(
+  text: string,
+  stored: StoredCsv,
+  request: CsvRequest,
+): Pick<CsvFile, 'text' | 'delimiter'> {
+  const errors: InputError[] = [];
+  try {
+    const read = readCsv(stored.path, [text], request, new Problems(() => undefined, errors));
+    const names = read.columns.map((column) => column.text);
+    if (errors.length === 0 && read.rowCount === stored.rowCount && isDeepStrictEqual(names, stored.columns))
+      return { text: read.text, delimiter: read.delimiter };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  return {};
+}
+
+export function csvFileOf(checkpoint: Checkpoint, request: CsvRequest): CsvFile {
+  const { owner, use, file } = request;
+  const stored = storedState(checkpoint, STORED_SWARM).csvFiles?.find(
+    (each) => each.owner === owner && each.use === use,
+  );
+  const values = stored && use === 'series' ? new Spool(stored.columns.length) : undefined;
+  for (const extent of stored?.rows ?? [])
+    values?.append(new Float64Array(readExtent(checkpoint, extent).buffer));
+  if (!stored || (values && values.rowCount !== stored.rowCount))
+    throw new InputError(`${checkpoint.path} does not hold ${file.text}, which its scenario names`);
+  return {
+    ...stored,
+    text: undefined,
+    ...(stored.text && excerptOf(readExtent(checkpoint, stored.text).toString(), stored, request)),
+    columns: stored.columns.map((name) => textAt(name, file.at())),
+    values,
+  };
+}

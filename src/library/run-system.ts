@@ -1,0 +1,71 @@
+// One run of a system with all its outputs, for the library and the command alike.
+import type { Checkpoints } from '../../coordinator/checkpoints/checkpointer.js';
+import { flagPlace, InputError } from '../base/errors.js';
+import { stepsOf, type Job } from '../formats/job.js';
+import type { Outcome } from '../output/outcome.js';
+import { Outputs } from '../output/outputs.js';
+import { runJob } from '../run/run.js';
+import { resolveSettings } from '../run/settings.js';
+import type { LoadedSystem, RunRequest } from './family.js';
+import { refuseModelName } from './load-system.js';
+
+/** It makes a folder, so it waits until all else is known to be sound. */
+async function openCheckpoints(job: Job, request: RunRequest): Promise<Checkpoints | undefined> {
+  const { checkpoint: path, checkpointEvery, origin, out, warn } = request;
+  if (path === undefined) return undefined;
+  const { CheckpointFolder } = await import('../../coordinator/checkpoints/folder.js');
+  if (!origin) return { folder: await CheckpointFolder.create(path, warn), every: checkpointEvery, warn };
+
+  const { folder, checkpoint } = origin;
+  if (out !== undefined && job.recorded.record && !folder.hasFirstRecord(checkpoint))
+    warn({
+      message: 'the checkpoint lacks its first records, so the files will lack them too',
+      place: flagPlace('--out', out),
+    });
+  const every = checkpointEvery ?? checkpoint.manifest.every;
+  if (path === folder.path) return { folder, origin: checkpoint, every, warn };
+  const other = await CheckpointFolder.create(path, warn);
+  return { folder: other, origin: await other.adopt(folder, checkpoint), every, warn };
+}
+
+export async function runSystem(system: LoadedSystem, request: RunRequest): Promise<Outcome> {
+  const [{ job }, { startMs = performance.now(), origin, onRecords }] = [system, request];
+  // A run that cannot be is refused before any folder is made.
+  stepsOf(job);
+  if (request.stateVariables && request.state === undefined)
+    throw new InputError('--state-variables needs --state FILE, which says where they go');
+  refuseModelName('--timeline', request.timeline);
+  const settings = await resolveSettings(job, request, origin?.checkpoint.manifest.precision);
+  const prepared = await system.prepare(settings, request);
+  const earlierRows = origin && (() => origin.folder.recordsOf(origin.checkpoint, job.recorded));
+  const outputs = await Outputs.prepare(job, settings, request, prepared.statePaths, earlierRows);
+  let checkpoints: Checkpoints | undefined;
+  try {
+    checkpoints = await openCheckpoints(job, request);
+    if (checkpoints) request.onCheckpoints?.(checkpoints);
+    const { dynamics, tracer } = prepared;
+    return await runJob(
+      {
+        ...{ job, dynamics, settings, checkpoints, timeline: outputs.timeline?.spans },
+        watch: tracer && ((state) => tracer.watch(state)),
+        nextWatched: tracer?.steps.nextNeeded,
+        onProgress: request.onProgress,
+        onBegin: () => outputs.begin(),
+        onRecords:
+          outputs.takesRecords || onRecords ? (rows) => (outputs.append(rows), onRecords?.(rows)) : undefined,
+      },
+      async (result, read) => {
+        const totalSeconds = (performance.now() - startMs) / 1000;
+        const outcome = Object.assign(prepared.reportOf({ result, read }), { job, result, totalSeconds });
+        request.onOutcome?.(outcome);
+        await outputs.write(outcome);
+        return outcome;
+      },
+    );
+  } catch (error) {
+    throw await system.explainError(error, settings, origin !== undefined);
+  } finally {
+    outputs.close();
+    checkpoints?.folder.close();
+  }
+}

@@ -1,0 +1,73 @@
+// What the coordinator asks of an agent that holds replicas.
+import * as v from 'valibot';
+import { MAX_COUNT } from '../base/limits.js';
+import type { FloatArray } from '../kernel/precision.js';
+import { call } from '../wire/calls.js';
+import { bytes, doubles, list, placed, range, text, upTo, whole, words } from '../wire/schema.js';
+import { MAX_LAUNCH_STEPS } from './engines/engine.js';
+
+const floats: v.GenericSchema<FloatArray> = v.union([v.instance(Float32Array), doubles]);
+
+const kernel = v.object({
+  codes: bytes,
+  operands: words,
+  constants: doubles,
+  storedColumns: words,
+  storedValues: words,
+  outputs: list(v.object({ value: whole, reduction: v.picklist(['sum', 'min', 'max']) })),
+});
+
+const plan = v.object({
+  precision: v.picklist(['f64', 'f32']),
+  givenCount: whole,
+  populations: list(
+    v.object({
+      count: whole,
+      variableCount: whole,
+      columnCount: whole,
+      initialize: kernel,
+      step: kernel,
+      observe: kernel,
+      trace: v.object({ replicas: list(whole), columns: list(whole) }),
+    }),
+  ),
+});
+
+export const LOAD = call(
+  'load',
+  { ...placed, plan, ranges: list(range) },
+  { device: text },
+  { mayBeRefused: true },
+);
+
+/** Steps from `firstStep` on. Step 0 gives the replicas their initial values, and has a round to itself. */
+export const ROUND = call(
+  'round',
+  {
+    firstStep: upTo(MAX_COUNT + 1),
+    steps: upTo(MAX_LAUNCH_STEPS),
+    /** [step][slot] */
+    given: doubles,
+    /** Ascending steps of this round, or the step before it. */
+    observeAfter: list(whole),
+  },
+  // round-layout.ts says what is where.
+  { values: doubles },
+);
+
+const blocks = { population: whole, range, columns: words };
+
+/** The values of these two are [column][replica]. */
+export const READ = call('read', blocks, { values: floats }, { phase: 'transfer' });
+export const WRITE = call('write', { ...blocks, values: floats }, {}, { phase: 'transfer' });
+
+/** Opens a second partition, with the blocks that the two share. Writes go there until `SETTLE` keeps one of them. */
+export const STAGE = call('stage', { ranges: list(range) }, {}, { mayBeRefused: true });
+export const SETTLE = call('settle', { onStaged: v.boolean() }, { device: text });
+
+/** The rows are [column][summary field][subtree]. */
+export const SUMMARIZE = call(
+  'summarize',
+  { population: whole, firstColumn: whole, columnCount: whole, withHash: v.boolean() },
+  { rows: doubles },
+);

@@ -1,0 +1,25 @@
+// Limits on a numerical system and its files. docs/formats.md states them.
+
+/** Of XML elements, and of operations in an expression. */
+export const MAX_NESTING = 1000;
+
+export const MAX_MODEL_BYTES = 2 ** 30;
+
+export const MAX_PEP_BYTES = 2 ** 28;
+
+export const MAX_SCENARIO_BYTES = 4 * 2 ** 20;
+
+/** Of one row of a CSV file. */
+export const MAX_ROW_CHARACTERS = 2 ** 22;
+
+/** The names, numbers and operations that a scenario's definitions expand to, over all their uses. */
+export const MAX_EXPANSION = 1_000_000;
+
+/** What each takes, as found on flat files. */
+export const HEAP_BYTES = {
+  perPepByte: 20,
+  /** Of a model that is one replica, and so has every name looked up. */
+  perReplicaVariable: 1600,
+  /** Where all are held as trees at once. */
+  perHeldProgram: 9000,
+};
