@@ -1,5 +1,9 @@
 // The bandwidth that a card really has: the bytes that a kernel which only copies reads and writes in a second.
-import { Device } from '../src/devices/gpu/webgpu/device.js';
+import { systemClock } from '../src/base/timing/clock.js';
+import { PhaseTimer } from '../src/base/timing/phases.js';
+import type { Dispatch } from '../src/devices/gpu/device.js';
+import { largestChunkBytes } from '../src/devices/gpu/limits.js';
+import { openGpu } from '../src/devices/gpu/registry.js';
 
 const WORKGROUP = 256;
 const VECTOR_BYTES = 16;
@@ -17,31 +21,20 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 }`;
 
 export async function copyBytesPerSecond(): Promise<number> {
-  const device = await Device.open();
-  const [{ gpu }, size] = [device, device.largestChunkBytes];
-  const pipeline = gpu.createComputePipeline({
-    layout: 'auto',
-    compute: { module: gpu.createShaderModule({ code: SHADER }) },
+  const device = await openGpu();
+  const size = largestChunkBytes(device);
+  const [kernel] = await device.compile(SHADER, ['main']);
+  const dispatches = new Array<Dispatch>(COPIES).fill({
+    kernel,
+    buffers: { source: await device.allocate(size), copy: await device.allocate(size) },
+    launch: [],
+    workgroups: WORKGROUP,
+    rows: size / (VECTOR_BYTES * WORKGROUP * WORKGROUP),
   });
-  const entries = [0, 1].map((binding) => ({
-    binding,
-    resource: { buffer: gpu.createBuffer({ size, usage: GPUBufferUsage.STORAGE }) },
-  }));
-  const group = gpu.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
   let shortestMs = Infinity;
   for (let trial = 0; trial < TRIALS; trial++) {
     const startMs = performance.now();
-    await device.checked(() => {
-      const encoder = gpu.createCommandEncoder();
-      const pass = encoder.beginComputePass();
-      pass.setPipeline(pipeline);
-      pass.setBindGroup(0, group);
-      for (let copy = 0; copy < COPIES; copy++)
-        pass.dispatchWorkgroups(WORKGROUP, size / (VECTOR_BYTES * WORKGROUP * WORKGROUP));
-      pass.end();
-      gpu.queue.submit([encoder.finish()]);
-      return gpu.queue.onSubmittedWorkDone();
-    });
+    await device.run({ dispatches, resultBytes: 0 }, new PhaseTimer(systemClock));
     shortestMs = Math.min(shortestMs, performance.now() - startMs);
   }
   device.close();

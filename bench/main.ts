@@ -1,6 +1,6 @@
 // `npm run bench [-- SECTION ... FILE.pli ...]`
 import { availableParallelism, cpus } from 'node:os';
-import { describeAdapter, findAdapter } from '../src/devices/gpu/webgpu/adapter.js';
+import { describeGpu, findGpu } from '../src/devices/gpu/registry.js';
 import { activeMembranes } from './active.js';
 import { autoChoice } from './auto.js';
 import { balance, checkpointCost, manyAgents } from './cluster.js';
@@ -11,16 +11,16 @@ import { gpuSpeed } from './gpu-speed.js';
 import { flatFiles, startUp, tables } from './plain-models.js';
 import { costModel, timers, wire } from './profile.js';
 
-const { adapter } = await findAdapter();
+const { device } = await findGpu();
 
-const hasGpu = adapter !== undefined && !adapter.info.isFallbackAdapter;
+const hasGpu = device !== undefined && !device.isSoftware;
 
 const words = process.argv.slice(2);
 const files = words.filter((word) => word.endsWith('.pli'));
 
 const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lacks?: string }[] = [
   { name: 'gpu-speed', run: gpuSpeed, lacks: hasGpu ? undefined : 'a hardware GPU' },
-  { name: 'gpu-accuracy', run: gpuAccuracy, lacks: adapter ? undefined : 'a GPU adapter' },
+  { name: 'gpu-accuracy', run: gpuAccuracy, lacks: device ? undefined : 'a GPU adapter' },
   { name: 'cpu-speed', run: cpuSpeed },
   { name: 'cpu-scaling', run: cpuScaling },
   { name: 'active', run: () => activeMembranes(hasGpu, files) },
@@ -51,7 +51,7 @@ if (unknown) {
 }
 
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node.js ${process.versions.node}`);
-console.log(`${adapter ? describeAdapter(adapter) : 'no GPU'}\n`);
+console.log(`${(await describeGpu()) ?? 'no GPU'}\n`);
 for (const { name, run, lacks } of SECTIONS) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
   if (lacks) console.log(`${name} is left out: it needs ${lacks}.\n`);

@@ -19,8 +19,7 @@ function leaveBecause(why: string): never {
 process.on('SIGTERM', () => setTimeout(leaveBecause, TERM_GRACE_MS, 'it got SIGTERM'));
 
 async function serve(briefing: Briefing): Promise<void> {
-  if (briefing.adapter)
-    (await import('../src/devices/gpu/webgpu/adapter.js')).wishForAdapter(briefing.adapter);
+  if (briefing.adapter) (await import('../src/devices/gpu/registry.js')).chooseGpu(briefing.adapter);
   await agent.serve(dial(briefing));
   leaveBecause('its connection ended; on a slow or busy link, a longer "silenceSeconds" may help');
 }

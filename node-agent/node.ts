@@ -9,7 +9,7 @@ import {
   TERM_GRACE_MS,
 } from '../src/base/processes/agent-process.js';
 import type { Child } from '../src/base/processes/child.js';
-import { adaptersAmong, listCards } from '../src/devices/gpu/webgpu/cards.js';
+import { listGpus } from '../src/devices/gpu/registry.js';
 import { formatAddress } from '../src/wire/address.js';
 import { dial, type Contact } from '../src/wire/agent-socket.js';
 import type { Link } from '../src/wire/link.js';
@@ -97,7 +97,7 @@ export class Node {
       case 'refuse':
         throw new Error(`the coordinator refused this node: ${order.why}`);
       case 'gpus':
-        return tell(this.#link, { kind: 'gpus', adapters: adaptersAmong(await listCards()) });
+        return tell(this.#link, { kind: 'gpus', adapters: await listGpus() });
       case 'start':
         return this.#start(order);
       case 'kill':

@@ -8,7 +8,7 @@ import { Agent } from '../../node-agent/agent.js';
 import { flagText } from '../../src/base/text.js';
 import { PARTS, totalOf } from '../../src/base/timing/breakdown.js';
 import { systemClock } from '../../src/base/timing/clock.js';
-import { Device } from '../../src/devices/gpu/webgpu/device.js';
+import { openGpu } from '../../src/devices/gpu/registry.js';
 import { parseBytesPerSecond, parseSeconds } from '../../src/formats/quantities.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { openGpuPartition } from '../../src/numerical/engines/gpu/gpu-engine.js';
@@ -333,14 +333,14 @@ test.skipIf(!hasGpu)(
     const agents = openedBy(async (setup, timer) => {
       const { shift } = timer;
       timer.shift = (...given) => (shifts.push(given), shift.apply(timer, given));
-      return openGpuPartition(setup, timer, await Device.open({ timesKernels: true }));
+      return openGpuPartition(setup, timer, await openGpu({ timesKernels: true }));
     });
     const path = coupled();
     expect(outcome(await run(path, { backend: 'gpu', agents }))).toEqual(
       outcome(await run(path, { backend: 'gpu' })),
     );
-    const device = await Device.open({ timesKernels: true });
-    if (device.gpu.features.has('timestamp-query'))
+    const device = await openGpu({ timesKernels: true });
+    if (device.hasTimestamps)
       expect(shifts).toContainEqual([expect.toSatisfy((ms) => ms > 0), 'compute', 'transfer']);
     device.close();
   },

@@ -4,7 +4,7 @@ import { write } from '../support/run.js';
 
 /** A team whose helpers run `body` for each item. The leader waits for one of them to begin. */
 function teamWith(body, threads) {
-  const helper = new URL('../dist/src/threads/helper.js', import.meta.url);
+  const helper = new URL('../../dist/src/devices/threads/helper.js', import.meta.url);
   const program = write({
     'helper.mjs': `import { helpTeam } from '${helper}';
       helpTeam(() => (order, { results, given }) => (item) => { given[0] = 1; ${body} });`,

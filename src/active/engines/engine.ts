@@ -1,5 +1,7 @@
 // What every engine for active membranes does: it holds some consecutive children of the skin, and steps them.
+import type { HostShare } from '../../base/host/host.js';
 import type { PhaseTimer } from '../../base/timing/phases.js';
+import type { DeviceOptions } from '../../devices/gpu/device.js';
 import type { Hash } from '../model/hashes.js';
 import type { Piece, Sizes } from '../model/pieces.js';
 import type { Key } from '../model/random-choice.js';
@@ -8,14 +10,10 @@ import type { Multiset, Rule } from '../model/system.js';
 /** Stands for "none" and "no end" in a word. So the skin has fewer children than this. */
 export const NONE = 2 ** 32 - 1;
 
-export interface ActiveSetup extends Sizes {
+export interface ActiveSetup extends Sizes, HostShare, DeviceOptions {
   readonly rules: readonly Rule[];
   /** With a key in every turn. */
   readonly isRandom: boolean;
-  readonly agentsOnHost: number;
-  readonly threads?: number;
-  readonly hangMs?: number;
-  readonly timesKernels?: boolean;
 }
 
 /** Where the partition stands among the skin's children, in one step. */

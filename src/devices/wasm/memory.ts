@@ -2,11 +2,11 @@
 import { CapacityError, RunError } from '../../base/errors.js';
 import { OPERATORS } from '../../kernel/operators.js';
 
-export const PAGE_BYTES = 65536;
+const PAGE_BYTES = 65536;
 /** Half of what a memory can hold, so that every address is a small integer to JavaScript. */
 export const LARGEST_MEMORY_BYTES = 2 ** 31 - PAGE_BYTES;
 
-export function memoryOf(pages: number): WebAssembly.Memory | undefined {
+function memoryOf(pages: number): WebAssembly.Memory | undefined {
   try {
     return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
   } catch {

@@ -1,5 +1,7 @@
 // What a backend does: it holds one agent's blocks of every population, and runs kernels on them.
+import type { HostShare } from '../../base/host/host.js';
 import type { PhaseTimer } from '../../base/timing/phases.js';
+import type { DeviceOptions } from '../../devices/gpu/device.js';
 import { realBytesOf, type FloatArray } from '../../kernel/precision.js';
 import type { AgentPlan, KernelName } from '../compiler/plan.js';
 import { replicasIn, type BlockRange } from './blocks.js';
@@ -21,20 +23,10 @@ export interface Launch {
   readonly givenOffset: number;
 }
 
-export interface PartitionSetup {
+export interface PartitionSetup extends HostShare, DeviceOptions {
   readonly plan: AgentPlan;
   /** One for each population. Any may be empty, and is then never launched, summarized or read. */
   readonly ranges: readonly BlockRange[];
-  /** How many agents share this host's memory and cores. */
-  readonly agentsOnHost: number;
-  /** Left out, the agent takes its share of the cores. */
-  readonly threads?: number;
-  /** What the agent holds besides, while blocks are moved. */
-  readonly heldBytes?: number;
-  /** How long a GPU may give no answer. */
-  readonly hangMs?: number;
-  /** A GPU times its kernels itself, where it can. That costs some microseconds a round. */
-  readonly timesKernels?: boolean;
 }
 
 /** Consecutive columns. */

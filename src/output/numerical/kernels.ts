@@ -1,10 +1,11 @@
 // The code that the backends generate for a plan. Populations are known by their numbers: no name reaches it.
+import { renderLibrary } from '../../devices/gpu/wgsl.js';
 import { doesNothing } from '../../kernel/kernel.js';
 import { KERNEL_NAMES, type AgentPlan } from '../../numerical/compiler/plan.js';
 import { renderTableWat } from '../../numerical/engines/cpu/table-wat.js';
 import { renderWat } from '../../numerical/engines/cpu/wat-module.js';
 import { renderTableMain } from '../../numerical/engines/gpu/table-wgsl.js';
-import { renderLibrary, renderMain } from '../../numerical/engines/gpu/wgsl.js';
+import { renderMain } from '../../numerical/engines/gpu/wgsl.js';
 import { runsFromTables } from '../../numerical/engines/tables/needed.js';
 import { schedulesOf } from '../../numerical/engines/tables/shard.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { operatorErrors } from '../../../bench/operator-errors.js';
 import { loadJob } from '../../../bench/runs.js';
-import { Device } from '../../../src/devices/gpu/webgpu/device.js';
+import { openGpu } from '../../../src/devices/gpu/registry.js';
 import { compile } from '../../../src/numerical/compiler/compile.js';
 import { openGpuPartition } from '../../../src/numerical/engines/gpu/gpu-engine.js';
 import { renderMain } from '../../../src/numerical/engines/gpu/wgsl.js';
@@ -44,9 +44,9 @@ describe.skipIf(!hasGpu)('the gpu backend', () => {
   });
 
   test('gives the same result in several chunks as in one', async () => {
-    const device = await Device.open();
+    const device = await openGpu();
     // Three blocks of the arena's 26 variables.
-    Object.defineProperty(device, 'maxBindingBytes', { value: 3 * 26 * 1024 });
+    Object.defineProperty(device, 'maxBufferBytes', { value: 3 * 26 * 1024 });
     const text = (await loadJob('examples/arena.yaml', {}, () => undefined)).sources.flat();
     const path = yaml(text[0].text.replace('[0, 1, 2]', '[0, 767, 768, 2499]'), {
       'obstacle-avoider.xml': text[1].text,
@@ -85,28 +85,20 @@ record: { traces: { p: { replicas: [${2 ** 24 + 1}, ${2 ** 24 + 3}, ${2 ** 24 + 
   });
 
   test('ends the run when its device is lost, with the agent and the step', async () => {
-    const device = await Device.open();
-    const onProgress = (step) => step === 3 && device.gpu.destroy();
+    const device = await openGpu();
+    const onProgress = (step) => step === 3 && device.close();
     const running = run('test/cases/kuramoto.yaml', { backend: 'gpu', agents: agentOn(device), onProgress });
     await expect(running).rejects.toThrow(/^agent 1 failed at step 4: the GPU was lost/);
   });
 
   test('goes on without an agent whose device is lost', async () => {
-    const devices = [await Device.open(), await Device.open()];
+    const devices = [await openGpu(), await openGpu()];
     const [doomed] = devices;
     const agents = openedBy((setup, timer) => openGpuPartition(setup, timer, devices.shift()), 2);
-    const onProgress = (step) => step === 3 && doomed.gpu.destroy();
+    const onProgress = (step) => step === 3 && doomed.close();
     const found = await run('test/cases/kuramoto.yaml', { backend: 'gpu', agents, onProgress });
     expect(found.lost).toEqual(['agent 1']);
     expect(outcome(found)).toEqual(outcome(await run('test/cases/kuramoto.yaml', { backend: 'gpu' })));
-  });
-
-  test("turns the device's errors into exceptions", async () => {
-    const device = await Device.open();
-    await expect(device.checked(() => device.gpu.createBuffer({ size: 4, usage: 0 }))).rejects.toThrow(
-      'the GPU reported an error',
-    );
-    device.close();
   });
 
   test.each([[[]], [['--agents', '2']]])('is silent on a healthy run, with flags %j', (flags) => {

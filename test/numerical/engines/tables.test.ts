@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeTangle } from '../../../bench/flat-files.js';
-import { Device } from '../../../src/devices/gpu/webgpu/device.js';
+import { openGpu } from '../../../src/devices/gpu/registry.js';
 import { openCpuTables } from '../../../src/numerical/engines/cpu/cpu-tables.js';
 import { openGpuTables } from '../../../src/numerical/engines/gpu/gpu-tables.js';
 import { openTablePartition } from '../../../src/numerical/engines/tables/table-engine.js';
@@ -37,8 +37,8 @@ test.skipIf(!hasGpu)('tables on the GPU are close to reference, and the same for
   check(richScenarios, 2, async (scenario) => {
     const path = yaml(JSON.stringify({ ...scenario, steps: 3, record: undefined }));
     const options = { backend: 'gpu', replicas: ['p=300', 'q=5'] };
-    const device = await Device.open();
-    Object.defineProperty(device, 'maxBindingBytes', { value: 8192 });
+    const device = await openGpu();
+    Object.defineProperty(device, 'maxBufferBytes', { value: 8192 });
     const found = await run(path, { ...options, agents: onGpu(1, device), mostStepsPerRound: 1 });
     expect(outcome(await run(path, { ...options, agents: onGpu(2) }))).toEqual(outcome(found));
     const numbersOf = ({ values, state }) => [values, state.p, state.q].flatMap(Object.values).flat();

@@ -4,7 +4,17 @@ import { SALT } from '../../model/hashes.js';
 import { MOST_BUNDLES } from '../../model/random-choice.js';
 import { RULE_TYPES } from '../../model/system.js';
 import { NONE } from '../engine.js';
-import { FATE, FLAG, GIVEN, HEADER, MOST_NARROW_ENTRIES, MOST_NEED, STATUS, WISH } from '../flat/machine.js';
+import {
+  FATE,
+  FLAG,
+  GIVEN,
+  HEADER,
+  MOST_NARROW_ENTRIES,
+  MOST_NEED,
+  STATUS,
+  WISH,
+  type Launch,
+} from '../flat/machine.js';
 import { CELL, GROUP, OUTLOOK, RULE, tallyStarts, type RuleTable } from '../flat/rule-table.js';
 
 /** The threads of a workgroup. */
@@ -21,6 +31,13 @@ function* linesOf(constants: Constants, prefix = ''): Generator<string> {
     if (typeof value === 'object') yield* linesOf(value, `${name}_`);
     else yield `const ${name} = ${value}${typeof value === 'number' ? 'u' : ''};`;
   }
+}
+
+/** The start of the shader's `Launch`. */
+export function launchWordsOf(launch: Launch<unknown>): number[] {
+  const { first, end, position, result, indices = 0, chunk, target = chunk } = launch;
+  const shapes = [target, chunk].flatMap(({ capacity, isWide }) => [capacity, isWide ? 2 : 1]);
+  return [first, end, position, result, indices, ...shapes];
 }
 
 /** The end of the shader's `Launch`. */

@@ -1,6 +1,7 @@
 // Finds WebGPU adapters, through Dawn.
 import { messageOf, NoDeviceError } from '../../../base/errors.js';
-import { NO_ADAPTER } from '../../backends.js';
+import { NO_ADAPTER, type DeviceInfo } from '../../backends.js';
+import { singleOut } from './cards.js';
 import { withDriverLog } from './driver-log.js';
 
 /** Dawn crashes when an instance is collected, so each one is kept for the life of the process. */
@@ -8,7 +9,7 @@ const instances = new Map<string, GPU>();
 
 export const TIMESTAMPS: GPUFeatureName = 'timestamp-query';
 
-/** For a browser's sake, Dawn would round them to 65 µs. */
+/** Dawn otherwise rounds timestamps to 65 µs, which only a browser needs. */
 const PRECISE_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
 
 async function instance(...options: string[]): Promise<GPU> {
@@ -21,7 +22,7 @@ async function instance(...options: string[]): Promise<GPU> {
 
 export interface AdapterSearch {
   readonly adapter?: GPUAdapter;
-  /** For where there is none. */
+  /** The message to give if there is no adapter. */
   readonly whyNone: string;
   /** Why Dawn itself did not start, if it did not. */
   readonly loadError?: string;
@@ -29,23 +30,23 @@ export interface AdapterSearch {
   readonly log: string;
 }
 
-let wish: string | undefined;
+let chosen: string | undefined;
 
 /** For the whole process: a part of an adapter's name, or a card's PCI address. */
-export function wishForAdapter(text: string): void {
-  wish = text;
+export function chooseAdapter(text: string): void {
+  chosen = text;
 }
 
 async function search(): Promise<Omit<AdapterSearch, 'log'>> {
   try {
-    const options = wish ? [`adapter=${await (await import('./cards.js')).singleOut(wish)}`] : [];
+    const options = chosen ? [`adapter=${await singleOut(chosen)}`] : [];
     const adapter = await (
       await instance(...options)
     ).requestAdapter({ powerPreference: 'high-performance' });
     return { adapter: adapter ?? undefined, whyNone: NO_ADAPTER };
   } catch (error) {
     if (error instanceof NoDeviceError) return { whyNone: error.message };
-    const whyNone = wish ? `no GPU adapter has "${wish}" in its name` : NO_ADAPTER;
+    const whyNone = chosen ? `no GPU adapter has "${chosen}" in its name` : NO_ADAPTER;
     return { whyNone, loadError: messageOf(error).split('\n')[0] };
   }
 }
@@ -72,3 +73,9 @@ export function describeAdapter({ info }: GPUAdapter): string {
 
 /** Dawn's description of an adapter is that of its driver. */
 export const kindOfAdapter = ({ info }: GPUAdapter): string => `${info.device}, ${info.description}`;
+
+export const infoOf = (adapter: GPUAdapter): DeviceInfo => ({
+  rounding: kindOfAdapter(adapter),
+  isSoftware: adapter.info.isFallbackAdapter,
+  hasTimestamps: adapter.features.has(TIMESTAMPS),
+});

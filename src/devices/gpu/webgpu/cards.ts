@@ -15,14 +15,14 @@ export const adaptersAmong = (cards: readonly Card[]): string[] => {
   return addresses.size > 1 ? [...addresses].sort() : [];
 };
 
-/** Gives the name to ask Dawn for, once the card that was wished for is the only one of that name. */
+/** Gives the name to ask Dawn for, once the card that was chosen is the only one of that name. */
 export async function singleOut(
-  wish: string,
+  chosen: string,
   devices = vulkanDevices,
   environment = process.env,
 ): Promise<string> {
-  const address = PCI_ADDRESS.exec(wish)?.[1].toLowerCase();
-  if (!address) return wish;
+  const address = PCI_ADDRESS.exec(chosen)?.[1].toLowerCase();
+  if (!address) return chosen;
   const cards = await devices();
   const card = cards.find((each) => each.address === address);
   if (!card) throw new NoDeviceError(`no GPU has the PCI address ${address}`);

@@ -1,166 +1,159 @@
 // Submits a batch of dispatches and reads their results back: one trip to the device, however many there are.
-import { CapacityError } from '../../../base/errors.js';
 import type { Phase, PhaseTimer } from '../../../base/timing/phases.js';
-import { formatBytes } from '../../../base/words.js';
-import type { Device } from './device.js';
+import type { Batch, Dispatch } from '../device.js';
+import type { Guard } from './guard.js';
 import { KernelClock } from './kernel-clock.js';
+import type { Pipeline } from './pipelines.js';
 
-/** Dynamic offsets are multiples of this. */
-const LAUNCH_STRIDE_BYTES = 256;
-const LAUNCH_BYTES = 32;
+/** The room for one launch. Dynamic offsets must be multiples of this. */
+const LAUNCH_BYTES = 256;
 
-export interface Dispatch {
-  readonly pipeline: GPUComputePipeline;
-  readonly state: GPUBuffer;
-  readonly table?: GPUBuffer;
-  /** The shader's `Launch`. What is left out is 0. */
-  readonly launch: readonly number[];
-  readonly workgroups: number;
-  /** Of workgroups. The default is 1. */
-  readonly rows?: number;
-}
+const launchOffsetOf = ({ given }: Batch, index: number): number =>
+  (Math.ceil((given?.byteLength ?? 0) / LAUNCH_BYTES) + index) * LAUNCH_BYTES;
 
-/** All that a command buffer depends on. Launches and given values are not in it: they are written to a buffer. */
-interface Batch {
-  readonly dispatches: readonly Dispatch[];
-  readonly launchOffsetBytes: number;
-  readonly resultBytes: number;
-}
+/** Reading a word back is also how the end of the work is known. */
+const resultBytesOf = ({ resultBytes }: Batch): number => Math.max(4, resultBytes);
 
+/** Launches and given values do not count: they are written to a buffer, and are no part of the commands. */
 const encodesAlike = (a: Batch, b: Batch): boolean =>
-  a.launchOffsetBytes === b.launchOffsetBytes &&
+  launchOffsetOf(a, 0) === launchOffsetOf(b, 0) &&
   a.resultBytes === b.resultBytes &&
+  a.zeroedBytes === b.zeroedBytes &&
   a.dispatches.length === b.dispatches.length &&
-  a.dispatches.every(({ pipeline, state, table, workgroups, rows }, index) => {
+  a.dispatches.every(({ kernel, buffers, workgroups, rows }, index) => {
     const other = b.dispatches[index];
     return (
-      pipeline === other.pipeline &&
-      state === other.state &&
-      table === other.table &&
+      kernel === other.kernel &&
       workgroups === other.workgroups &&
-      rows === other.rows
+      rows === other.rows &&
+      (kernel as Pipeline).bindings.every(({ name }) => buffers[name] === other.buffers[name])
     );
   });
 
-/** `down` holds the given values and then the launches, so that one write serves both. */
-type Role = 'down' | 'results' | Readback;
+/** `inputs` holds the given values and then the launches, so that one write serves both. */
+type Role = 'inputs' | 'results' | Readback;
 
 /** They take turns, so that one is read in place, and unmapped while the device works on the next batch. */
 type Readback = 'even' | 'odd';
 
 const OTHER = { even: 'odd', odd: 'even' } as const;
 
+/** Bind groups, found by their layout and then by each of their buffers. A freed buffer takes its groups along. */
+interface GroupCache {
+  group?: GPUBindGroup;
+  readonly next: WeakMap<object, GroupCache>;
+}
+
+function descend(cache: GroupCache, key: object): GroupCache {
+  let found = cache.next.get(key);
+  if (!found) cache.next.set(key, (found = { next: new WeakMap() }));
+  return found;
+}
+
 export class Queue {
-  readonly #device: Device;
-  readonly #timer: PhaseTimer;
-  readonly #kernelClock: KernelClock | undefined;
+  readonly #clock: KernelClock | undefined;
   readonly #buffers: Partial<Record<Role, GPUBuffer>> = {};
-  readonly #bindGroups = new Map<GPUBuffer, Map<GPUBuffer | undefined, GPUBindGroup>>();
+  #groups: GroupCache = { next: new WeakMap() };
   #prepared: { readonly batch: Batch; readonly commands: GPUCommandBuffer } | undefined;
   #readback: Readback = 'even';
   #mapped: GPUBuffer | undefined;
-  #words = new Uint32Array(0);
+  #inputs = new Uint32Array(0);
 
-  constructor(device: Device, timer: PhaseTimer) {
-    this.#device = device;
-    this.#timer = timer;
-    this.#kernelClock = KernelClock.on(device.gpu);
+  constructor(
+    private readonly gpu: GPUDevice,
+    private readonly guard: Guard,
+    private readonly maxBufferBytes: number,
+  ) {
+    this.#clock = KernelClock.on(gpu);
   }
 
-  /** Gives the first `resultBytes` of the results, which last until the next call. */
-  dispatch(
-    dispatches: readonly Dispatch[],
-    resultBytes: number,
-    given: ArrayLike<number> = [],
+  run(batch: Batch, timer: PhaseTimer): Promise<ArrayBuffer> {
+    const commands = (): GPUCommandBuffer => {
+      this.#writeInputs(batch);
+      this.#buffer('results', Math.max(resultBytesOf(batch), batch.capacityBytes ?? 0));
+      const prepared = this.#prepared;
+      return prepared && encodesAlike(prepared.batch, batch)
+        ? prepared.commands
+        : this.#encode(batch, this.#readback);
+    };
+    const next = batch.repeats ? batch : undefined;
+    const received = this.#roundTrip(commands, this.#readbackBytesOf(batch), timer, 'compute', next);
+    return this.#clock?.correct(timer, received) ?? received;
+  }
+
+  read(
+    source: GPUBuffer | 'results',
+    offsetBytes: number,
+    bytes: number,
+    timer: PhaseTimer,
   ): Promise<ArrayBuffer> {
-    const { gpu, maxBindingBytes } = this.#device;
-    if (resultBytes > maxBindingBytes) {
-      const limit = formatBytes(maxBindingBytes);
-      throw new CapacityError(
-        `one step's sums take ${formatBytes(resultBytes)}, and a buffer of the GPU holds ${limit}`,
-      );
-    }
-    const launchOffsetBytes = Math.ceil((given.length * 4) / LAUNCH_STRIDE_BYTES) * LAUNCH_STRIDE_BYTES;
-    // Reading a word back is also how the end of the work is known.
-    const batch = { dispatches, launchOffsetBytes, resultBytes: Math.max(4, resultBytes) };
-
-    const received = this.#roundTrip(
-      this.#kernelClock?.bytesWith(batch.resultBytes) ?? batch.resultBytes,
-      'compute',
-      () => {
-        const length = (launchOffsetBytes + dispatches.length * LAUNCH_STRIDE_BYTES) / 4;
-        const words = (this.#words =
-          this.#words.length === length ? this.#words.fill(0) : new Uint32Array(length));
-        new Float32Array(words.buffer).set(given);
-        dispatches.forEach(({ launch }, index) =>
-          words.set(launch, (launchOffsetBytes + index * LAUNCH_STRIDE_BYTES) / 4),
-        );
-        gpu.queue.writeBuffer(this.#buffer('down', words.byteLength), 0, words);
-        const prepared = this.#prepared;
-        gpu.queue.submit([
-          prepared && encodesAlike(prepared.batch, batch)
-            ? prepared.commands
-            : this.#encode(batch, this.#readback),
-        ]);
-      },
-      () => {
-        // The next round is most likely the same again, and encoding it is free while the device works.
-        this.#prepared = { batch, commands: this.#encode(batch, OTHER[this.#readback]) };
-      },
-    );
-    return this.#kernelClock?.correct(this.#timer, received) ?? received;
-  }
-
-  read(buffer: GPUBuffer, offsetBytes: number, bytes: number): Promise<ArrayBuffer> {
-    const { gpu } = this.#device;
-    return this.#roundTrip(bytes, 'transfer', () => {
-      this.#prepared = undefined;
-      const encoder = gpu.createCommandEncoder();
+    const commands = (): GPUCommandBuffer => {
+      const encoder = this.gpu.createCommandEncoder();
+      const buffer = source === 'results' ? this.#buffer(source) : source;
       encoder.copyBufferToBuffer(buffer, offsetBytes, this.#buffer(this.#readback, bytes), 0, bytes);
-      gpu.queue.submit([encoder.finish()]);
-    });
+      return encoder.finish();
+    };
+    return this.#roundTrip(commands, bytes, timer, 'transfer');
   }
 
-  #encode({ dispatches, launchOffsetBytes, resultBytes }: Batch, into: Readback): GPUCommandBuffer {
-    const [results, readback] = [
-      this.#buffer('results', resultBytes),
-      this.#buffer(into, this.#kernelClock?.bytesWith(resultBytes) ?? resultBytes),
-    ];
-    const encoder = this.#device.gpu.createCommandEncoder();
-    const pass = encoder.beginComputePass(this.#kernelClock?.pass);
-    dispatches.forEach((dispatch, index) => {
-      pass.setPipeline(dispatch.pipeline);
-      pass.setBindGroup(0, this.#bindGroup(dispatch), [launchOffsetBytes + index * LAUNCH_STRIDE_BYTES]);
-      pass.dispatchWorkgroups(dispatch.workgroups, dispatch.rows ?? 1);
+  #readbackBytesOf(batch: Batch): number {
+    return this.#clock?.bytesWith(resultBytesOf(batch)) ?? resultBytesOf(batch);
+  }
+
+  #writeInputs(batch: Batch): void {
+    const { given, dispatches } = batch;
+    const length = launchOffsetOf(batch, dispatches.length) / 4;
+    const words = (this.#inputs =
+      this.#inputs.length === length ? this.#inputs.fill(0) : new Uint32Array(length));
+    if (given) words.set(new Uint32Array(given.buffer, given.byteOffset, given.byteLength / 4));
+    dispatches.forEach(({ launch }, index) => words.set(launch, launchOffsetOf(batch, index) / 4));
+    this.gpu.queue.writeBuffer(this.#buffer('inputs', words.byteLength), 0, words);
+  }
+
+  #encode(batch: Batch, into: Readback): GPUCommandBuffer {
+    const [results, readback] = [this.#buffer('results'), this.#buffer(into, this.#readbackBytesOf(batch))];
+    const encoder = this.gpu.createCommandEncoder();
+    if (batch.zeroedBytes) encoder.clearBuffer(results, 0, batch.zeroedBytes);
+    const pass = encoder.beginComputePass(this.#clock?.pass);
+    batch.dispatches.forEach(({ kernel, buffers, workgroups, rows = 1 }, index) => {
+      const pipeline = kernel as Pipeline;
+      pass.setPipeline(pipeline.compiled);
+      pass.setBindGroup(
+        0,
+        this.#bindGroup(pipeline, buffers),
+        pipeline.hasLaunch ? [launchOffsetOf(batch, index)] : [],
+      );
+      pass.dispatchWorkgroups(workgroups, rows);
     });
     pass.end();
-    encoder.copyBufferToBuffer(results, 0, readback, 0, resultBytes);
-    this.#kernelClock?.copyAfter(resultBytes, encoder, readback);
+    encoder.copyBufferToBuffer(results, 0, readback, 0, resultBytesOf(batch));
+    this.#clock?.copyAfter(resultBytesOf(batch), encoder, readback);
     return encoder.finish();
   }
 
-  /** `phase` is that of the wait for the device, and of what follows. */
+  /** `phase` is that of the wait for the device, and of what follows. `next` is encoded during the wait. */
   async #roundTrip(
+    commands: () => GPUCommandBuffer,
     bytes: number,
+    timer: PhaseTimer,
     phase: Phase,
-    submit: () => void,
-    meanwhile?: () => void,
+    next?: Batch,
   ): Promise<ArrayBuffer> {
-    this.#timer.enter('transfer');
-    await this.#device.checked(() => {
-      submit();
-      this.#timer.enter(phase);
+    timer.enter('transfer');
+    await this.guard(() => {
+      this.gpu.queue.submit([commands()]);
+      timer.enter(phase);
       const mapping = this.#buffer(this.#readback).mapAsync(GPUMapMode.READ, 0, bytes);
       this.#mapped?.unmap();
-      meanwhile?.();
+      this.#prepared = next && { batch: next, commands: this.#encode(next, OTHER[this.#readback]) };
       return mapping;
     });
 
-    this.#timer.enter('transfer');
+    timer.enter('transfer');
     this.#mapped = this.#buffer(this.#readback);
     this.#readback = OTHER[this.#readback];
     const received = this.#mapped.getMappedRange(0, bytes);
-    this.#timer.enter(phase);
+    timer.enter(phase);
     return received;
   }
 
@@ -169,38 +162,30 @@ export class Queue {
     const current = this.#buffers[role];
     if (current && current.size >= leastBytes) return current;
     current?.destroy();
-    this.#bindGroups.clear();
+    this.#groups = { next: new WeakMap() };
     this.#prepared = undefined;
     const { UNIFORM, STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
-    const usage = {
-      down: UNIFORM | STORAGE | COPY_DST,
-      results: STORAGE | COPY_SRC,
-      even: MAP_READ | COPY_DST,
-      odd: MAP_READ | COPY_DST,
-    }[role];
-    const doubled = Math.min(this.#device.maxBindingBytes, 2 * (current?.size ?? LAUNCH_STRIDE_BYTES));
-    return (this.#buffers[role] = this.#device.gpu.createBuffer({
-      size: Math.max(leastBytes, doubled),
-      usage,
+    const usage = { inputs: UNIFORM | STORAGE, results: STORAGE | COPY_SRC, even: MAP_READ, odd: MAP_READ }[
+      role
+    ];
+    const size = Math.max(leastBytes, Math.min(this.maxBufferBytes, 2 * (current?.size ?? LAUNCH_BYTES)));
+    return (this.#buffers[role] = this.gpu.createBuffer({ size, usage: usage | COPY_DST }));
+  }
+
+  #bindGroup({ layout, bindings }: Pipeline, buffers: Dispatch['buffers']): GPUBindGroup {
+    let cache = descend(this.#groups, layout);
+    for (const { name } of bindings) if (name in buffers) cache = descend(cache, buffers[name]);
+    return (cache.group ??= this.gpu.createBindGroup({
+      layout,
+      entries: bindings.map(({ binding, name }) => ({ binding, resource: this.#resource(name, buffers) })),
     }));
   }
 
-  #bindGroup({ state, table }: Dispatch): GPUBindGroup {
-    const byTable = this.#bindGroups.get(state) ?? new Map<GPUBuffer | undefined, GPUBindGroup>();
-    const known = byTable.get(table);
-    if (known) return known;
-    const resources = [
-      { buffer: this.#buffer('down'), size: LAUNCH_BYTES },
-      { buffer: state },
-      { buffer: this.#buffer('down') },
-      { buffer: this.#buffer('results') },
-      { buffer: table ?? this.#buffer('down') },
-    ];
-    const group = this.#device.gpu.createBindGroup({
-      layout: this.#device.bindings,
-      entries: resources.map((resource, binding) => ({ binding, resource })),
-    });
-    this.#bindGroups.set(state, byTable.set(table, group));
-    return group;
+  #resource(name: string, buffers: Dispatch['buffers']): GPUBufferBinding {
+    if (name === 'launch') return { buffer: this.#buffer('inputs'), size: LAUNCH_BYTES };
+    if (name === 'given') return { buffer: this.#buffer('inputs') };
+    if (name === 'results') return { buffer: this.#buffer('results') };
+    if (name in buffers) return { buffer: buffers[name] as GPUBuffer };
+    throw new Error(`a dispatch lacks the buffer "${name}"`);
   }
 }

@@ -7,7 +7,7 @@ import { assemble } from '../../../devices/wasm/assemble.js';
 import { LARGEST_MEMORY_BYTES } from '../../../devices/wasm/memory.js';
 import { FLOAT_ARRAYS, type FloatArray } from '../../../kernel/precision.js';
 import { BLOCK_SIZE, blockCountIn, idsWithin, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
-import type { Launch, Partition, PartitionSetup, Summarized } from '../engine.js';
+import { stateBytes, type Launch, type Partition, type PartitionSetup, type Summarized } from '../engine.js';
 import { SUMMARY_COMBINATIONS } from '../summary.js';
 import { BlockStore } from './block-store.js';
 import { blockWork, type BlockOrder, type BlockSetup, type PlacedLaunch } from './block-work.js';
@@ -89,7 +89,7 @@ export async function openCpuPartition(
   given: PartitionSetup,
   memoryBytes = LARGEST_MEMORY_BYTES,
 ): Promise<Partition> {
-  checkHostMemory(given);
+  checkHostMemory(given, stateBytes(given));
   const { plan, ranges } = given;
   const threads = threadsFor(given, blockCountIn(ranges));
   const { text, constantBytes } = renderWat(

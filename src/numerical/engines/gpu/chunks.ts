@@ -1,58 +1,45 @@
-// A population's blocks on the device, in as many buffers as the binding limit asks for.
+// A population's blocks on the device, in as many buffers as its limits ask for.
 import { CapacityError } from '../../../base/errors.js';
-import type { Device } from '../../../devices/gpu/webgpu/device.js';
+import type { Device, DeviceBuffer } from '../../../devices/gpu/device.js';
+import { mostInChunk } from '../../../devices/gpu/limits.js';
 import type { PopulationPlan } from '../../compiler/plan.js';
 import { BLOCK_SIZE, idsWithin, sizeOf, slicesOf, type BlockRange } from '../blocks.js';
 
 export interface Chunk extends BlockRange {
   /** [block][column][lane] */
-  readonly state: GPUBuffer;
-  /** Where in `state` the traced values are, if any. */
-  readonly tracePositions?: GPUBuffer;
+  readonly state: DeviceBuffer;
+  /** The index in `state` of each word of the traced values, if there are any. */
+  readonly positions?: DeviceBuffer;
 }
 
-export const blockBytesOf = ({ columnCount }: PopulationPlan): number =>
-  Math.max(1, columnCount) * BLOCK_SIZE * 4;
-
-function tracePositionsOf(
-  { gpu }: Device,
-  { trace, columnCount }: PopulationPlan,
-  range: BlockRange,
-): GPUBuffer | undefined {
-  const positions = Uint32Array.from(
-    idsWithin(trace.replicas, range).flatMap((id) => {
-      const block = Math.floor(id / BLOCK_SIZE) - range.first;
-      return trace.columns.map((column) => (block * columnCount + column) * BLOCK_SIZE + (id % BLOCK_SIZE));
-    }),
-  );
-  if (positions.length === 0) return undefined;
-  const buffer = gpu.createBuffer({
-    size: positions.byteLength,
-    usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST,
-  });
-  gpu.queue.writeBuffer(buffer, 0, positions);
-  return buffer;
-}
+export const realsInBlock = ({ columnCount }: PopulationPlan): number =>
+  Math.max(1, columnCount) * BLOCK_SIZE;
 
 export async function allocateChunks(
   device: Device,
   population: PopulationPlan,
   range: BlockRange,
+  realBytes: number,
 ): Promise<Chunk[]> {
-  const blockBytes = blockBytesOf(population);
-  const mostBlocks = device.mostInChunk(blockBytes);
+  const { trace, columnCount } = population;
+  const [blockBytes, realWords] = [realsInBlock(population) * realBytes, realBytes / 4];
+  const mostBlocks = mostInChunk(device, blockBytes);
   if (mostBlocks === 0)
     throw new CapacityError('a replica has more variables than a buffer of the GPU holds');
 
-  const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
   const chunks: Chunk[] = [];
   for (const slice of slicesOf(range, mostBlocks)) {
-    const allocate = (): Chunk => ({
-      ...slice,
-      state: device.gpu.createBuffer({ size: sizeOf(slice) * blockBytes, usage }),
-      tracePositions: tracePositionsOf(device, population, slice),
+    const state = await device.allocate(sizeOf(slice) * blockBytes);
+    const traced = idsWithin(trace.replicas, slice).flatMap((id) => {
+      const block = Math.floor(id / BLOCK_SIZE) - slice.first;
+      return trace.columns.map((column) => (block * columnCount + column) * BLOCK_SIZE + (id % BLOCK_SIZE));
     });
-    chunks.push(await device.checked(allocate));
+    const words = new Uint32Array(traced.length * realWords).map(
+      (_, at) => traced[Math.floor(at / realWords)] * realWords + (at % realWords),
+    );
+    const positions = words.length > 0 ? await device.allocate(words.byteLength) : undefined;
+    if (positions) await device.write(positions, 0, words);
+    chunks.push({ ...slice, state, positions });
   }
   return chunks;
 }

@@ -1,102 +1,98 @@
 // The `gpu` backend. Replicas are made on the device and stay there; only block sums come back.
 import { CapacityError } from '../../../base/errors.js';
-import { checkHostMemory } from '../../../base/host/host.js';
 import { readShader } from '../../../base/package.js';
 import type { PhaseTimer } from '../../../base/timing/phases.js';
 import { formatBytes } from '../../../base/words.js';
-import { Device } from '../../../devices/gpu/webgpu/device.js';
-import { Queue, type Dispatch } from '../../../devices/gpu/webgpu/queue.js';
+import type { Device, DeviceKernel, Dispatch } from '../../../devices/gpu/device.js';
 import { doesNothing } from '../../../kernel/kernel.js';
-import type { FloatArray } from '../../../kernel/precision.js';
+import { FLOAT_ARRAYS, realBytesOf, type FloatArray, type Precision } from '../../../kernel/precision.js';
 import { KERNEL_NAMES, type KernelName, type PopulationPlan } from '../../compiler/plan.js';
 import { BLOCK_SIZE, overlap, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
 import { stateBytes, type Launch, type Partition, type PartitionSetup, type Summarized } from '../engine.js';
 import { storeSummary, SUMMARY_COMBINATIONS } from '../summary.js';
-import { allocateChunks, blockBytesOf, type Chunk } from './chunks.js';
+import { loadOnDevice, runBatch } from './batches.js';
+import { allocateChunks, realsInBlock, type Chunk } from './chunks.js';
 import { renderWgsl } from './wgsl.js';
 
 const SUMMARY_WORKGROUP_SIZE = 64;
-const SUMMARY_WORDS = SUMMARY_COMBINATIONS.length;
+/** The shader's `Summary` has its reals first, and then its whole numbers. */
+const SUMMARY_REALS = 4;
+const SUMMARY_WHOLES = 4;
 
 interface Shard {
   readonly population: PopulationPlan;
   readonly range: BlockRange;
   readonly chunks: readonly Chunk[];
-  /** A kernel that does nothing has none. */
-  readonly pipelines: Partial<Record<KernelName | 'trace', GPUComputePipeline>>;
+  readonly realBytes: number;
+  /** Those that would do nothing are left out. */
+  readonly kernels: Partial<Record<KernelName | 'trace', DeviceKernel>>;
 }
 
 async function loadShard(device: Device, setup: PartitionSetup, index: number): Promise<Shard> {
   const [population, range] = [setup.plan.populations[index], setup.ranges[index]];
-  const chunks = await allocateChunks(device, population, range).catch((error: unknown) => {
+  const realBytes = realBytesOf(setup.plan.precision);
+  const chunks = await allocateChunks(device, population, range, realBytes).catch((error: unknown) => {
     if (!(error instanceof CapacityError)) throw error;
     throw new CapacityError(`its replicas need ${formatBytes(stateBytes(setup))}, and ${error.message}`);
   });
-  const pipelines: Shard['pipelines'] = {};
-  const compileKernel = async (name: KernelName): Promise<void> => {
-    const kernel = population[name];
-    if (chunks.length === 0 || doesNothing(kernel)) return;
-    pipelines[name] = await device.pipeline(
-      renderWgsl(kernel, population.columnCount, setup.plan.givenCount),
-    );
+  const kernels: Shard['kernels'] = {};
+  const compile = async (name: KernelName): Promise<void> => {
+    if (chunks.length === 0 || doesNothing(population[name])) return;
+    const wgsl = renderWgsl(population[name], population.columnCount, setup.plan.givenCount);
+    [kernels[name]] = await device.compile(wgsl, ['main']);
   };
-  await Promise.all(KERNEL_NAMES.map(compileKernel));
-  if (chunks.some(({ tracePositions }) => tracePositions))
-    pipelines.trace = await device.pipeline(readShader('numerical/trace'));
-  return { population, range, chunks, pipelines };
+  await Promise.all(KERNEL_NAMES.map(compile));
+  if (chunks.some(({ positions }) => positions))
+    [kernels.trace] = await device.compile(readShader('numerical/trace'), ['main']);
+  return { population, range, chunks, kernels, realBytes };
 }
 
 /** Adds a launch's dispatches to a batch, and gives the number of its results. */
 function addDispatches(batch: Dispatch[], shard: Shard, launch: Launch, resultOffset: number): number {
-  const { population, range, chunks } = shard;
+  const { population, range, chunks, realBytes } = shard;
   const { task, firstStep, steps, givenOffset } = launch;
-  const pipeline = shard.pipelines[task];
-  if (!pipeline) return 0;
+  const kernel = shard.kernels[task];
+  if (!kernel) return 0;
 
   if (task === 'trace') {
     let traced = 0;
-    for (const { state, tracePositions: table } of chunks) {
-      if (!table) continue;
-      const count = table.size / 4;
-      batch.push({
-        pipeline,
-        state,
-        table,
-        launch: [count, resultOffset + traced],
-        workgroups: Math.ceil(count / BLOCK_SIZE),
-      });
-      traced += count;
+    for (const { state, positions } of chunks) {
+      if (!positions) continue;
+      // The shader copies words, whatever the size of a real.
+      const [count, offset] = [positions.size / 4, ((resultOffset + traced) * realBytes) / 4];
+      const workgroups = Math.ceil(count / BLOCK_SIZE);
+      batch.push({ kernel, buffers: { state, positions }, launch: [count, offset], workgroups });
+      traced += positions.size / realBytes;
     }
     return traced;
   }
-  for (const chunk of chunks) {
-    const chunkOffset = resultOffset + chunk.first - range.first;
+  const [lastId, blockCount] = [population.count - 1, sizeOf(range)];
+  for (const { first, end, state } of chunks) {
     const words = [
-      chunk.first,
-      population.count - 1,
+      first,
+      lastId,
       firstStep,
       steps,
       givenOffset,
-      chunkOffset,
-      sizeOf(range),
+      resultOffset + first - range.first,
+      blockCount,
     ];
-    batch.push({ pipeline, state: chunk.state, launch: words, workgroups: sizeOf(chunk) });
+    batch.push({ kernel, buffers: { state }, launch: words, workgroups: end - first });
   }
-  return steps * population[task].outputs.length * sizeOf(range);
+  return steps * population[task].outputs.length * blockCount;
 }
 
 class GpuPartition implements Partition {
   readonly device: string;
-  readonly #device: Device;
-  readonly #queue: Queue;
-  readonly #shards: readonly Shard[];
-  #summaryPipeline: GPUComputePipeline | undefined;
+  #summaryKernel: DeviceKernel | undefined;
 
-  constructor(device: Device, shards: readonly Shard[], timer: PhaseTimer) {
-    this.device = device.description;
-    this.#device = device;
-    this.#queue = new Queue(device, timer);
-    this.#shards = shards;
+  constructor(
+    private readonly gpu: Device,
+    private readonly shards: readonly Shard[],
+    private readonly precision: Precision,
+    private readonly timer: PhaseTimer,
+  ) {
+    this.device = gpu.description;
   }
 
   async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
@@ -104,18 +100,16 @@ class GpuPartition implements Partition {
     const offsets = [0];
     launches.forEach((launch, index) => {
       offsets.push(
-        offsets[index] + addDispatches(batch, this.#shards[launch.population], launch, offsets[index]),
+        offsets[index] + addDispatches(batch, this.shards[launch.population], launch, offsets[index]),
       );
     });
     const count = offsets[launches.length];
-    const received =
-      batch.length > 0 ? await this.#queue.dispatch(batch, count * 4, given) : new ArrayBuffer(0);
-    const results = new Float32Array(received, 0, count);
+    const results = await runBatch(this.gpu, this.timer, this.precision, batch, given, count);
     return launches.map((_, index) => results.subarray(offsets[index], offsets[index + 1]));
   }
 
   *#piecesOf(population: number, range: BlockRange): Generator<[Chunk, BlockRange]> {
-    for (const chunk of this.#shards[population].chunks) {
+    for (const chunk of this.shards[population].chunks) {
       const piece = overlap(chunk, range);
       if (sizeOf(piece) > 0) yield [chunk, piece];
     }
@@ -126,42 +120,42 @@ class GpuPartition implements Partition {
     range: BlockRange,
     { firstColumn, columnCount: variableCount }: Summarized,
   ): Promise<Float64Array> {
-    const { count, columnCount } = this.#shards[population].population;
-    this.#summaryPipeline ??= await this.#device.pipeline(
-      ['numerical/summary', 'common/floats', 'common/random'].map(readShader).join('\n'),
-    );
-    const rows = new Float64Array(variableCount * SUMMARY_WORDS * sizeOf(range));
+    const { population: plan, realBytes } = this.shards[population];
+    if (!this.#summaryKernel) {
+      const wgsl = ['numerical/summary', 'common/floats', 'common/random'].map(readShader).join('\n');
+      [this.#summaryKernel] = await this.gpu.compile(wgsl, ['main']);
+    }
+    const rows = new Float64Array(variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
+    const summaryBytes = SUMMARY_REALS * realBytes + SUMMARY_WHOLES * 4;
 
-    for (const [chunk, piece] of this.#piecesOf(population, range)) {
+    for (const [{ first, state }, piece] of this.#piecesOf(population, range)) {
       const threads = sizeOf(piece) * variableCount;
       if (threads === 0) continue;
+      const blocks = [piece.first, plan.count - 1, piece.first - first, sizeOf(piece)];
       const dispatch: Dispatch = {
-        pipeline: this.#summaryPipeline,
-        state: chunk.state,
-        launch: [
-          piece.first,
-          count - 1,
-          piece.first - chunk.first,
-          sizeOf(piece),
-          variableCount,
-          columnCount,
-          firstColumn,
-        ],
+        kernel: this.#summaryKernel,
+        buffers: { state },
+        launch: [...blocks, variableCount, plan.columnCount, firstColumn],
         workgroups: Math.ceil(threads / SUMMARY_WORKGROUP_SIZE),
       };
-      const received = await this.#queue.dispatch([dispatch], threads * SUMMARY_WORDS * 4);
-      const [reals, wholes] = [new Float32Array(received), new Uint32Array(received)];
-      for (let thread = 0, at = 0; thread < threads; thread++, at += SUMMARY_WORDS) {
+      const received = await this.gpu.run(
+        { dispatches: [dispatch], resultBytes: threads * summaryBytes },
+        this.timer,
+      );
+      const [reals, wholes] = [new FLOAT_ARRAYS[this.precision](received), new Uint32Array(received)];
+      for (let thread = 0; thread < threads; thread++) {
         const block = piece.first + Math.floor(thread / variableCount);
+        const real = (thread * summaryBytes) / realBytes;
+        const whole = ((thread + 1) * summaryBytes) / 4 - SUMMARY_WHOLES;
         storeSummary(rows, sizeOf(range), thread % variableCount, block - range.first, {
-          sum: reals[at],
-          scaledSum: reals[at + 1],
-          min: reals[at + 2],
-          max: reals[at + 3],
-          nonFinite: wholes[at + 4],
-          firstNonFinite: wholes[at + 4] > 0 ? block * BLOCK_SIZE + wholes[at + 5] : Infinity,
-          hashLow: wholes[at + 6],
-          hashHigh: wholes[at + 7],
+          sum: reals[real],
+          scaledSum: reals[real + 1],
+          min: reals[real + 2],
+          max: reals[real + 3],
+          nonFinite: wholes[whole],
+          firstNonFinite: wholes[whole] > 0 ? block * BLOCK_SIZE + wholes[whole + 1] : Infinity,
+          hashLow: wholes[whole + 2],
+          hashHigh: wholes[whole + 3],
         });
       }
     }
@@ -169,17 +163,16 @@ class GpuPartition implements Partition {
   }
 
   /** Gives [block][column][lane], which lasts until the next trip to the device. */
-  async #readBlocks(plan: PopulationPlan, chunk: Chunk, piece: BlockRange): Promise<Float32Array> {
-    const [offset, bytes] = [piece.first - chunk.first, sizeOf(piece)].map(
-      (blocks) => blocks * blockBytesOf(plan),
-    );
-    return new Float32Array(await this.#queue.read(chunk.state, offset, bytes), 0, bytes / 4);
+  async #readBlocks(plan: PopulationPlan, chunk: Chunk, piece: BlockRange): Promise<FloatArray> {
+    const blockBytes = realsInBlock(plan) * realBytesOf(this.precision);
+    const [offset, bytes] = [(piece.first - chunk.first) * blockBytes, sizeOf(piece) * blockBytes];
+    return new FLOAT_ARRAYS[this.precision](await this.gpu.read(chunk.state, offset, bytes, this.timer));
   }
 
   async read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
-    const plan = this.#shards[population].population;
+    const plan = this.shards[population].population;
     const replicas = replicasIn(range, plan.count);
-    const values = new Float32Array(columnCount * replicas);
+    const values = new FLOAT_ARRAYS[this.precision](columnCount * replicas);
     for (const [chunk, piece] of this.#piecesOf(population, range)) {
       const blocks = await this.#readBlocks(plan, chunk, piece);
       for (let block = piece.first; block < piece.end; block++) {
@@ -202,12 +195,11 @@ class GpuPartition implements Partition {
     columns: Uint32Array,
     values: FloatArray,
   ): Promise<void> {
-    const plan = this.#shards[population].population;
-    const blockBytes = blockBytesOf(plan);
+    const { population: plan, realBytes } = this.shards[population];
     const replicas = replicasIn(range, plan.count);
     for (const [chunk, piece] of this.#piecesOf(population, range)) {
       // Whole blocks go to the device, so any other columns must first come from it.
-      const blocks = new Float32Array((sizeOf(piece) * blockBytes) / 4);
+      const blocks = new FLOAT_ARRAYS[this.precision](sizeOf(piece) * realsInBlock(plan));
       if (columns.length < plan.columnCount) blocks.set(await this.#readBlocks(plan, chunk, piece));
       for (let block = piece.first; block < piece.end; block++) {
         const live = replicasIn({ first: block, end: block + 1 }, plan.count);
@@ -219,30 +211,24 @@ class GpuPartition implements Partition {
           );
         });
       }
-      await this.#device.write(chunk.state, (piece.first - chunk.first) * blockBytes, blocks);
+      await this.gpu.write(chunk.state, (piece.first - chunk.first) * realsInBlock(plan) * realBytes, blocks);
     }
   }
 
   close(): void {
-    this.#device.close();
+    this.gpu.close();
   }
 }
 
 /** The partition takes the device over, and closes it. */
-export async function openGpuPartition(
+export function openGpuPartition(
   setup: PartitionSetup,
   timer: PhaseTimer,
   opened?: Device,
 ): Promise<Partition> {
-  const device = opened ?? (await Device.open(setup));
-  try {
-    // A software driver takes its buffers from the host, which promises more memory than it has.
-    if (device.isSoftware) checkHostMemory(setup);
+  return loadOnDevice(setup, stateBytes(setup), opened, async (device) => {
     const shards: Shard[] = [];
     for (const index of setup.ranges.keys()) shards.push(await loadShard(device, setup, index));
-    return new GpuPartition(device, shards, timer);
-  } catch (error) {
-    device.close();
-    throw error;
-  }
+    return new GpuPartition(device, shards, setup.plan.precision, timer);
+  });
 }

@@ -1,12 +1,10 @@
 // Runs tables on a GPU: a dispatch for each level.
-import { CapacityError } from '../../../base/errors.js';
-import { checkHostMemory } from '../../../base/host/host.js';
 import type { PhaseTimer } from '../../../base/timing/phases.js';
-import { formatBytes } from '../../../base/words.js';
-import { Device } from '../../../devices/gpu/webgpu/device.js';
-import { Queue, type Dispatch } from '../../../devices/gpu/webgpu/queue.js';
+import type { Device, DeviceBuffer, Dispatch } from '../../../devices/gpu/device.js';
+import { checkBufferSize, mostInChunk } from '../../../devices/gpu/limits.js';
+import { FLOAT_ARRAYS, realBytesOf, type Precision } from '../../../kernel/precision.js';
 import { KERNEL_NAMES, type KernelName } from '../../compiler/plan.js';
-import { slicesOf, type BlockRange } from '../blocks.js';
+import { sizeOf, slicesOf, type BlockRange } from '../blocks.js';
 import type { PartitionSetup } from '../engine.js';
 import {
   cellCountIn,
@@ -15,107 +13,86 @@ import {
   type TableShard,
   type TableShards,
 } from '../tables/shard.js';
+import { loadOnDevice, runBatch } from './batches.js';
 import { renderTableWgsl } from './table-wgsl.js';
 
 interface OnDevice extends TableShard {
   /** Each holds a range of replicas. */
-  readonly chunks: readonly (BlockRange & { readonly state: GPUBuffer })[];
-  readonly tables: Partial<Record<KernelName, GPUBuffer>>;
+  readonly chunks: (BlockRange & { readonly state: DeviceBuffer })[];
+  readonly tables: Record<KernelName, DeviceBuffer>;
 }
 
-async function upload(device: Device, shard: TableShard): Promise<OnDevice> {
-  const allocate = (size: number): Promise<GPUBuffer> => {
-    const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-    if (size <= device.maxBindingBytes)
-      return device.checked(() => device.gpu.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }));
-    const limit = formatBytes(device.maxBindingBytes);
-    throw new CapacityError(
-      `a table of the model takes ${formatBytes(size)}, and a buffer of the GPU holds ${limit}`,
-    );
+async function upload(device: Device, shard: TableShard, realBytes: number): Promise<OnDevice> {
+  const allocate = (bytes: number): Promise<DeviceBuffer> => {
+    checkBufferSize(device, bytes, 'a table of the model takes');
+    return device.allocate(bytes);
   };
-  const tables: OnDevice['tables'] = {};
+  const tables = {} as OnDevice['tables'];
   for (const name of KERNEL_NAMES) {
     const words = shard.schedules[name].table;
     await device.write((tables[name] = await allocate(words.byteLength)), 0, words);
   }
-  const replicaBytes = shard.cellCount * 4;
-  const chunks: OnDevice['chunks'][number][] = [];
-  for (const range of slicesOf(
-    { first: 0, end: shard.replicas },
-    Math.max(1, device.mostInChunk(replicaBytes)),
-  ))
-    chunks.push({ ...range, state: await allocate((range.end - range.first) * replicaBytes) });
+  const replicaBytes = shard.cellCount * realBytes;
+  const mostReplicas = Math.max(1, mostInChunk(device, replicaBytes));
+  const chunks: OnDevice['chunks'] = [];
+  for (const range of slicesOf({ first: 0, end: shard.replicas }, mostReplicas))
+    chunks.push({ ...range, state: await allocate(sizeOf(range) * replicaBytes) });
   return { ...shard, chunks, tables };
 }
 
-/** The engine takes the device over, and closes it. */
-export async function openGpuTables(
-  setup: PartitionSetup,
+async function load(
+  device: Device,
+  precision: Precision,
   given: TableShards,
   timer: PhaseTimer,
-  opened?: Device,
 ): Promise<TableEngine> {
-  const device = opened ?? (await Device.open(setup));
+  const [Reals, realBytes] = [FLOAT_ARRAYS[precision], realBytesOf(precision)];
   const shards = new Map<number, OnDevice>();
-  let pipeline: GPUComputePipeline;
-  try {
-    if (device.isSoftware) checkHostMemory(setup, cellCountIn(given) * 4);
-    for (const [population, shard] of given) shards.set(population, await upload(device, shard));
-    pipeline = await device.pipeline(renderTableWgsl());
-  } catch (error) {
-    device.close();
-    throw error;
-  }
+  for (const [population, shard] of given) shards.set(population, await upload(device, shard, realBytes));
+  const [kernel] = await device.compile(renderTableWgsl(), ['main']);
 
-  const queue = new Queue(device, timer);
-  const locate = (population: number, replica: number): [GPUBuffer, offsetBytes: number] => {
+  const locate = (population: number, replica: number): [DeviceBuffer, offsetBytes: number] => {
     const { chunks, cellCount } = inShard(shards, population);
     const { first, state } = chunks[chunks.findIndex(({ end }) => replica < end)];
-    return [state, (replica - first) * cellCount * 4];
+    return [state, (replica - first) * cellCount * realBytes];
   };
   return {
     device: `tables, ${device.description}`,
-    async run(population, kernel, turns, values, resultCount) {
+    run(population, name, turns, values, resultCount) {
       const { firstId, replicas, cellCount, schedules, chunks, tables } = inShard(shards, population);
-      const { levels } = schedules[kernel];
+      const { levels } = schedules[name];
       const dispatches: Dispatch[] = [];
       for (const { step, givenOffset, resultOffset } of turns) {
         for (const { first, end, state } of chunks) {
+          const buffers = { state, table: tables[name] };
+          const shared = [firstId + first, step, givenOffset, resultOffset + first, replicas, cellCount];
           for (let level = 1; level < levels.length; level++) {
-            const launch = [
-              levels[level - 1],
-              firstId + first,
-              step,
-              givenOffset,
-              resultOffset + first,
-              replicas,
-              cellCount,
-            ];
+            const launch = [levels[level - 1], ...shared];
             const workgroups = levels[level] - levels[level - 1];
-            dispatches.push({
-              pipeline,
-              state,
-              table: tables[kernel],
-              launch,
-              workgroups,
-              rows: end - first,
-            });
+            dispatches.push({ kernel, buffers, launch, workgroups, rows: end - first });
           }
         }
       }
-      if (dispatches.length === 0) return new Float32Array(0);
-      return new Float32Array(await queue.dispatch(dispatches, resultCount * 4, values), 0, resultCount);
+      return runBatch(device, timer, precision, dispatches, values, resultCount);
     },
     async read(population, replica) {
       const { columnCount } = inShard(shards, population);
-      return new Float32Array(
-        await queue.read(...locate(population, replica), Math.max(1, columnCount) * 4),
-        0,
-        columnCount,
-      );
+      const bytes = Math.max(1, columnCount) * realBytes;
+      return new Reals(await device.read(...locate(population, replica), bytes, timer), 0, columnCount);
     },
-    write: (population, replica, columns) =>
-      device.write(...locate(population, replica), new Float32Array(columns)),
+    write: (population, replica, columns) => device.write(...locate(population, replica), new Reals(columns)),
     close: () => device.close(),
   };
+}
+
+/** The engine takes the device over, and closes it. */
+export function openGpuTables(
+  setup: PartitionSetup,
+  shards: TableShards,
+  timer: PhaseTimer,
+  opened?: Device,
+): Promise<TableEngine> {
+  const { precision } = setup.plan;
+  const bytes = cellCountIn(shards) * realBytesOf(precision);
+  return loadOnDevice(setup, bytes, opened, (device) => load(device, precision, shards, timer));
 }

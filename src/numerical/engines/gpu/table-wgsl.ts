@@ -1,8 +1,8 @@
 // The interpreter of tables, with a case for each operator.
+import { fillFrame, RENDER, renderLibrary } from '../../../devices/gpu/wgsl.js';
 import { CODES } from '../../../kernel/kernel.js';
 import { OPERATORS, type ValueType } from '../../../kernel/operators.js';
 import { BATCH_REGISTERS, OUTPUT, STORE } from '../tables/schedule.js';
-import { fillFrame, RENDER, renderLibrary } from './wgsl.js';
 
 const WORKGROUP_SIZE = 128;
 

@@ -48,7 +48,7 @@ export const cellCountIn = (shards: TableShards): number =>
   [...shards.values()].reduce((sum, { replicas, cellCount }) => sum + replicas * cellCount, 0);
 
 /** One step of all of a shard's replicas. */
-export interface Turn {
+interface Turn {
   readonly step: number;
   readonly givenOffset: number;
   /** Its results are [output][replica]. */

@@ -1,0 +1,76 @@
+// What the engines need of a GPU, whichever API drives it. Every failure is an exception.
+import type { PhaseTimer } from '../../base/timing/phases.js';
+import type { Precision } from '../../kernel/precision.js';
+import type { DeviceInfo } from '../backends.js';
+
+export interface DeviceOptions {
+  /** How long a GPU may give no answer. */
+  readonly hangMs?: number;
+  /** A GPU times its kernels itself, where it can. That costs some microseconds a batch. */
+  readonly timesKernels?: boolean;
+}
+
+/** Only the device that allocated it can use it. */
+export interface DeviceBuffer {
+  /** In bytes. */
+  readonly size: number;
+}
+
+/** A compiled entry point. Only the device that compiled it can run it. */
+export interface DeviceKernel {
+  readonly entryPoint: string;
+}
+
+export interface Dispatch {
+  readonly kernel: DeviceKernel;
+  /** By the names that the shader declares, apart from `launch`, `given` and `results`. */
+  readonly buffers: Readonly<Record<string, DeviceBuffer>>;
+  /** The shader's uniform `launch`, in at most 64 words. Those that are left out are 0. */
+  readonly launch: readonly number[];
+  readonly workgroups: number;
+  /** A second dimension of workgroups. The default is 1. */
+  readonly rows?: number;
+}
+
+/** Dispatches that run in order, and share the buffers `given` and `results`. */
+export interface Batch {
+  readonly dispatches: readonly Dispatch[];
+  readonly given?: ArrayBufferView;
+  /** How much of `results` comes back. */
+  readonly resultBytes: number;
+  /** The size of `results`, where the kernels may write more than comes back. */
+  readonly capacityBytes?: number;
+  /** How much of `results` begins as 0. The rest is left over from earlier batches. */
+  readonly zeroedBytes?: number;
+  /** The next batch will likely differ only in `given` and `launch`, so the device may prepare it ahead. */
+  readonly repeats?: boolean;
+}
+
+/** `run` and `read` tell the timer what was compute and what transfer. Their answers last until the next of them. */
+export interface Device extends DeviceInfo {
+  readonly description: string;
+  readonly precisions: readonly Precision[];
+  readonly maxBufferBytes: number;
+  /** In one dimension of a dispatch. */
+  readonly maxWorkgroups: number;
+  /** Throws a CapacityError if the device is full. */
+  allocate(bytes: number): Promise<DeviceBuffer>;
+  /** Its memory may not be available again before `idle`. */
+  free(buffer: DeviceBuffer): void;
+  /** Waits until the data has arrived, so that no more than one piece is on its way. */
+  write(buffer: DeviceBuffer, offsetBytes: number, data: ArrayBufferView<ArrayBuffer>): Promise<void>;
+  /** `results` are those of the last batch. */
+  read(
+    source: DeviceBuffer | 'results',
+    offsetBytes: number,
+    bytes: number,
+    timer: PhaseTimer,
+  ): Promise<ArrayBuffer>;
+  /** Gives a kernel for each entry point, in their order. */
+  compile(wgsl: string, entryPoints: readonly string[]): Promise<DeviceKernel[]>;
+  /** Runs a batch and reads its results back, in one trip to the device. */
+  run(batch: Batch, timer: PhaseTimer): Promise<ArrayBuffer>;
+  /** Waits until the device has done all that it was given. */
+  idle(): Promise<void>;
+  close(): void;
+}
