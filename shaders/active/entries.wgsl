@@ -1,6 +1,6 @@
 // The entries of a thread's membrane, rewritten in place, as src/active/engines/cpu/entries.ts. An entry is (object, count).
 
-// Of the membrane's header.
+// Where the membrane's header begins.
 var<private> start: u32;
 // Entries before `inert` have no rule, and those before `placed` are done.
 var<private> inert: u32;
@@ -8,9 +8,9 @@ var<private> placed: u32;
 var<private> row: u32;
 var<private> best: u32;
 var<private> growth: u32;
-// Of the live counts.
+// The largest count among the entries that have a rule.
 var<private> largest: u32;
-// Whether `best` is drawn by lot.
+// Whether `best` is drawn at random.
 var<private> is_drawing: bool;
 
 fn open(index: u32) {
@@ -55,23 +55,23 @@ fn begin(kind: u32, known: u32) {
   largest = 0u;
 }
 
-// The rule with the lowest lot, unless that is an evolution.
+// The rule that comes first in the random order, unless that is an evolution.
 fn draw_from(group: u32) -> u32 {
   let others = group + GROUP_WORDS + table[group + GROUP_EVOLUTIONS];
   var lowest = group + GROUP_WORDS;
   for (var at = lowest + 1u; at < others + table[group + GROUP_OTHERS]; at++) {
-    if (lot_of(table[at]) < lot_of(table[lowest])) { lowest = at; }
+    if (priority_of(table[at]) < priority_of(table[lowest])) { lowest = at; }
   }
   return select(table[lowest], NONE, lowest < others);
 }
 
-fn foresee(group: u32) {
+fn note_group(group: u32) {
   growth = min(growth + table[group + GROUP_GROWTH], MOST_NEED);
   if (!IS_RANDOM) {
     best = min(best, table[group + GROUP_FIRST]);
   } else if (is_drawing) {
     let rule = draw_from(group);
-    if (rule != NONE && (best == NONE || lot_of(rule) < lot_of(best))) { best = rule; }
+    if (rule != NONE && (best == NONE || priority_of(rule) < priority_of(best))) { best = rule; }
   }
 }
 
@@ -84,7 +84,7 @@ fn put(entry: vec2u, cell: u32, home: u32) {
     inert++;
   } else {
     largest = max(largest, entry.y);
-    if ((cell & 1u) == 0u) { foresee(cell >> 1u); }
+    if ((cell & 1u) == 0u) { note_group(cell >> 1u); }
   }
   if (slot != home) { store(slot, entry); }
   placed++;
@@ -110,7 +110,7 @@ fn refuse(object: u32) {
   atomicMax(&results[launch.result + STATUS_OBJECT], object);
 }
 
-// A heap sort by object, since a thread has no room but its own entries.
+// Sorts by object. A heap sort needs no memory beyond the membrane's own entries.
 fn sort(first: u32, end: u32) {
   var size = end - first;
   for (var unheaped = size / 2u; size > 1u;) {
@@ -180,7 +180,7 @@ fn keep_to_limits(kind: u32, has_grown: bool) {
 }
 
 // Gives the membrane's need, once all entries are placed.
-fn take_stock() -> u32 {
+fn compute_need() -> u32 {
   let need = min(placed + growth + launch.spare, MOST_NEED);
   if (inert < placed) { flags |= FLAG_IS_LIVE; }
   if (need > launch.capacity) { flags |= FLAG_IS_UNFIT; }
@@ -193,5 +193,5 @@ fn finish(kind: u32) {
   set_header(HEADER_SIZE, placed);
   set_header(HEADER_INERT, inert);
   set_header(HEADER_BEST, best);
-  set_header(HEADER_NEED, take_stock());
+  set_header(HEADER_NEED, compute_need());
 }

@@ -5,7 +5,7 @@ fn has_four(slot: u32, end: u32) -> bool {
   return launch.width == 1u && slot + 4u <= end;
 }
 
-// Of the entries from `slot` on that go together. Wide ones are all one run.
+// The end of the entries from `slot` on that are handled together: four narrow ones, or else all the rest.
 fn end_of_run(slot: u32, end: u32) -> u32 {
   return select(end, slot + 4u, has_four(slot, end));
 }
@@ -69,6 +69,6 @@ fn rewrite_four(words: vec4u, old_row: u32, charge: u32) -> bool {
   let cells = cells_of(words, old_row);
   if (!are_plain(cells)) { return false; }
   let products = ((cells >> vec4u(CELL_PRODUCT)) << vec4u(launch.count_bits)) | counts_of(words);
-  let outlooks = (cells >> vec4u(CELL_OUTLOOK + 2u * charge)) & vec4u(3u);
-  return put_four(products, all(outlooks == vec4u(OUTLOOK_INERT)), all(outlooks == vec4u(OUTLOOK_PLAIN)), NONE);
+  let classes = (cells >> vec4u(CELL_PRODUCT_CLASS + 2u * charge)) & vec4u(3u);
+  return put_four(products, all(classes == vec4u(CELL_CLASS_INERT)), all(classes == vec4u(CELL_CLASS_PLAIN)), NONE);
 }

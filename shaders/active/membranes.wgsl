@@ -7,12 +7,12 @@ struct Launch {
   position: u32,
   result: u32,
   indices: u32,
-  // Of `state`, which in a move is the target.
+  // The shape of `state`, which in a move is the target.
   capacity: u32,
   width: u32,
   source_capacity: u32,
   source_width: u32,
-  // The rest is of the system. As constants, these would make a driver compile anew for each.
+  // The rest describes the P system. As constants, these would make the driver compile anew for each system.
   rows: u32,
   count_bits: u32,
   count_mask: u32,
@@ -20,7 +20,7 @@ struct Launch {
   spare: u32,
   tally_rules: u32,
   tally_charges: u32,
-  // It is 2, and no compiler knows.
+  // Always 2. As a uniform, it keeps the compiler from unrolling the loop of `check_turns`.
   two: u32,
 }
 
@@ -43,7 +43,7 @@ var<private> entry_count: u32;
 var<workgroup> group_flags: atomic<u32>;
 var<workgroup> group_entries: atomic<u32>;
 
-// A software driver silently leaves every loop once a shader has made so many turns. Then it leaves this one too.
+// After 65,535 turns in all, a software driver silently ends every loop. If this short one ends early, that happened.
 fn check_turns() {
   var turns = 0u;
   for (var word = 1u; word < launch.two * launch.two; word *= launch.two) { turns++; }

@@ -78,7 +78,7 @@ var<workgroup> sums: array<u32, 2u * TILE>;
 // For each new membrane: twice its mother's thread, plus 1 for a second daughter.
 var<workgroup> mothers: array<u32, 2u * TILE>;
 
-// A thread makes new membranes, and does not follow an old one: so neighbours write neighbouring words.
+// Threads are assigned to the new membranes, not the old ones, so that neighbouring threads write neighbouring words.
 @compute @workgroup_size(TILE)
 fn run_move(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
   let first = launch.first + tile.x * TILE;

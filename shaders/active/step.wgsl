@@ -1,8 +1,8 @@
 // One step of a thread's membrane, in one pass over its live entries, as src/active/engines/cpu/step.ts.
 
-// Where products wait for which no slot was free.
+// The next slot behind the entries, where a product waits if no slot before it is free yet.
 var<private> waiting: u32;
-// Of the rules that change the charge, the last that was declared, plus 1.
+// The last declared of the applied rules that change the charge, plus 1.
 var<private> charging: u32;
 // An object of which one copy still has to go to the rule other than evolution.
 var<private> taken: u32;
@@ -61,15 +61,15 @@ fn rewrite_each(kind: u32, old_row: u32, charge: u32, first: u32, end: u32) {
       if (entry.y == 0u) { continue; }
     }
     let cell = table[old_row + entry.x];
-    var next_cell = OUTLOOK_GROUP;
+    var next_cell = CELL_CLASS_GROUP;
     if ((cell & 1u) == 1u) {
       entry.x = cell >> CELL_PRODUCT;
-      next_cell = (cell >> (CELL_OUTLOOK + 2u * charge)) & 3u;
+      next_cell = (cell >> (CELL_PRODUCT_CLASS + 2u * charge)) & 3u;
     } else if (table[(cell >> 1u) + GROUP_EVOLUTIONS] > 0u) {
       evolve_group(kind, cell >> 1u, entry, slot);
       continue;
     }
-    if (next_cell == OUTLOOK_GROUP) { next_cell = table[row + entry.x]; }
+    if (next_cell == CELL_CLASS_GROUP) { next_cell = table[row + entry.x]; }
     put(entry, next_cell, NONE);
   }
 }
@@ -103,9 +103,9 @@ fn step_membrane(index: u32) {
   let was_best = header(HEADER_BEST);
   draw_key(index);
   var rule = was_best;
-  let wish = granted_wish(index, kind, rule);
-  if (wish != NONE) {
-    rule = given[wish_at(wish) + WISH_RULE];
+  let send_in = chosen_send_in(index, kind, rule);
+  if (send_in != NONE) {
+    rule = given[send_in_at(send_in) + SEND_IN_RULE];
   } else if (was_inert == size) {
     return;
   }
@@ -136,7 +136,7 @@ fn step_membrane(index: u32) {
     dissolve();
     return;
   }
-  set_header(HEADER_NEED, take_stock());
+  set_header(HEADER_NEED, compute_need());
   if (next != kind) { add_to_tally(launch.tally_charges + 3u * kind + next % 3u, 1u); }
   if (role == TYPE_DIVISION) {
     next = FATE_DIVIDING;

@@ -25,16 +25,16 @@ fn run_demand(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
   if (index < launch.end) {
     open(index);
     draw_key(index);
-    let wish = granted_wish(index, header(HEADER_KIND), header(HEADER_BEST));
+    let send_in = chosen_send_in(index, header(HEADER_KIND), header(HEADER_BEST));
     let segment = (launch.position + index - given[GIVEN_ORIGIN]) / given[GIVEN_SEGMENT];
-    if (wish != NONE) { add_to_tally(segment * given[GIVEN_WISHES] + wish, 1u); }
+    if (send_in != NONE) { add_to_tally(segment * given[GIVEN_SEND_INS] + send_in, 1u); }
   }
   workgroupBarrier();
   flush_tally(thread);
 }
 
 @compute @workgroup_size(TILE)
-fn run_prospects(@builtin(global_invocation_id) id: vec3u) {
+fn run_choices(@builtin(global_invocation_id) id: vec3u) {
   if (launch.first + id.x >= launch.end) { return; }
   open(launch.first + id.x);
   atomicStore(&results[launch.result + 2u * id.x], header(HEADER_KIND));

@@ -2,7 +2,7 @@
 
 const CACHED = 4u * TILE;
 
-// An index plus 1, and its sum.
+// Each slot holds a tally's index plus 1, or 0 while it is free, and the sum for that index.
 var<workgroup> cached_indices: array<atomic<u32>, CACHED>;
 var<workgroup> cached_sums: array<atomic<u32>, CACHED>;
 

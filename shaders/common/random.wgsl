@@ -1,4 +1,4 @@
-// Threefry-2x32-20, as src/math/threefry.ts. It has no loop, for drivers that count a shader's turns.
+// Threefry-2x32-20, as src/math/threefry.ts. It is unrolled, since software drivers limit a shader's loops.
 
 fn mix_round(words: vec2u, rotation: u32) -> vec2u {
   let x = words.x + words.y;
@@ -23,6 +23,6 @@ fn threefry(key: vec2u, counter: vec2u) -> vec2u {
   return early_rounds(words) + vec2u(parity, key.x + 5u);
 }
 
-fn draw24(key0: u32, key1: u32, replica: u32, now: u32) -> f32 {
-  return f32(threefry(vec2u(key0, key1), vec2u(replica, now)).x >> 8u) * 0x1p-24f;
+fn draw24(key0: u32, key1: u32, id: u32, now: u32) -> f32 {
+  return f32(threefry(vec2u(key0, key1), vec2u(id, now)).x >> 8u) * 0x1p-24f;
 }

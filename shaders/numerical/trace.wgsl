@@ -1,4 +1,4 @@
-// Picks the values of the traced replicas out of a chunk.
+// Copies the values of the traced replicas out of a chunk, a word at a time.
 
 struct Launch {
   count: u32,

@@ -9,7 +9,7 @@ import type { ActiveSystem, Choice, Membrane } from './model/system.js';
 
 /** The children of step 0 may all differ, so more of those are kept. */
 const MOST_SAMPLED = { daughters: 4, atStart: 64 };
-/** Of objects that the sample steps, which takes some 50 ms. */
+/** How many objects the sample may step in all, which takes some 50 ms. */
 const MOST_EFFORT = 200_000;
 const EFFORT_IN_A_STEP = 20;
 /** A membrane costs as much as so many objects. */

@@ -1,4 +1,4 @@
-// What is legal in a system with active membranes, and seldom meant.
+// Warns of what is legal in a system with active membranes, but seldom intended.
 import { lineAndColumn } from '../base/diagnostics.js';
 import type { Notice } from '../base/errors.js';
 import { listOf } from '../base/suggest.js';

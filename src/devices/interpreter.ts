@@ -1,9 +1,9 @@
-// The plain interpreter of the IR, against which every other backend is checked. The skin runs on it too.
+// The plain interpreter of the IR, against which every other backend is checked.
 import { isLeaf, MOST_OPERANDS, OPS, type Kernel, type Leaf, type Value } from '../kernel/kernel.js';
 import { OPERATORS } from '../kernel/operators.js';
 import type { FloatArray, Precision } from '../kernel/precision.js';
 
-/** Consecutive replicas, side by side. */
+/** Instances of a kernel with consecutive ids, side by side. */
 export interface Lanes {
   readonly firstId: number;
   readonly count: number;
@@ -60,7 +60,7 @@ export class Interpreter {
     }
   }
 
-  /** As the last run left it. */
+  /** Reads what the last run computed. */
   valueAt(value: Value, lane: number): number {
     return this.#values[value * this.#width + lane];
   }

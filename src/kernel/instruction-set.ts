@@ -1,4 +1,4 @@
-// A growing list of instructions in which none stands twice. It needs no object or key for each.
+// A growing list of instructions without duplicates. It allocates no object or key for each, since there may be millions.
 import { MOST_OPERANDS, type Value } from './kernel.js';
 
 const FREE = -1;

@@ -1,4 +1,4 @@
-// The IR: straight-line code for one step of one replica, or of the skin.
+// The IR: straight-line code for one step of one instance. Many instances run side by side, each with its id.
 import { OPERATORS, type Operator, type ValueType } from './operators.js';
 
 /** The instructions that have no operands, and their types. */
@@ -41,7 +41,7 @@ export type Value = number;
 
 export interface Output {
   readonly value: Value;
-  /** How the replicas' values are combined. */
+  /** How the values of all instances are combined. */
   readonly reduction: Reduction;
 }
 

@@ -40,7 +40,7 @@ export class LongArithmetic {
     return { low, high: this.#word(0) };
   }
 
-  /** Of a real that is whole. Every operation here is exact, in either precision. */
+  /** Converts a real that is a whole number. Every operation here is exact, in either precision. */
   ofReal(real: Value): Long {
     const { builder } = this;
     const size = builder.apply('abs', real);

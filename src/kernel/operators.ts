@@ -24,7 +24,7 @@ const binary = typed(['real', 'real'], 'real');
 const comparison = typed(['real', 'real'], 'truth');
 const logical = typed(['truth', 'truth'], 'truth');
 const onWholes = typed(['whole', 'whole'], 'whole');
-/** Operands: the two words of the key, the replica and the step. */
+/** Operands: the two words of the key, the instance's id and the step. */
 const random = typed(['whole', 'whole', 'whole', 'whole'], 'real');
 
 const math = transcendentals(numberArithmetic);
@@ -94,9 +94,9 @@ export const OPERATORS = {
   truthOfReal: typed(['real'], 'truth')((a) => Number(Math.abs(a) > 0)),
   wholeOfReal: typed(['real'], 'whole')((a) => (a > 0 ? Math.min(Math.floor(a), 0xffffffff) : 0)),
 
-  draw24: random((key0, key1, replica, step) => (threefry(key0, key1, replica, step)[0] >>> 8) / 2 ** 24),
-  draw53: random((key0, key1, replica, step) => {
-    const [high, low] = threefry(key0, key1, replica, step);
+  draw24: random((key0, key1, id, step) => (threefry(key0, key1, id, step)[0] >>> 8) / 2 ** 24),
+  draw53: random((key0, key1, id, step) => {
+    const [high, low] = threefry(key0, key1, id, step);
     return (high * 2 ** 21 + (low >>> 11)) / 2 ** 53;
   }),
 } satisfies Record<string, OperatorDefinition>;

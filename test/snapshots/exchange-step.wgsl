@@ -65,7 +65,7 @@ fn main(
   state[home + 0u] = c0;
 }
 
-// Combines one value from each lane of a block, by the fixed tree of src/backends/reduction.ts.
+// Combines one value from each lane of a block, by the fixed tree of src/numerical/engines/reduction.ts.
 
 const SUM = 0u;
 const MIN = 1u;

@@ -12,17 +12,17 @@ export const NONE = 2 ** 32 - 1;
 
 export interface ActiveSetup extends Sizes, HostShare, DeviceOptions {
   readonly rules: readonly Rule[];
-  /** With a key in every turn. */
+  /** Choices are random, and every turn has a key. */
   readonly isRandom: boolean;
 }
 
 /** Where the partition stands among the skin's children, in one step. */
 export interface Turn {
-  /** The index of its first. */
+  /** The index of the partition's first membrane. */
   readonly position: number;
-  /** Of all the skin's children. */
+  /** How many children the skin has. */
   readonly total: number;
-  /** The skin's, if choices are random. */
+  /** The skin's key, if choices are random. */
   readonly key?: Key;
 }
 
@@ -40,9 +40,9 @@ export interface Claims {
 }
 
 export interface StepReport {
-  /** By send-ins. */
+  /** What send-ins took from the skin. */
   readonly taken: Multiset;
-  /** By send-outs and dissolutions. */
+  /** What send-outs and dissolutions gave to the skin. */
   readonly given: Multiset;
   /** By kind: the change in the number of the skin's children. */
   readonly census: Multiset;
@@ -56,19 +56,19 @@ export interface StepReport {
 
 export interface ActivePartition {
   readonly device: string;
-  /** Of the skin's children. */
+  /** How many of the skin's children it holds. */
   readonly count: number;
-  /** Of the memory that its threads share. */
+  /** The size of the memory that its threads share. */
   readonly sharedBytes?: number;
-  /** Changes nothing. */
+  /** Works out what the span would take of the supply, and changes nothing. */
   claim(turn: Turn, span: Span, supply: Multiset): Promise<Claims>;
   /** `cutoffs` are by object: it is there for the children whose rank in the order of service is lower. */
   step(turn: Turn, cutoffs: ReadonlyMap<number, number>): Promise<StepReport>;
-  /** At least the span's first, and about so large. */
+  /** Gives a piece of about this size from the start of the span, with at least one membrane. */
   read(span: Span, size: number): Promise<Piece>;
-  /** At the start, at the end, or after the last insertion. Gives whether any of them is live. */
+  /** Inserts at the start, at the end, or after the last insertion. Gives whether any new membrane is live. */
   insert(at: number, piece: Piece): Promise<boolean>;
-  /** Drops the others. It ends a series of insertions, and no step comes before it. */
+  /** Drops all membranes outside the span. It must follow a series of insertions before the next step. */
   keep(span: Span): Promise<void>;
   hash(position: number): Promise<Hash>;
   close(): void;
@@ -76,6 +76,6 @@ export interface ActivePartition {
 
 export type OpenActivePartition = (setup: ActiveSetup, timer: PhaseTimer) => Promise<ActivePartition>;
 
-/** Of the child with this index, in the order of service. */
+/** The place of the child with this index in the order of service. */
 export const rankOf = (index: number, firstServed: number, total: number): number =>
   index >= firstServed ? index - firstServed : index + (total - firstServed);

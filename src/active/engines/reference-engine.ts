@@ -21,11 +21,11 @@ import {
   type Turn,
 } from './engine.js';
 
-/** Of the heap. A Map doubles its table as it grows, and a step holds some of a membrane twice. */
+/** Estimates of heap use. A Map doubles its table as it grows, and a step holds some of a membrane twice. */
 const BYTES = { membrane: 500, object: 70 };
-/** Of what the rules have left. The rest is for the collector to work in. */
+/** The share of the free heap that membranes may take. The garbage collector needs the rest. */
 const USABLE_SHARE = 0.6;
-/** The limit of the heap counts its young part, in which nothing stays. */
+/** V8's limit includes the young generation, which cannot hold lasting data. */
 const YOUNG_BYTES = 2 ** 26;
 
 function freeHeapBytes(): number {

@@ -1,4 +1,4 @@
-// Counting objects, exactly or not at all.
+// Counts objects, and throws where a count would no longer be exact.
 import { OverflowError } from '../../base/errors.js';
 import type { Multiset } from './system.js';
 

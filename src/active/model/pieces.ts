@@ -7,7 +7,7 @@ export interface Piece {
   /** For each membrane, parents first: its kind, and its numbers of children and of objects. */
   readonly shapes: Uint32Array;
   readonly objects: Uint32Array;
-  /** Of the narrowest type that holds them. */
+  /** The array is of the narrowest type that holds them. */
   readonly counts: Uint8Array | Uint32Array | Float64Array;
 }
 
@@ -27,7 +27,7 @@ export class PieceBuilder {
     this.#shapes.push(kind, children, 0);
   }
 
-  /** To the last membrane, which does not have it yet. */
+  /** Adds an object to the last membrane, which must not have it yet. */
   addObject(object: number, count: number): void {
     this.#shapes[this.#shapes.length - 1]++;
     this.#objects.push(object);
@@ -45,7 +45,7 @@ export class PieceBuilder {
   }
 }
 
-/** Of those from `first` on: at least one, and no more once it has the size. */
+/** A piece of the membranes from `first` on: at least one, and no more once it has the size. */
 export function pieceOf(
   membranes: readonly Membrane[],
   { first = 0, end = membranes.length, size = Infinity } = {},

@@ -1,4 +1,5 @@
-// The draws of `--choice random`, in whole numbers, so that every engine gets the same. shaders/lots.wgsl repeats them.
+// The draws of `--choice random`, in whole numbers, so that every engine gets the same.
+// shaders/active/random-choice.wgsl repeats them.
 import { threefry } from '../../math/threefry.js';
 
 /** Fixes all draws of one membrane in one step. */
@@ -7,10 +8,10 @@ export type Key = readonly [number, number];
 /** More copies than this are dealt in as many bundles, which bounds the draws. */
 export const MOST_BUNDLES = 256;
 
-/** No membrane has this index. */
+/** The index for a membrane's own draws. No child has it. */
 const OWN = 2 ** 32 - 1;
 
-/** One to one, and each bit moves all others. The constants are those of MurmurHash3. */
+/** A one-to-one hash of a word. The constants are those of MurmurHash3. */
 export function mix(word: number): number {
   const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
@@ -22,7 +23,7 @@ export const skinKey = (seed: number, step: number): Key =>
 
 export const childKey = (parent: Key, index: number): Key => threefry(parent[0], parent[1], index, 0);
 
-/** The child that is served first. The others follow it round the ring. */
+/** The child that is served first. The others follow in order, wrapping around at the end. */
 export const firstServed = (parent: Key | undefined, children: number): number =>
   parent && children > 0 ? childKey(parent, OWN)[0] % children : 0;
 
@@ -30,8 +31,8 @@ export const firstServed = (parent: Key | undefined, children: number): number =
 export const goesFirst = (key: Key | undefined): boolean =>
   key !== undefined && childKey(key, OWN)[1] % 2 === 1;
 
-/** A membrane tries its rules from the lowest lot up. No two of them have the same. */
-export const lotOf = (key: Key | undefined, rule: number): number =>
+/** A membrane tries its rules from the lowest number up. No two of them get the same. */
+export const priorityOf = (key: Key | undefined, rule: number): number =>
   key ? mix(mix((rule + key[0]) | 0) ^ key[1]) : rule;
 
 /**

@@ -1,6 +1,6 @@
-// One step of a tree of membranes, as plainly as it can be said. The other engines must equal it.
+// One step of a tree of membranes, written for clarity and not for speed. The other engines must equal it.
 import { addAll, stockOf, type Stock } from './multisets.js';
-import { childKey, deal, firstServed, goesFirst, lotOf, type Key } from './random-choice.js';
+import { childKey, deal, firstServed, goesFirst, priorityOf, type Key } from './random-choice.js';
 import type { RuleBook } from './rule-book.js';
 import { kindOf, type Membrane, type Multiset, type Outcome } from './system.js';
 
@@ -15,7 +15,7 @@ export interface Parent {
 }
 
 export interface StepHooks {
-  /** Of a membrane that has been stepped or copied, and the objects that it now has. */
+  /** Is told of each membrane that has been stepped or copied, and the objects that it now has. */
   readonly onMembrane?: (objects: number) => void;
   readonly onSelection?: (membrane: Membrane, applied: readonly Application[]) => void;
 }
@@ -50,7 +50,9 @@ export class Stepper {
     const [{ book }, { objects }] = [this, membrane];
     const applied: Application[] = [];
     let isEngaged = false;
-    for (const rule of this.#candidates(membrane, around).sort((a, b) => lotOf(key, a) - lotOf(key, b))) {
+    for (const rule of this.#candidates(membrane, around).sort(
+      (a, b) => priorityOf(key, a) - priorityOf(key, b),
+    )) {
       const { type, object } = book.rules[rule];
       const stock = type === 'sendIn' && around ? around : stockOf(objects);
       if (!stock.has(object)) continue;
@@ -76,7 +78,7 @@ export class Stepper {
     return rivals.map((each, rank): Application => [each, shares[rank]]).filter(([, times]) => times > 0);
   }
 
-  /** Gives what takes its place, and uses it up. `gains` are from children that are held elsewhere. */
+  /** Gives the membranes that replace it, after which it must not be used. `gains` are from children that are held elsewhere. */
   step(membrane: Membrane, parent: Parent, key?: Key, gains: Multiset = new Map()): Membrane[] {
     const { label, objects } = membrane;
     const early = goesFirst(key) ? this.select(membrane, parent.stock, key) : undefined;

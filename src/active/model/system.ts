@@ -69,7 +69,7 @@ export function* preorder(membranes: readonly Membrane[]): Generator<Membrane> {
   }
 }
 
-/** Of a system with active membranes, and of the P-Lingua program that makes it. */
+/** The limits of a system with active membranes, and of the P-Lingua program that makes it. */
 export const ACTIVE_LIMITS = {
   fileBytes: 2 ** 26,
   rules: 2_000_000,
@@ -77,13 +77,13 @@ export const ACTIVE_LIMITS = {
   labels: 2 ** 16,
   /** The objects on the right of all rules together. */
   products: 8_000_000,
-  /** Of an object on the right of a rule. */
+  /** The copies of an object on the right of a rule. */
   multiplicity: 2 ** 32 - 1,
   /** The membranes at step 0, and the objects that they hold, each counted once in each. */
   initialSize: 4_000_000,
-  /** Of membranes, and of the blocks and expressions in a file. */
+  /** The nesting of membranes, and of the blocks and expressions in a file. */
   nesting: 200,
-  /** Of modules that call modules. */
+  /** The depth of modules that call modules. */
   callDepth: 200,
   /** Statements run, and turns of ranges and loops, all together. */
   turns: 50_000_000,

@@ -1,18 +1,19 @@
-// The life of a team's thread.
+// What a team's helper thread runs.
 import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
-import { Board } from './board.js';
-import { Desk, type DeskBuffers } from './desk.js';
-import type { Briefing, Work } from './team.js';
+import { JobMemory, type JobBuffers } from './job-memory.js';
+import type { HelperData, Work } from './team.js';
+import { WorkQueue } from './work-queue.js';
 
 export function helpTeam<Setup, Order>(makeWork: (setup: Setup, thread: number) => Work<Order>): never {
-  const { setup, thread, port, ...shared } = workerData as Briefing<Setup>;
+  const { setup, thread, port, ...shared } = workerData as HelperData<Setup>;
   const work = makeWork(setup, thread);
-  const board = new Board(shared.board);
-  let desk = new Desk(shared.desk);
+  const queue = new WorkQueue(shared.queue);
+  let memory = new JobMemory(shared.memory);
   parentPort?.postMessage('ready');
-  return board.serve(() => {
-    for (let mail; (mail = receiveMessageOnPort(port));) desk = new Desk(mail.message as DeskBuffers);
-    const doItem = work(JSON.parse(desk.order) as Order, desk);
-    for (let item; (item = board.claim(thread)) !== undefined;) doItem(item);
+  return queue.serve(() => {
+    for (let received; (received = receiveMessageOnPort(port));)
+      memory = new JobMemory(received.message as JobBuffers);
+    const doItem = work(JSON.parse(memory.order) as Order, memory);
+    for (let item; (item = queue.claim(thread)) !== undefined;) doItem(item);
   });
 }

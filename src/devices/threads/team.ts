@@ -2,19 +2,19 @@
 import { MessageChannel, Worker, type MessagePort } from 'node:worker_threads';
 import { messageOf, RunError } from '../../base/errors.js';
 import { Breather } from '../../base/timing/clock.js';
-import { Board } from './board.js';
-import { Desk, type DeskBuffers } from './desk.js';
+import { JobMemory, type JobBuffers } from './job-memory.js';
+import { WorkQueue } from './work-queue.js';
 
 /** One thread's part. Given an order, which must survive JSON, it gives what is to be done for an item. */
-export type Work<Order> = (order: Order, desk: Desk) => (item: number) => void;
+export type Work<Order> = (order: Order, memory: JobMemory) => (item: number) => void;
 
 /** What a helper is started with. */
-export interface Briefing<Setup> {
+export interface HelperData<Setup> {
   readonly setup: Setup;
   readonly thread: number;
-  readonly board: SharedArrayBuffer;
-  readonly desk: DeskBuffers;
-  /** Larger desks arrive here. */
+  readonly queue: SharedArrayBuffer;
+  readonly memory: JobBuffers;
+  /** New buffers arrive here when the job's memory grows. */
   readonly port: MessagePort;
 }
 
@@ -23,15 +23,15 @@ const CHECK_INTERVAL_MS = 20;
 
 export class Team<Order> {
   readonly #work: Work<Order>;
-  readonly #board: Board;
+  readonly #queue: WorkQueue;
   readonly #helpers: { readonly worker: Worker; readonly port: MessagePort }[] = [];
   readonly #breather = new Breather();
-  #desk = Desk.create();
+  #memory = JobMemory.create();
   #failure: RunError | undefined;
 
   private constructor(work: Work<Order>, threads: number) {
     this.#work = work;
-    this.#board = Board.create(threads);
+    this.#queue = WorkQueue.create(threads);
   }
 
   /** `program` calls `helpTeam`, and makes a work like the leader's own from the setup. */
@@ -44,7 +44,7 @@ export class Team<Order> {
     const team = new Team(work, threads);
     try {
       await Promise.all(
-        Array.from({ length: threads - 1 }, (_, rank) => team.#hire(program, setup, rank + 1)),
+        Array.from({ length: threads - 1 }, (_, rank) => team.#startHelper(program, setup, rank + 1)),
       );
     } catch (error) {
       team.close();
@@ -53,14 +53,14 @@ export class Team<Order> {
     return team;
   }
 
-  #hire(program: string, setup: unknown, thread: number): Promise<void> {
+  #startHelper(program: string, setup: unknown, thread: number): Promise<void> {
     return new Promise((resolve, reject) => {
       const { port1, port2: port } = new MessageChannel();
-      const workerData: Briefing<unknown> = {
+      const workerData: HelperData<unknown> = {
         setup,
         thread,
-        board: this.#board.buffer,
-        desk: this.#desk.buffers,
+        queue: this.#queue.buffer,
+        memory: this.#memory.buffers,
         port,
       };
       const worker = new Worker(program, { workerData, transferList: [port], execArgv: [] });
@@ -76,27 +76,27 @@ export class Team<Order> {
   /** Makes room for the jobs that follow. The results last until the next call. */
   prepare(given: ArrayLike<number>, resultCount: number): Float64Array {
     this.#makeRoom('', given.length, resultCount);
-    this.#desk.given.set(given);
-    return this.#desk.results.subarray(0, resultCount);
+    this.#memory.given.set(given);
+    return this.#memory.results.subarray(0, resultCount);
   }
 
   #makeRoom(order: string, givenCount: number, resultCount: number): void {
-    this.#changeDesk(this.#desk.withRoomFor(order, givenCount, resultCount));
+    this.#changeMemory(this.#memory.withRoomFor(order, givenCount, resultCount));
   }
 
-  /** The list only grows. */
+  /** Gives the helpers further memory. The list may only grow. */
   share(shared: readonly SharedArrayBuffer[]): void {
-    const { buffers } = this.#desk;
-    if (shared.length > buffers.shared.length) this.#changeDesk(new Desk({ ...buffers, shared }));
+    const { buffers } = this.#memory;
+    if (shared.length > buffers.shared.length) this.#changeMemory(new JobMemory({ ...buffers, shared }));
   }
 
-  #changeDesk(desk: Desk): void {
-    if (desk !== this.#desk) for (const { port } of this.#helpers) port.postMessage(desk.buffers);
-    this.#desk = desk;
+  #changeMemory(memory: JobMemory): void {
+    if (memory !== this.#memory) for (const { port } of this.#helpers) port.postMessage(memory.buffers);
+    this.#memory = memory;
   }
 
   async run(order: Order, itemCount: number): Promise<void> {
-    const doItem = this.#work(order, this.#desk);
+    const doItem = this.#work(order, this.#memory);
     const breather = this.#breather;
     if (itemCount === 1 || this.#helpers.length === 0) {
       for (let item = 0; item < itemCount; item++) {
@@ -108,13 +108,13 @@ export class Team<Order> {
 
     const text = JSON.stringify(order);
     this.#makeRoom(text, 0, 0);
-    this.#desk.order = text;
-    this.#board.open(itemCount);
-    for (let item; (item = this.#board.claim(0)) !== undefined;) {
+    this.#memory.order = text;
+    this.#queue.open(itemCount);
+    for (let item; (item = this.#queue.claim(0)) !== undefined;) {
       doItem(item);
       if (breather.isDue) await breather.breathe();
     }
-    while (!this.#board.close(CHECK_INTERVAL_MS)) {
+    while (!this.#queue.close(CHECK_INTERVAL_MS)) {
       await breather.breathe();
       if (this.#failure) throw this.#failure;
     }

@@ -3,10 +3,10 @@ import type { Arithmetic } from '../../math/arithmetic.js';
 import type { ConstantPool } from './constant-pool.js';
 import { get, i32, op, set, type WatFunction } from './wat-function.js';
 
-/** The low bits of this plus a whole number are that number. */
+/** Adding this to a whole number leaves that number in the low bits of the sum. */
 const TWO_TO_52 = 0x10000000000000;
 const EXPONENT_BIAS = 1023;
-/** Its bits are those of a significand, and no others. */
+/** A mask of the significand's bits, as a real. */
 const LARGEST_SUBNORMAL = 2.225073858507201e-308;
 
 /** A vector of what a scalar expression gives for each lane. */

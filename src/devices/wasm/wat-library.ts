@@ -36,11 +36,11 @@ function modulo(m: Vectors, a: string, b: string): string {
 }
 
 /** As src/math/threefry.ts, on four lanes. */
-function threefry(body: WatFunction, pool: ConstantPool, [key0, key1, replica, step]: string[]): string[] {
+function threefry(body: WatFunction, pool: ConstantPool, [key0, key1, id, step]: string[]): string[] {
   const add = (a: string, b: string): string => body.keep(op('i32x4.add', a, b));
   const parity = op('v128.xor', op('v128.xor', key0, key1), pool.splat('i32', THREEFRY_PARITY));
   const schedule = [key0, key1, body.keep(parity)];
-  let [x, y] = [add(replica, key0), add(step, key1)];
+  let [x, y] = [add(id, key0), add(step, key1)];
   for (let round = 0; round < THREEFRY_ROUNDS; round++) {
     const bits = THREEFRY_ROTATIONS[round % 8];
     x = add(x, y);

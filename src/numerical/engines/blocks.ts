@@ -1,4 +1,4 @@
-// Replicas are held, split and summed in blocks, so that no split can show in a result.
+// Replicas are held, split and summed in blocks, so that results do not depend on how they are split.
 import type { Presets } from '../model/swarm.js';
 
 export const BLOCK_SIZE = 256;

@@ -11,7 +11,7 @@ const COMBINE: Record<Combination, (a: number, b: number) => number> = {
   xor: (a, b) => (a ^ b) >>> 0,
 };
 
-/** Lane i takes in lane i + 128, then i + 64, and so on, in the array's precision. The array is used up. */
+/** Lane i takes in lane i + 128, then i + 64, and so on, in the array's precision. It overwrites the array. */
 export function reduceBlock(lanes: Float32Array | Float64Array, live: number, reduction: Reduction): number {
   const combine = COMBINE[reduction];
   for (let stride = BLOCK_SIZE / 2; stride > 0; stride >>= 1) {

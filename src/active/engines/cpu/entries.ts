@@ -1,5 +1,5 @@
-// The entries of one membrane at a time, rewritten in place. shaders/entries.wgsl does the same on the GPU.
-import { lotOf, type Key } from '../../model/random-choice.js';
+// The entries of one membrane at a time, rewritten in place. shaders/active/entries.wgsl does the same on the GPU.
+import { priorityOf, type Key } from '../../model/random-choice.js';
 import {
   FLAG,
   HEADER,
@@ -10,22 +10,22 @@ import {
   strideOf,
   type Shape,
 } from '../flat/machine.js';
-import { CELL, GROUP, OUTLOOK, RULE, type RuleTable } from '../flat/rule-table.js';
+import { CELL, CELL_CLASS, GROUP, RULE, type RuleTable } from '../flat/rule-table.js';
 
-/** As a signed word has it. */
+/** NONE, as an Int32Array reads it. */
 export const NO_RULE = -1;
 
 const [HEADER_WORDS, PRODUCT_BIT, INERT, GROUPED] = [
   HEADER.words,
   CELL.product,
-  OUTLOOK.inert,
-  OUTLOOK.group,
+  CELL_CLASS.inert,
+  CELL_CLASS.group,
 ];
 
 export class Entries {
   flags = 0;
   pastLimit = 0;
-  /** Of the membrane's header. */
+  /** Where the membrane's header begins. */
   start = 0;
   /** Entries before `inert` have no rule, those before `placed` are done, and `end` is where more can wait. */
   inert = 0;
@@ -105,26 +105,26 @@ export class Entries {
     } else {
       this.store(this.placed, object, count);
       if (count > this.#mostLive && !this.#isWide) this.flags |= FLAG.wantsWide;
-      if ((cell & 1) === 0) this.#foresee(cell >> 1);
+      if ((cell & 1) === 0) this.#noteGroup(cell >> 1);
     }
     this.placed++;
   }
 
-  #foresee(group: number): void {
+  #noteGroup(group: number): void {
     const { cells, key } = this;
     this.#growth += cells[group + GROUP.growth];
     const rule = key ? this.#drawFrom(group, key) : cells[group + GROUP.first];
-    if (rule !== NO_RULE && (this.#best === NO_RULE || lotOf(key, rule) < lotOf(key, this.#best)))
+    if (rule !== NO_RULE && (this.#best === NO_RULE || priorityOf(key, rule) < priorityOf(key, this.#best)))
       this.#best = rule;
   }
 
-  /** The rule with the lowest lot, unless that is an evolution. */
+  /** The rule that comes first in the random order, unless that is an evolution. */
   #drawFrom(group: number, key: Key): number {
     const { cells } = this;
     const others = group + GROUP.words + cells[group + GROUP.evolutions];
     let lowest = group + GROUP.words;
     for (let at = lowest + 1; at < others + cells[group + GROUP.others]; at++)
-      if (lotOf(key, cells[at]) < lotOf(key, cells[lowest])) lowest = at;
+      if (priorityOf(key, cells[at]) < priorityOf(key, cells[lowest])) lowest = at;
     return lowest < others ? NO_RULE : cells[lowest];
   }
 
@@ -164,12 +164,12 @@ export class Entries {
     return slot;
   }
 
-  /** By the rules of `row`, into a membrane of this charge. */
+  /** Evolves entries by the rules of `row`, in a membrane that will have this charge. */
   evolvePlain(row: number, charge: number, first: number, end: number, taken: number): number {
     if (this.#isWide) return first;
     const { words, cells } = this;
     const at = this.start + HEADER_WORDS;
-    const shift = CELL.outlook + 2 * charge;
+    const shift = CELL.productClass + 2 * charge;
     const bits = this.#countBits;
     const mask = this.#countMask;
     let { inert, placed } = this;
@@ -177,10 +177,10 @@ export class Entries {
     for (; slot < end; slot++) {
       const word = words[at + slot];
       const cell = cells[row + (word >> bits)];
-      const outlook = (cell >> shift) & 3;
-      if ((cell & 1) === 0 || outlook === GROUPED || word >> bits === taken) break;
+      const productClass = (cell >> shift) & 3;
+      if ((cell & 1) === 0 || productClass === GROUPED || word >> bits === taken) break;
       const product = ((cell >> PRODUCT_BIT) << bits) | (word & mask);
-      if (outlook === INERT) {
+      if (productClass === INERT) {
         words[at + placed++] = words[at + inert];
         words[at + inert++] = product;
       } else words[at + placed++] = product;

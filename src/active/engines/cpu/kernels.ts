@@ -3,9 +3,18 @@ import type { Work } from '../../../devices/threads/team.js';
 import { addMembrane, addObject, type Hash } from '../../model/hashes.js';
 import { childKey, type Key } from '../../model/random-choice.js';
 import { rankOf } from '../engine.js';
-import { FATE, GIVEN, HEADER, STATUS, WISH, type Chunk, type Kernel, type Launch } from '../flat/machine.js';
+import {
+  FATE,
+  GIVEN,
+  HEADER,
+  SEND_IN,
+  STATUS,
+  type Chunk,
+  type Kernel,
+  type Launch,
+} from '../flat/machine.js';
 import { RULE, type RuleTable } from '../flat/rule-table.js';
-import { grantedWish, wishAt } from '../flat/wishes.js';
+import { chosenSendIn, sendInAt } from '../flat/send-ins.js';
 import type { Block } from './arena.js';
 import { Entries } from './entries.js';
 import { launchAt } from './launches.js';
@@ -20,50 +29,50 @@ export interface ThreadSetup {
   readonly tallies: readonly SharedArrayBuffer[];
 }
 
-/** On the desk, the launches follow the given words. */
+/** In the job's `given`, the launches follow the given words. */
 export interface Order {
   readonly kernel: Kernel;
   readonly givenWords: number;
 }
 
-interface Scene {
+interface Context {
   readonly launch: Launch<Block>;
   readonly entries: Entries;
   readonly entriesOf: (chunk: Chunk<Block>) => Entries;
   readonly given: Uint32Array;
   readonly results: Float64Array;
   readonly tally: Tally;
-  /** Of the chunk's membrane of this index, if choices are random. */
+  /** The key of the chunk's membrane at this index, if choices are random. */
   readonly keyOf: (index: number) => Key | undefined;
 }
 
-function report({ launch, results }: Scene, { flags, pastLimit }: Entries, entryCount: number): void {
+function report({ launch, results }: Context, { flags, pastLimit }: Entries, entryCount: number): void {
   results[launch.result + STATUS.flags] = flags;
   results[launch.result + STATUS.entries] = entryCount;
   results[launch.result + STATUS.object] = pastLimit;
 }
 
-function wishOf({ launch, entries, given }: Scene, index: number, key?: Key): number {
+function sendInOf({ launch, entries, given }: Context, index: number, key?: Key): number {
   const rank = rankOf(launch.position + index, given[GIVEN.firstServed], given[GIVEN.total]);
-  return grantedWish(given, entries.header(HEADER.kind), entries.header(HEADER.best) >>> 0, rank, key);
+  return chosenSendIn(given, entries.header(HEADER.kind), entries.header(HEADER.best) >>> 0, rank, key);
 }
 
-function step(scene: Scene): void {
-  const { launch, entries, given, keyOf } = scene;
-  const membrane = new MembraneStep(entries, scene.tally);
+function step(context: Context): void {
+  const { launch, entries, given, keyOf } = context;
+  const membrane = new MembraneStep(entries, context.tally);
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
     const key = keyOf(index);
-    const wish = given[GIVEN.wishes] > 0 ? wishOf(scene, index, key) : -1;
-    if (wish >= 0) membrane.run(given[wishAt(wish) + WISH.rule], key);
+    const sendIn = given[GIVEN.sendIns] > 0 ? sendInOf(context, index, key) : -1;
+    if (sendIn >= 0) membrane.run(given[sendInAt(sendIn) + SEND_IN.rule], key);
     else if (entries.header(HEADER.inert) < entries.header(HEADER.size))
       membrane.run(entries.header(HEADER.best), key);
   }
-  report(scene, entries, membrane.entryCount);
+  report(context, entries, membrane.entryCount);
 }
 
-function select(scene: Scene): void {
-  const { launch, entries, keyOf } = scene;
+function select(context: Context): void {
+  const { launch, entries, keyOf } = context;
   let entryCount = 0;
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
@@ -75,10 +84,10 @@ function select(scene: Scene): void {
     entries.finish(kind);
     entryCount += size - inert;
   }
-  report(scene, entries, entryCount);
+  report(context, entries, entryCount);
 }
 
-function measure({ launch, entries, results }: Scene): void {
+function measure({ launch, entries, results }: Context): void {
   const { cells } = entries;
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
@@ -95,9 +104,9 @@ function measure({ launch, entries, results }: Scene): void {
   }
 }
 
-function move(scene: Scene): void {
-  const { launch, entries: from, given } = scene;
-  const to = scene.entriesOf(launch.target ?? launch.chunk);
+function move(context: Context): void {
+  const { launch, entries: from, given } = context;
+  const to = context.entriesOf(launch.target ?? launch.chunk);
   let [next, entryCount] = [given[launch.indices ?? 0], 0];
   for (let index = launch.first; index < launch.end; index++) {
     from.open(index);
@@ -116,20 +125,20 @@ function move(scene: Scene): void {
       entryCount += size;
     }
   }
-  report(scene, to, entryCount);
+  report(context, to, entryCount);
 }
 
-function demand(scene: Scene): void {
-  const { launch, entries, given, tally, keyOf } = scene;
+function demand(context: Context): void {
+  const { launch, entries, given, tally, keyOf } = context;
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
-    const wish = wishOf(scene, index, keyOf(index));
+    const sendIn = sendInOf(context, index, keyOf(index));
     const segment = Math.floor((launch.position + index - given[GIVEN.origin]) / given[GIVEN.segment]);
-    if (wish >= 0) tally.add(segment * given[GIVEN.wishes] + wish, 1);
+    if (sendIn >= 0) tally.add(segment * given[GIVEN.sendIns] + sendIn, 1);
   }
 }
 
-function prospects({ launch, entries, results }: Scene): void {
+function choices({ launch, entries, results }: Context): void {
   for (let index = launch.first, at = launch.result; index < launch.end; index++) {
     entries.open(index);
     results[at++] = entries.header(HEADER.kind);
@@ -137,7 +146,7 @@ function prospects({ launch, entries, results }: Scene): void {
   }
 }
 
-function hash({ launch, entries, results }: Scene): void {
+function hash({ launch, entries, results }: Context): void {
   const sum: Hash = [0, 0];
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
@@ -149,35 +158,35 @@ function hash({ launch, entries, results }: Scene): void {
   results.set(sum, launch.result + 1);
 }
 
-const KERNELS: Record<Kernel, (scene: Scene) => void> = {
+const KERNELS: Record<Kernel, (context: Context) => void> = {
   step,
   select,
   measure,
   move,
   demand,
-  prospects,
+  choices,
   hash,
 };
 
 export function membraneWork({ table, tallies }: ThreadSetup, thread: number): Work<Order> {
   const tally = new Tally(tallies[thread]);
   const slabs: Int32Array[] = [];
-  return ({ kernel, givenWords }, desk) => {
-    for (const buffer of desk.buffers.shared.slice(slabs.length)) slabs.push(new Int32Array(buffer));
-    const given = new Uint32Array(desk.given.subarray(0, givenWords));
+  return ({ kernel, givenWords }, memory) => {
+    for (const buffer of memory.buffers.shared.slice(slabs.length)) slabs.push(new Int32Array(buffer));
+    const given = new Uint32Array(memory.given.subarray(0, givenWords));
     const skin: Key = [given[GIVEN.key], given[GIVEN.key + 1]];
     const entriesOf = (chunk: Chunk<Block>): Entries =>
       new Entries(table, slabs[chunk.memory.slab], chunk.memory.start, chunk);
     return (item) => {
-      const launch = launchAt(desk.given, givenWords, item);
-      const keyOf: Scene['keyOf'] = (index) =>
+      const launch = launchAt(memory.given, givenWords, item);
+      const keyOf: Context['keyOf'] = (index) =>
         table.isRandom ? childKey(skin, launch.position + index) : undefined;
       KERNELS[kernel]({
         launch,
         entries: entriesOf(launch.chunk),
         entriesOf,
         given,
-        results: desk.results,
+        results: memory.results,
         tally,
         keyOf,
       });

@@ -1,4 +1,4 @@
-// Launches as numbers on a team's desk. There may be a hundred thousand, too many for JSON in every step.
+// Launches as numbers in shared memory. There may be a hundred thousand, too many for JSON in every step.
 import type { Chunk, Launch } from '../flat/machine.js';
 import type { Block } from './arena.js';
 

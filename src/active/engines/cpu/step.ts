@@ -1,4 +1,4 @@
-// One step of one membrane, in one pass over its live entries. shaders/step.wgsl does the same on the GPU.
+// One step of one membrane, in one pass over its live entries. shaders/active/step.wgsl does the same on the GPU.
 import { deal, type Key } from '../../model/random-choice.js';
 import { RULE_TYPES } from '../../model/system.js';
 import { FATE, FLAG, HEADER, MAX_ENTRY_COUNT } from '../flat/machine.js';
@@ -11,11 +11,11 @@ const [SEND_IN, DISSOLUTION, DIVISION] = (['sendIn', 'dissolution', 'division'] 
 );
 
 export class MembraneStep {
-  /** That were read. */
+  /** How many entries were read. */
   entryCount = 0;
   readonly #starts: ReturnType<typeof tallyStarts>;
   #kind = 0;
-  /** Of the rules that change the charge, the last that was declared. */
+  /** The last declared of the applied rules that change the charge. */
   #charging = NO_RULE;
 
   constructor(
@@ -69,7 +69,7 @@ export class MembraneStep {
     entries.placeFrom(size, entries.end);
   }
 
-  /** Of the membrane that is open. `rule` is its one rule other than evolution. */
+  /** Steps the membrane that is open. `rule` is its one rule other than evolution. */
   run(rule: number, key?: Key): void {
     const { entries, tally } = this;
     const { cells } = entries;

@@ -3,23 +3,23 @@ import { CapacityError, OverflowError } from '../../../base/errors.js';
 import type { Span } from '../engine.js';
 import { FLAG, MAX_ENTRY_COUNT, STATUS, type Chunk, type Launch } from './machine.js';
 
-/** The span is of the membranes that are kept: all, but while some are being dropped. */
-export interface Held<Memory> extends Chunk<Memory> {
+/** A chunk in use. `span` has the membranes to keep, which is all of them except while some are being dropped. */
+export interface HeldChunk<Memory> extends Chunk<Memory> {
   flags: number;
   span: Span;
 }
 
-export const hold = <Memory>(chunk: Chunk<Memory>): Held<Memory> => ({
+export const hold = <Memory>(chunk: Chunk<Memory>): HeldChunk<Memory> => ({
   ...chunk,
   flags: 0,
   span: { first: 0, end: chunk.count },
 });
 
-export type Part<Memory> = Launch<Memory> & { readonly chunk: Held<Memory> };
+export type Part<Memory> = Launch<Memory> & { readonly chunk: HeldChunk<Memory> };
 
 /** One for each chunk that has a part of the span, with so many words of results for its membranes. */
 export function launchesOver<Memory>(
-  chunks: readonly Held<Memory>[],
+  chunks: readonly HeldChunk<Memory>[],
   position: number,
   resultWords: (membranes: number) => number,
   span: Span = { first: 0, end: Infinity },
@@ -38,7 +38,7 @@ export function launchesOver<Memory>(
 }
 
 /** Adds a launch's flags to its chunk's, and gives the entries that it wrote. */
-export function takeStatus<Memory>(chunk: Held<Memory>, results: Uint32Array, at: number): number {
+export function takeStatus<Memory>(chunk: HeldChunk<Memory>, results: Uint32Array, at: number): number {
   const flags = results[at + STATUS.flags];
   if (flags & FLAG.isCutShort)
     throw new CapacityError(

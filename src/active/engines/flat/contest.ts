@@ -4,25 +4,25 @@ import { childKey } from '../../model/random-choice.js';
 import type { RuleBook } from '../../model/rule-book.js';
 import type { Multiset } from '../../model/system.js';
 import { NONE, type Claims, type Span, type Turn } from '../engine.js';
-import { launchesOver, type Held } from './chunks.js';
-import { GIVEN, WISH, type Machine } from './machine.js';
-import { givenFor, grantedWish, wishAt } from './wishes.js';
+import { launchesOver, type HeldChunk } from './chunks.js';
+import { GIVEN, SEND_IN, type Machine } from './machine.js';
+import { chosenSendIn, givenFor, sendInAt } from './send-ins.js';
 
 const MOST_SEGMENTS = 256;
 
-/** Of all segments together. */
+/** The size of the tally that holds the demands of all segments. */
 export const demandSizeFor = (ruleCount: number): number => Math.max(2 ** 16, 2 * ruleCount);
 
 export class Contest<Memory> {
   readonly claims: Claims = { taken: new Map(), ends: new Map() };
   readonly #left: Multiset;
   readonly #given: Uint32Array;
-  /** By wish. */
+  /** The object that each send-in takes. */
   readonly #objects: readonly number[];
 
   constructor(
     private readonly machine: Machine<Memory>,
-    private readonly chunks: readonly Held<Memory>[],
+    private readonly chunks: readonly HeldChunk<Memory>[],
     private readonly book: RuleBook,
     private readonly turn: Turn,
     supply: Multiset,
@@ -34,41 +34,41 @@ export class Contest<Memory> {
       book,
     ));
     this.#objects = Array.from(
-      { length: given[GIVEN.wishes] },
-      (_, wish) => book.rules[given[wishAt(wish) + WISH.rule]].object,
+      { length: given[GIVEN.sendIns] },
+      (_, sendIn) => book.rules[given[sendInAt(sendIn) + SEND_IN.rule]].object,
     );
   }
 
-  /** By the membranes before `end`. */
+  /** Records what the membranes before `end` have taken. */
   #take(object: number, count: number, end: number): void {
     add(this.claims.taken, object, count);
     add(this.#left, object, -count);
     if (this.#left.has(object)) return;
     this.claims.ends.set(object, end);
-    this.#objects.forEach((wanted, wish) => {
-      if (wanted === object) this.#given[wishAt(wish) + WISH.cutoff] = 0;
+    this.#objects.forEach((wanted, sendIn) => {
+      if (wanted === object) this.#given[sendInAt(sendIn) + SEND_IN.cutoff] = 0;
     });
   }
 
   async #oneByOne(span: Span): Promise<void> {
     const { position, key } = this.turn;
     const over = launchesOver(this.chunks, position, (membranes) => 2 * membranes, span);
-    const { results } = await this.machine.run({ kernel: 'prospects', given: this.#given, ...over });
+    const { results } = await this.machine.run({ kernel: 'choices', given: this.#given, ...over });
     for (let index = span.first, at = 0; index < span.end; index++, at += 2) {
-      const wish = grantedWish(
+      const sendIn = chosenSendIn(
         this.#given,
         results[at],
         results[at + 1],
         0,
         key && childKey(key, position + index),
       );
-      if (wish >= 0) this.#take(this.#objects[wish], 1, index + 1);
+      if (sendIn >= 0) this.#take(this.#objects[sendIn], 1, index + 1);
     }
   }
 
-  /** By segment, as if nothing more ran out. */
+  /** What each segment would take, if no further object ran out. */
   async #demands(span: Span, segment: number): Promise<Multiset[]> {
-    const [{ position }, wishes] = [this.turn, this.#objects.length];
+    const [{ position }, sendIns] = [this.turn, this.#objects.length];
     const demands = Array.from(
       { length: Math.ceil((span.end - span.first) / segment) },
       (): Multiset => new Map(),
@@ -77,11 +77,11 @@ export class Contest<Memory> {
     const { tally } = await this.machine.run({
       kernel: 'demand',
       given: this.#given,
-      tallySize: demands.length * wishes,
+      tallySize: demands.length * sendIns,
       ...launchesOver(this.chunks, position, () => 0, span),
     });
     for (const [index, count] of tally)
-      addAll(demands[Math.floor(index / wishes)], [[this.#objects[index % wishes], count]]);
+      addAll(demands[Math.floor(index / sendIns)], [[this.#objects[index % sendIns], count]]);
     return demands;
   }
 

@@ -5,15 +5,15 @@ import { PieceBuilder, type Piece } from '../../model/pieces.js';
 import type { RuleBook } from '../../model/rule-book.js';
 import { kindOf, type Multiset } from '../../model/system.js';
 import type { ActivePartition, Claims, Span, StepReport, Turn } from '../engine.js';
-import { hold, launchesOver, takeStatus, type Held } from './chunks.js';
+import { hold, launchesOver, takeStatus, type HeldChunk } from './chunks.js';
 import { Contest } from './contest.js';
 import { FLAG, GIVEN, STATUS, strideOf, wordsOf, type JobResult, type Machine } from './machine.js';
 import { pack, Unpacker } from './packing.js';
 import { isUnfit, Relayout } from './relayout.js';
 import { tallyStarts, type RuleTable } from './rule-table.js';
-import { givenFor } from './wishes.js';
+import { givenFor } from './send-ins.js';
 
-/** Of a header, in a step. */
+/** How many words of a header a step reads or writes. */
 const STEPPED_HEADER_WORDS = 5;
 
 const NOTHING_GIVEN = new Uint32Array(GIVEN.words);
@@ -21,7 +21,7 @@ const NOTHING_GIVEN = new Uint32Array(GIVEN.words);
 export class FlatPartition<Memory> implements ActivePartition {
   readonly #relayout: Relayout<Memory>;
   readonly #unpacker: Unpacker;
-  #chunks: Held<Memory>[] = [];
+  #chunks: HeldChunk<Memory>[] = [];
   #steppedWords = 0;
   /** Whether the headers hold the random choices of the coming step. */
   #hasDrawn = false;
@@ -50,7 +50,7 @@ export class FlatPartition<Memory> implements ActivePartition {
 
   async #run(
     kernel: 'step' | 'select',
-    chunks: readonly Held<Memory>[],
+    chunks: readonly HeldChunk<Memory>[],
     position: number,
     given: Uint32Array,
   ): Promise<JobResult> {
@@ -72,7 +72,7 @@ export class FlatPartition<Memory> implements ActivePartition {
     return wasUnfit;
   }
 
-  /** In the order of declaration, a step selects for the next. Lots depend on a place, which is known only later. */
+  /** Random choices depend on a membrane's position, so unlike declared ones they cannot be made a step ahead. */
   async #draw(turn: Turn): Promise<void> {
     if (!this.table.isRandom || this.#hasDrawn) return;
     do await this.#run('select', this.#chunks, turn.position, givenFor(turn, new Map(), this.book));
@@ -148,7 +148,7 @@ export class FlatPartition<Memory> implements ActivePartition {
 
   async insert(at: number, piece: Piece): Promise<boolean> {
     const { machine } = this;
-    const added: Held<Memory>[] = [];
+    const added: HeldChunk<Memory>[] = [];
     try {
       for (const { shape, words } of pack(piece, this.table, machine)) {
         added.push(hold({ ...shape, memory: await machine.allocate(words.length) }));

@@ -14,20 +14,20 @@ export const FATE = { dividing: 2 ** 31 - 2, dissolved: 2 ** 31 - 1 };
 
 export const limitAfter = (size: number): number => 2 * size + 8;
 
-/** No chunk has room for so many, so a larger need is as good as this. */
+/** Needs are capped here, so that they cannot overflow. No chunk has room for so many entries. */
 export const MOST_NEED = 2 ** 30;
 
 /** A narrow count has at most so many bits, and so many such entries cannot pass the limit together. */
 export const MOST_COUNT_BITS = 16;
 export const MOST_NARROW_ENTRIES = 2 ** 16;
 
-/** Of one object in one membrane. */
+/** The most copies of one object in one membrane. */
 export const MAX_ENTRY_COUNT = 2 ** 32 - 1;
 
 /** Consecutive membranes that all have the same room. */
 export interface Shape {
   readonly count: number;
-  /** In entries. */
+  /** How many entries each has room for. */
   readonly capacity: number;
   /** An entry takes two words, and not one. */
   readonly isWide: boolean;
@@ -48,10 +48,10 @@ export const wordsOf = (shape: Shape, lanes: number): number =>
  * - `step` runs a step, and `select` only works out the headers for one. Both give a status.
  * - `measure` gives for each tile its membranes after division and dissolution, and their largest need.
  * - `move` copies those into another chunk, each tile to the index that `given` has for it. It gives a status.
- * - `demand` tallies the wishes that would be granted, by segment; `prospects` gives each membrane's kind and best.
+ * - `demand` tallies the send-ins that would be chosen, by segment; `choices` gives each membrane's kind and best.
  * - `hash` gives a status, whose last two words are the hash.
  */
-export const KERNELS = ['step', 'select', 'measure', 'move', 'demand', 'prospects', 'hash'] as const;
+export const KERNELS = ['step', 'select', 'measure', 'move', 'demand', 'choices', 'hash'] as const;
 
 export type Kernel = (typeof KERNELS)[number];
 
@@ -60,19 +60,19 @@ export const STATUS = { flags: 0, entries: 1, object: 2, words: 3 };
 /** `isUnfit` asks for a new layout. `isPastLimit` comes with an object. */
 export const FLAG = { isLive: 1, isUnfit: 2, wantsWide: 4, isPastLimit: 8, isCutShort: 16 };
 
-/** The first words of `given`. The wishes follow, or the indices of a move. */
-export const GIVEN = { key: 0, total: 2, firstServed: 3, wishes: 4, origin: 5, segment: 6, words: 7 };
+/** The first words of `given`. The send-ins follow, or the indices of a move. */
+export const GIVEN = { key: 0, total: 2, firstServed: 3, sendIns: 4, origin: 5, segment: 6, words: 7 };
 
 /** A send-in whose object the skin has. They are sorted by kind, then by rule. */
-export const WISH = { kind: 0, rule: 1, cutoff: 2, words: 3 };
+export const SEND_IN = { kind: 0, rule: 1, cutoff: 2, words: 3 };
 
 export interface Launch<Memory> extends Span {
   readonly chunk: Chunk<Memory>;
-  /** Of the chunk's first membrane, among the skin's children. */
+  /** The index of the chunk's first membrane among the skin's children. */
   readonly position: number;
   /** Where its results go. */
   readonly result: number;
-  /** Of a move: the other chunk, and where in `given` the indices are. Tiles count from `first`. */
+  /** For a move: the other chunk, and where in `given` the indices are. Tiles count from `first`. */
   readonly target?: Chunk<Memory>;
   readonly indices?: number;
 }
@@ -81,7 +81,7 @@ export interface Job<Memory> {
   readonly kernel: Kernel;
   readonly launches: readonly Launch<Memory>[];
   readonly given: Uint32Array;
-  /** They begin as 0. */
+  /** How many words of results there are. They begin as 0. */
   readonly resultWords: number;
   /** The end of the indices that it may tally. */
   readonly tallySize?: number;
@@ -95,7 +95,7 @@ export interface JobResult {
 export interface Tuning {
   /** A chunk is larger only if one tile needs it. */
   readonly chunkWords: number;
-  /** Of new chunks, before the old ones are freed. */
+  /** How many words of new chunks are filled before the old ones are freed. */
   readonly batchWords: number;
   /** A contest among so few membranes is settled one by one. */
   readonly fewMembranes: number;
@@ -109,12 +109,12 @@ export interface Machine<Memory> {
   /** The membranes of a tile. */
   readonly tile: number;
   readonly mostInChunk: number;
-  /** Refuses so many more words, if it knows that they will not fit. */
+  /** Throws if so many more words are sure not to fit. */
   expect(words: number): void;
   allocate(words: number): Promise<Memory>;
   free(memory: Memory): void;
   write(memory: Memory, words: Uint32Array<ArrayBuffer>): Promise<void>;
-  /** They last until the next call. */
+  /** The words last until the next call. */
   read(memory: Memory, first: number, end: number): Promise<Uint32Array>;
   run(job: Job<Memory>): Promise<JobResult>;
   close(): void;

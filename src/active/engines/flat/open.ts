@@ -1,4 +1,4 @@
-// Puts a fast engine together.
+// Opens a flat partition on the CPU's or the GPU's machine.
 import { RuleBook } from '../../model/rule-book.js';
 import type { ActivePartition, ActiveSetup } from '../engine.js';
 import { demandSizeFor } from './contest.js';

@@ -1,4 +1,4 @@
-// Between a piece and the words of chunks.
+// Converts between a piece and the words of chunks.
 import { OverflowError } from '../../../base/errors.js';
 import { SHAPE_WORDS, type Piece, type PieceBuilder } from '../../model/pieces.js';
 import type { Span } from '../engine.js';

@@ -8,7 +8,7 @@ export type Room = Pick<Machine<unknown>, 'lanes' | 'tile' | 'tuning' | 'mostInC
 
 export interface PlannedChunk {
   readonly shape: Shape;
-  /** Of the tiles. */
+  /** The range of tiles that it holds. */
   readonly first: number;
   readonly end: number;
 }

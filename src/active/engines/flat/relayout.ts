@@ -2,20 +2,21 @@
 import { CapacityError } from '../../../base/errors.js';
 import { formatCount } from '../../../base/words.js';
 import { NONE } from '../engine.js';
-import { hold, takeStatus, type Held } from './chunks.js';
+import { hold, takeStatus, type HeldChunk } from './chunks.js';
 import { FLAG, GIVEN, HEADER, STATUS, wordsOf, type Launch, type Machine } from './machine.js';
 import { planChunks, type PlannedChunk, type Tile } from './plan.js';
 
-/** A chunk below this share of the largest goes along with an unfit neighbour, or crumbs would pile up. */
+/** A chunk below this share of the largest is laid out with an unfit neighbour, so that tiny chunks do not pile up. */
 const CRUMB_SHARE = 1 / 4;
 
-export const isUnfit = ({ flags }: Held<unknown>): boolean => (flags & (FLAG.isUnfit | FLAG.wantsWide)) !== 0;
+export const isUnfit = ({ flags }: HeldChunk<unknown>): boolean =>
+  (flags & (FLAG.isUnfit | FLAG.wantsWide)) !== 0;
 
 /** Those that outgrew their room will likely go on growing. */
 const roomFor = (need: number, had: number): number => need + (need >>> (need > had ? 2 : 4)) + 2;
 
 interface SourceTile<Memory> extends Tile {
-  readonly source: Held<Memory>;
+  readonly source: HeldChunk<Memory>;
   readonly first: number;
   readonly end: number;
 }
@@ -26,13 +27,13 @@ interface Target<Memory> {
 }
 
 export class Relayout<Memory> {
-  /** That were read and written, in all. */
+  /** How many words were read and written, in all. */
   words = 0;
 
   constructor(private readonly machine: Machine<Memory>) {}
 
   /** The runs of neighbours that are laid out together. */
-  #runsOf(chunks: readonly Held<Memory>[]): Held<Memory>[][] {
+  #runsOf(chunks: readonly HeldChunk<Memory>[]): HeldChunk<Memory>[][] {
     const { lanes, tuning } = this.machine;
     const goes = chunks.map(
       (chunk, rank) =>
@@ -40,7 +41,7 @@ export class Relayout<Memory> {
         (wordsOf(chunk, lanes) < CRUMB_SHARE * tuning.chunkWords &&
           chunks.slice(Math.max(0, rank - 1), rank + 2).some(isUnfit)),
     );
-    const runs: Held<Memory>[][] = [];
+    const runs: HeldChunk<Memory>[][] = [];
     chunks.forEach((chunk, rank) => {
       if (goes[rank] && !goes[rank - 1]) runs.push([]);
       if (goes[rank]) runs[runs.length - 1].push(chunk);
@@ -48,9 +49,12 @@ export class Relayout<Memory> {
     return runs;
   }
 
-  async #measure(sources: readonly Held<Memory>[]): Promise<Map<Held<Memory>, SourceTile<Memory>[]>> {
+  async #measure(
+    sources: readonly HeldChunk<Memory>[],
+  ): Promise<Map<HeldChunk<Memory>, SourceTile<Memory>[]>> {
     const { machine } = this;
-    const tilesIn = ({ span }: Held<Memory>): number => Math.ceil((span.end - span.first) / machine.tile);
+    const tilesIn = ({ span }: HeldChunk<Memory>): number =>
+      Math.ceil((span.end - span.first) / machine.tile);
     let resultWords = 0;
     const launches = sources.map((chunk) => {
       const result = resultWords;
@@ -59,7 +63,7 @@ export class Relayout<Memory> {
     });
     const given = new Uint32Array(GIVEN.words);
     const { results } = await machine.run({ kernel: 'measure', launches, given, resultWords });
-    const tiles = new Map<Held<Memory>, SourceTile<Memory>[]>();
+    const tiles = new Map<HeldChunk<Memory>, SourceTile<Memory>[]>();
     for (const { chunk: source, first, end, result } of launches) {
       const isWide = source.isWide || (source.flags & FLAG.wantsWide) !== 0;
       const own: SourceTile<Memory>[] = [];
@@ -80,10 +84,10 @@ export class Relayout<Memory> {
     return tiles;
   }
 
-  async #move(targets: readonly Target<Memory>[]): Promise<Held<Memory>[]> {
+  async #move(targets: readonly Target<Memory>[]): Promise<HeldChunk<Memory>[]> {
     const { machine } = this;
-    const chunks: Held<Memory>[] = [];
-    const launches: (Launch<Memory> & { end: number; target: Held<Memory> })[] = [];
+    const chunks: HeldChunk<Memory>[] = [];
+    const launches: (Launch<Memory> & { end: number; target: HeldChunk<Memory> })[] = [];
     const given = new Array<number>(GIVEN.words).fill(0);
     for (const { shape, tiles } of targets) {
       const { count, capacity, isWide } = shape;
@@ -126,15 +130,15 @@ export class Relayout<Memory> {
   }
 
   /** Old chunks are freed as the new ones fill, so the peak is little more than the larger of the two layouts. */
-  async #moveAll(targets: readonly Target<Memory>[]): Promise<Held<Memory>[]> {
+  async #moveAll(targets: readonly Target<Memory>[]): Promise<HeldChunk<Memory>[]> {
     const { machine } = this;
-    const chunks: Held<Memory>[] = [];
+    const chunks: HeldChunk<Memory>[] = [];
     for (let first = 0, end = 0; first < targets.length; first = end) {
       for (let words = 0; end < targets.length && words < machine.tuning.batchWords; end++)
         words += wordsOf(targets[end].shape, machine.lanes);
       const batch = targets.slice(first, end);
       for (const chunk of await this.#move(batch)) chunks.push(chunk);
-      const read = new Set<Held<Memory>>();
+      const read = new Set<HeldChunk<Memory>>();
       for (const { tiles } of batch) for (const { source } of tiles) read.add(source);
       for (const source of read) if (source !== targets.at(end)?.tiles[0].source) machine.free(source.memory);
     }
@@ -142,7 +146,7 @@ export class Relayout<Memory> {
   }
 
   /** The new chunks may be unfit again, since a daughter's need is known only once it is there. */
-  async of(chunks: readonly Held<Memory>[]): Promise<Held<Memory>[]> {
+  async of(chunks: readonly HeldChunk<Memory>[]): Promise<HeldChunk<Memory>[]> {
     const { machine } = this;
     const runs = this.#runsOf(chunks);
     const tiles = await this.#measure(runs.flat());

@@ -24,15 +24,15 @@ export const GROUP = { first: 0, growth: 1, evolutions: 2, others: 3, words: 4 }
 
 /**
  * A cell is 0 for no rule, and twice the start of a group for most others. An evolution into one object, the most
- * common by far, is odd. It has its product from bit `product` on, and two bits for each charge from `outlook` on:
- * the product's outlook under that charge. So a step looks up only one cell for such an entry.
+ * common by far, is odd. It has its product from bit `product` on, and two bits for each charge from `productClass` on:
+ * the class of the product's own cell under that charge. So a step looks up only one cell for such an entry.
  */
-export const CELL = { outlook: 1, product: 7 };
+export const CELL = { productClass: 1, product: 7 };
 
 /** An object has no rule, a plain evolution, or a group. */
-export const OUTLOOK = { inert: 0, plain: 1, group: 2 };
+export const CELL_CLASS = { inert: 0, plain: 1, group: 2 };
 
-/** Of 4 bytes each. */
+/** The largest rule table, in cells of 4 bytes. */
 export const MOST_CELLS = 2 ** 24;
 
 /**
@@ -43,7 +43,7 @@ export interface RuleTable {
   readonly rows: number;
   readonly objectCount: number;
   readonly ruleCount: number;
-  /** Of a narrow entry. Its object has the others. */
+  /** The bits of a narrow entry that hold its count. The others hold its object. */
   readonly countBits: number;
   /** The largest count that is sure to leave an entry narrow after a step. Below 1, none is. */
   readonly narrowCount: number;
@@ -64,14 +64,14 @@ export const tallyStarts = ({ objectCount, ruleCount }: RuleTable): { rules: num
   charges: objectCount + ruleCount,
 });
 
-function addOutlooks(words: Uint32Array, rows: number, book: RuleBook): void {
+function addProductClasses(words: Uint32Array, rows: number, book: RuleBook): void {
   for (const [kind, byObject] of book.own) {
     for (const object of byObject.keys()) {
       const at = words[rows + kind] + object;
       for (let charge = 0; charge < 3 && words[at] & 1; charge++) {
         const cell = words[words[rows + kind - (kind % 3) + charge] + (words[at] >> CELL.product)];
-        const outlook = cell === 0 ? OUTLOOK.inert : cell & 1 ? OUTLOOK.plain : OUTLOOK.group;
-        words[at] |= outlook << (CELL.outlook + 2 * charge);
+        const productClass = cell === 0 ? CELL_CLASS.inert : cell & 1 ? CELL_CLASS.plain : CELL_CLASS.group;
+        words[at] |= productClass << (CELL.productClass + 2 * charge);
       }
     }
   }
@@ -125,7 +125,7 @@ export function ruleTableOf(
     const row = (head[rows + kind] = emptyRow + (rank + 1) * objectCount);
     for (const [object, all] of byObject) head[row + object] = cellOf(all);
   });
-  addOutlooks(head, rows, book);
+  addProductClasses(head, rows, book);
 
   const words = new Uint32Array(new SharedArrayBuffer(4 * Math.max(1, next())));
   words.set(head);

@@ -11,17 +11,17 @@ import {
   HEADER,
   MOST_NARROW_ENTRIES,
   MOST_NEED,
+  SEND_IN,
   STATUS,
-  WISH,
   type Launch,
 } from '../flat/machine.js';
-import { CELL, GROUP, OUTLOOK, RULE, tallyStarts, type RuleTable } from '../flat/rule-table.js';
+import { CELL, CELL_CLASS, GROUP, RULE, tallyStarts, type RuleTable } from '../flat/rule-table.js';
 
 /** The threads of a workgroup. */
 export const TILE = 256;
 export const LANES = 128;
 
-const PARTS = ['membranes', 'lots', 'tally', 'entries', 'fours', 'step', 'relayout', 'surveys'];
+const PARTS = ['membranes', 'random-choice', 'tally', 'entries', 'fours', 'step', 'relayout', 'surveys'];
 
 type Constants = { readonly [name: string]: number | boolean | Constants };
 
@@ -49,7 +49,7 @@ export function systemWordsOf(table: RuleTable): number[] {
 export function shaderFor({ isRandom, isDealt }: RuleTable, isSoftware: boolean): string {
   const constants = {
     ...{ TILE, LANES, NONE, MOST_NARROW_ENTRIES, MOST_NEED, MOST_BUNDLES, isRandom, isDealt, isSoftware },
-    ...{ HEADER, FATE, STATUS, FLAG, GIVEN, WISH, RULE, GROUP, CELL, OUTLOOK, SALT },
+    ...{ HEADER, FATE, STATUS, FLAG, GIVEN, SEND_IN, RULE, GROUP, CELL, CELL_CLASS, SALT },
     type: Object.fromEntries(RULE_TYPES.map((type, rank) => [type, rank])),
   };
   const parts = ['common/random', ...PARTS.map((part) => `active/${part}`)].map(readShader);

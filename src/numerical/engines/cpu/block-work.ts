@@ -1,5 +1,5 @@
 // What one thread does with one block: all of a round's launches, while the block is in its cache.
-import type { Desk } from '../../../devices/threads/desk.js';
+import type { JobMemory } from '../../../devices/threads/job-memory.js';
 import type { Work } from '../../../devices/threads/team.js';
 import { instantiate } from '../../../devices/wasm/memory.js';
 import type { Reduction } from '../../../kernel/kernel.js';
@@ -80,16 +80,16 @@ class BlockWorker {
   }
 
   /** `launches` are by population. */
-  launch(launches: readonly (readonly PlacedLaunch[])[], item: number, desk: Desk): void {
+  launch(launches: readonly (readonly PlacedLaunch[])[], item: number, memory: JobMemory): void {
     const population = this.#populations[item];
     const block = this.#store.block(population, item + this.#blockOffsets[population]);
     for (const launch of launches[population]) {
-      if (launch.task === 'trace') this.#trace(block, launch, desk.results);
-      else this.#run(block, launch.task, launch, desk);
+      if (launch.task === 'trace') this.#trace(block, launch, memory.results);
+      else this.#run(block, launch.task, launch, memory);
     }
   }
 
-  #run(block: Block, name: KernelName, launch: PlacedLaunch, { given, results }: Desk): void {
+  #run(block: Block, name: KernelName, launch: PlacedLaunch, { given, results }: JobMemory): void {
     const { population, firstStep, steps, givenOffset } = launch;
     const { kernels, reducers } = this.#instances[block.memory];
     const kernel = kernels[population][name];
@@ -147,7 +147,7 @@ class BlockWorker {
     range: BlockRange,
     wanted: Summarized,
     position: number,
-    { results }: Desk,
+    { results }: JobMemory,
   ): void {
     const block = this.#store.block(population, range.first + position);
     const values = new FLOAT_ARRAYS[this.#plan.precision](block.live);
@@ -160,8 +160,8 @@ class BlockWorker {
 
 export function blockWork(setup: BlockSetup, thread: number): Work<BlockOrder> {
   const worker = new BlockWorker(setup, thread);
-  return (order, desk) =>
+  return (order, memory) =>
     'launches' in order
-      ? (item) => worker.launch(order.launches, item, desk)
-      : (item) => worker.summarize(order.population, order.range, order.wanted, item, desk);
+      ? (item) => worker.launch(order.launches, item, memory)
+      : (item) => worker.summarize(order.population, order.range, order.wanted, item, memory);
 }

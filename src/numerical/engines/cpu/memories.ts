@@ -6,7 +6,7 @@ import { KERNEL_NAMES, type AgentPlan } from '../../compiler/plan.js';
 import type { BlockRange } from '../blocks.js';
 import { outputBytesOf } from './vectors.js';
 
-/** Two cache lines: no two threads then write to one. */
+/** Two cache lines, so that no two threads write to the same one. */
 export const aligned = (bytes: number): number => Math.ceil(bytes / 128) * 128;
 
 /** Consecutive blocks of one population in one memory. */

@@ -2,7 +2,7 @@
 import type { BackendName } from '../../../devices/backends.js';
 import { KERNEL_NAMES, type PopulationPlan } from '../../compiler/plan.js';
 
-/** In instructions and stores, by the population's count. */
+/** The largest kernel that is compiled, in instructions and stores, given the number of replicas. */
 const LARGEST_COMPILED: Record<BackendName, (count: number) => number> = {
   // A WebAssembly function has at most 50,000 locals.
   cpu: () => 40_000,

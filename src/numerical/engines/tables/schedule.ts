@@ -17,7 +17,7 @@ import { tasksOf, type Tasks } from './tasks.js';
 
 export const BATCH_REGISTERS = 2048;
 
-/** Beside the IR's ops, of which `column` loads any cell. */
+/** The codes that tables add to the IR's ops. In a table, `column` can load any cell. */
 export const STORE = OPS.length;
 export const OUTPUT = OPS.length + 1;
 
@@ -32,7 +32,7 @@ export interface Schedule {
    */
   readonly table: Uint32Array<ArrayBuffer>;
   readonly cellCount: number;
-  /** Those that occur. */
+  /** The codes that occur in the table. */
   readonly codes: ReadonlySet<number>;
 }
 

@@ -1,4 +1,4 @@
-// An agent's replicas of a population that is run from tables, and what must run them.
+// An agent's replicas of a population that is run from tables, and the interface of the engines that run them.
 import type { FloatArray, Precision } from '../../../kernel/precision.js';
 import type { KernelName, PopulationPlan } from '../../compiler/plan.js';
 import { BLOCK_SIZE, replicasIn, type BlockRange } from '../blocks.js';

@@ -2,7 +2,7 @@
 // A task is a value with all that only it needs. Its result goes to a cell, from which later levels gather it.
 import { ARITIES, MOST_OPERANDS, type Kernel, type Value } from '../../../kernel/kernel.js';
 
-/** In instructions, its loads included. */
+/** The largest task, in instructions, its loads included. */
 const LARGEST_TASK = 1000;
 
 export interface Tasks {

@@ -1,6 +1,6 @@
-// The shared words through which a team's threads split a job's items and learn when it is over.
+// Hands a job's items to a team's threads, through shared words, and tells the leader when the job is over.
 
-/** Each word has a cache line to itself, and the one beside it, which a processor fetches along. */
+/** Words lie two cache lines apart, since a processor fetches lines in pairs and threads would contend for them. */
 const STRIDE = 32;
 const TICKET = 0;
 const IS_OPEN = STRIDE;
@@ -18,7 +18,7 @@ function awaitChange(words: Int32Array, index: number, from: number, timeoutMs: 
   return Atomics.wait(words, index, from, timeoutMs) !== 'timed-out';
 }
 
-export class Board {
+export class WorkQueue {
   readonly #words: Int32Array;
   readonly #threads: number;
 
@@ -27,8 +27,10 @@ export class Board {
     this.#threads = (this.#words.length - FIRST_QUEUE) / STRIDE;
   }
 
-  static create(threads: number): Board {
-    return new Board(new SharedArrayBuffer((FIRST_QUEUE + threads * STRIDE) * Int32Array.BYTES_PER_ELEMENT));
+  static create(threads: number): WorkQueue {
+    return new WorkQueue(
+      new SharedArrayBuffer((FIRST_QUEUE + threads * STRIDE) * Int32Array.BYTES_PER_ELEMENT),
+    );
   }
 
   /** A thread's queue has the same items in every job of one size, so they stay in its core's cache. */
@@ -65,7 +67,7 @@ export class Board {
     return true;
   }
 
-  /** A helper's whole life. If `help` throws, the helper never leaves the job, so no one takes it for done. */
+  /** A helper's main loop. If `help` throws, the helper never leaves the job, so the job cannot pass for done. */
   serve(help: () => void): never {
     const words = this.#words;
     for (let ticket = 0; ;) {

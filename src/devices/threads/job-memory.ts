@@ -1,6 +1,6 @@
 // The shared memory in which a team's leader leaves a job, and its threads leave their results.
 
-export interface DeskBuffers {
+export interface JobBuffers {
   readonly order: SharedArrayBuffer;
   readonly given: SharedArrayBuffer;
   readonly results: SharedArrayBuffer;
@@ -15,23 +15,23 @@ function atLeast(bytes: number, current?: SharedArrayBuffer): SharedArrayBuffer 
   return new SharedArrayBuffer(Math.ceil(Math.max(bytes, 2 * (current?.byteLength ?? 0)) / 4096) * 4096);
 }
 
-export class Desk {
+export class JobMemory {
   readonly given: Float64Array;
   readonly results: Float64Array;
   readonly #order: Buffer;
 
-  constructor(readonly buffers: DeskBuffers) {
+  constructor(readonly buffers: JobBuffers) {
     this.given = new Float64Array(buffers.given);
     this.results = new Float64Array(buffers.results);
     this.#order = Buffer.from(buffers.order);
   }
 
-  static create(): Desk {
-    return new Desk({ order: atLeast(1), given: atLeast(1), results: atLeast(1), shared: [] });
+  static create(): JobMemory {
+    return new JobMemory({ order: atLeast(1), given: atLeast(1), results: atLeast(1), shared: [] });
   }
 
-  /** This desk, or a larger one that has its given values and results if those still fit. */
-  withRoomFor(order: string, givenCount: number, resultCount: number): Desk {
+  /** This memory, or a larger one. Only the buffers that are too small are replaced, and lose their contents. */
+  withRoomFor(order: string, givenCount: number, resultCount: number): JobMemory {
     const { buffers } = this;
     const larger = {
       shared: buffers.shared,
@@ -41,7 +41,7 @@ export class Desk {
     };
     const isSame =
       larger.order === buffers.order && larger.given === buffers.given && larger.results === buffers.results;
-    return isSame ? this : new Desk(larger);
+    return isSame ? this : new JobMemory(larger);
   }
 
   get order(): string {

@@ -1,4 +1,4 @@
-// The draws of random choices, as src/active/model/random-choice.ts. It follows random.wgsl.
+// The draws of random choices, as in src/active/model/random-choice.ts. It needs shaders/common/random.wgsl.
 
 fn scramble(word: u32) -> u32 {
   let once = (word ^ (word >> 16u)) * 0x85ebca6bu;
@@ -6,7 +6,7 @@ fn scramble(word: u32) -> u32 {
   return twice ^ (twice >> 16u);
 }
 
-// Of the membrane at hand.
+// The random key of this thread's membrane.
 var<private> key: vec2u;
 
 fn draw_key(index: u32) {
@@ -15,7 +15,7 @@ fn draw_key(index: u32) {
   }
 }
 
-fn lot_of(rule: u32) -> u32 {
+fn priority_of(rule: u32) -> u32 {
   return select(rule, scramble(scramble(rule + key.x) ^ key.y), IS_RANDOM);
 }
 
@@ -32,31 +32,31 @@ fn share_of(first_rule: u32, copies: u32, rules: u32, rank: u32) -> u32 {
   return share;
 }
 
-// The wish that a membrane prefers to its own best rule, or NONE.
-fn granted_wish(index: u32, kind: u32, best: u32) -> u32 {
-  let count = given[GIVEN_WISHES];
-  var wish = 0u;
-  for (var end = count; wish < end;) {
-    let middle = (wish + end) / 2u;
-    if (given[wish_at(middle) + WISH_KIND] < kind) { wish = middle + 1u; } else { end = middle; }
+// The send-in that a membrane prefers to its own best rule, or NONE.
+fn chosen_send_in(index: u32, kind: u32, best: u32) -> u32 {
+  let count = given[GIVEN_SEND_INS];
+  var send_in = 0u;
+  for (var end = count; send_in < end;) {
+    let middle = (send_in + end) / 2u;
+    if (given[send_in_at(middle) + SEND_IN_KIND] < kind) { send_in = middle + 1u; } else { end = middle; }
   }
   let position = launch.position + index;
   let served = given[GIVEN_FIRST_SERVED];
   let rank = position - served + select(given[GIVEN_TOTAL], 0u, position >= served);
-  var granted = NONE;
+  var chosen = NONE;
   var lowest = best;
-  for (; wish < count && given[wish_at(wish) + WISH_KIND] == kind; wish++) {
-    if (rank >= given[wish_at(wish) + WISH_CUTOFF]) { continue; }
-    let rule = given[wish_at(wish) + WISH_RULE];
-    if (lowest == NONE || lot_of(rule) < lot_of(lowest)) {
-      granted = wish;
+  for (; send_in < count && given[send_in_at(send_in) + SEND_IN_KIND] == kind; send_in++) {
+    if (rank >= given[send_in_at(send_in) + SEND_IN_CUTOFF]) { continue; }
+    let rule = given[send_in_at(send_in) + SEND_IN_RULE];
+    if (lowest == NONE || priority_of(rule) < priority_of(lowest)) {
+      chosen = send_in;
       lowest = rule;
     }
     if (!IS_RANDOM) { break; }
   }
-  return granted;
+  return chosen;
 }
 
-fn wish_at(wish: u32) -> u32 {
-  return GIVEN_WORDS + wish * WISH_WORDS;
+fn send_in_at(send_in: u32) -> u32 {
+  return GIVEN_WORDS + send_in * SEND_IN_WORDS;
 }
