@@ -8,7 +8,36 @@ const BUNDLED = ['commander', 'valibot', 'fastest-levenshtein'];
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
+// These packages weigh many times what is used of them, so they are not installed with Vesicle. That part of
+// each is built into a file, which the command and the library load as "#programs/NAME" when they need it.
+const EXCERPTS = {
+  echarts: `
+    import { BarChart, LineChart } from 'echarts/charts';
+    import { GridComponent, LegendComponent } from 'echarts/components';
+    import { format, init, use } from 'echarts/core';
+    import { SVGRenderer } from 'echarts/renderers';
+    use([BarChart, LineChart, GridComponent, LegendComponent, SVGRenderer]);
+    export { format, init };`,
+  'fast-xml-parser': `export { XMLParser, XMLValidator } from 'fast-xml-parser';`,
+  'ml-fcnnls': `export { fcnnlsVector } from 'ml-fcnnls';`,
+  // This entry is the codec alone, without streams, generated code or the native add-on.
+  msgpackr: `export { Packr } from 'msgpackr/index-no-eval';`,
+};
+
+const COMMON = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // Only CommonJS lets a single file load a package when it is first needed.
+  format: 'cjs',
+  // Most of a small run is Node.js scanning this text.
+  minify: true,
+  logLevel: 'warning',
+  metafile: true,
+};
+
 const { metafile } = await build({
+  ...COMMON,
   entryPoints: {
     vesicle: 'src/cli/main.ts',
     agent: 'node-agent/main.ts',
@@ -19,19 +48,34 @@ const { metafile } = await build({
     'lock-thread': 'src/base/files/lock-thread.ts',
   },
   outdir: 'dist/programs',
-  bundle: true,
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-  platform: 'node',
-  target: 'node20',
-  // Only CommonJS lets a single file load a package when it is first needed.
-  format: 'cjs',
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.url': '__filename' },
-  // Most of a small run is Node.js scanning this text.
-  minify: true,
-  logLevel: 'warning',
-  metafile: true,
 });
+
+const excerpts = await Promise.all(
+  Object.entries(EXCERPTS).map(([name, contents]) =>
+    build({
+      ...COMMON,
+      stdin: { contents, resolveDir: '.' },
+      outfile: `dist/programs/${name}.cjs`,
+      define: { 'process.env.NODE_ENV': '"production"' },
+    }),
+  ),
+);
+
+// The licences and notices of every package whose code is in those files must go with them.
+const packages = [{ metafile }, ...excerpts]
+  .flatMap((result) => Object.keys(result.metafile.inputs))
+  .flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+const licences = [...new Set(packages)].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const texts = readdirSync(folder, { recursive: true })
+    .filter((path) => /^(licenses[\\/])?(licen[cs]e|notice)\b[^\\/]*$/i.test(path))
+    .map((path) => readFileSync(`${folder}/${path}`, 'utf8'));
+  return [`===== ${name} ${version} (${license}) =====`, ...texts].join('\n\n');
+});
+writeFileSync('dist/programs/LICENSES.txt', licences.join('\n\n'));
 
 // By this hash a coordinator and an agent know that they were built from the same source.
 const shaders = readdirSync('shaders', { recursive: true }).filter((name) => name.endsWith('.wgsl'));

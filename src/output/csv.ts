@@ -1,12 +1,21 @@
 // The text in our CSV files.
-import { stringify } from 'csv-stringify/sync';
+import { createRequire } from 'node:module';
+import type * as Papaparse from 'papaparse';
 import { formatExact } from '../base/words.js';
 
-/** Quoted where needed, and kept as text where a spreadsheet would see a formula. */
-export const csvHeader = (names: readonly string[]): string =>
-  stringify([[...names]], { escape_formulas: true });
+let papa: typeof Papaparse | undefined;
 
-export const csvCell = (text: string): string => (/^\w*$/.test(text) ? text : csvHeader([text]).trimEnd());
+/** A spreadsheet takes a cell that begins with one of these, or with its full-width form, for a formula. */
+const FORMULA = /^[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]/;
+
+/** Quotes a cell where needed, and keeps it from being a formula. Plain names do not load the library. */
+export function csvCell(text: string): string {
+  if (/^[\w.{}]*$/.test(text)) return text;
+  papa ??= createRequire(import.meta.url)('papaparse') as typeof Papaparse;
+  return papa.unparse([[FORMULA.test(text) ? `'${text}` : text]]);
+}
+
+export const csvHeader = (names: readonly string[]): string => `${names.map(csvCell).join()}\n`;
 
 /** pandas, polars, R and NumPy all read "inf" as a number. polars takes "Infinity" for text. */
 export const csvNumber = (value: number): string =>

@@ -13,8 +13,7 @@ export const MAX_MESSAGE_BYTES = 2 ** 30;
 
 export const bytesIn = (frames: Frames): number => frames.reduce((sum, frame) => sum + frame.byteLength, 0);
 
-// This entry is the codec alone: without streams and the native add-on, it loads in a third of the time.
-const { Packr } = createRequire(import.meta.url)('msgpackr/index-no-eval') as typeof Msgpackr;
+const { Packr } = createRequire(import.meta.url)('#programs/msgpackr') as typeof Msgpackr;
 
 // Records would be decoded by generated code, and a view would outlive the buffer that it was decoded in.
 const packr = new Packr({ useRecords: false, variableMapSize: true, copyBuffers: true });

@@ -1,7 +1,10 @@
 // Fits the costs of the wire, as the study of mpiJava did: one for each message, each element and each array.
-import { fcnnlsVector } from 'ml-fcnnls';
+import { createRequire } from 'node:module';
+import type * as Fcnnls from 'ml-fcnnls';
 import { median } from '../../../coordinator/profile/statistics.js';
 import type { Cost, Extent, Fit, Legs, Point } from './wire-study.js';
+
+const { fcnnlsVector } = createRequire(import.meta.url)('#programs/ml-fcnnls') as typeof Fcnnls;
 
 /** The clock cannot tell less. */
 const LEAST_SECONDS = 1e-7;

@@ -6,8 +6,7 @@ import { suggest } from '../../../base/suggest.js';
 import { MAX_NESTING } from '../../../numerical/model/limits.js';
 import type { Piece } from './pieces.js';
 
-// The package's CommonJS bundle loads in a sixth of the time of its modules.
-const fastXml = createRequire(import.meta.url)('fast-xml-parser') as typeof FastXmlParser;
+const fastXml = createRequire(import.meta.url)('#programs/fast-xml-parser') as typeof FastXmlParser;
 
 export interface Element {
   readonly name: string;
