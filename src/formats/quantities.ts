@@ -1,4 +1,4 @@
-// Times and rates as people type them. A number without a unit could mean too many things.
+// Parses times and rates. A unit is required, since a bare number would be ambiguous.
 import { InputError } from '../base/errors.js';
 import { parseReal, sliceText, type Text } from '../base/text.js';
 

@@ -24,7 +24,7 @@ function openFile(path: string): number {
   return openSync(path, 'r');
 }
 
-/** Gives the part that was filled, which is all of it until the file ends. */
+/** Returns the part of `bytes` that was filled, which is short only at the end of the file. */
 function fill(descriptor: number, bytes: Buffer): Buffer {
   let length = 0;
   for (let count = -1; count !== 0 && length < bytes.length; length += count)
@@ -47,7 +47,7 @@ function readBytes(path: string, maxBytes: number): Buffer {
   }
 }
 
-/** Node.js gives a longer text two bytes a character, even if it is all ASCII. */
+/** Decoding goes in pieces, since Node.js stores a longer result in two bytes a character, even if it is ASCII. */
 const DECODED_BYTES = 2 ** 16;
 
 function* cut(bytes: Buffer, length: number): Generator<Buffer> {
@@ -63,7 +63,7 @@ function* decoded(chunks: Iterable<Buffer>): Generator<string> {
   if (rest) yield rest;
 }
 
-/** With one kind of line ending. */
+/** Turns every line ending into a line feed. */
 function* normalized(texts: Iterable<string>, path: string, namedAt?: Place): Generator<string> {
   let endsInReturn = false;
   for (const text of texts) {
@@ -71,7 +71,7 @@ function* normalized(texts: Iterable<string>, path: string, namedAt?: Place): Ge
       throw unreadable(path, 'it has zero bytes, so it is UTF-16 or not a text file', namedAt, SAVE_AS_UTF8);
     const lines = endsInReturn && text.startsWith('\n') ? text.slice(1) : text;
     if (text) endsInReturn = text.endsWith('\r');
-    // Unlike replace, this makes one flat string of it.
+    // Unlike replace, split and join give one flat string.
     yield lines.includes('\r') ? lines.split(/\r\n?/).join('\n') : lines;
   }
 }
@@ -88,7 +88,7 @@ export function readTexts(
   return normalized(decoded(cut(bytes, chunkBytes)), path, namedAt);
 }
 
-/** Likewise, of a file that is never all in memory. */
+/** Like `readTexts`, but never holds the whole file in memory. */
 export function streamTexts(path: string, namedAt?: Place, chunkBytes = 2 ** 16): Iterable<string> {
   function* chunks(): Generator<Buffer> {
     const descriptor = reading(path, namedAt, () => openFile(path));

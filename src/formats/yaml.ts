@@ -11,7 +11,6 @@ const count = (text: string, character: string): number => text.split(character)
 /** A few lines of merges can stand for billions of keys. */
 const MOST_MERGED_KEYS = 100_000;
 
-/** What all values of a file share. */
 interface YamlFile {
   readonly source: Source;
   /** The node that each alias stands for. */
@@ -26,7 +25,7 @@ type Entry = [key: Text, value: YamlValue];
 export class YamlValue {
   readonly #file: YamlFile;
   readonly #node: Node | undefined;
-  /** How messages speak of this value. */
+  /** The name of this value in error messages. */
   readonly label: string;
   readonly place: Place;
 
@@ -39,7 +38,7 @@ export class YamlValue {
   }
 
   static parse(source: Source, label: string): YamlValue {
-    // Every scalar stays text: YAML's own guesses at numbers and booleans are not ours.
+    // Every scalar stays text, so that Vesicle's own rules decide what is a number or a boolean.
     const document = parseDocument(source.text, {
       schema: 'failsafe',
       prettyErrors: false,
@@ -130,7 +129,7 @@ export class YamlValue {
     throw new InputError(`${this.label} must be ${all}, not ${quote(text)}`, this.place);
   }
 
-  /** For before the keys are checked, since a later version will have others. */
+  /** Call this before checking the keys, since a later version may have other keys. */
   expectVersion(kindOfFiles: string): void {
     const version = this.entries().find(([key]) => key.text === 'version')?.[1];
     if (!version || Number(version.text().text) === 1) return;
@@ -166,7 +165,7 @@ export class YamlValue {
     return this.#node.items.map((item) => this.#child(item, `an item of ${this.label}`));
   }
 
-  /** With those that `<<` merges in, which stand where it does. A key that overrides one takes its place. */
+  /** Includes the entries that `<<` merges in, at its position. A key that overrides one takes its place. */
   entries(): Entry[] {
     if (this.#isEmpty) return [];
     const node = this.#node;
@@ -197,7 +196,7 @@ export class YamlValue {
     return [...entries.values()];
   }
 
-  /** Of the value of `<<`: the entries of one mapping, or of each in a list. */
+  /** The entries that this value of `<<` brings in, from one mapping or from each in a list. */
   #mergedInto(mapping: Node): Entry[] {
     const file = this.#file;
     if (file.merging.has(mapping)) throw new InputError('this merges a mapping into itself', this.place);
@@ -237,7 +236,7 @@ export class YamlValue {
     );
   }
 
-  /** A mapping whose keys are all known. `onUnknown` takes the error of any other, which is then left out. */
+  /** Reads a mapping with known keys. An unknown key throws, or is passed to `onUnknown` and left out. */
   fields<Key extends string>(
     known: readonly Key[],
     onUnknown?: (error: InputError, key: string) => void,

@@ -17,7 +17,7 @@ export interface Arithmetic<R, T> {
   and(a: T, b: T): T;
   or(a: T, b: T): T;
   not(a: T): T;
-  /** The sign bit, so true for -0. Not to be asked of NaN, whose sign differs between hosts. */
+  /** The sign bit, so true for -0. Do not call it on NaN, whose sign differs between hosts. */
   isNegative(a: R): T;
   select(condition: T, a: R | number, b: R | number): R;
   /** As `select`, for a rare and costly alternative that is computed only when it is needed. */
@@ -28,7 +28,7 @@ export interface Arithmetic<R, T> {
   exponent(a: R): R;
   /** a / 2^exponent(a). */
   significand(a: R): R;
-  /** 0 outside the table. */
+  /** Gives 0 for an index outside the table. */
   lookUp(table: readonly number[], index: R): R;
 }
 

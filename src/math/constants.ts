@@ -13,7 +13,7 @@ function oddSeries(n: bigint, alternates: boolean): bigint {
 
 const over = (a: bigint, b: bigint): bigint => (a << FRACTION_BITS) / b;
 
-/** Numbers of the given widths in bits, and a last one of full width, that add up to the value. */
+/** Splits a value into numbers of the given widths in bits, and a last one of full width, that add up to it. */
 function parts(value: bigint, ...widths: number[]): number[] {
   let rest = value;
   return [...widths, 64].map((width) => {

@@ -25,7 +25,7 @@ export function exp<R, T>(m: Arithmetic<R, T>, x: R, low: R | number = 0): R {
   const [head, headLow] = orderedSum(m, 1, r);
   const tail = m.mul(m.mul(r, r), polynomial(m, r, EXP_TAIL));
   const power = m.add(head, m.add(m.add(headLow, m.mul(rLow, head)), tail));
-  // 2^k in two factors, since k passes the exponents of normal numbers at both ends.
+  // Apply 2^k as two factors, since k can lie outside the exponents of normal numbers.
   const half = m.floor(m.mul(k, 0.5));
   const scaled = m.mul(m.mul(power, m.twoTo(half)), m.twoTo(m.sub(k, half)));
   return m.select(inRange, scaled, m.select(m.lt(x, 0), 0, m.add(x, Infinity)));

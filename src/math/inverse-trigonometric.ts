@@ -7,7 +7,7 @@ import { odd } from './trigonometric.js';
 /** (atan t - t) / t^3, in powers of t^2 */
 const ATAN_TAIL = terms(18, (k) => -alternating(k) / (2 * k + 3));
 
-/** For a slope from 0 to 1: the angle from the nearest of the slopes 0, 1/2 and 1, added to theirs. */
+/** atan of a slope from 0 to 1, as that of the nearest of 0, 1/2 and 1 plus a small correction. */
 function shallowAngle<R, T>(m: Arithmetic<R, T>, slope: R): R {
   const [isLow, isMiddle] = [m.lt(slope, 0.375), m.lt(slope, 0.72)];
   const nearest = (low: number, middle: number, high: number): R =>

@@ -15,7 +15,7 @@ export function orderedSum<R, T>(m: Arithmetic<R, T>, a: R | number, b: R): Pair
   return [sum, m.sub(b, m.sub(sum, a))];
 }
 
-/** Two halves of 26 bits each. */
+/** Splits a number into two halves of 26 bits each. */
 export function halves<R, T>(m: Arithmetic<R, T>, a: R | number): Pair<R> {
   const spread = m.mul(a, 0x8000001);
   const high = m.sub(spread, m.sub(spread, a));

@@ -1,4 +1,4 @@
-// The transcendental functions, written once for any arithmetic, so that no host can change a bit of them.
+// The transcendental functions, written once for any arithmetic, so that they give the same bits on every host.
 import type { Arithmetic } from './arithmetic.js';
 import { LOG10_E, LOG2_E } from './constants.js';
 import { exp, log, pow, scaledLog } from './exponential.js';

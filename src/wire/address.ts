@@ -8,7 +8,7 @@ export interface Address {
 
 export const MAX_PORT = 65535;
 
-/** Nothing that a launcher or ZeroMQ could take for an option, a list or a second address. */
+/** Refuses anything that a launcher or ZeroMQ could take for an option, a list or a second address. */
 export const isHost = (text: string): boolean =>
   /^\w[\w.-]*$/.test(text) || (isIPv6(text) && !text.includes('%'));
 
@@ -30,6 +30,6 @@ const numbered = (host: string): string => (host.toLowerCase() === 'localhost' ?
 export const endpointToConnect = ({ host, port }: Address): string =>
   `tcp://${formatAddress({ host: numbered(host), port })}`;
 
-/** A name stands for every interface, since a host often knows its own name as a loopback address. */
+/** A host name binds every interface, since a host often resolves its own name to a loopback address. */
 export const endpointToBind = (host: string, port?: number): string =>
   `tcp://${isIP(numbered(host)) ? bracketed(numbered(host)) : '*'}:${port ?? '*'}`;

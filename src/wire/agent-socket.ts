@@ -9,9 +9,9 @@ import { Mailbox, type Link } from './link.js';
 import { heartbeats, readAll, sendQueue } from './sockets.js';
 
 const RETRY_INTERVAL_MS = 200;
-/** One broken handshake may be the network's doing. */
+/** One broken handshake may be a network fault, so only several count as a refusal. */
 const MOST_BROKEN_HANDSHAKES = 3;
-/** A day of roll calls. With a full queue, libzmq would stop answering heartbeats. */
+/** Room for a day of roll calls, since with a full queue libzmq would stop answering heartbeats. */
 const MOST_QUEUED = 100_000;
 
 export interface Contact {
@@ -21,11 +21,11 @@ export interface Contact {
 
 export interface DialOptions extends Contact {
   readonly identity: string;
-  /** For a heartbeat of the coordinator. Left out, there are none. */
+  /** How long to wait for the coordinator's heartbeat. Without it, heartbeats are off. */
   readonly silenceMs?: number;
 }
 
-/** It tries until the coordinator is there. Once that connection ends, it does not come back. */
+/** Retries until the coordinator is there, but never reconnects once that connection has ended. */
 export function dial({ address, key, identity, silenceMs }: DialOptions): Link {
   const dealer = new Dealer({
     routingId: identity,

@@ -15,10 +15,10 @@ export const bytesIn = (frames: Frames): number => frames.reduce((sum, frame) =>
 
 const { Packr } = createRequire(import.meta.url)('#programs/msgpackr') as typeof Msgpackr;
 
-// Records would be decoded by generated code, and a view would outlive the buffer that it was decoded in.
+// Records would be decoded by generated code, and without copies a result would point into a reused buffer.
 const packr = new Packr({ useRecords: false, variableMapSize: true, copyBuffers: true });
 
-/** msgpackr takes longer to get used to a new buffer than a short header takes to copy. */
+/** Short headers are copied here, which is faster than letting msgpackr set up for a new buffer. */
 const headerBuffer = Buffer.alloc(256);
 
 const ARRAY_TYPES = [Float64Array, Float32Array, Uint32Array, Uint8Array];
@@ -27,7 +27,7 @@ type NumberArray = Float64Array | Float32Array | Uint32Array | Uint8Array;
 
 /** Stands for an array in the header. With `typed` the elements follow in frames, and otherwise they are here. */
 interface Proxy {
-  /** Its length and its type as one number, which decodes faster than names do. */
+  /** The array's length and type as one number, which decodes faster than named fields do. */
   readonly $: number;
   readonly elements?: readonly (number | string)[];
 }
@@ -41,7 +41,7 @@ const typeOf = (array: NumberArray): number =>
         ? 2
         : 3;
 
-/** Copies a message, with proxies for its arrays. Without `bytes` to take them, their elements are put in. */
+/** Copies a message, with proxies for its arrays. Their data goes into `bytes` if given, or else into the proxies. */
 function headerOf(value: unknown, bytes?: Uint8Array[]): unknown {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => headerOf(item, bytes));

@@ -8,7 +8,7 @@ const idle: Context[] = [];
 
 export const takeContext = (): Context => idle.pop() ?? new Context({ blocky: false });
 
-/** Its sockets are closed. They give up their addresses in the background, which takes a moment. */
+/** The context is reused only after a delay, since its closed sockets release their addresses in the background. */
 export function returnContext(context: Context): void {
   setTimeout(() => idle.push(context), SETTLE_MS).unref();
 }

@@ -11,7 +11,7 @@ import { Mailbox, type Link } from './link.js';
 import { heartbeats, readAll, ROLL_CALL, sendQueue } from './sockets.js';
 
 const ROLL_CALL_INTERVAL_MS = 1000;
-/** Lets whoever knows how a process ended speak first. */
+/** A loss is reported after this delay, so that a more exact report of how the process ended can come first. */
 const LOSS_DELAY_MS = 100;
 
 const HANDSHAKE_FAULTS: Partial<Record<string, string>> = {
@@ -25,7 +25,7 @@ export interface SocketOptions {
   readonly key?: CoordinatorKey;
   readonly silenceMs?: number;
   readonly onRefusal?: (message: string) => void;
-  /** Hears those that are not expected. `admit` makes the sender a peer. */
+  /** Called for a message from an unknown sender. `admit` makes the sender a peer. */
   readonly onStranger?: (frames: Frames, admit: () => Link) => void;
 }
 
@@ -36,7 +36,7 @@ interface Peer {
 }
 
 export class CoordinatorSocket {
-  /** Its own, so that the gate guards this socket alone. */
+  /** The socket has its own context, since the ZAP gate guards every socket of a context. */
   readonly #context = takeContext();
   readonly #router: Router;
   readonly #send: (frames: Uint8Array[]) => Promise<void>;

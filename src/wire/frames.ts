@@ -2,13 +2,13 @@
 // A frame costs as much as copying some tens of kilobytes, so small ones that follow each other share one.
 
 const LEAST_OWN_BYTES = 2 ** 15;
-/** The allocator reuses so much, where for more it would ask the system for fresh pages. */
+/** The allocator reuses memory up to this size. For more, it would ask the system for fresh pages. */
 const MOST_SHARED_BYTES = 2 ** 17 - 2 ** 10;
 const ALIGNMENT = 8;
 
 /** Both sides work this out from the arrays' lengths, so it is not sent. */
 class Layout {
-  /** Of the current frame. */
+  /** Where the current frame ends so far. */
   end = 0;
   #isShared = false;
 
@@ -23,7 +23,7 @@ class Layout {
   }
 }
 
-/** None may be empty. */
+/** Packs arrays into frames. No array may be empty. */
 export function framesOf(arrays: readonly Uint8Array[]): readonly Uint8Array[] {
   if (arrays.length < 2) return arrays;
   const layout = new Layout();
@@ -37,7 +37,7 @@ export function framesOf(arrays: readonly Uint8Array[]): readonly Uint8Array[] {
     }
     const frame = Buffer.allocUnsafeSlow(starts[end - 1] + arrays[end - 1].length);
     for (let rank = first, filled = 0; rank < end; rank++) {
-      // What was in this memory before must not be sent.
+      // Zero the padding, so that what was in this memory before is not sent.
       for (; filled < starts[rank]; filled++) frame[filled] = 0;
       frame.set(arrays[rank], filled);
       filled += arrays[rank].length;

@@ -4,7 +4,7 @@ import { Reply, type Context } from 'zeromq';
 const Z85_DIGITS = '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#';
 
 /** ZAP gives a key as bytes, and the binding knows keys only as Z85 text. */
-export function z85(bytes: Buffer): string {
+function z85(bytes: Buffer): string {
   let text = '';
   for (let at = 0; at + 4 <= bytes.length; at += 4) {
     const word = bytes.readUInt32BE(at);
@@ -28,7 +28,7 @@ export async function openGate(
       await socket.send([version, request, isAllowed ? '200' : '400', '', '', '']);
     }
   };
-  // It stays bound however it fails, and a request without an answer lets no one in.
+  // If the handler fails, the socket stays bound and requests go unanswered, which lets no one in.
   serve().catch(() => undefined);
   return () => socket.close();
 }

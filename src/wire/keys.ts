@@ -1,4 +1,4 @@
-// A cluster's CURVE keys, and the files that they live in. No message holds any part of one.
+// A cluster's CURVE keys, and their files. No error message may quote any part of a key.
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';

@@ -8,7 +8,7 @@ export interface Link {
   send(frames: Frames): Promise<void>;
   /** Rejects with a LinkError once the other side is gone. One call at a time. */
   receive(): Promise<Frames>;
-  /** Gives the other side up. */
+  /** Closes the link, and treats the other side as lost. */
   cut(reason: string): void;
 }
 
@@ -63,7 +63,7 @@ export function inProcessLinks(): LinkPair {
   };
 }
 
-/** A link whose other side is also put to an end when it is given up, since it may hang on to a GPU. */
+/** Wraps a link so that cutting it also ends the other side, which might otherwise keep holding a GPU. */
 export const endingWith = (link: Link, end: () => void): Link => ({
   ...link,
   cut(reason) {

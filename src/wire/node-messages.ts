@@ -29,7 +29,7 @@ const report = v.variant('kind', [
   v.object({ kind: v.literal('join'), release: text, names: some(text), token: v.nullish(text) }),
   v.object({ kind: v.literal('gpus'), adapters: some(text) }),
   v.object({ kind: v.literal('ended'), rank, why: text }),
-  /** It got SIGTERM, and waits to hear whether the whole run is ending. */
+  /** The node got SIGTERM, and waits to hear whether the whole run is ending. */
   v.object({ kind: v.literal('ending') }),
   v.object({ kind: v.literal('left') }),
 ]);

@@ -16,7 +16,7 @@ export async function readAll(
   }
 }
 
-/** A socket takes one send at a time. */
+/** Queues sends, since a socket takes only one at a time. */
 export function sendQueue(socket: Router | Dealer): (frames: Uint8Array[]) => Promise<void> {
   let last: Promise<unknown> = Promise.resolve();
   return (frames) => {
@@ -31,5 +31,5 @@ export const heartbeats = (timeoutMs: number): { heartbeatInterval: number; hear
   heartbeatTimeout: Math.ceil(timeoutMs),
 });
 
-/** A message of one empty frame, which its receiver ignores. */
+/** An empty message, which its receiver ignores. Sending it shows whether the peer is still connected. */
 export const ROLL_CALL = [new Uint8Array(0)];

@@ -4,7 +4,7 @@ import type { Contact } from '../../wire/agent-socket.js';
 import { programPath } from '../package.js';
 import { Child } from './child.js';
 
-/** Time to give a GPU back. */
+/** How long an agent may take to release its GPU and exit. */
 export const LEAVE_MS = 2000;
 
 /** A batch system sends SIGTERM to every process of a job. The coordinator needs them a while longer, to checkpoint. */
@@ -15,7 +15,7 @@ export interface Briefing extends Contact {
   readonly adapter?: string;
 }
 
-/** Hard to guess, since every user of a host can reach a loopback port. */
+/** An identity must be hard to guess, since every user of a host can reach a loopback port. */
 export const newIdentity = (): string => randomBytes(16).toString('hex');
 
 export const startAgentProcess = (briefing: Briefing): Child =>

@@ -5,30 +5,30 @@ import { secretLine, withoutSecret } from './secret.js';
 
 const KEPT_CHARACTERS = 4000;
 const KEPT_LINES = 3;
-/** Its own children may hold the pipe open for longer than it lives. */
-const LAST_WORDS_MS = 200;
+/** How long to wait for a child's last output, since its own children may keep the pipe open. */
+const LAST_OUTPUT_MS = 200;
 
 const living = new Set<Child>();
 process.on('exit', () => living.forEach((child) => child.abandon()));
 
 /** The lines of a failed process's output that are most likely to say why. */
-function lastWords(output: string): string {
+function likelyCause(output: string): string {
   const lines = output.split('\n').flatMap((line) => (/\w/.test(line) ? [line.trim()] : []));
   const words = lines.find((line) => /^\w*error\b/i.test(line)) ?? lines.slice(-KEPT_LINES).join(' ');
   return words ? `, saying: ${words}` : '';
 }
 
-/** A stopped agent cannot notice that its node is gone. */
+/** Kills a launcher's process group, since a suspended agent cannot notice that its node is gone. */
 function endGroup({ pid }: ChildProcess): void {
   try {
     if (pid) process.kill(-pid, 'SIGKILL');
   } catch {
-    // None was left.
+    // The group has no process left.
   }
 }
 
 export class Child {
-  /** Completes "its process ...". */
+  /** Resolves to how the process ended, in words that complete "its process ...". */
   readonly ended: Promise<string>;
   readonly #process: ChildProcess;
   readonly #isLauncher: boolean;
@@ -51,10 +51,10 @@ export class Child {
     this.ended = new Promise<string>((resolve) => {
       const end = (status: number | null, signal: string | null): void =>
         resolve(
-          `${signal ? `was ended by ${signal}` : `exited with status ${status}`}${lastWords(withoutSecret(output, line))}`,
+          `${signal ? `was ended by ${signal}` : `exited with status ${status}`}${likelyCause(withoutSecret(output, line))}`,
         );
       child.on('error', (error) => resolve(`could not be started: ${describeFileError(error)}`));
-      child.on('exit', (status, signal) => setTimeout(end, LAST_WORDS_MS, status, signal).unref());
+      child.on('exit', (status, signal) => setTimeout(end, LAST_OUTPUT_MS, status, signal).unref());
       child.on('close', end);
       if (isLauncher) child.on('exit', () => endGroup(child));
     }).finally(() => {
@@ -71,12 +71,12 @@ export class Child {
     this.#process.kill('SIGKILL');
   }
 
-  /** SIGKILL would give a launcher no chance to end what it has started elsewhere. */
+  /** A launcher gets SIGTERM, so that it can end what it has started on other hosts. */
   abandon(): void {
     this.#process.kill(this.#isLauncher ? 'SIGTERM' : 'SIGKILL');
   }
 
-  /** Gives it some time to end by itself. */
+  /** Gives the process `withinMs` to exit by itself, and then ends it. */
   async stop(withinMs: number): Promise<void> {
     this.#process.stdin?.end();
     const timers = [

@@ -30,7 +30,7 @@ export const phasesOf = (parts: Breakdown): PhaseSeconds =>
 
 /**
  * An agent's phases in a lap of the coordinator. All its work lies inside that lap, and the rest is its wait.
- * Its own figure for the wait will not do: it runs between two messages, which a busy host delivers late.
+ * The agent's own figure for the wait is not used: it lies between two messages, which a busy host delivers late.
  */
 export function within(lapSeconds: number, own: PhaseSeconds): PhaseSeconds {
   const worked = PHASES.reduce((sum, phase) => sum + (phase === 'wait' ? 0 : own[phase]), 0);

@@ -5,11 +5,11 @@ export interface Clock {
   nowMs(): number;
   /** The processor time of this process, over all its threads. */
   workedMs(): number;
-  /** Ticks that fall while the process is busy or suspended are left out. Gives the function that ends them. */
+  /** Skips ticks that fall while the process is busy or suspended. Returns a function that stops the timer. */
   every(intervalMs: number, tick: () => void): () => void;
 }
 
-/** The global is a getter, which takes as long as reading the time does. */
+/** The global is a getter that takes as long as reading the time, so it is read once. */
 const { performance } = globalThis;
 
 export const systemClock: Clock = {

@@ -1,7 +1,7 @@
-// Where the time goes.
+// Times the phases of one process.
 import type { Clock } from './clock.js';
 
-/** What one process can tell by itself. */
+/** The phases that a process can time without knowing what the others do. */
 export const PHASES = ['compute', 'transfer', 'serialize', 'deserialize', 'wait', 'skin'] as const;
 
 export type Phase = (typeof PHASES)[number];
@@ -15,7 +15,7 @@ const RANKS = byPhase((_, rank) => rank);
 
 /** Always in exactly one phase, so no time is lost or counted twice. */
 export class PhaseTimer {
-  /** By rank: a coupled swarm changes phase eight times in every step, and names are slower to look up. */
+  /** Indexed by number, which is faster than by name: a coupled swarm changes phase eight times a step. */
   readonly #totalMs = new Float64Array(PHASES.length);
   readonly #clock: Clock;
   #atLapMs = new Float64Array(PHASES.length);
@@ -43,12 +43,12 @@ export class PhaseTimer {
     else if (spans.length < 3 * this.#mostSpans) spans.push(phase, this.#sinceMs, nowMs);
   }
 
-  /** Up to the last change of phase. */
+  /** The time in a phase, up to the last change of phase. */
   totalMs(phase: Phase): number {
     return this.#totalMs[RANKS[phase]];
   }
 
-  /** For time that turns out to have been another phase's. */
+  /** Moves time that was counted under one phase to another. */
   shift(ms: number, from: Phase, to: Phase): void {
     this.#totalMs[RANKS[from]] -= ms;
     this.#totalMs[RANKS[to]] += ms;

@@ -1,7 +1,7 @@
 // What the coordinator and each agent did when, on the coordinator's clock, in bounded memory.
 import { PHASES } from './phases.js';
 
-/** In all lanes together. Perfetto opens so many in a few seconds. */
+/** The limit for all lanes together. Perfetto opens this many in a few seconds. */
 const MOST_SPANS = 400_000;
 
 export const COORDINATOR_LANE = 'coordinator';
@@ -14,14 +14,14 @@ export interface Span {
 
 export class Timeline {
   readonly lanes = new Map<string, Span[]>([[COORDINATOR_LANE, []]]);
-  /** Where the first lane ran out of room. All end there. */
+  /** The time at which a lane first ran out of room. All lanes are cut off there. */
   endMs = Infinity;
 
   get firstMs(): number {
     return Math.min(...[...this.lanes.values()].map((spans) => spans.at(0)?.startMs ?? Infinity));
   }
 
-  /** How many more spans each of so many lanes may have. */
+  /** How many more spans each lane may have. */
   roomFor(laneCount: number): number {
     if (this.endMs < Infinity) return 0;
     const longest = Math.max(...[...this.lanes.values()].map(({ length }) => length));
@@ -35,7 +35,7 @@ export class Timeline {
     spans.push(span);
   }
 
-  /** Those of a lap, which had `room` for so many. The lane's clock is `aheadMs` of the coordinator's. */
+  /** Adds a lap's spans, of which at most `room` were kept. The lane's clock is `aheadMs` ahead of the coordinator's. */
   addLap(lane: string, spans: Float64Array, room: number, aheadMs = 0): void {
     for (let at = 0; at + 2 < spans.length; at += 3) {
       const name = PHASES.at(spans[at]) ?? 'wait';

@@ -11,5 +11,5 @@ export interface Timeouts {
 
 export const TIMEOUTS: Timeouts = { startMs: 300_000, silenceMs: 10_000, hangMs: 300_000 };
 
-/** Of an agent's signs of work, and of the coordinator's looks for them. */
+/** How often a busy agent shows that it is at work, and how often the coordinator checks. */
 export const PULSE_INTERVAL_MS = 250;

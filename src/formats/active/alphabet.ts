@@ -40,7 +40,6 @@ export class Alphabet {
     multiset.set(object, sum);
   }
 
-  /** Equal objects are summed. */
   multiset(terms: readonly Term[], most?: number): Multiset {
     const multiset: Multiset = new Map();
     for (const term of terms) {

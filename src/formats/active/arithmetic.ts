@@ -14,7 +14,7 @@ export interface BinaryOperator {
   /** A higher one binds tighter. */
   readonly level: number;
   readonly apply: (a: Value, b: Value, place: Place) => Value;
-  /** The truth of a left operand that settles the result. */
+  /** For && and ||: the truth value of the left operand at which the right one is skipped. */
   readonly settledBy?: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface Arithmetic {
   readonly binary: ReadonlyMap<string, BinaryOperator>;
 }
 
-/** Tighter than the comparisons between which a range's bounds stand. */
+/** A range's bounds are parsed from this level up, so that they stop at the range's own < or <=. */
 export const BOUND_LEVEL = 8;
 
 type Apply = BinaryOperator['apply'];
@@ -56,7 +56,7 @@ function bitsOf(value: Value, place: Place): bigint {
   return BigInt(number);
 }
 
-/** By squaring where it can be, which keeps whole results exact. */
+/** Whole exponents are computed by squaring, which keeps whole results exact. */
 function power(base: number, exponent: number, place: Place): number {
   if (!Number.isSafeInteger(exponent)) return OPERATORS.pow.evaluate(base, exponent, 0, 0);
   let result = 1;

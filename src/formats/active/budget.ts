@@ -4,20 +4,19 @@ import { InputError, type Place, type Source } from '../../base/errors.js';
 import { heapShortage } from '../../base/host/heap.js';
 import { formatCount } from '../../base/words.js';
 
-/** Nothing after it can be read or run. */
+/** An error after which no more of the file can be read or run. */
 export class FinalError extends InputError {}
 
-/** `what` is as in "rules". */
 export const pastLimit = (limit: number, what: string, place: Place, fix?: string): FinalError =>
   new FinalError(`this goes past the limit of ${formatCount(limit)} ${what}`, place, fix);
 
-/** With its indices. V8 hashes far longer strings by their length alone, and a map of those crawls. */
+/** Indices count too. V8 hashes very long strings by their length alone, which makes a Map of them slow. */
 export const MAX_NAME_CHARACTERS = 1000;
 
 export const nameTooLong = (place: Place): FinalError =>
   pastLimit(MAX_NAME_CHARACTERS, 'characters in a name', place);
 
-/** What each takes of the heap, with room to collect garbage in. */
+/** The heap that each thing takes, with room for garbage collection. */
 export const BYTES = {
   start: 96 * 2 ** 20,
   token: 110,
@@ -33,11 +32,11 @@ export const BYTES = {
 const BYTES_BETWEEN_CHECKS = 2 ** 22;
 const OPERATIONS_PER_TURN = 10;
 
-/** Blocks, ranges and expressions that are open in all calls together: the host's stack holds about half as many again. */
+/** Limits the blocks, ranges and expressions open in all calls together. The stack holds about 1.5 times as many. */
 const MAX_DEPTH = 1000;
 
 export class Budget {
-  /** Counted too, or a long statement in a long range would run for days. */
+  /** The work inside statements is counted, or a long statement in a long range could run for days. */
   operations = 0;
   depth = 0;
   #bytes: number;
@@ -47,7 +46,7 @@ export class Budget {
     this.#bytes = BYTES.start + BYTES.character * source.text.length;
   }
 
-  /** Refuses turns that are still to come. */
+  /** Throws if this many more turns would pass the limit. */
   foresee(turns: number, place: Place): void {
     if (this.operations / OPERATIONS_PER_TURN + turns > ACTIVE_LIMITS.turns)
       throw pastLimit(ACTIVE_LIMITS.turns, 'statements run and turns of ranges and loops', place);

@@ -10,16 +10,16 @@ import type { Filling, Label, Structure, WrittenMembrane } from './syntax.js';
 
 interface Placed {
   readonly membrane: Membrane;
-  /** The skin's is 1. */
+  /** The skin is at depth 1. */
   readonly depth: number;
 }
 
-/** What the @ms statements of one label come to. */
+/** The combined effect of the @ms statements for one label. */
 interface Contents {
-  /** The first, or the last with `=`. */
+  /** The last statement with `=`, or else the first one. */
   readonly statement: Filling;
   readonly objects: Multiset;
-  /** The membranes that were there before an `=`: they lose what @mu put in them. */
+  /** How many membranes existed before that `=`. They lose the objects that @mu gave them. */
   readonly replaced: number;
 }
 
@@ -112,7 +112,7 @@ export class Configuration {
     this.#grow(0, objects.size - size, statement);
   }
 
-  #pour(label: number, { statement, objects, replaced }: Contents): void {
+  #addContents(label: number, { statement, objects, replaced }: Contents): void {
     const placed = this.#byLabel.get(label);
     if (!placed) throw this.#noMembrane(label, statement.label);
     this.#size -= objects.size;
@@ -124,7 +124,7 @@ export class Configuration {
     });
   }
 
-  /** Gives the skin. */
+  /** Fills the membranes, and returns the skin. */
   finish(main: Place): Membrane {
     if (!this.#skin)
       throw new MissingError(
@@ -135,7 +135,7 @@ export class Configuration {
     const failed = new Set<Filling>();
     for (const [label, contents] of this.#contents) {
       try {
-        if (!failed.has(contents.statement)) this.#pour(label, contents);
+        if (!failed.has(contents.statement)) this.#addContents(label, contents);
       } catch (error) {
         if (error instanceof FinalError) throw error;
         failed.add(contents.statement);

@@ -1,4 +1,4 @@
-// The values of expressions, and the names that indices complete.
+// Evaluates expressions, and the indices in names.
 import { InputError } from '../../base/errors.js';
 import { MissingError } from '../../base/problems.js';
 import { quote } from '../../base/text.js';
@@ -7,17 +7,17 @@ import { MAX_NAME_CHARACTERS, nameTooLong, type Budget } from './budget.js';
 import type { Call, Expression, Label, Link, Reference, Term } from './syntax.js';
 import type { Variables } from './variables.js';
 
-/** To build a name and look it up takes as long as several operations, and a long one longer. */
+/** The budget's charge for building a name and looking it up, which grows with its length. */
 const operationsFor = (key: string): number => 8 + (key.length >> 3);
 
-/** The error is dropped, since it follows from one that left a gap. */
+/** An unknown value comes from an error that is already reported, so this MissingError is not shown. */
 function known(value: Value, expression: Expression): Value {
   if (Number.isNaN(value)) throw new MissingError('this could not be computed', expression);
   return value;
 }
 
 export class Evaluator {
-  /** Globals that nothing has read yet, of those that are watched. */
+  /** The watched globals that nothing has read yet. */
   readonly unread = new Set<string>();
 
   constructor(
@@ -61,7 +61,7 @@ export class Evaluator {
   #variable(reference: Reference): Value {
     const { variables } = this;
     const key = this.key(reference);
-    // Ranges are searched one by one.
+    // A lookup goes through the open ranges one by one, so it costs more when there are many.
     this.budget.operations += variables.frame.bindings.length >> 3;
     const local = variables.local(key);
     if (local !== undefined) return local;
@@ -75,7 +75,7 @@ export class Evaluator {
     return numberOf(this.value(expression));
   }
 
-  /** `what` is as in "an index". */
+  /** `what` names the value in an error, as in "an index". */
   #whole(expression: Expression, what: string, least = -Infinity): number {
     const number = this.number(expression);
     if (!Number.isInteger(number))
@@ -89,7 +89,7 @@ export class Evaluator {
     return number;
   }
 
-  /** As it is printed: `d{3,-1}`. */
+  /** A name with its indices evaluated, as in `d{3,-1}`. */
   key(reference: Reference): string {
     const { name, indices } = reference;
     if (indices.length === 0) return name;

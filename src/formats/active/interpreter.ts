@@ -15,7 +15,7 @@ import { UNKNOWN, Variables } from './variables.js';
 
 const OPERATIONS_PER_PARAMETER = 5;
 
-/** Nothing else depends on these. */
+/** Rules and @ms only declare things, so no other statement depends on them. */
 const isDeclaration = (statement: Statement): boolean =>
   statement.kind === 'rule' ||
   statement.kind === 'filling' ||
@@ -47,7 +47,7 @@ export class Interpreter {
     this.settings = new SetGlobals(this.#evaluator, problems);
   }
 
-  /** Says whether the module returns. */
+  /** Returns true if the statement returned from its module. */
   run(statement: Statement): boolean {
     const { budget, failed } = this;
     const { frame } = this.variables;
@@ -135,7 +135,7 @@ export class Interpreter {
     return false;
   }
 
-  /** `repeats` is how often the ranges around this one are sure to run it, counted in their first turn. */
+  /** `repeats` is how often the outer ranges are sure to run this one. It lets a huge range be refused at once. */
   #turn(statement: Ranged, rank: number, repeats: number): boolean {
     const { budget } = this;
     const evaluator = this.#evaluator;
@@ -193,7 +193,7 @@ export class Interpreter {
     try {
       module.parameters.forEach((parameter, rank) => {
         this.budget.operations += OPERATIONS_PER_PARAMETER;
-        // Its indices see the globals, and the parameters before it.
+        // A parameter's indices may use the globals and the parameters before it.
         const key = this.#evaluator.key(parameter);
         if (variables.frame.locals.has(key)) throw twoParameters(key, parameter);
         variables.declare(key, values[rank], module);

@@ -1,10 +1,10 @@
-// What is told from tokens ahead without parsing them: keywords, the version, and the end of a broken statement.
+// Looks ahead in the tokens without parsing, to find keywords, the version, and the end of a broken statement.
 import type { Source } from '../../base/errors.js';
 import { after, isArrow, isSign, tokenAt, wordOf, type Token } from './tokens.js';
 
 const KEYWORDS = new Set(['call', 'let', 'if', 'else', 'for', 'while', 'do', 'return', 'def']);
 
-/** What follows the brace of an index, and never that of a block. */
+/** These tokens can follow the closing brace of an index, but never that of a block. */
 const AFTER_INDEX = new Set([']', ',', '-->', '->', '*', '=']);
 
 /** The token after a name and its indices. */
@@ -27,25 +27,25 @@ export function keywordOf(name: Token): string | undefined {
   return isName ? undefined : wordOf(name);
 }
 
-/** The first from `start` on that is one of these words. */
+/** The first token from `start` on that is one of these words. */
 export function findDirective(start: Token, words: readonly string[]): Token | undefined {
   let token = start;
   while (token.kind !== 'end' && !words.includes(wordOf(token))) token = after(token);
   return token.kind === 'end' ? undefined : token;
 }
 
-/** It may stand anywhere, and changes how the expressions before it are read too. */
+/** The include may stand anywhere, and also changes how the expressions before it are read. */
 export function hasInclude(source: Source): boolean {
   return /@include/i.test(source.text) && findDirective(tokenAt(source, 0), ['@include']) !== undefined;
 }
 
 export interface Skipped {
   readonly next: Token;
-  /** Then the rest of the file does the same without it. */
+  /** If only rules were skipped, the rest of the file can still be run. */
   readonly isOnlyRules: boolean;
 }
 
-/** From its start, since the error may be inside the braces of an index. */
+/** Scans from the statement's start, since the error may be inside the braces of an index. */
 export function skipStatement(start: Token): Skipped {
   let [blocks, indices, headerParts] = [0, 0, 0];
   let [hasArrow, hasEffect, mayHaveIndex] = [false, false, false];

@@ -16,7 +16,7 @@ export class ExpressionParser {
     readonly arithmetic: Arithmetic,
   ) {}
 
-  /** Up to the first operator below that level. */
+  /** Parses up to the first operator that binds more loosely than `level`. */
   expression(level = 0): Expression {
     const { tokens } = this;
     const { source, offset } = tokens.next;

@@ -16,7 +16,7 @@ const MODEL = 'membrane_division';
 const INCLUDE = `@include "${MODEL}_model.pli"`;
 const INCLUDED = new RegExp(String.raw`["/\\]${MODEL}_model\.pli"$`);
 
-/** Old files have a single guillemet for the first, in UTF-8 or in Windows-1252. A checkpoint may hold that as 8B. */
+/** Old files have a guillemet for "<", in UTF-8 or Windows-1252. A checkpoint may hold it as U+008B. */
 const OPENING_ANGLES = ['<', '\u2039', UNDECODED, '\x8b'];
 
 const ownPatterns = (token: Token): InputError =>
@@ -45,7 +45,7 @@ function parseInclude(tokens: Tokens): void {
   const file = tokens.take();
   if (file.kind !== 'string') throw unexpected(file, "a file's name in double quotes");
   if (INCLUDED.test(file.text)) return;
-  // If the file is of another model, that is the cause, and no other include would help.
+  // If the file is of another model, report that instead, since no other include would help.
   const header = findDirective(tokens.next, HEADERS);
   if (header && after(header).text !== '(') {
     tokens.next = header;
@@ -61,7 +61,7 @@ function parseModule(parser: ExpressionParser, statements: StatementParser): Mod
   const { text: name, source, offset } = tokens.name("a module's name");
   tokens.expect('(');
   const parameters = tokens.sees(')') ? [] : tokens.list(() => parser.reference(tokens.name('a parameter')));
-  // Those with indices are compared in each call, when their names are known.
+  // Parameters with indices are checked in each call, when their full names are known.
   const plain = new Set<string>();
   for (const parameter of parameters.filter(({ indices }) => indices.length === 0)) {
     if (plain.has(parameter.name)) throw twoParameters(parameter.name, parameter);
@@ -71,7 +71,7 @@ function parseModule(parser: ExpressionParser, statements: StatementParser): Mod
   return { name, parameters, body: statements.block(), source, offset };
 }
 
-/** Gives nothing if too much is missing for the rest to be run. */
+/** Returns undefined if syntax errors left too much out for the program to be run. */
 export function parseFile(parser: ExpressionParser, problems: Problems): Program | undefined {
   const { tokens } = parser;
   const start = tokens.next;

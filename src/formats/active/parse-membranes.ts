@@ -8,7 +8,7 @@ import { isSign, unexpected, wordOf, type Token, type Tokens } from './tokens.js
 
 export interface WrittenMultiset {
   readonly terms: readonly Term[];
-  /** Its `@d`. */
+  /** The `@d` token, if the multiset has one. */
   readonly dissolves?: Token;
 }
 
@@ -16,10 +16,10 @@ export const NOTHING: WrittenMultiset = { terms: [] };
 
 export const beginsMembrane = (token: Token): boolean => token.text === '[' || isSign(token);
 
-export const beginsMultiset = (token: Token): boolean =>
+const beginsMultiset = (token: Token): boolean =>
   token.kind === 'name' || token.text === '#' || wordOf(token) === '@d';
 
-/** Takes the bracket after it too. */
+/** Also takes the "[" after the charge. */
 export function parseCharge(tokens: Tokens): Charge {
   const sign = isSign(tokens.next) ? tokens.take().text : '';
   tokens.expect('[');
@@ -39,7 +39,6 @@ export function parseLabel(parser: ExpressionParser): Label {
   };
 }
 
-/** What follows a closing bracket. */
 export function parseQuotedLabel(parser: ExpressionParser): Label {
   const { tokens } = parser;
   if (!tokens.accept("'")) {
@@ -59,7 +58,7 @@ function parseTerm(parser: ExpressionParser): Term {
   return { object, multiplicity };
 }
 
-/** Gives `NOTHING` itself only where nothing is written, not even `#`. */
+/** Returns the object `NOTHING` only where nothing is written, not even `#`. */
 export function parseMultiset(parser: ExpressionParser): WrittenMultiset {
   const { tokens } = parser;
   if (!beginsMultiset(tokens.next)) return NOTHING;

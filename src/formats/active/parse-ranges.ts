@@ -16,7 +16,7 @@ function parseInclusion(tokens: Tokens): boolean {
   throw unexpected(tokens.next, '"<=" or "<"', FORM);
 }
 
-/** Gives the statement itself if it has none. */
+/** Returns `body` itself if no ranges follow it. */
 export function parseRanges(parser: ExpressionParser, body: Statement): Statement {
   const { tokens } = parser;
   if (!tokens.accept(':')) return body;

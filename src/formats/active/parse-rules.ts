@@ -55,7 +55,7 @@ function parseRightSide(parser: ExpressionParser): RightSide {
   const brackets: Bracket[] = [];
   while (beginsMembrane(tokens.next)) {
     const [start, charge, inside] = [tokens.next, parseCharge(tokens), parseMultiset(parser)];
-    // It is the next rule, unless this one is very odd.
+    // An arrow here most likely belongs to the next rule, so a ";" is missing.
     if (isArrow(tokens.next)) throw unexpected(start, '";"');
     expectClosing(tokens, '"]"');
     brackets.push({ start, charge, inside, label: tokens.accept("'") && parseLabel(parser) });
@@ -80,7 +80,7 @@ function sendingIn({ start, outside, brackets }: RightSide): Effect {
   return ['sendIn', brackets.map(outcomeOf)];
 }
 
-/** Of an object that is inside its membrane. */
+/** The type and outcomes of a rule whose left object is inside its membrane. */
 function effectOf(charge: Charge, { start, outside, brackets }: RightSide): Effect {
   if (brackets.length === 0) return ['dissolution', [{ charge, terms: outside.terms, label: undefined }]];
   if (brackets.length > 2) throw new InputError('a membrane divides into two, not more', brackets[2].start);

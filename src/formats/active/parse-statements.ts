@@ -24,7 +24,7 @@ const emptyAt = ({ source, offset }: Place): Statement => ({ kind: 'block', stat
 export class StatementParser {
   /** A statement was left out on which others may depend. */
   hasGap = false;
-  /** The first that only version 5 has. */
+  /** The first keyword seen that only version 5 has. */
   version5Keyword?: Token;
   readonly #tokens: Tokens;
 
@@ -55,7 +55,7 @@ export class StatementParser {
       if (error instanceof FinalError) throw error;
       this.problems.add(error);
       const { next, isOnlyRules } = skipStatement(start);
-      // The error may be all that is wrong with the braces.
+      // If skipping reached the end of the file, stop here rather than also report unclosed braces.
       if (next.kind === 'end') throw error;
       this.#tokens.next = next;
       this.hasGap ||= !isOnlyRules;

@@ -35,7 +35,7 @@ function read(source: Source, entries: readonly Setting[], problems: Problems): 
     for (const global of program.globals) interpreter.run(global);
     interpreter.enter(main, []);
   } catch (error) {
-    // A limit that is passed only for want of a failed statement is no news.
+    // After a failed statement a loop may never end, so passing a limit is not a new error.
     if (error instanceof FinalError && interpreter.isDerailed) return undefined;
     throw error;
   }
@@ -43,7 +43,7 @@ function read(source: Source, entries: readonly Setting[], problems: Problems): 
   return { ...alphabet.names, skin: configuration.finish(main), rules: rules.rules, places: rules.places };
 }
 
-/** What it gives means nothing if it has added an error to `problems`. */
+/** The result is meaningless if an error was added to `problems`. */
 export function readPlingua(source: Source, settings: readonly Setting[], problems: Problems): ActiveSystem {
   return problems.attempt(() => read(source, settings, problems), LEAVES_GAP) ?? emptySystem();
 }

@@ -19,7 +19,7 @@ function mix(hash: number, value: number): number {
   return Math.imul(product ^ (product >>> 13), 0xc2b2ae35);
 }
 
-/** Whatever the order of the products. It has 30 bits, which V8 keeps without a box. */
+/** The hash ignores the order of products. It has 30 bits, so that V8 need not allocate it. */
 function hashOf(rule: Rule): number {
   let hash = mix(mix(kindOf(rule), RULE_TYPES.indexOf(rule.type)), rule.object);
   for (const { charge, products } of rule.outcomes) {
@@ -44,13 +44,13 @@ const sameRule = (a: Rule, b: Rule): boolean =>
       charge === b.outcomes[rank].charge && sameProducts(products, b.outcomes[rank].products),
   );
 
-/** A rule takes as long to make as so many operations, also where it turns out to be a duplicate. */
+/** The budget's charge for making a rule, even one that turns out to be a duplicate. */
 const OPERATIONS_PER_RULE = 60;
 
 export class RuleList {
   readonly rules: Rule[] = [];
   readonly places: Place[] = [];
-  /** Pairs of a hash and 1 + its rule's index, at most half of them used. A Map is much slower at this size. */
+  /** A hash table of [hash, rule index + 1] pairs, at most half full. A Map is much slower at this size. */
   #table = new Int32Array(1024);
   readonly #placeByOffset = new Map<number, Place>();
   #products = 0;
@@ -78,7 +78,7 @@ export class RuleList {
     return { charge: written.charge, products };
   }
 
-  /** That of an equal rule, or else a free one. */
+  /** The slot of an equal rule, or else a free slot. */
   #slotOf(hash: number, rule?: Rule): number {
     const table = this.#table;
     for (let slot = 2 * hash; ; slot += 2) {
@@ -118,7 +118,7 @@ export class RuleList {
       throw pastLimit(ACTIVE_LIMITS.products, 'objects on the right of all rules', written);
     budget.hold(BYTES.rule + BYTES.outcome * outcomes.length + BYTES.product * products, written);
 
-    // Not the statement itself, which would keep the syntax tree alive.
+    // Keep only the place, since the statement itself would keep the syntax tree alive.
     const place = this.#placeByOffset.get(offset) ?? { source, offset };
     this.#placeByOffset.set(offset, place);
     this.#enter(hash, this.rules.push(rule));

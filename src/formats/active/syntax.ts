@@ -1,4 +1,4 @@
-// The syntax tree of a P-Lingua file. Each node is the place at which it begins.
+// The syntax tree of a P-Lingua file. Each node also serves as the Place at which it begins.
 import type { Charge, RuleType } from '../../active/model/system.js';
 import type { Place } from '../../base/errors.js';
 import type { BinaryOperator, UnaryOperator, Value } from './arithmetic.js';
@@ -47,7 +47,7 @@ export interface WrittenMembrane extends Place {
 export interface WrittenOutcome {
   readonly charge: Charge;
   readonly terms: readonly Term[];
-  /** Where the right side repeats it. */
+  /** Present if the right side repeats the label. */
   readonly label?: Label;
 }
 
@@ -66,7 +66,7 @@ export interface Range extends Place {
   readonly high: Expression;
   readonly includesLow: boolean;
   readonly includesHigh: boolean;
-  /** It is as long in every turn of the ranges around it. */
+  /** True if the bounds read no variable of the statement's ranges, so that the length never changes. */
   readonly isFixed: boolean;
 }
 
@@ -136,11 +136,11 @@ export interface Module extends Place {
 export interface Program {
   /** Assignments, with their ranges. */
   readonly globals: readonly Statement[];
-  /** By signature. */
+  /** Keyed by `signatureOf`. */
   readonly modules: ReadonlyMap<string, Module>;
 }
 
-/** A call may read anything. */
+/** Whether an expression may read one of these variables. A call is taken to read them all. */
 export function mayRead(expression: Expression, names: readonly string[]): boolean {
   switch (expression.kind) {
     case 'number':

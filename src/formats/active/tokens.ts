@@ -21,7 +21,7 @@ const PATTERNS: readonly (readonly [Token['kind'], RegExp])[] = [
   ['symbol', /<?-->|->|<>|=[<>]|::|&&|\|\||(?:<<|>>|[-+*/%^&|<>=!])=?|[^]/uy],
 ];
 const PUNCTUATION = new Set("[]{}(),;'#");
-/** In old files, a byte of Windows-1252 follows it. */
+/** In old files, a Windows-1252 byte follows the header's keyword. */
 const HEADER = /@(variant|model)$/i;
 
 function skipBlanks(source: Source, start: number): number {
@@ -73,7 +73,7 @@ export const unexpected = (token: Token, wanted: string, fix?: string): InputErr
   );
 
 export class Tokens {
-  /** Set it to go back. */
+  /** Assign an earlier token to backtrack. */
   next: Token;
   #depth = 0;
 
@@ -110,11 +110,11 @@ export class Tokens {
     return this.take();
   }
 
-  /** One or more, with commas between. */
+  /** Reads one or more items with commas between them. */
   list<Item>(readItem: () => Item): Item[] {
     const items = [readItem()];
     while (this.accept(',')) items.push(readItem());
-    // An array that has grown has room to spare, and there may be millions of these.
+    // The copy drops the spare room of a grown array, since there may be millions of these.
     return items.length > 1 ? items.slice() : items;
   }
 

@@ -1,4 +1,4 @@
-// The variables of a running P-Lingua program. A module sees its ranges', then its own, then the globals.
+// The variables of a running P-Lingua program. A name is looked up in the ranges, the module, then the globals.
 import { ACTIVE_LIMITS } from '../../active/model/system.js';
 import type { InputError, Place } from '../../base/errors.js';
 import { MissingError } from '../../base/problems.js';
@@ -18,15 +18,14 @@ export interface Binding {
   value: Value;
 }
 
-/** Of one call. Names have their indices: `x{1,2}`. */
-export class Frame {
+/** The variables of one call. Names include their indices, as in `x{1,2}`. */
+class Frame {
   readonly locals = new Map<string, Value>();
-  /** Of the open ranges, the outermost first. */
+  /** The variables of the open ranges, the outermost first. */
   readonly bindings: Binding[] = [];
   result?: Value;
   bytes = 0;
 
-  /** The top level has no caller. */
   constructor(readonly caller?: Frame) {}
 }
 
@@ -61,12 +60,12 @@ export class Variables {
     return undefined;
   }
 
-  /** Of a range, or of the module that is running. */
+  /** The value of a variable of a range or of the running module. */
   local(key: string): Value | undefined {
     return this.#binding(key)?.value ?? (this.frame.caller && this.frame.locals.get(key));
   }
 
-  /** Whether to assign it here is to assign a global. */
+  /** Whether assigning this name here would assign a global. */
   isGlobal(key: string): boolean {
     return this.local(key) === undefined && (!this.frame.caller || this.globals.has(key));
   }
@@ -96,7 +95,7 @@ export class Variables {
     return new MissingError(`unknown variable ${quote(key)}`, reference, fix);
   }
 
-  /** For an error: ` (i = 3, n = 8)`. */
+  /** The current variables for an error message, as in ` (i = 3, n = 8)`. */
   describe(): string {
     const { bindings, locals, caller } = this.frame;
     const shown = new Map<string, Value>();

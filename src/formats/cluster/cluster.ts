@@ -14,9 +14,9 @@ export type Balance = (typeof BALANCE_NAMES)[number];
 export interface NodeGroup {
   readonly place: Place;
   readonly launch: (typeof LAUNCH_NAMES)[number];
-  /** None, where Slurm chooses them or any that is started by hand will do. */
+  /** Empty if Slurm chooses the hosts, or if any node that is started by hand will do. */
   readonly hosts: readonly string[];
-  /** Of nodes. Slurm's default is its allocation. */
+  /** The number of nodes. Under Slurm, the default is the whole allocation. */
   readonly count?: number;
   /** Each agent's adapter on a node. Left out, a node has an agent for each of its GPUs, and at least one. */
   readonly adapters?: readonly (string | undefined)[];
@@ -25,15 +25,15 @@ export interface NodeGroup {
   readonly weight?: number;
   /** What runs `vesicle` on the node. */
   readonly command: readonly string[];
-  /** For the launcher. */
+  /** Further arguments for the launcher. */
   readonly options: readonly string[];
 }
 
 export interface Cluster {
   readonly path: string;
-  /** By which the nodes reach the coordinator. */
+  /** The address at which the nodes reach the coordinator. */
   readonly address: { readonly host: string; readonly place?: Place };
-  /** Left out, any that is free. */
+  /** The default is any free port. */
   readonly port?: number;
   readonly keys?: { readonly folder: string; readonly place: Place };
   readonly balance?: Balance;

@@ -12,7 +12,7 @@ import { YamlValue } from '../yaml.js';
 import { BALANCE_NAMES, type Cluster } from './cluster.js';
 import { readNodeGroup } from './read-nodes.js';
 
-/** schemas/cluster.schema.json has the same. */
+/** Keep these in step with schemas/cluster.schema.json. */
 export const CLUSTER_KEYS = {
   cluster: ['version', 'coordinator', 'keys', 'balance', 'timeouts', 'nodes'],
   coordinator: ['address', 'port'],
@@ -21,7 +21,7 @@ export const CLUSTER_KEYS = {
 
 const WEEK_SECONDS = 7 * 24 * 3600;
 
-/** Where the coordinator's machine is not known beforehand, as under Slurm. */
+/** Stands for this machine's host name, for when that is not known beforehand, as under Slurm. */
 export const OWN_NAME = 'auto';
 
 export function addressOf({ text, at }: Text): string {

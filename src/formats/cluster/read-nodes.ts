@@ -36,7 +36,7 @@ const MOST_WEIGHT = 1e6;
 
 export function hostOf({ text, at }: Text, launch: Launch): string {
   const host = launch === 'ssh' ? text.replace(/^\w[\w.@-]*@/, '') : text;
-  // To mpirun and srun, a colon or a comma means more than a host.
+  // mpirun and srun give a colon or a comma in a host a meaning of their own.
   const isPlain = isHost(host) && (launch === 'ssh' || launch === 'manual' || !host.includes(':'));
   if (isPlain) return text;
   const fix = /[,\s[]/.test(text)

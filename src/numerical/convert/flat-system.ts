@@ -17,11 +17,11 @@ import {
 } from '../model/swarm.js';
 import { uniqueNames, type Named } from './unique-names.js';
 
-/** Its production and coefficients read a replica's own numbers as columns. */
+/** A program in which the numbers that differ between replicas are read from columns. */
 export interface FlatProgram extends Omit<WrittenProgram, 'terms' | 'place'> {
-  /** One that keeps a constant has none. */
+  /** Absent for a program that was added to keep a constant. */
   readonly place?: Place;
-  /** How messages speak of it. */
+  /** The name of the program in messages. */
   readonly label: string;
   readonly reads: readonly number[];
   readonly terms: readonly { readonly coefficient: Expression; readonly target: Target }[];
@@ -32,7 +32,7 @@ export interface Part {
   readonly own: Compartment & Partial<Population>;
   readonly count: number;
   readonly membranes: readonly Membrane[];
-  /** By variable. */
+  /** The membrane of each variable. */
   readonly homes: readonly number[];
   readonly programs: readonly FlatProgram[];
   readonly membraneName: (home: number, id: number) => string;
@@ -68,7 +68,7 @@ function designOf(own: Part['own']): Design {
       { ...written, production, terms, reads, label: `program ${rank} of ${membranes[written.home].name}` },
     ];
   });
-  // A constant is a variable that every step takes and gives back.
+  // A constant becomes a variable with a program that consumes it and gives it back in every step.
   const keepers = [...constants].map((index): FlatProgram => ({
     production: variable(index),
     reads: [index],
@@ -137,7 +137,7 @@ export class FlatSystem {
     }));
   }
 
-  /** As step 0 of a run in f64 makes them. */
+  /** Yields the replicas with the values that a run in f64 would begin with. */
   *replicasOf({ own, count }: Part): Generator<Replica> {
     const [{ variables, parameters, initial, presets }, drawn] = [own, this.#drawn.get(own) ?? []];
     const first = variables.length + parameters.length;

@@ -1,30 +1,13 @@
-// Numbers and productions in the forms that PeP itself reads rightly.
-import { INFIX, LEVELS } from '../../formats/numerical/pep/operators.js';
+// Writes numbers and productions in the forms that PeP itself reads correctly.
+import { FUNCTIONS, INFIX, LEVELS, takesTwo } from '../../formats/numerical/pep/operators.js';
 import type { Operator } from '../../kernel/operators.js';
 import { apply, number, type Expression } from '../model/expression.js';
 
 const SYMBOLS = new Map([...INFIX].map(([symbol, operator]) => [operator, symbol]));
 
-const FUNCTIONS: readonly Operator[] = [
-  'sin',
-  'cos',
-  'tan',
-  'asin',
-  'acos',
-  'atan',
-  'atan2',
-  'sqrt',
-  'abs',
-  'log',
-  'log10',
-  'log2',
-  'min',
-  'max',
-];
-
 const truth = (operand: Expression): Expression => apply('gt', apply('abs', operand), number(0));
 
-/** What PeP lacks, from what it has. */
+/** Operators that PeP lacks, written with those that it has. */
 const REWRITTEN: Partial<Record<Operator, (operands: readonly Expression[]) => Expression>> = {
   exp: ([x]) => apply('pow', number(Math.E), x),
   and: (operands) => apply('mul', ...operands.map(truth)),
@@ -33,9 +16,9 @@ const REWRITTEN: Partial<Record<Operator, (operands: readonly Expression[]) => E
 };
 
 export const canWrite = (operator: Operator): boolean =>
-  operator === 'neg' || SYMBOLS.has(operator) || FUNCTIONS.includes(operator) || operator in REWRITTEN;
+  operator === 'neg' || SYMBOLS.has(operator) || FUNCTIONS.has(operator) || operator in REWRITTEN;
 
-/** With all its digits, and no exponent. */
+/** Writes a number with all its digits, and no exponent. */
 export function decimalOf(value: number): string {
   const [mantissa, exponent] = Math.abs(value).toExponential().split('e');
   const [digits, point] = [mantissa.replace('.', ''), Number(exponent) + 1];
@@ -48,7 +31,7 @@ export function decimalOf(value: number): string {
   return value < 0 || Object.is(value, -0) ? `-${text}` : text;
 }
 
-/** PeP's coefficients are whole numbers. These give the same ratios, to the bit. */
+/** PeP's coefficients must be whole numbers. This finds whole ones with the same ratios, to the bit. */
 export function wholeCoefficients(given: readonly number[]): readonly number[] {
   if (given.every(Number.isInteger)) return given;
   const sumOf = (values: readonly number[]): number => values.reduce((a, b) => a + b);
@@ -65,7 +48,7 @@ export function wholeCoefficients(given: readonly number[]): readonly number[] {
   return doubled;
 }
 
-/** It is put in parentheses unless its level is at least `least`. */
+/** Writes an expression, in parentheses if its precedence level is below `least`. */
 export function productionOf(
   expression: Expression,
   leafOf: (leaf: Expression) => string | number,
@@ -86,6 +69,7 @@ export function productionOf(
   for (const operand of operands)
     texts.push(productionOf(operand, leafOf, texts.length > 0 || operator === 'pow' ? level + 1 : level));
   if (symbol) return level < least ? `(${texts.join(` ${symbol} `)})` : texts.join(` ${symbol} `);
-  const takesTwo = operator === 'min' || operator === 'max' || operator === 'atan2';
-  return takesTwo ? texts.reduce((a, b) => `${operator}((${a}) (${b}))`) : `${operator}(${texts[0]})`;
+  return takesTwo(operator)
+    ? texts.reduce((a, b) => `${operator}((${a}) (${b}))`)
+    : `${operator}(${texts[0]})`;
 }

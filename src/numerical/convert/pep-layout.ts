@@ -4,7 +4,7 @@ import type { FlatProgram, Part } from './flat-system.js';
 
 export interface Holder {
   readonly home: number;
-  /** Its rank among the new membranes in its home, from 1. The home itself has none. */
+  /** For a membrane that was added inside `home`, its number there, from 1. */
   readonly added?: number;
   readonly programs: readonly FlatProgram[];
 }
@@ -15,7 +15,7 @@ export interface Layout {
   readonly enzymes: ReadonlySet<number>;
 }
 
-/** SimP never fires these, and PeP always would. */
+/** Whether a program has an enzyme and no variables. SimP never fires it, and PeP always would. */
 export const isDead = ({ enzyme, reads, dialect }: FlatProgram): boolean =>
   enzyme !== undefined && dialect === 'simp' && reads.length === 0;
 
@@ -33,13 +33,13 @@ function groupsOf(programs: readonly FlatProgram[]): FlatProgram[][] {
 }
 
 export function layoutOf({ programs, membranes, homes }: Part): Layout {
-  const living = programs.filter((program) => !isDead(program));
-  const enzymes = new Set(living.flatMap(({ enzyme }) => enzyme ?? []));
+  const written = programs.filter((program) => !isDead(program));
+  const enzymes = new Set(written.flatMap(({ enzyme }) => enzyme ?? []));
   const withEnzymes = new Set([...enzymes].map((index) => homes[index]));
   const [hosts, addedCounts] = [new Set<number>(), membranes.map(() => 0)];
-  const busy = groupsOf(living).map((group): Holder => {
+  const busy = groupsOf(written).map((group): Holder => {
     const [{ home, enzyme }] = group;
-    // Only its first programs can stay, or they would come out of order on the way back to XML.
+    // Only a membrane's first programs can stay in it, or converting back to XML would change their order.
     if (hosts.has(home) || addedCounts[home] > 0 || withEnzymes.has(home) !== (enzyme !== undefined))
       return { home, added: ++addedCounts[home], programs: group };
     hosts.add(home);

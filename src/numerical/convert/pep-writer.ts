@@ -1,4 +1,4 @@
-// A PeP file, in the forms that PeP itself reads rightly.
+// Writes a PeP file, in the forms that PeP itself reads correctly.
 import { InputError } from '../../base/errors.js';
 import type { Problems } from '../../base/problems.js';
 import { listOf } from '../../base/suggest.js';
@@ -17,7 +17,7 @@ const MISREAD = new RegExp(
   `^(\\d|(H|structure|exp)$|${[...FUNCTIONS.keys()].filter((name) => name !== 'exp').join('|')})`,
 );
 
-/** Ends the name of a membrane that is added, so no other may end like it. */
+/** The suffix of membranes that the writer adds. Other names that end like it are changed. */
 const ADDED = '_part';
 
 function legalName(name: string): string {
@@ -85,7 +85,7 @@ class PepText {
   *#definitions(part: Part, { holders, enzymes }: Layout): Generator<string> {
     const { homes, membranes, variableName } = part;
     const variables = groupedBy([...homes.keys()], membranes.length, (index) => homes[index]);
-    // An added membrane must declare an enzyme to be enzymatic. It comes later, so the first declaration wins.
+    // An added membrane repeats an enzyme's declaration. It is written last, so that the real declaration wins.
     const ordered = holders.toSorted((a, b) => Number(Boolean(a.added)) - Number(Boolean(b.added)));
     for (const replica of this.system.replicasOf(part)) {
       const { id, columns } = replica;

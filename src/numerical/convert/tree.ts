@@ -1,6 +1,6 @@
 // The tree of a part's membranes.
 
-/** By membrane. */
+/** Groups items by their membrane. */
 export const groupedBy = <Item>(
   items: readonly Item[],
   count: number,
@@ -11,7 +11,7 @@ export const groupedBy = <Item>(
   return groups;
 };
 
-/** Membranes in file order, each also once when it ends. */
+/** Yields each membrane in file order, once where it starts and once where it ends. */
 export function* walk(children: readonly (readonly number[])[]): Generator<[home: number, isEnd: boolean]> {
   const stack: [number, boolean][] = [[0, false]];
   for (let next = stack.pop(); next; next = stack.pop()) {

@@ -1,18 +1,18 @@
-// Names that are each the only one of their file, as PeP and ENPSGPU need them.
+// Makes names unique in the whole file, as PeP and ENPSGPU need them to be.
 
 export interface Named {
   /** From the shortest to the longest. */
   readonly candidates: readonly string[];
-  /** It is a replica's, and will have "_" and the id after it. */
+  /** True for a replica's name, which will have "_" and the id appended. */
   readonly isNumbered: boolean;
 }
 
-/** Each gets its first candidate that no other has. `legal` mends a name that the format cannot take. */
+/** Each item gets its first candidate that no other has. `legal` mends a name that the format cannot take. */
 export function uniqueNames(items: readonly Named[], legal: (name: string) => string): string[] {
   const lists = items.map(({ candidates }) => [...new Set(candidates.map(legal))]);
   const claims = new Map<string, number>();
   for (const name of lists.flat()) claims.set(name, (claims.get(name) ?? 0) + 1);
-  // What a number after it would turn into another's name.
+  // Names that would clash with another item's once "_" and an id are appended.
   const stems = new Set(
     items.flatMap(({ isNumbered }, rank) =>
       isNumbered ? [] : lists[rank].flatMap((name) => /^(.*)_\d+$/.exec(name)?.[1] ?? []),

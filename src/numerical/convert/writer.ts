@@ -1,4 +1,4 @@
-// What a format has to do to be written.
+// The interface of an output format, and the checks that the formats share.
 import { InputError } from '../../base/errors.js';
 import type { Problems } from '../../base/problems.js';
 import { listOf } from '../../base/suggest.js';
@@ -18,9 +18,9 @@ export interface Writer {
   readonly dialect: Dialect;
   /** Mends a name that the format cannot take. */
   readonly legalName: (name: string) => string;
-  /** Tells all that the format cannot express. */
+  /** Reports everything that the format cannot express. */
   readonly inspect: (system: FlatSystem, problems: Problems, steps?: number) => void;
-  /** It counts what it writes into `sizes`. */
+  /** Yields the file's text, and counts what it writes into `sizes`. */
   readonly texts: (system: FlatSystem, sizes: Sizes, steps?: number) => Iterable<string>;
 }
 
@@ -38,7 +38,7 @@ export const spelled = (operators: Iterable<Operator>): string =>
     ),
   );
 
-/** One warning for all the programs that something is true of. */
+/** Gives one warning that lists all these programs. */
 export function warnOf(programs: readonly FlatProgram[], what: string, { warn }: Problems): void {
   if (programs.length > 0)
     warn({ message: `${what}: ${listOf(programs.map(({ label }) => label))}`, place: programs[0].place });

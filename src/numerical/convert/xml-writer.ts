@@ -16,8 +16,8 @@ import {
   type Writer,
 } from './writer.js';
 
-/** A sign is written as a product, since ENPSGPU's minus takes two operands. */
-const OF_SIMP: Partial<Record<Operator, string>> = {
+/** The operators that SimP has. Negation is written as a product, since ENPSGPU's minus takes two operands. */
+const SIMP_ELEMENTS: Partial<Record<Operator, string>> = {
   add: 'add',
   sub: 'minus',
   mul: 'times',
@@ -27,7 +27,7 @@ const OF_SIMP: Partial<Record<Operator, string>> = {
 };
 
 const ELEMENTS: Partial<Record<Operator, string>> = {
-  ...OF_SIMP,
+  ...SIMP_ELEMENTS,
   ...Object.fromEntries(
     'min max abs floor exp sin cos tan lt gt eq and or not'.split(' ').map((name) => [name, name]),
   ),
@@ -50,7 +50,7 @@ const MOST_PAIRED = 200;
 const escaped = (text: string): string =>
   text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-/** With the number of its operators and leaves. */
+/** An expression as MathML, and the number of its operators and leaves. */
 function mathOf(expression: Expression, part: Part, replica: Replica): [text: string, size: number] {
   if (expression.kind !== 'apply') {
     const leaf = leafOf(expression, part, replica);
@@ -63,12 +63,12 @@ function mathOf(expression: Expression, part: Part, replica: Replica): [text: st
   const applied = (texts: readonly string[]): string => `<apply>${head}${texts.join('')}</apply>`;
   const texts = operands.map(([text]) => text);
   const size = operands.reduce((sum, [, each]) => sum + each, 0);
-  if (!OF_SIMP[operator] || texts.length > MOST_PAIRED)
+  if (!SIMP_ELEMENTS[operator] || texts.length > MOST_PAIRED)
     return [applied(texts), size + Math.max(1, texts.length - 1)];
   return [texts.reduce((left, right) => applied([left, right])), size + texts.length - 1];
 }
 
-/** By membrane. Siblings stand in the order of their programs, which in PeP is that of H. */
+/** The contents of each membrane. Siblings are sorted by their programs' order, which in PeP is that of H. */
 function contentsOf({
   membranes,
   homes,
@@ -174,7 +174,7 @@ function isOutOfReach(
   });
 }
 
-/** Those whose shares to some variable are added before another's, and were added after. */
+/** The programs whose shares the XML file would add in another order than the model does. */
 function reordered(part: Part): FlatProgram[] {
   const { children, rules } = contentsOf(part);
   const inFile = [...walk(children)].flatMap(([home, isEnd]) => (isEnd ? [] : rules[home]));
@@ -201,7 +201,7 @@ function inspect(system: FlatSystem, problems: Problems): void {
     );
   }
   const foreign = (program: FlatProgram): Operator[] =>
-    operatorsOf(program).filter((operator) => !OF_SIMP[operator]);
+    operatorsOf(program).filter((operator) => !SIMP_ELEMENTS[operator]);
   const using = programs.filter((program) => foreign(program).length > 0);
   warnOf(
     using,

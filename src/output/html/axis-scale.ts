@@ -1,10 +1,10 @@
 // Brings values that are tiny, huge or nearly equal to a size that an axis can label.
 import { formatExact } from '../../base/words.js';
 
-/** The ticks would need more digits than this to differ. */
+/** If the values share this many leading digits, an offset is subtracted from them. */
 const MOST_DIGITS = 4;
 const PLAIN_EXPONENTS = { least: -4, most: 6 };
-/** Of a power of ten that is not 0 as a float. */
+/** The smallest power of ten that is not 0 as a float. */
 const LEAST_EXPONENT = -323;
 
 export interface AxisScale {
@@ -13,7 +13,7 @@ export interface AxisScale {
   readonly name?: string;
 }
 
-/** The ends are finite, or else nothing is drawn. */
+/** If `min` or `max` is not finite, there is nothing to draw. */
 export function axisScale(min: number, max: number): AxisScale {
   const shared = max > min ? Math.floor(Math.log10(Math.max(-min, max) / (max - min))) : 0;
   const rounded = shared >= MOST_DIGITS ? Number(min.toPrecision(shared)) : 0;

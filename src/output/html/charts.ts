@@ -7,7 +7,7 @@ import { axisScale } from './axis-scale.js';
 import { echarts } from './echarts.js';
 import { Markup, note } from './page.js';
 
-/** Okabe and Ito's, which readers who are colour-blind can tell apart. */
+/** Okabe and Ito's palette, which readers who are colour-blind can tell apart. */
 export const COLOURS = {
   blue: '#0072b2',
   orange: '#e69f00',
@@ -65,14 +65,14 @@ function svgOf(option: EChartsOption, { width, height }: Size): Markup {
   } catch (error) {
     return note(`This chart could not be drawn: ${messageOf(error)}`);
   } finally {
-    // Its timer would keep the process alive.
+    // The chart's timer would keep the process alive.
     chart.dispose();
   }
 }
 
 export interface Axis {
   readonly name?: string;
-  /** Of a logarithmic axis. */
+  /** The base of a logarithmic axis. Without it, the axis is linear. */
   readonly base?: number;
   readonly format?: (value: number) => string;
   /** The axis ends where the data does. */
@@ -114,7 +114,7 @@ export interface Line {
 }
 
 function seriesOf({ name, points, colour, style = 'solid', marks }: Line): LineSeriesOption {
-  // A point between two gaps is no line.
+  // With so few points there may be no line to see, so they get markers.
   const isSparse = points.filter(([, y]) => Number.isFinite(y)).length < 3;
   return {
     type: 'line',
@@ -136,7 +136,7 @@ export function lineChart(lines: readonly Line[], x: Axis, y: Axis, size = SIZES
   return svgOf({ legend, xAxis: axisOf(x), yAxis: axisOf(y), series: lines.map(seriesOf) }, size);
 }
 
-/** Of a model's values, which may be of any size. */
+/** A line chart of a model's values, which may be of any magnitude. */
 export function valueChart(lines: readonly Line[], x: Axis, size: Size): Markup {
   const values = lines.flatMap(({ points }) => points.map(([, y]) => y)).filter(Number.isFinite);
   const { apply, name } = axisScale(Math.min(...values), Math.max(...values));
@@ -173,7 +173,7 @@ export function phaseChart(
   );
 }
 
-/** The counts are of even bins from `min` to `max`. */
+/** The counts are of equal bins from `least` to `most`. */
 export function histogramChart(counts: readonly number[], least: number, most: number): Markup {
   const { apply, name } = axisScale(least, most);
   const [min, max] = [apply(least), apply(most)];

@@ -4,7 +4,7 @@ const MOST_STRETCHES = 400;
 
 type Point = readonly [step: number, value: number];
 
-/** Both are a point that is not finite, where the stretch has no other. */
+/** If a stretch has no finite point, both are one that is not finite. */
 type Stretch = [least: Point, greatest: Point];
 
 function widen(stretch: Stretch, point: Point): void {
@@ -37,7 +37,7 @@ export class Envelope {
     this.#pointsInAStretch *= 2;
   }
 
-  /** By step, with the first and the last. */
+  /** The kept points in order of step, including the series' first and last. */
   get points(): Point[] {
     return [...new Set([...this.#ends, ...this.#stretches.flat()])].sort(([a], [b]) => a - b);
   }

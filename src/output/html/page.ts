@@ -18,7 +18,7 @@ function render(content: Content): string {
     : content.map(render).join('\n');
 }
 
-export const markup = (parts: TemplateStringsArray, ...contents: Content[]): Markup =>
+const markup = (parts: TemplateStringsArray, ...contents: Content[]): Markup =>
   new Markup(String.raw({ raw: parts }, ...contents.map(render)));
 
 const STYLE = new Markup(`

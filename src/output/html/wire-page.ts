@@ -42,7 +42,6 @@ function costChart(lines: readonly Line[], size = SIZES.full): Markup {
   );
 }
 
-/** A line for each name that the points have. */
 const linesOf = (points: readonly Point[], nameOf: (point: Point) => string): Line[] =>
   distinct(points, nameOf).map((name) => ({
     name,
@@ -51,7 +50,7 @@ const linesOf = (points: readonly Point[], nameOf: (point: Point) => string): Li
       .map(({ elements, type, seconds }) => [elements * ELEMENT_TYPES[type].BYTES_PER_ELEMENT, seconds]),
   }));
 
-export function codecChart(
+function codecChart(
   points: readonly Point[],
   type: ElementType,
   shape: Point['shape'],
@@ -61,7 +60,7 @@ export function codecChart(
     (line): Line => ({
       ...line,
       colour: CODEC_COLOURS[line.name as Point['codec']],
-      // Raw lies under typed, and must still be seen.
+      // The raw line nearly coincides with the typed one, so it is dashed and drawn on top.
       ...(line.name === 'raw'
         ? { style: 'dashed', colour: '#000' }
         : { marks: size === SIZES.full ? 'filled' : undefined }),

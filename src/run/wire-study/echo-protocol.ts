@@ -10,8 +10,8 @@ export interface EchoBriefing {
   };
 }
 
-/** No codec's message begins with this byte. One that does is sent back as it came. */
+/** Marks a raw message, which is echoed as it came. No codec's message begins with this byte. */
 export const RAW_MARK = 255;
 
-/** Asks for the milliseconds of each trip since the last time, as [trip][deserialize, serialize]. It is also the first word. */
+/** Asks the far end for its milliseconds, as [trip][deserialize, serialize]. The far end also sends it as a greeting. */
 export const TIMES = [new Uint8Array(0)];

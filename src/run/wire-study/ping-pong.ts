@@ -1,4 +1,4 @@
-// Times round trips to a process of its own, over bare ZeroMQ sockets.
+// Times round trips to a child process, over bare ZeroMQ sockets.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,7 +17,7 @@ export interface Trip extends Legs<number> {
   readonly wireBytes: number;
 }
 
-/** In milliseconds, at this end. */
+/** One round trip as this end timed it, in milliseconds. */
 interface Lap {
   readonly all: number;
   readonly serialize: number;
@@ -82,7 +82,7 @@ export class PingPong {
     }
   }
 
-  /** Gives its seconds. The first byte of the arrays is changed for `raw`. */
+  /** Makes one round trip, and returns its seconds. With `raw`, it overwrites the first byte of the arrays. */
   async bounce(
     arrays: readonly (Uint8Array | Float32Array | Float64Array)[],
     codec: Series['codec'],

@@ -24,7 +24,7 @@ const PAGE_BYTES = 4096;
 const USUAL_LIMIT_SECONDS = 0.5;
 const USUAL_LEAST_TRIPS = 3;
 const USUAL_POINT_SECONDS = 0.03;
-/** As long as so many points. JavaScript is optimised only after some thousands of calls, as in any real run. */
+/** A warm-up lasts as long as this many points, since JavaScript is optimised only after thousands of calls. */
 const WARM_UP_POINTS = 10;
 
 export interface WireOptions {
@@ -52,7 +52,7 @@ function randomElements(type: ElementType, count: number): Elements {
   return elements instanceof Uint8Array ? randomFillSync(elements) : randomFloats(elements);
 }
 
-/** From a random place in a page. Some CPUs copy at half speed from a few places, and a header shifts which those are. */
+/** The arrays start at a random offset in a page, since some CPUs copy at half speed from certain offsets. */
 function arraysOf(data: Elements, bytes: number, shape: Point['shape']): Elements[] {
   const all = data.subarray((8 * randomInt(PAGE_BYTES / 8)) / data.BYTES_PER_ELEMENT);
   const count = bytes / all.BYTES_PER_ELEMENT;
@@ -61,7 +61,7 @@ function arraysOf(data: Elements, bytes: number, shape: Point['shape']): Element
   return Array.from({ length: side }, (_, row) => all.subarray(row * side, (row + 1) * side));
 }
 
-/** The codecs take turns, so that their ratio does not depend on the moment. The first trip of each is not counted. */
+/** The codecs take turns, so that a drift in speed affects all alike. The first trip of each is not counted. */
 async function tripsOf(
   pingPong: PingPong,
   nextArrays: () => Elements[],
@@ -88,7 +88,7 @@ function summaryOf(trips: readonly Trip[]): Trip & { trips: number } {
   };
 }
 
-/** Along the line through the last two sizes. To scale up the last alone would multiply the latency too. */
+/** Extrapolates from the last two sizes. Scaling up the last alone would multiply the latency too. */
 export function expectedTripSeconds(
   smaller: readonly Pick<Point, 'bytes' | 'seconds'>[],
   bytes: number,
@@ -105,7 +105,7 @@ async function studyLink(
   options: Required<Omit<WireOptions, 'signal' | 'onStatus' | 'pointSeconds'>> & WireOptions,
 ): Promise<Point[]> {
   const { codecs, sizes, repeats, limitSeconds, pointSeconds = USUAL_POINT_SECONDS } = options;
-  // The garbage of the codecs that work by element would slow the others down, so those go alone.
+  // The garbage that msgpack and json make would slow the others down, so each of them is timed alone.
   const groups: Series['codec'][][] = [
     ['raw', ...codecs.filter((codec) => codec === 'typed')],
     ...codecs.filter((codec) => codec !== 'typed').map((codec) => [codec]),

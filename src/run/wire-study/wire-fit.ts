@@ -6,23 +6,23 @@ import type { Cost, Extent, Fit, Legs, Point } from './wire-study.js';
 
 const { fcnnlsVector } = createRequire(import.meta.url)('#programs/ml-fcnnls') as typeof Fcnnls;
 
-/** The clock cannot tell less. */
+/** The clock cannot resolve shorter times. */
 const LEAST_SECONDS = 1e-7;
 
-/** Of each shape. A line goes through any two. */
+/** A fit needs this many sizes of each shape, since a line goes through any two. */
 const LEAST_SIZES = 3;
-/** Until sending takes so many times the latency, what an element adds to it is lost in the latency's noise. */
+/** The largest size must take this many times as long as the smallest, or an element's cost is lost in noise. */
 const LEAST_GROWTH = 3;
 
 const NO_COST: Cost = { fixed: 0, perElement: 0, perArray: 0 };
 
-/** By least relative error, or the largest message alone would decide it. No cost is negative. */
+/** Fits costs of 0 or more by least relative error. By absolute error, the largest message alone would decide. */
 function costOf(points: readonly Point[], leg: keyof Legs<number>): Cost {
   if (points.every((point) => point[leg] === 0)) return NO_COST;
   const rows = points.map((point) =>
     [1, point.elements, point.arrays].map((count) => count / Math.max(LEAST_SECONDS, point[leg])),
   );
-  // The columns differ by many orders, which the solver's tolerance does not expect.
+  // Scale the columns, since they differ by more orders of magnitude than the solver's tolerance allows.
   const scales = rows[0].map((_, column) => Math.hypot(...rows.map((row) => row[column])));
   const { K } = fcnnlsVector(
     rows.map((row) => row.map((value, column) => value / scales[column])),

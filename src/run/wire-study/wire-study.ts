@@ -1,4 +1,4 @@
-// What a profile of the wire finds. `--json` prints these as they are, so their fields are a promise.
+// What a profile of the wire finds. `--json` prints these as they are, so their fields must stay stable.
 import type { CodecName } from '../../wire/codecs.js';
 
 export const ELEMENT_TYPES = { bytes: Uint8Array, f32: Float32Array, f64: Float64Array };
@@ -44,7 +44,7 @@ export interface Cost {
 
 /** What was measured of a series. */
 export interface Extent extends Series {
-  /** How many, as one array. */
+  /** The number of sizes that were measured as one array. */
   readonly sizes: number;
   readonly largestBytes: number;
 }

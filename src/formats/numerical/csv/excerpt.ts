@@ -5,7 +5,7 @@ import type { Header } from './header.js';
 import { formatRows, parseRows, type Batch } from './rows.js';
 
 export class Excerpt {
-  /** Read with the same keys, it gives the same numbers. There is none if it is too long to keep. */
+  /** A CSV text that gives the same numbers as the file, or undefined if it is too long to keep. */
   text: string | undefined = '';
 
   constructor(
@@ -15,12 +15,12 @@ export class Excerpt {
 
   #format(batch: Batch, rows: readonly number[]): string {
     const { columns, width } = this.header;
-    // So a file that is read whole stays as it was written.
+    // A file that is read whole is kept as it was written.
     if (columns.length === width && rows.length === batch.rows.length) return batch.source.text;
     // A semicolon says how to read 1,234, so even a single column needs one.
     const padding = columns.length === 1 && this.delimiter === ';' ? [''] : [];
     const cells = rows.map((row) => [...columns.map(({ cell }) => batch.rows[row][cell]), ...padding]);
-    // Only a file with quotes has cells that need them, and to look at each would take as long as to read it.
+    // Checking each cell for quoting is slow, and only a file with quotes can need it.
     if (cells.length === 0 || batch.source.text.includes('"')) return formatRows(cells, this.delimiter);
     return `${cells.map((row) => row.join(this.delimiter)).join('\n')}\n`;
   }
@@ -33,7 +33,7 @@ export class Excerpt {
   }
 }
 
-/** The columns of all, side by side. */
+/** Joins the columns that several uses read from one file. */
 function joined(uses: readonly CsvFile[]): string | undefined {
   const cellsByName = new Map<string, string[]>();
   for (const { text, columns, delimiter, rowCount } of uses) {

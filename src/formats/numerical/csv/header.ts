@@ -9,24 +9,24 @@ import { isUnnamed, namesOf } from './layout.js';
 import type { Batch } from './rows.js';
 
 export interface Column extends Text {
-  /** Its rank in a row. */
+  /** The column's index in a row. */
   readonly cell: number;
 }
 
 export interface Header {
   readonly width: number;
   readonly named: readonly Column[];
-  /** Those that are read. */
+  /** The columns that are read. */
   readonly columns: readonly Column[];
-  /** Those that have no name, and so must have no values. */
+  /** The indices of the columns that have no name, and so must have no values. */
   readonly nameless: ReadonlySet<number>;
-  /** It numbers the rows, as in the files that a run writes. */
+  /** The `id` or `step` column that numbers the rows, as in the files that a run writes. */
   readonly counter?: Column;
 }
 
 const COUNTERS = { table: 'id', series: 'step' };
 
-/** It is the batch's first row. */
+/** The header is the batch's first row. */
 export function headerOf(batch: Batch, { use, columns: wanted }: CsvRequest, problems: Problems): Header {
   const all = namesOf(batch.rows[0]).map((text, cell) => ({
     text,
@@ -38,7 +38,7 @@ export function headerOf(batch: Batch, { use, columns: wanted }: CsvRequest, pro
   const names = new Set(named.map(({ text }) => text));
   const missing = wanted?.filter(({ text }) => !names.has(text)) ?? [];
   const picked = wanted && new Set(wanted.map(({ text }) => text));
-  // Such a name may be left out, but it may also be the one that seems to be missing.
+  // A name that is not UTF-8 is harmless if its column is not read, but it may be the missing one.
   const garbled = named.find(({ text }) => text.includes(UNDECODED));
   if (garbled && (!wanted || missing.some(({ text }) => /\P{ASCII}/u.test(text))))
     throw notUtf8(garbled.at());
@@ -56,7 +56,7 @@ export function headerOf(batch: Batch, { use, columns: wanted }: CsvRequest, pro
     else columns.set(column.text, column);
   }
   if (columns.size === 0) throw new MissingError('the header names no variable', batch.placeOf(0));
-  // Those before the first name are an index.
+  // Nameless columns before the first name are a row index, and may have values.
   const nameless = wanted
     ? []
     : all.flatMap(({ text, cell }) => (isUnnamed(text) && cell > named[0].cell ? cell : []));

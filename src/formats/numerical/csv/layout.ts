@@ -5,43 +5,43 @@ import type { CsvRequest } from './csv-file.js';
 import { looksNumeric } from './numbers.js';
 import { bare, isBlank, splitLine } from './rows.js';
 
-/** Comments aside. */
+/** How many lines are searched for the header, not counting comments. */
 const SAMPLED_LINES = 100;
 
-/** A cell such as ? or 5kg is a spoilt number, not text. A letter in Latin-1 reads as U+FFFD. */
+/** Text begins with a letter, so ? or 5kg counts as a bad number. A Latin-1 letter reads as U+FFFD. */
 const WORD_START = /^[\p{L}_\ufffd]/u;
 
 export interface Layout {
   readonly delimiter: string;
-  /** From 0. */
+  /** Counted from 0. */
   readonly headerLine: number;
-  /** The first line above it that has numbers, and so may be more than a title. */
+  /** The first line above the header that has numbers, and so may be more than a title. */
   readonly oddLine?: number;
 }
 
-/** A spreadsheet's errors, such as #N/A, have no space after the mark. */
+/** A comment needs a space after "#", which tells it from a spreadsheet's errors, such as #N/A. */
 export const isComment = (line: string): boolean => /^\s*#\s/.test(line);
 
-/** NumPy writes its header as a comment, and we write ' before what a spreadsheet would take for a formula. */
+/** Strips the "#" that NumPy puts before a header, and the ' with which Vesicle guards against formulas. */
 export const namesOf = (row: readonly string[]): string[] =>
   row.map((cell, rank) =>
     bare(rank === 0 ? cell.replace(/^\s*#(?![A-Z/0]+[!?]?$)/, '') : cell).replace(/^'(?=[=+@-])/, ''),
   );
 
-/** As pandas writes its index, and as it names that when it has read it back. */
+/** pandas writes its index without a name, and calls it "Unnamed: 0" after reading it back. */
 export const isUnnamed = (name: string): boolean => name === '' || /^Unnamed: \d+(\.\d+)?$/.test(name);
 
 interface Row {
   readonly line: number;
   readonly delimiter: string;
   readonly isComment: boolean;
-  /** Its cells that hold anything. */
+  /** The cells that are not empty. */
   readonly names: readonly string[];
   /** How many of those are numbers. */
   readonly numbers: number;
 }
 
-/** The first that are not blank. */
+/** The rows that are not blank, among the first lines. */
 function rowsOf(lines: readonly string[], { isKnown }: CsvRequest): Row[] {
   const rows: Row[] = [];
   for (let line = 0, count = 0; line < lines.length && count < SAMPLED_LINES; line++) {
@@ -55,7 +55,7 @@ function rowsOf(lines: readonly string[], { isKnown }: CsvRequest): Row[] {
   return rows;
 }
 
-/** The numbers begin at the first row that has as many as any, so a title may hold a date. */
+/** The numbers begin at the first row that has the most of them, so that a title may hold a date. */
 function textAboveNumbers(rows: readonly Row[], { isKnown }: CsvRequest): Row[] {
   const isText = ({ numbers, names }: Row): boolean =>
     numbers === 0 && names.some((name) => WORD_START.test(name) || isKnown(name));
@@ -72,8 +72,8 @@ function rowsWithColumns(rows: readonly Row[], { columns = [] }: CsvRequest): Ro
   });
 }
 
-/** As with a row of units below the names. To skip the wrong one would feed the wrong variables. */
-function refuseRival(
+/** Refuses two possible headers, such as names above units, since the wrong one would feed the wrong variables. */
+function refuseSecondHeader(
   header: Row,
   others: readonly Row[],
   { isKnown }: CsvRequest,
@@ -97,8 +97,8 @@ function refuseRival(
 }
 
 /**
- * Of a file that begins with these lines. The header is the last row of text above the numbers, unless `columns`
- * tells it by its names. A comment serves only where no other row does.
+ * Finds the header in a file's first lines. It is the last row of text above the numbers, unless `columns`
+ * gives its names. A comment is taken as the header only if no other row fits.
  */
 export function layoutOf(
   lines: readonly string[],
@@ -112,7 +112,7 @@ export function layoutOf(
   const header = candidates.find((row) => !row.isComment) ?? candidates.at(0);
   if (!header)
     throw new InputError('the file has no header: its first row must name the columns', placeOf(0));
-  if (!request.columns) refuseRival(header, candidates, request, placeOf);
+  if (!request.columns) refuseSecondHeader(header, candidates, request, placeOf);
   const odd = rows.find(({ line, numbers, isComment }) => line < header.line && numbers > 0 && !isComment);
   return { delimiter: header.delimiter, headerLine: header.line, oddLine: odd?.line };
 }

@@ -29,7 +29,7 @@ const tidied = (cell: string): string =>
 
 const LONGEST_NUMBER = 2000;
 
-/** Or stands where a number is missing. */
+/** Also true for marks of a missing number, such as NaN and N/A. */
 export const looksNumeric = (cell: string): boolean =>
   /^[+\u2212-]?(?:[.,]?\d[\d.,\s'’\ufffde+-]*|nan|inf|infinity|n\/?a)$/i.test(bare(cell));
 
@@ -40,18 +40,18 @@ export interface Fault {
 }
 
 export class NumberReader {
-  /** Once a cell has shown it. */
+  /** The decimal mark, once it is stated or a cell has shown it. */
   #decimal: Decimal | undefined;
   readonly #isStated: boolean;
   /** What the delimiter suggests. */
   readonly #usual: Decimal;
-  /** How the first number that could be read in two ways was read. */
+  /** The mark that was assumed for the first ambiguous number. */
   #guess: Decimal | undefined;
 
   constructor(
     stated: Decimal | undefined,
     delimiter: string,
-    /** How to state the mark. */
+    /** The advice that tells the user how to state the mark. */
     private readonly fix: string,
   ) {
     this.#decimal = stated;
@@ -59,7 +59,7 @@ export class NumberReader {
     this.#usual = delimiter === ';' ? 'comma' : 'point';
   }
 
-  /** Whether a number such as 1,234 was read as a decimal, and nothing so far has borne that out. */
+  /** Whether a number such as 1,234 was read as a decimal, and nothing so far has confirmed that. */
   get isInDoubt(): boolean {
     return this.#guess !== undefined && this.#decimal === undefined && this.#guess !== this.#usual;
   }

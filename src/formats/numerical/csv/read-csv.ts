@@ -9,7 +9,7 @@ import { layoutOf } from './layout.js';
 import { RowReader } from './row-reader.js';
 import { batchesOf, countLines } from './rows.js';
 
-/** The header is looked for in a start of the file that has both, since rows may be short or very long. */
+/** The sample in which the header is sought must reach both sizes, since rows may be short or very long. */
 const SAMPLED = { characters: 2 ** 16, lines: 16 };
 
 function startOf(texts: Iterator<string>): string {
@@ -80,7 +80,7 @@ export function readCsv(
       values: spool,
     };
   } finally {
-    // This closes the file.
+    // Ending the generator closes the file.
     stream.return(undefined);
   }
 }

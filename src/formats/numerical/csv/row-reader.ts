@@ -18,13 +18,13 @@ export class RowReader {
   readonly spool: Spool;
   readonly excerpt: Excerpt;
   readonly #numbers: NumberReader;
-  /** The first cell that could be read in two ways. */
+  /** The error for the first ambiguous number, reported unless a later cell settles the decimal mark. */
   #doubt: InputError | undefined;
   readonly #faultCounts = new Map<Column, number>();
   readonly #warned = new Set<string>();
   #gap: [Batch, number] | undefined;
   #lastRow: [Batch, number] | undefined;
-  /** Whether any row was more than blank, however wrong. */
+  /** Whether there was any row that is not blank, even a faulty one. */
   hasRows = false;
   #counterOffset: number | undefined;
   #isCounterOdd = false;
@@ -51,7 +51,7 @@ export class RowReader {
     );
   }
 
-  /** A column of text would hide all other errors. */
+  /** Reports only a column's first few faults, or a column of text would hide all other errors. */
   #refuse(batch: Batch, row: number, column: Column, fault: Fault): void {
     const count = (this.#faultCounts.get(column) ?? 0) + 1;
     this.#faultCounts.set(column, count);
@@ -76,7 +76,7 @@ export class RowReader {
     if (!isBlank(cells)) return isComment(cells[0]);
     if (cells.length === width) this.#gap ??= [batch, row];
     if (width > 1) return true;
-    // This is how pandas tells a missing value from a blank row.
+    // In a file of one column, pandas writes a missing value as "", which is not a blank row.
     const { source, offset } = batch.placeOf(row);
     return !source.text.startsWith('""', offset);
   }
@@ -110,7 +110,7 @@ export class RowReader {
     return false;
   }
 
-  /** The order of the rows is what counts, so a column that says otherwise is worth a word. */
+  /** Only the order of the rows counts, so warn if the id or step column disagrees with it. */
   #checkCounter(batch: Batch, row: number, rank: number): void {
     const { counter } = this.header;
     if (!counter || this.#isCounterOdd) return;
@@ -158,7 +158,7 @@ export class RowReader {
       throw new InputError(`there are more than ${MAX_COUNT} rows`, batch.placeOf(0));
   }
 
-  /** Its label is in a column that is left out, so it would pass for one more replica or step. */
+  /** A row of totals whose label is in an unread column would pass for one more replica or step. */
   #refuseTotals(batch: Batch, row: number): void {
     const cell = batch.rows[row].findIndex((text) => /^(grand )?totals?:?$/i.test(bare(text)));
     if (cell < 0) return;

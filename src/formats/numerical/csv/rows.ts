@@ -9,7 +9,7 @@ let papa: typeof Papaparse | undefined;
 const library = (): typeof Papaparse =>
   (papa ??= createRequire(import.meta.url)('papaparse') as typeof Papaparse);
 
-/** The first wins a tie, and a comma may also stand in a name or a number. */
+/** The first wins a tie. The comma is last, since it may also stand in a name or a number. */
 const DELIMITERS = ['\t', ';', '|', ','];
 /** For a file of one column, whose decimal commas must not split it. */
 const NO_DELIMITER = '\x1f';
@@ -22,7 +22,7 @@ export function parseRows(
   return library().parse<string[]>(text, { delimiter, newline: '\n', ...more });
 }
 
-/** At the delimiter that the library finds in it. */
+/** Splits a line at the delimiter that the library guesses for it. */
 export function splitLine(line: string): { cells: string[]; delimiter: string } {
   const { data, meta } = parseRows(line, '', { delimitersToGuess: DELIMITERS });
   const cells = data.at(0) ?? [];
@@ -33,26 +33,26 @@ export function splitLine(line: string): { cells: string[]; delimiter: string } 
 export const formatRows = (rows: readonly (readonly string[])[], delimiter: string): string =>
   rows.length > 0 ? `${library().unparse([...rows], { delimiter, newline: '\n' })}\n` : '';
 
-/** Without the spaces around it, and the quotes that those hid from the parser. */
+/** Strips the spaces around a cell, and any quotes that the parser missed because of them. */
 export const bare = (cell: string): string => cell.trim().replace(/^"\s*(.*?)\s*"$/s, '$1');
 
 export const isBlank = (row: readonly string[]): boolean => row.every((cell) => bare(cell) === '');
 
 export class Batch {
-  /** Where each row begins. Few batches are ever asked. */
+  /** Where each row begins. It is computed on demand, since few batches need it. */
   #starts: number[] | undefined;
-  /** By row. Every cell of a header is asked for. */
+  /** Where each cell begins, cached by row, since every cell of a header is looked up. */
   readonly #cellStarts = new Map<number, number[]>();
 
   constructor(
     readonly source: Source,
     readonly rows: readonly (readonly string[])[],
-    /** As a spreadsheet numbers it. */
+    /** The number of the batch's first row, as a spreadsheet shows it. */
     readonly firstRow: number,
     private readonly delimiter: string,
   ) {}
 
-  /** The last is where the row ends. */
+  /** The offsets of a row's cells, followed by that of its end. */
   #cellStartsOf(row: number): number[] {
     const { source, delimiter } = this;
     if (!this.#starts) {
@@ -81,7 +81,7 @@ export function countLines(text: string): number {
   return count;
 }
 
-/** The texts go on from `start`. They are cut anywhere, and a batch is whole rows. */
+/** Regroups `start` and the chunks after it, which may be cut anywhere, into batches of whole rows. */
 export function* batchesOf(start: Source, texts: Iterator<string>, delimiter: string): Generator<Batch> {
   const { name } = start;
   let { text: rest, linesBefore = 0 } = start;

@@ -1,4 +1,4 @@
-// Keeps the numbers of a table: in memory while they are few, and then in a file that has no name.
+// Keeps the numbers of a table: in memory while they are few, and then in a temporary file.
 import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -30,7 +30,7 @@ export class Spool implements NumberTable {
       if (this.#descriptor === undefined) {
         const path = join(tmpdir(), `vesicle-${randomUUID()}`);
         closer.register(this, (this.#descriptor = openSync(path, 'wx+', 0o600)));
-        // The system frees it however the process ends.
+        // Once the file is unlinked, the system frees it however the process ends.
         unlinkSync(path);
         writeFileSync(this.#descriptor, this.#memory.subarray(0, this.#length));
         this.#memory = new Float64Array(0);

@@ -1,4 +1,4 @@
-// PeP's operators and functions. Each has a level of its own.
+// PeP's operators and functions. Each has a precedence level of its own.
 import type { Operator } from '../../../kernel/operators.js';
 import { apply, type Expression } from '../../../numerical/model/expression.js';
 

@@ -155,7 +155,7 @@ class Parser {
   }
 
   #operandAfter(word: Token): Expression {
-    // A parenthesis counts for itself.
+    // A parenthesis adds its own level of nesting.
     if (this.#next.text === '(') return this.#operand();
     this.#checkDepth(++this.#nesting, word);
     const operand = this.#operand();
@@ -169,7 +169,7 @@ class Parser {
     if (this.#position === this.#tokens.length - 1) throw unexpected(token, 'a number, a name or "("');
     if (this.#isFunction(this.#position)) return this.#function();
     this.#take();
-    // PeP has no sign but "~". A minus is meant as it is everywhere else, where -2^2 is -4.
+    // PeP negates only with "~". A leading minus gets its usual meaning, so -2^2 is -4.
     if (text === '-') return this.#made(apply('neg', this.#expression(levelOf('^'))), token);
     if (text === '+') return this.#expression(levelOf('^'));
     if (text === '~') return this.#made(apply('neg', this.#expression(levelOf('~') + 1)), token);

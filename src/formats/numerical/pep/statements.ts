@@ -5,7 +5,7 @@ import { suggest } from '../../../base/suggest.js';
 import { parseReal, quote } from '../../../base/text.js';
 import { Tokens, unexpected, type Token } from './tokens.js';
 
-export interface Declarations {
+interface Declarations {
   readonly names: Token[];
   readonly values: { readonly value: number; readonly token: Token }[];
 }
@@ -14,12 +14,12 @@ export interface MembraneStatement {
   readonly label: Token;
   readonly variables: Declarations;
   readonly enzymes: Declarations;
-  /** Where each begins. They are read last, since they may name any variable of the file. */
+  /** The offset of each program. They are parsed last, since they may name any variable of the file. */
   readonly programs: number[];
 }
 
 /** A membrane of `structure`, in the order written. */
-export interface Bracket {
+interface Bracket {
   readonly label: Token;
   readonly parent?: Bracket;
 }
@@ -98,7 +98,7 @@ class StatementReader {
       try {
         this.#entry(key, membrane);
       } catch (error) {
-        // The rest makes sense only if this is one statement, and has its end.
+        // Skip to the ";". If this statement has none, the rest of the file cannot be read.
         while (!['', ';', '='].includes(tokens.next.text)) tokens.take();
         if (tokens.next.text !== ';') throw error;
         this.#problems.add(error, { leavesGap: !['pr', 'var0', 'E0'].includes(key.text) });

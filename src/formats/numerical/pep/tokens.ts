@@ -63,7 +63,7 @@ export class Tokens {
     return /\s/.test(this.source.text[this.next.offset - 1]);
   }
 
-  /** Of a statement, or of a list in one. */
+  /** Whether a statement, or a list in one, ends here. */
   get isAtEnd(): boolean {
     return ['', ';', '}'].includes(this.next.text);
   }

@@ -31,7 +31,7 @@ const parser = new fastXml.XMLParser({
   captureMetaData: true,
   ignoreDeclaration: true,
   ignorePiTags: true,
-  // This is what turns on numeric character references.
+  // Despite its name, this option turns on numeric character references.
   htmlEntities: true,
   maxNestedTags: MAX_NESTING + 1,
   jPath: false,

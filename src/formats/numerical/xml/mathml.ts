@@ -71,7 +71,7 @@ const FORMS = new Map<string, Form>(
   } satisfies Record<string, Form>),
 );
 
-/** Gathers the <ci> or <cn> that each leaf was read from. Every variable is left as variable 0. */
+/** Maps each leaf to its <ci> or <cn>. Names are resolved later, so every variable is variable 0 for now. */
 type Origins = Map<Expression, Element>;
 
 function soleChild(element: Element): Element {

@@ -29,7 +29,7 @@ function lastPageStart(text: string): number {
   return 0;
 }
 
-/** `texts` are cut anywhere. */
+/** Regroups chunks of text, which may be cut anywhere, into pages. */
 export function pagesOf(name: string, texts: Iterable<string>): Source[] {
   const pages: Source[] = [];
   let rest = '';

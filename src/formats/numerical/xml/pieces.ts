@@ -3,11 +3,11 @@
 import { InputError, type Place, type Source } from '../../../base/errors.js';
 import { CDATA, Nesting, nextTag, type Tag } from './tags.js';
 
-// Nothing in a word or a remark means anything to XML, so any other may take its place.
+// Words and remarks hold no character that is special to XML, so swapping one cannot change a piece's structure.
 const WORD = /[^\s<>&"']+/y;
 const REMARK = /[^<>]+(?=-->)/y;
 
-/** A word that is all of an element's text or of one of these attributes, or the text of a comment. */
+/** A hole is where pieces may differ: an element's text, one of these attributes, or a comment's text. */
 const HOLE = new RegExp(
   String.raw`((?=[^\s<>&"'])(?:(?<=>\s*)${WORD.source}(?=\s*</)|` +
     String.raw`(?<=\s(?:id|name|initialValue|contribution)\s*=\s*["'])${WORD.source}(?=["']))|(?<=<!--)${REMARK.source})`,
@@ -16,7 +16,7 @@ const HOLE = new RegExp(
 export interface Pattern {
   /** The text around the holes. */
   readonly literals: readonly string[];
-  /** The one that followed it last, which most likely does so again. */
+  /** The pattern that last followed this one. It is tried first. */
   next?: Pattern;
 }
 
@@ -56,7 +56,7 @@ class Cutter {
   readonly #patterns = new Map<string, Pattern>();
   #last: Pattern = { literals: [] };
 
-  /** Text between pieces would be lost. */
+  /** Refuses text between pieces, which would otherwise be lost silently. */
   checkBlank(source: Source, start: number, end: number): void {
     NOT_SPACE.lastIndex = start;
     if (start === end || !NOT_SPACE.test(source.text) || NOT_SPACE.lastIndex > end) return;
@@ -113,7 +113,7 @@ export interface PieceVisitor {
   /** Whether the element's content is to be cut up too. */
   readonly isContainer: (name: string) => boolean;
   readonly piece: (piece: Piece) => void;
-  /** The end of the last piece that was open. */
+  /** Called at the end tag of the innermost open piece. */
   readonly close: () => void;
 }
 
@@ -141,7 +141,7 @@ export function cutIntoPieces(pages: readonly Source[], visitor: PieceVisitor): 
   cutter.nesting.finish(pages[0]);
 }
 
-/** A piece whose words were not kept. */
+/** Finds the words of a piece again, since they are not kept. */
 export function matchAgain({ name, source, offset, end, isOpen, pattern }: Omit<Piece, 'words'>): Piece {
   return {
     name,

@@ -61,7 +61,7 @@ class ModelReader {
     this.#problems = problems;
   }
 
-  /** What looks like a stray element is more likely a missing end tag, if one is missing. */
+  /** Runs before any other error is reported, since a missing end tag makes later elements look misplaced. */
   checkNesting(): void {
     if (this.#isWellNested) return;
     this.#isWellNested = true;

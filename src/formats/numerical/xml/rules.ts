@@ -18,7 +18,7 @@ import {
   type Spot,
 } from './templates.js';
 
-/** The fields are in the form's order. */
+/** `names` and `numbers` are in the order that `form` expects. */
 interface RuleTemplate {
   readonly form: ProgramForm;
   readonly names: readonly Field[];
@@ -26,7 +26,7 @@ interface RuleTemplate {
   readonly protocol: Spot;
 }
 
-/** Its words are read again when they are needed, which is cheaper than keeping millions of them. */
+/** A rule's words are read again when they are needed, which is cheaper than keeping millions of them. */
 export interface Rule extends Omit<Piece, 'words'> {
   readonly template: RuleTemplate;
 }

@@ -9,11 +9,11 @@ export class Scopes {
   readonly variables: ModelVariable[] = [];
   readonly #membranes: readonly Membrane[];
   readonly #warn: Warn;
-  /** For each membrane. */
+  /** For each membrane, the indices of its variables by name. */
   readonly #own: readonly Map<string, number>[];
   /** Kept only where two membranes could give one full name. */
   readonly #fullNames: Set<string> | undefined;
-  // These two are made when they are first asked, which in most files is never.
+  // These two indexes are built on first use, and most files never need them.
   #byName: Map<string, number[]> | undefined;
   #ofChildren: Map<string, number[]> | undefined;
 
@@ -46,7 +46,7 @@ export class Scopes {
     return map;
   }
 
-  /** A variable of a production, or an enzyme. */
+  /** Resolves a variable of a production, or an enzyme. */
   read(home: number, name: string, place: Place): number {
     return this.#own[home].get(name) ?? this.#anywhere(home, name, place, 'in');
   }
@@ -69,7 +69,7 @@ export class Scopes {
     return last;
   }
 
-  /** The C++ simulator's files count on names being global. */
+  /** Searches the whole file, since files for ENPSGPU's C++ simulator rely on names being global. */
   #anywhere(home: number, name: string, place: Place, where: string): number {
     this.#byName ??= this.#indexBy((each) => each.name);
     const indices = this.#byName.get(name) ?? [];

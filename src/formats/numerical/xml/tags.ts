@@ -56,7 +56,7 @@ export function nextTag(source: Source, from: number): Tag | undefined {
   };
 }
 
-/** The elements that are open. Only here is it known where the odd tag stands. */
+/** Tracks the open elements, so that an error can point at the tag that does not match. */
 export class Nesting {
   readonly open: Tag[] = [];
   #hasRoot = false;
@@ -78,7 +78,6 @@ export class Nesting {
     if (kind === 'open') this.open.push(tag);
   }
 
-  /** At the end of the text. */
   finish(source: Source): void {
     const unclosed = this.open.at(-1);
     if (unclosed) throw new InputError(`malformed XML: <${unclosed.name}> is never closed`, unclosed);

@@ -1,4 +1,4 @@
-// What a pattern means: read from its first piece, and kept for all the others.
+// A template is what a pattern means. It is parsed from the pattern's first piece, and reused for the others.
 import { InputError, type Place, type Source } from '../../../base/errors.js';
 import { parseReal, textAt } from '../../../base/text.js';
 import { notUtf8, UNDECODED } from '../../undecoded.js';
@@ -6,7 +6,7 @@ import { contentOf, parseElement, type Element } from './elements.js';
 import type { Pattern, Piece } from './pieces.js';
 import { nextTag } from './tags.js';
 
-/** Where an element starts in any piece of a pattern: after so many words, and so much other text. */
+/** Where an element starts in any piece of a pattern: after `wordsBefore` words and `offset` other characters. */
 export interface Spot {
   readonly wordsBefore: number;
   readonly offset: number;
@@ -18,7 +18,7 @@ export interface Field extends Spot {
   readonly text: string;
 }
 
-/** Every name gets one, and few are ever shown, so the offset is worked out only when it is read. */
+/** A Place whose offset is computed on demand, since every name has one and few are ever shown. */
 export class PlaceInPiece implements Place {
   readonly source: Source;
   readonly #piece: Piece;
@@ -45,12 +45,12 @@ export function wordIn(piece: Piece, field: Field): string {
 export const realIn = (piece: Piece, field: Field, what: string): number =>
   parseReal(textAt(wordIn(piece, field), new PlaceInPiece(piece, field)), what);
 
-/** Matches the elements of a first piece with its holes. */
+/** Matches the elements of a pattern's first piece with its holes. */
 export class Fields {
   readonly #piece: Piece;
   /** For each hole, where it starts in the text, and how long the words before it are. */
   readonly #holes: { readonly start: number; readonly wordsLength: number }[] = [];
-  /** By the start of the element that it is in, and the name of the attribute. */
+  /** The holes, keyed by the offset of their element and the name of their attribute. */
   readonly #byOwner = new Map<string, number>();
   readonly #claimed = new Set<number>();
 
@@ -70,7 +70,7 @@ export class Fields {
     this.#holes.push({ start: Infinity, wordsLength });
   }
 
-  /** The holes that are no field, no label and no comment. Another word there might mean anything. */
+  /** The holes that are not a field, a label or a comment. A piece that differs in one must be parsed anew. */
   unexplained(root: Element): number[] {
     for (const elements = [root]; elements.length > 0;) {
       const element = elements.pop() ?? root;
@@ -83,7 +83,7 @@ export class Fields {
         .filter((hole) => pattern.literals[hole].endsWith('<!--'))
         .map((hole) => [this.#holes[hole].start, hole]),
     );
-    // In CDATA, that opens no comment.
+    // Go through the tags, since "<!--" inside CDATA opens no comment.
     for (
       let tag = nextTag(source, offset);
       tag && tag.offset < end && afterOpening.size > 0;

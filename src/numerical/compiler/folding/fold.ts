@@ -5,9 +5,9 @@ import { buildFoldedSwarm, type InitialValues } from './folded-swarm.js';
 import { shapesOf, type Shape } from './shapes.js';
 import { divide, merged, type Division, type Unit } from './units.js';
 
-/** Each population is compiled, launched and summed by itself. */
+/** The number of shapes is limited, since each population is compiled, launched and summed separately. */
 export const MOST_SHAPES = 32;
-/** Models that are written by hand. Larger ones fold, since to compile them whole costs thousands of exchanges. */
+/** The size of a hand-written model. A larger one always folds: compiling it whole costs thousands of exchanges. */
 const SMALL_MODEL_PROGRAMS = 64;
 /** The skin is interpreted, some 50 times slower than tables are run. */
 const SKIN_COST = 50;
@@ -15,7 +15,7 @@ const FREE_SKIN_SIZE = 256;
 
 /** What became of the skin's children, by name. */
 export interface Folding {
-  /** For each of the first populations, [replica][child]. Any population after these holds the rest. */
+  /** The children's names, as [population][replica][child]. A further population, if any, holds the rest. */
   readonly folded: readonly (readonly (readonly string[])[])[];
   readonly unfolded: readonly { readonly children: readonly string[]; readonly why: string }[];
 }
@@ -31,7 +31,7 @@ function signedNumber(value: Expression): number | undefined {
   return size.kind === 'number' ? (isNegated ? -size.value : size.value) : undefined;
 }
 
-/** A setting that is a number takes the place of the file's, unless an earlier one may read that. */
+/** Plain numbers from --set replace the file's values, until a computed setting comes that may read those. */
 function initialValuesOf({ variables }: Model, given: readonly Assignment[]): InitialValues {
   const numbers = new Float64Array(variables.length);
   variables.forEach(({ initial }, index) => (numbers[index] = initial));
@@ -46,7 +46,7 @@ function initialValuesOf({ variables }: Model, given: readonly Assignment[]): In
 
 const sizeOf = ({ variables, programs }: Unit): number => variables.length + programs.length;
 
-/** Why shapes that meet the skin are better left whole, if they are. */
+/** The reason not to fold the shapes that exchange values with the skin, if there is one. */
 function objectionTo(
   coupled: readonly Shape[],
   { variables, programs }: Model,
@@ -90,7 +90,7 @@ function choose(model: Model, division: Division): { chosen: Shape[]; left: Map<
   return { chosen: remaining(), left };
 }
 
-/** Why a model can only be stepped as one population of one, if that is so. */
+/** The reason why a model cannot be folded at all, if there is one. */
 export function obstacleIn({ programs }: Model): string | undefined {
   if (programs.hasChoices) return 'a membrane picks its program at random';
   for (let program = 1; program < programs.length; program++) {
@@ -111,7 +111,7 @@ export function fold(model: Model, settings: readonly Assignment[]): FoldedModel
   const division = divide(model, initial.settings);
   const { chosen, left } = choose(model, division);
 
-  // Where nothing that is folded meets the skin, it is compiled along with the rest.
+  // If nothing folded exchanges values with the skin, the skin is compiled along with the unfolded children.
   const others = [...left.keys()].flatMap(({ members }) => members);
   const [skin, rest] = chosen.some(isCoupled)
     ? [division.leanSkin, merged(others)]

@@ -16,9 +16,9 @@ import { parametersOf } from './parameters.js';
 import type { Unit } from './units.js';
 
 export interface InitialValues {
-  /** Of every variable of the model. */
+  /** The initial value of every variable of the model. */
   readonly numbers: Float64Array;
-  /** Those that are computed, afterwards. All that they name is in one compartment. */
+  /** Computed values, applied after `numbers`. All the variables that they name are in one compartment. */
   readonly settings: readonly Assignment[];
 }
 
@@ -30,7 +30,7 @@ class SwarmBuilder {
   /** For each variable of the model, its index in the skin or in its replica. */
   readonly #local: Uint32Array;
   readonly #isInSkin: Uint8Array;
-  /** For each program of the skin that feeds several children: the first of two columns of the skin. */
+  /** For each skin program that feeds several children, the skin's column for its production. Its guard is next. */
   readonly #broadcasts = new Map<number, number>();
 
   constructor(model: Model, initial: InitialValues, skin: Unit, populations: readonly (readonly Unit[])[]) {
@@ -62,7 +62,7 @@ class SwarmBuilder {
     };
   }
 
-  /** From the model's indices to those of a compartment. */
+  /** Renumbers an expression's variables from the model's indices to those of a compartment. */
   #move(expression: Expression, isSkin: boolean, ofNumber?: () => Expression): Expression {
     const ofVariable = ({ index }: { index: number }): Expression =>
       this.#isInSkin[index] && !isSkin
@@ -92,7 +92,7 @@ class SwarmBuilder {
       .map(({ index, value }) => ({ index: this.#local[index], value: this.#move(value, true) }));
   }
 
-  /** It works out the guard and the production of each program that feeds several children, and sends those down. */
+  /** The skin computes the guard and production of each program that feeds several children, and sends them down. */
   #buildSkin(): Compartment {
     const { variables, programs } = this.#skin;
     return {
@@ -132,7 +132,7 @@ class SwarmBuilder {
     };
   }
 
-  /** A child takes the skin's shares as programs of its own that come first, which is their order in the file. */
+  /** The skin's shares become programs of the child. They come first, to keep the file's order of additions. */
   #programsOf({ feeds, programs }: Unit, expressionOf: (rank: number) => Expression): Sequence<Program> {
     let fedNumbers = 0;
     const nextNumber = (): Expression => expressionOf(fedNumbers++);

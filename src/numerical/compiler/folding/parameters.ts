@@ -5,7 +5,7 @@ import { numbersOf } from './shapes.js';
 import type { Unit } from './units.js';
 
 export interface Parameters {
-  /** For the number of this rank in `numbersOf`: itself, or its column. */
+  /** The number at this index of `numbersOf`: a constant if all members agree, and otherwise its column. */
   readonly expressionOf: (rank: number) => Expression;
   /** The initial values, then the parameters. */
   readonly presets: Presets;
@@ -28,7 +28,7 @@ export function parametersOf(model: Model, members: readonly Unit[], initial: Fl
     });
   });
 
-  // A gain that stands in many programs takes one column.
+  // Equal columns are merged, so that a gain which stands in many programs takes only one.
   const variableCount = members[0].variables.length;
   const parameters: Float64Array[] = [];
   const columnsByBytes = new Map<string, number>();

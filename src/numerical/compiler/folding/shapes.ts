@@ -1,4 +1,4 @@
-// The shape of a unit is all of it but its names and its numbers.
+// Groups units by shape. Two units have the same shape if they differ only in their names and numbers.
 import { formatExact } from '../../../base/words.js';
 import { isPower, operandsOf, type Expression } from '../../model/expression.js';
 import { firstTargetOf, type ProgramForm } from '../../model/program-table.js';
@@ -14,7 +14,7 @@ export interface Shape {
 
 interface Exponent {
   readonly rank: number;
-  /** It is the whole exponent, and not a part of one. */
+  /** True if the number is the entire exponent, and not a part of one. */
   readonly isBare: boolean;
 }
 
@@ -29,19 +29,19 @@ function exponentsIn(expression: Expression, isInside = false, found: Exponent[]
   return found;
 }
 
-/** In order of first appearance. */
+/** The shapes, in order of first appearance. */
 export function shapesOf({ variables, programs }: Model, { skin, units, set }: Division): Shape[] {
   // A variable's index within its unit. The skin's count down from -1.
   const local = new Int32Array(variables.length);
   skin.variables.forEach((index, rank) => (local[index] = -1 - rank));
   for (const unit of units) unit.variables.forEach((index, rank) => (local[index] = rank));
   const exponents = new Map<ProgramForm, Exponent[]>();
-  /** Adds a program to a key, with the first of its variables, and gives those. */
+  /** Adds a program's form and its first `variableCount` variables to a shape's key, and returns those variables. */
   const describe = (program: number, key: (number | string)[], variableCount?: number): number[] => {
     const [form, named] = [programs.formOf(program), programs.variablesOf(program).slice(0, variableCount)];
     key.push(form.id);
     for (const index of named) key.push(local[index]);
-    // A constant whole exponent is computed by multiplying, so it belongs to the code.
+    // A constant whole exponent is compiled into multiplications, so it is part of the shape.
     if (!exponents.has(form)) exponents.set(form, exponentsIn(form.production));
     let numbers: number[] | undefined;
     for (const { rank, isBare } of exponents.get(form) ?? []) {

@@ -5,11 +5,11 @@ import { firstTargetOf } from '../../model/program-table.js';
 import { fullName, type Assignment, type Model } from '../../model/swarm.js';
 
 /** A share that a program of the skin gives to a unit. */
-export interface Feed {
+interface Feed {
   readonly program: number;
   readonly variable: number;
   readonly ratio: number;
-  /** The program feeds no other unit, so it counts as one of this unit's own, and may have a twin in the next. */
+  /** True if the program feeds no other unit. It then counts as the unit's own, and can fold with its like in others. */
   readonly isPrivate: boolean;
 }
 
@@ -22,14 +22,14 @@ export interface Unit {
 }
 
 export interface Division {
-  /** The outermost membrane, and the children that cannot be told apart from it. */
+  /** The outermost membrane, and the children that cannot be separated from it. */
   readonly skin: Unit;
-  /** The same, less the programs that only feed one unit and consume what an earlier one does. */
+  /** `skin` without the programs that feed only one unit and consume nothing beyond what an earlier one does. */
   readonly leanSkin: Unit;
   readonly units: readonly Unit[];
-  /** Why the first of those children is in the skin. */
+  /** The reason why the first of those children had to join the skin. */
   readonly tie?: string;
-  /** The unit of the variables that settings compute. */
+  /** The unit that holds the variables which --set computes. */
   readonly set?: Unit;
 }
 
@@ -46,14 +46,13 @@ export const merged = (units: readonly Unit[]): Unit => ({
   feeds: units.flatMap(({ feeds }) => feeds).sort((a, b) => a.program - b.program),
 });
 
-/** A program's ratios, from its numbers. */
 export function ratiosOf(numbers: readonly number[], literals: number): number[] {
   const coefficients = numbers.slice(literals);
   const sum = coefficients.reduce((total, coefficient) => total + coefficient, 0);
   return coefficients.map((coefficient) => coefficient / sum);
 }
 
-/** Sets of membranes. Each is known by its first, and begins as a child of the skin with what that holds. */
+/** A union-find of membranes that must stay together. It starts with a set for each child of the skin. */
 class Ties {
   readonly #leaders: Uint32Array;
 
@@ -74,7 +73,7 @@ class Ties {
   }
 }
 
-/** Shares may cross the skin in both directions, and an enzyme of the skin may be read. Nothing else may. */
+/** Ties membranes whose programs name each other's variables. Only shares and the skin's enzymes may cross the skin. */
 function tieByPrograms({ membranes, variables, programs }: Model, ties: Ties): string | undefined {
   let why: string | undefined;
   for (let program = 0; program < programs.length; program++) {
@@ -91,7 +90,7 @@ function tieByPrograms({ membranes, variables, programs }: Model, ties: Ties): s
   return why;
 }
 
-/** `settings` compute initial values, so all that they name must be in one place. */
+/** `settings` compute initial values, so all the variables that they name are put in one unit. */
 export function divide(model: Model, settings: readonly Assignment[]): Division {
   const { membranes, variables, programs } = model;
   const ties = new Ties(model);
