@@ -2,13 +2,6 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const forbidImports = (...folders) => ({
-  'no-restricted-imports': [
-    'error',
-    { patterns: [{ group: folders.map((name) => `**/${name}/**`), message: 'Imports point one way.' }] },
-  ],
-});
-
 export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
@@ -25,17 +18,11 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['*.cjs'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['examples/**'], languageOptions: { globals: { console: 'readonly', URL: 'readonly' } } },
-  { files: ['coordinator/**'], rules: forbidImports('cli', 'run', 'node-agent') },
-  { files: ['node-agent/**'], rules: forbidImports('cli', 'run', 'coordinator') },
-  {
-    files: ['src/**'],
-    ignores: ['src/{cli,library,run}/**', 'src/index.ts'],
-    rules: forbidImports('cli', 'run', 'coordinator', 'node-agent'),
-  },
   {
     // The host's transcendental functions differ between versions of Node.js, and results may not.
-    files: ['src/{math,model,compiler,backends,active}/**', '{coordinator,node-agent}/**'],
+    files: ['src/{math,kernel,devices,numerical,active}/**', '{coordinator,node-agent}/**'],
     rules: {
       'no-restricted-properties': [
         'error',

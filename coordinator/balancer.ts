@@ -1,7 +1,7 @@
 // Moves work from slow agents to fast ones, once waiting for the slow has cost as much as the move would.
 import type { CapacityError } from '../src/base/errors.js';
 import { sum } from '../src/base/sum.js';
-import type { Course, Duty, RunState } from './dynamics.js';
+import type { Course, Duty, RunState, Workload } from './dynamics.js';
 
 const LOOK_INTERVAL_MS = 250;
 /** An imbalance counts when a better split would have saved this share of the time, at so many looks in a row. */
@@ -11,24 +11,6 @@ const LEAST_LOOKS = 3;
 const MOST_PATIENCE = 64;
 /** An agent with less of its share than this spends its time on fixed costs, which say nothing of its speed. */
 const LEAST_TELLING_SHARE = 1 / 4;
-
-/** A system's work, in units of its family's choosing. Lists are by agent, and `shares` are in proportion to speeds. */
-export interface Workload {
-  /** What is moved, such as "blocks". */
-  readonly noun: string;
-  /** It neither grows nor shrinks. */
-  readonly isSteady: boolean;
-  /** Summed over the steps so far. */
-  done(): readonly number[];
-  /** Of one step: under the present split, or under one by these shares. */
-  perStep(shares?: readonly number[]): readonly number[];
-  /** A guess at the time to move to such a split. `loadSeconds` is what opening the partitions took. */
-  moveSeconds(shares: readonly number[], loadSeconds: number): number;
-  /** Whether to move at once, whatever the clock has shown. */
-  isUrgent?(shares: readonly number[]): boolean;
-  /** Gives why not, if an agent has no room. Then all stays as it was. */
-  move(shares: readonly number[]): Promise<CapacityError | undefined>;
-}
 
 /** How many times longer the slowest agent takes than under the best split. */
 export function imbalanceOf(workload: Workload, speeds: readonly number[]): number {

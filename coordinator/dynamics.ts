@@ -1,8 +1,7 @@
 // All that the coordinator knows of a family of P systems.
-import type { RunError } from '../src/base/errors.js';
+import type { CapacityError, RunError } from '../src/base/errors.js';
 import type { RecordRow } from '../src/formats/job.js';
 import type { Communicator } from '../src/wire/communicator.js';
-import type { Workload } from './balancer.js';
 import type { Append, Checkpoint } from './checkpoints/file.js';
 import type { Demands, Placement } from './placement.js';
 import type { Settings } from './settings.js';
@@ -77,3 +76,21 @@ export interface Dynamics<State extends RunState, Final = unknown> {
 
 /** Does some work on the final state. If an agent is lost meanwhile, that state is made again first. */
 export type ReadFinal<State> = <T>(work: (state: State) => Promise<T>) => Promise<T>;
+
+/** A system's work, in units of its family's choosing. Lists are by agent, and `shares` are in proportion to speeds. */
+export interface Workload {
+  /** What is moved, such as "blocks". */
+  readonly noun: string;
+  /** It neither grows nor shrinks. */
+  readonly isSteady: boolean;
+  /** Summed over the steps so far. */
+  done(): readonly number[];
+  /** Of one step: under the present split, or under one by these shares. */
+  perStep(shares?: readonly number[]): readonly number[];
+  /** A guess at the time to move to such a split. `loadSeconds` is what opening the partitions took. */
+  moveSeconds(shares: readonly number[], loadSeconds: number): number;
+  /** Whether to move at once, whatever the clock has shown. */
+  isUrgent?(shares: readonly number[]): boolean;
+  /** Gives why not, if an agent has no room. Then all stays as it was. */
+  move(shares: readonly number[]): Promise<CapacityError | undefined>;
+}

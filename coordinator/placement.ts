@@ -1,7 +1,8 @@
 // Which backend each agent runs, and whether they all round alike.
 import { InputError, RunError } from '../src/base/errors.js';
 import { buildName } from '../src/base/package.js';
-import { EXACT_ROUNDING, NO_ADAPTER, type BackendName, type DeviceInfo } from '../src/devices/backends.js';
+import type { BackendName } from '../src/devices/backends.js';
+import { EXACT_ROUNDING, NO_ADAPTER, type DeviceInfo } from '../src/devices/device-info.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
 import { PROBE } from '../src/wire/messages.js';

@@ -1,6 +1,6 @@
 // The process of one agent.
-import { TERM_GRACE_MS, type Briefing } from '../src/base/processes/agent-process.js';
 import { serveParent } from '../src/base/processes/secret.js';
+import { TERM_GRACE_MS, type Briefing } from '../src/wire/agent-process.js';
 import { dial } from '../src/wire/agent-socket.js';
 import { Agent } from './agent.js';
 

@@ -2,15 +2,10 @@
 import { hostname, networkInterfaces } from 'node:os';
 import { messageOf, RunError } from '../src/base/errors.js';
 import { buildName } from '../src/base/package.js';
-import {
-  LEAVE_MS,
-  newIdentity,
-  startAgentProcess,
-  TERM_GRACE_MS,
-} from '../src/base/processes/agent-process.js';
 import type { Child } from '../src/base/processes/child.js';
 import { listGpus } from '../src/devices/gpu/registry.js';
 import { formatAddress } from '../src/wire/address.js';
+import { LEAVE_MS, newIdentity, startAgentProcess, TERM_GRACE_MS } from '../src/wire/agent-process.js';
 import { dial, type Contact } from '../src/wire/agent-socket.js';
 import type { Link } from '../src/wire/link.js';
 import { readOrder, tell, type Order } from '../src/wire/node-messages.js';

@@ -1,5 +1,6 @@
 // The work of active membranes, for the balancer: the skin's children, which divide and dissolve.
-import { imbalanceOf, LEAST_SAVING, type Workload } from '../balancer.js';
+import { imbalanceOf, LEAST_SAVING } from '../balancer.js';
+import type { Workload } from '../dynamics.js';
 import { apportion, movedBetween } from './bulk.js';
 import type { ActiveState } from './state.js';
 

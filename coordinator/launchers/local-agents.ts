@@ -1,6 +1,6 @@
 // `--agents`: child processes on loopback.
-import { LEAVE_MS, newIdentity, startAgentProcess } from '../../src/base/processes/agent-process.js';
 import { TIMEOUTS } from '../../src/base/timing/timeouts.js';
+import { LEAVE_MS, newIdentity, startAgentProcess } from '../../src/wire/agent-process.js';
 import type { AgentGroup } from '../../src/wire/communicator.js';
 import { CoordinatorSocket } from '../../src/wire/coordinator-socket.js';
 import { endingWith } from '../../src/wire/link.js';

@@ -1,8 +1,8 @@
 // One node of a cluster as the coordinator sees it: awaited, then joined, then with its agents started.
 import { messageOf } from '../../src/base/errors.js';
-import { newIdentity } from '../../src/base/processes/agent-process.js';
 import type { Timeouts } from '../../src/base/timing/timeouts.js';
 import type { NodeGroup } from '../../src/formats/cluster/cluster.js';
+import { newIdentity } from '../../src/wire/agent-process.js';
 import type { CoordinatorSocket } from '../../src/wire/coordinator-socket.js';
 import { endingWith, type Link } from '../../src/wire/link.js';
 import { readReport, tell } from '../../src/wire/node-messages.js';

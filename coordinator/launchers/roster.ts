@@ -1,11 +1,11 @@
 // The nodes of a cluster: launches them, gives each that joins its place, and dismisses them.
 import { InputError, messageOf } from '../../src/base/errors.js';
 import { buildName } from '../../src/base/package.js';
-import { LEAVE_MS, newIdentity } from '../../src/base/processes/agent-process.js';
 import { Child } from '../../src/base/processes/child.js';
 import { listOf } from '../../src/base/suggest.js';
 import type { Cluster } from '../../src/formats/cluster/cluster.js';
 import { formatAddress, isLoopback, type Address } from '../../src/wire/address.js';
+import { LEAVE_MS, newIdentity } from '../../src/wire/agent-process.js';
 import type { Frames } from '../../src/wire/codecs.js';
 import { CoordinatorSocket } from '../../src/wire/coordinator-socket.js';
 import { KEY_FILES } from '../../src/wire/keys.js';

@@ -60,6 +60,17 @@ export class Bulk {
     this.#pace = new PiecePace(communicator.clock);
   }
 
+  #firstPiece(agent: number, { first, end }: BlockRange, columnCount: number): BlockRange {
+    const blocks = Math.ceil(this.#pace.sizeFor(agent) / (BLOCK_SIZE * Math.max(1, columnCount)));
+    return { first, end: Math.min(end, first + blocks) };
+  }
+
+  /** Each is cut only when it is asked for, and so after the last was timed. */
+  *#piecesOf(agent: number, { first, end }: BlockRange, columnCount: number): Generator<BlockRange> {
+    for (let piece = { first, end: first }; piece.end < end;)
+      yield (piece = this.#firstPiece(agent, { first: piece.end, end }, columnCount));
+  }
+
   async #read(
     agent: number,
     population: number,
@@ -101,7 +112,7 @@ export class Bulk {
     const first = firstId / BLOCK_SIZE;
     const agent = this.split[population].findIndex(({ end }) => first < end);
     const end = Math.min(first + mostBlocks, this.split[population][agent].end);
-    const range = this.#pace.firstOf(agent, { first, end }, columns.length);
+    const range = this.#firstPiece(agent, { first, end }, columns.length);
     const values = await this.#read(agent, population, range, columns);
     return { firstId, count: replicasIn(range, count), values };
   }
@@ -134,7 +145,7 @@ export class Bulk {
     take: Take,
   ): AsyncGenerator<void> {
     let takeLast = (): void => undefined;
-    for (const range of this.#pace.piecesOf(agent, own, columns.length)) {
+    for (const range of this.#piecesOf(agent, own, columns.length)) {
       // The last piece is taken once the request for this one is out, so that both sides are at work.
       const reading = this.#read(agent, population, range, columns);
       yield void (await allDone<unknown>([reading, setImmediate().then(takeLast)]));
@@ -167,7 +178,7 @@ export class Bulk {
     const { count } = this.plan.populations[population];
     for (const source of sources.filter((each) => sizeOf(overlap(each, own)) > 0)) {
       const all = source.load();
-      for (const range of this.#pace.piecesOf(agent, overlap(source, own), columns.length)) {
+      for (const range of this.#piecesOf(agent, overlap(source, own), columns.length)) {
         const values = sliceOf(all, columns.length, source, range, count);
         yield await this.#write(agent, { population, range, columns, values });
       }
@@ -179,7 +190,7 @@ export class Bulk {
     for (const { population, range: moved, giver, taker } of movesBetween(this.split, to)) {
       const { columnCount } = this.plan.populations[population];
       const columns = firstColumns(columnCount);
-      for (const piece of this.#pace.piecesOf(giver, moved, columnCount)) {
+      for (const piece of this.#piecesOf(giver, moved, columnCount)) {
         const all = await this.#read(giver, population, piece, columns);
         const pieces = this.#scatterTo(taker, population, piece, columns, [{ ...piece, load: () => all }]);
         while (!(await pieces.next()).done);

@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto';
 import { formatExact } from '../../src/base/words.js';
 import { SUM_SCALE, type Summary } from '../../src/numerical/engines/summary.js';
 import { fullName, type Swarm, type Variable } from '../../src/numerical/model/swarm.js';
-import { passingNans } from './nan-search.js';
 import type { FinalValues, PassingNan, Statistics } from './result.js';
 import type { SwarmState } from './state.js';
 import { gatherValues } from './values.js';
@@ -74,7 +73,7 @@ export async function finalValues(
     values,
     populations,
     recorded,
-    passingNans: (await passingNans(state)).map((each) => describePassing(swarm, each)),
+    passingNans: (await state.findPassingNans()).map((each) => describePassing(swarm, each)),
     digest: withDigest ? digestOf(values, summaries) : undefined,
   };
 }

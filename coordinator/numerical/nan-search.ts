@@ -1,10 +1,10 @@
 // Finds the replicas that a step has marked for a NaN (src/numerical/compiler/nan-watch.ts).
 import { markOfStep } from '../../src/numerical/compiler/nan-watch.js';
 import type { Plan } from '../../src/numerical/compiler/plan.js';
+import type { Swarm } from '../../src/numerical/model/swarm.js';
 import type { PassingNan } from './result.js';
 import type { Partitions } from './split-swarm.js';
-import type { SwarmState } from './state.js';
-import { gatherPlainValues, readReplicas } from './values.js';
+import { gatherPlainValues, readReplicas, type SwarmParts } from './values.js';
 
 export interface MarkedReplica {
   readonly population: number;
@@ -34,7 +34,7 @@ export class FirstNanError extends Error {
 }
 
 /** The one with the lowest id in each population. No marks cross the wire unless there are any. */
-export async function markedReplicas(
+async function markedReplicas(
   partitions: Partitions,
   { agents, nan }: Plan,
   isWanted: (mark: number) => boolean,
@@ -57,26 +57,27 @@ export async function markedReplicas(
   return found;
 }
 
-/** One for the skin and for each population that had any: the first that a checkpoint has seen, if one has. */
-export async function passingNans(state: SwarmState): Promise<readonly PassingNan[]> {
-  const { plan } = state;
-  if (plan.nan.watching !== 'passing') return state.passingNans;
-  const isNew = (population?: number): boolean =>
-    !state.passingNans.some((each) => each.population === population);
+/** Adds to those that are known: one for the skin, and one for each population that had any. */
+export async function passingNans(
+  { skin, partitions }: SwarmParts,
+  plan: Plan,
+  known: readonly PassingNan[],
+): Promise<readonly PassingNan[]> {
+  if (plan.nan.watching !== 'passing') return known;
+  const isNew = (population?: number): boolean => !known.some((each) => each.population === population);
   const unknown = [...plan.agents.populations.keys()].filter(isNew);
-  const { mark } = state.skin;
-  return (state.passingNans = [
-    ...state.passingNans,
-    ...(mark > 0 && isNew() ? [{ id: 0, variable: mark - 1 }] : []),
-    ...(await markedReplicas(state.partitions, plan, (each) => each > 0, unknown)).map(
-      ({ population, id, mark: own }) => ({ population, id, variable: own - 1 }),
+  return [
+    ...known,
+    ...(skin.mark > 0 && isNew() ? [{ id: 0, variable: skin.mark - 1 }] : []),
+    ...(await markedReplicas(partitions, plan, (each) => each > 0, unknown)).map(
+      ({ population, id, mark }) => ({ population, id, variable: mark - 1 }),
     ),
-  ]);
+  ];
 }
 
 /** Throws if the step has stopped a replica or marked the skin. `skin` is how the step found that. */
 export async function refuseFirstNan(
-  state: SwarmState,
+  state: SwarmParts & { readonly plan: Plan; readonly swarm: Pick<Swarm, 'plain'> },
   step: number,
   skin: Omit<FirstNan['skin'], 'after'>,
 ): Promise<void> {

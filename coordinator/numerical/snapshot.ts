@@ -8,7 +8,6 @@ import { fullName, type Population, type Swarm } from '../../src/numerical/model
 import { readExtent, storedState, type Append, type Checkpoint } from '../checkpoints/file.js';
 import type { Snapshot } from '../dynamics.js';
 import { STORED_SWARM, type StoredSwarm } from './checkpoint-format.js';
-import { passingNans } from './nan-search.js';
 import type { SwarmState } from './state.js';
 import { saveTables } from './stored-tables.js';
 import { gatherValues, scatterValues } from './values.js';
@@ -31,7 +30,7 @@ async function saveState(state: SwarmState, swarm: Swarm, append: Append): Promi
     pieces.sort((a, b) => a.first - b.first);
     populations.push({ name, count, variables: variables.map(fullName), pieces });
   }
-  const passing = await passingNans(state);
+  const passing = await state.findPassingNans();
   return {
     format: 1,
     stopped: state.hasStopped,

@@ -1,6 +1,7 @@
 // The agents' partitions, seen as one swarm: what they send is put together so that the split cannot show.
 import { CapacityError } from '../../src/base/errors.js';
-import type { Plan, UpwardSlots } from '../../src/numerical/compiler/plan.js';
+import type { UpwardSlots } from '../../src/numerical/compiler/exchange.js';
+import type { Plan } from '../../src/numerical/compiler/plan.js';
 import type { Summarized } from '../../src/numerical/engines/engine.js';
 import { subtreesOf, TreeTop } from '../../src/numerical/engines/reduction.js';
 import { SUMMARY_FIELDS, type Summary } from '../../src/numerical/engines/summary.js';

@@ -7,7 +7,7 @@ import { stopsAtFirst } from '../../src/numerical/compiler/nan-watch.js';
 import type { Plan } from '../../src/numerical/compiler/plan.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
 import type { Course, RunState } from '../dynamics.js';
-import { refuseFirstNan } from './nan-search.js';
+import { passingNans, refuseFirstNan } from './nan-search.js';
 import { Pacer } from './pacer.js';
 import type { PassingNan } from './result.js';
 import { Skin } from './skin.js';
@@ -49,6 +49,10 @@ export class SwarmState implements RunState {
 
   get devices(): readonly string[] {
     return this.partitions.devices;
+  }
+
+  async findPassingNans(): Promise<readonly PassingNan[]> {
+    return (this.passingNans = await passingNans(this, this.plan, this.passingNans));
   }
 
   /** It waits for the first round, since a checkpoint may replace step 0. */

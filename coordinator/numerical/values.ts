@@ -1,15 +1,20 @@
 // The values that a result lists by name: the skin's, or all those of a plain model, in file order.
 import { BLOCK_SIZE, blockCountOf, firstColumns } from '../../src/numerical/engines/blocks.js';
 import type { PlainLayout, Swarm } from '../../src/numerical/model/swarm.js';
+import type { Skin } from './skin.js';
 import type { Partitions } from './split-swarm.js';
-import type { SwarmState } from './state.js';
 
-export async function gatherValues(state: SwarmState, { plain, skin }: Swarm): Promise<Float64Array> {
+export interface SwarmParts {
+  readonly skin: Skin;
+  readonly partitions: Partitions;
+}
+
+export async function gatherValues(state: SwarmParts, { plain, skin }: Swarm): Promise<Float64Array> {
   return plain ? gatherPlainValues(state, plain) : state.skin.variables.slice(0, skin.variables.length);
 }
 
 export async function gatherPlainValues(
-  { skin, partitions }: SwarmState,
+  { skin, partitions }: SwarmParts,
   plain: PlainLayout,
 ): Promise<Float64Array> {
   const all = new Float64Array(plain.variables.length);
@@ -25,7 +30,7 @@ export async function gatherPlainValues(
 }
 
 export async function scatterValues(
-  { skin, partitions }: SwarmState,
+  { skin, partitions }: SwarmParts,
   { plain }: Swarm,
   all: Float64Array,
 ): Promise<void> {

@@ -3,7 +3,7 @@ import { CapacityError } from '../../src/base/errors.js';
 import { sum } from '../../src/base/sum.js';
 import { realBytesOf } from '../../src/kernel/precision.js';
 import { replicasIn } from '../../src/numerical/engines/blocks.js';
-import type { Workload } from '../balancer.js';
+import type { Workload } from '../dynamics.js';
 import { workOf } from './estimates.js';
 import { movesBetween, rangesOf, splitByWeight, type Split } from './split.js';
 import type { SwarmState } from './state.js';

@@ -1,9 +1,9 @@
 // A YAML document as located mappings, lists and texts.
 import { isAlias, isMap, isScalar, isSeq, parseDocument, visit, type Node, type Scalar } from 'yaml';
 import { InputError, type Place, type Source } from '../base/errors.js';
+import { MAX_NESTING } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
 import { parseReal, parseWhole, quote, type Text } from '../base/text.js';
-import { MAX_NESTING } from '../numerical/model/limits.js';
 import { notUtf8, refuseUndecoded, UNDECODED } from './undecoded.js';
 
 const count = (text: string, character: string): number => text.split(character).length - 1;

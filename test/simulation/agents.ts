@@ -7,7 +7,7 @@ import { ReferencePartition } from '../../src/numerical/engines/reference-engine
 import { decode, encode } from '../../src/wire/codecs.js';
 import { inProcessLinks } from '../../src/wire/link.js';
 
-export const HANG_MS = 3000;
+const HANG_MS = 3000;
 const SILENCE_MS = 1000;
 
 /** After these the agent must be dropped. */

@@ -1,7 +1,7 @@
 // What the engines need of a GPU, whichever API drives it. Every failure is an exception.
 import type { PhaseTimer } from '../../base/timing/phases.js';
 import type { Precision } from '../../kernel/precision.js';
-import type { DeviceInfo } from '../backends.js';
+import type { DeviceInfo } from '../device-info.js';
 
 export interface DeviceOptions {
   /** How long a GPU may give no answer. */

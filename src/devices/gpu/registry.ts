@@ -1,5 +1,5 @@
 // The APIs that can drive the `gpu` backend. Everything else reaches a GPU through this file.
-import type { DeviceSearch } from '../backends.js';
+import type { DeviceSearch } from '../device-info.js';
 import type { Device, DeviceOptions } from './device.js';
 import { describeAdapter, findAdapter, infoOf } from './webgpu/adapter.js';
 import { adaptersAmong, listCards } from './webgpu/cards.js';

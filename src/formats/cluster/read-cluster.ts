@@ -2,10 +2,9 @@
 import { homedir, hostname } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { InputError, type Place, type Source } from '../../base/errors.js';
-import { MAX_NODES } from '../../base/limits.js';
+import { MAX_NODES, MAX_YAML_BYTES } from '../../base/limits.js';
 import { quote, type Text } from '../../base/text.js';
 import { TIMEOUTS, type Timeouts } from '../../base/timing/timeouts.js';
-import { MAX_SCENARIO_BYTES } from '../../numerical/model/limits.js';
 import { isHost, MAX_PORT } from '../../wire/address.js';
 import { readSource } from '../source.js';
 import { YamlValue } from '../yaml.js';
@@ -78,4 +77,4 @@ export function readCluster(source: Source): Cluster {
 }
 
 export const loadCluster = (path: string, namedAt?: Place): Cluster =>
-  readCluster(readSource(path, MAX_SCENARIO_BYTES, namedAt));
+  readCluster(readSource(path, MAX_YAML_BYTES, namedAt));

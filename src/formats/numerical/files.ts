@@ -2,15 +2,11 @@
 import { dirname, extname, isAbsolute, join } from 'node:path';
 import { InputError, type Place, type Source } from '../../base/errors.js';
 import { checkHeap } from '../../base/host/heap.js';
+import { MAX_YAML_BYTES } from '../../base/limits.js';
 import type { Problems } from '../../base/problems.js';
 import type { Text } from '../../base/text.js';
 import { formatOf, NUMERICAL_ENDINGS } from '../../numerical/model/file-kinds.js';
-import {
-  HEAP_BYTES,
-  MAX_MODEL_BYTES,
-  MAX_PEP_BYTES,
-  MAX_SCENARIO_BYTES,
-} from '../../numerical/model/limits.js';
+import { HEAP_BYTES, MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../../numerical/model/limits.js';
 import type { Model } from '../../numerical/model/swarm.js';
 import type { StoredTexts } from '../job.js';
 import { readTexts, streamTexts } from '../source.js';
@@ -85,7 +81,7 @@ export class Files {
       return file;
     };
     const model = (name: Text, own: Problems): Model => this.model(beside(name), own, name.at());
-    const scenario = readScenario(this.#source(path, MAX_SCENARIO_BYTES), { model, csv }, problems);
+    const scenario = readScenario(this.#source(path, MAX_YAML_BYTES), { model, csv }, problems);
     this.csvFiles = withSharedTexts(csvFiles);
     return scenario;
   }

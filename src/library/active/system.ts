@@ -78,7 +78,8 @@ export const loadActive: LoadSystem = (path, overrides, problems, origin) => {
     prepare: (settings, request) => prepare(job, settings, request),
     explainError: (error) => Promise.resolve(error),
     async profiled() {
-      const [{ activeSubject }, run] = [await import('../../../coordinator/active/profile.js'), runOf(job)];
+      const { activeSubject } = await import('../../../coordinator/active/profile.js');
+      const run = runOf(job);
       return {
         demands: (steps) => demandsOf(run, steps),
         subject: (profiling) => activeSubject(run, profiling),

@@ -87,10 +87,10 @@ async function explain(job: SwarmJob, asked?: Precision, listing?: Listing): Pro
     return `${[...(await import('../../output/numerical/dot.js')).dotLines(swarm)].join('\n')}\n`;
   if (listing === 'wgsl' && asked === 'f64') throw new InputError('--wgsl: WGSL has no f64');
   const plan = compile(swarm, listing === 'wgsl' ? 'f32' : (asked ?? job.precision?.value ?? 'f64'));
-  if (listing)
-    return (await import('../../output/numerical/kernels.js'))[listing === 'wgsl' ? 'wgslOf' : 'watOf'](
-      plan.agents,
-    );
+  if (listing) {
+    const { wgslOf, watOf } = await import('../../output/numerical/kernels.js');
+    return listing === 'wgsl' ? wgslOf(plan.agents) : watOf(plan.agents);
+  }
 
   const split = splitByWeight(
     swarm.populations.map(({ count }) => count),
@@ -129,10 +129,8 @@ export const numericalSystem = (job: SwarmJob): LoadedSystem<SwarmState, FinalVa
   prepare: (settings, request) => prepare(job, settings, request),
   explainError: (error, settings, isResumed) => explainError(job, error, settings, isResumed),
   async profiled({ precision }) {
-    const [{ SwarmSubject }, plan] = [
-      await import('../../../coordinator/numerical/profile/subject.js'),
-      compile(job.swarm, precision),
-    ];
+    const { SwarmSubject } = await import('../../../coordinator/numerical/profile/subject.js');
+    const plan = compile(job.swarm, precision);
     return {
       demands: (steps) => demandsOf(job.swarm, plan, steps),
       subject: (profiling) => Promise.resolve(new SwarmSubject(job, plan, profiling)),

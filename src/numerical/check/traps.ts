@@ -3,7 +3,8 @@ import type { Notice } from '../../base/errors.js';
 import { partsOf, variablesOf } from '../model/expression.js';
 import { ANY, isZero } from '../model/intervals.js';
 import { aggregatedIn, readsOf } from '../model/reads.js';
-import { compartmentsOf, type Swarm, type WrittenProgram } from '../model/swarm.js';
+import { compartmentsOf, type Swarm } from '../model/swarm.js';
+import type { WrittenProgram } from '../model/written-program.js';
 import {
   consumedIntegrals,
   idleSettings,

@@ -1,7 +1,6 @@
 // Numbers the values that cross the skin, so that each crosses once.
 import type { Reduction } from '../../kernel/kernel.js';
 import { operandsOf, type Aggregate, type Expression } from '../model/expression.js';
-import type { UpwardSlots } from './plan.js';
 
 export class Slots<Item> {
   readonly items: Item[] = [];
@@ -41,3 +40,6 @@ export function slotsByPopulation({ items }: Slots<Upward>, populationCount: num
   items.forEach(({ population }, slot) => slots[population].push(slot));
   return slots;
 }
+
+/** Where each population's outputs land among the values that a skin kernel is given. */
+export type UpwardSlots = readonly (readonly number[])[];

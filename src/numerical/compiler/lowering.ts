@@ -11,7 +11,8 @@ import {
   type DrawKey,
   type Expression,
 } from '../model/expression.js';
-import type { Assignment, Program, Target } from '../model/swarm.js';
+import type { Assignment, Program } from '../model/swarm.js';
+import type { Target } from '../model/written-program.js';
 import { isComparison, WholeNumbers, type Whole } from './whole-numbers.js';
 
 export interface Surroundings {

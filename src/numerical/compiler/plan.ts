@@ -2,7 +2,7 @@
 import type { Kernel } from '../../kernel/kernel.js';
 import type { Precision } from '../../kernel/precision.js';
 import type { Series } from '../model/swarm.js';
-import type { Downward, Upward } from './exchange.js';
+import type { Downward, Upward, UpwardSlots } from './exchange.js';
 import type { Watching } from './nan-watch.js';
 
 export interface PopulationPlan {
@@ -31,9 +31,6 @@ export interface AgentPlan {
   readonly givenCount: number;
   readonly populations: readonly PopulationPlan[];
 }
-
-/** Where each population's outputs land among the values that a skin kernel is given. */
-export type UpwardSlots = readonly (readonly number[])[];
 
 /** The skin's kernels run on one lane. */
 export interface SkinPlan {

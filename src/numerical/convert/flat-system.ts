@@ -12,9 +12,8 @@ import {
   type Membrane,
   type Population,
   type Swarm,
-  type Target,
-  type WrittenProgram,
 } from '../model/swarm.js';
+import type { Target, WrittenProgram } from '../model/written-program.js';
 import { uniqueNames, type Named } from './unique-names.js';
 
 /** A program in which the numbers that differ between replicas are read from columns. */

@@ -1,7 +1,7 @@
 // Writes numbers and productions in the forms that PeP itself reads correctly.
-import { FUNCTIONS, INFIX, LEVELS, takesTwo } from '../../formats/numerical/pep/operators.js';
 import type { Operator } from '../../kernel/operators.js';
 import { apply, number, type Expression } from '../model/expression.js';
+import { FUNCTIONS, INFIX, LEVELS, takesTwo } from '../model/pep-operators.js';
 
 const SYMBOLS = new Map([...INFIX].map(([symbol, operator]) => [operator, symbol]));
 

@@ -5,7 +5,7 @@ import { listOf } from '../../base/suggest.js';
 import type { Operator } from '../../kernel/operators.js';
 import { partsOf } from '../model/expression.js';
 import { FUNCTION_NAMES } from '../model/spelling.js';
-import type { Dialect } from '../model/swarm.js';
+import type { Dialect } from '../model/written-program.js';
 import type { FlatProgram, FlatSystem } from './flat-system.js';
 
 export interface Sizes {

@@ -1,4 +1,5 @@
 // Replicas are held, split and summed in blocks, so that results do not depend on how they are split.
+import { PIECE_VALUES } from '../../base/limits.js';
 import type { Presets } from '../model/swarm.js';
 
 export const BLOCK_SIZE = 256;
@@ -27,9 +28,6 @@ export const overlap = (a: BlockRange, b: BlockRange): BlockRange => {
   const first = Math.max(a.first, b.first);
   return { first, end: Math.max(first, Math.min(a.end, b.end)) };
 };
-
-/** Bulk data moves in pieces of up to about this many values. */
-export const PIECE_VALUES = 2 ** 19;
 
 export const piecesOf = (range: BlockRange, columnCount: number): BlockRange[] =>
   slicesOf(range, Math.ceil(PIECE_VALUES / (BLOCK_SIZE * Math.max(1, columnCount))));

@@ -5,7 +5,7 @@ import { apply, number, type DrawKey, type Expression } from './expression.js';
 /** Names and ranks, never positions in a file: adding a variable leaves the others' luck alone. */
 export type DrawName = readonly (string | number)[];
 
-export function drawKey(name: DrawName): DrawKey {
+function drawKey(name: DrawName): DrawKey {
   const hash = createHash('sha256').update(JSON.stringify(name)).digest();
   return [hash.readUInt32LE(0), hash.readUInt32LE(4)];
 }

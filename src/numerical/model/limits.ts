@@ -1,13 +1,8 @@
 // Limits on a numerical system and its files. docs/formats.md states them.
 
-/** Of XML elements, and of operations in an expression. */
-export const MAX_NESTING = 1000;
-
 export const MAX_MODEL_BYTES = 2 ** 30;
 
 export const MAX_PEP_BYTES = 2 ** 28;
-
-export const MAX_SCENARIO_BYTES = 4 * 2 ** 20;
 
 /** Of one row of a CSV file. */
 export const MAX_ROW_CHARACTERS = 2 ** 22;

@@ -1,9 +1,9 @@
 // What may name a variable.
 
-export const WORD = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*`;
+const WORD = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*`;
 export const NAME = String.raw`${WORD}(?:\.[\p{L}\p{M}\p{N}_]+)*`;
-export const ONE_WORD = new RegExp(`^${WORD}$`, 'u');
-export const ONE_NAME = new RegExp(`^${NAME}$`, 'u');
+const ONE_WORD = new RegExp(`^${WORD}$`, 'u');
+const ONE_NAME = new RegExp(`^${NAME}$`, 'u');
 
 export const KEYWORDS = ['and', 'or', 'not'];
 

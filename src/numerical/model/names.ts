@@ -8,7 +8,7 @@ import { fullName, reportedPopulations, type Swarm, type Variable } from './swar
 
 export const RESERVED = ['id', 'step', 'pi', ...KEYWORDS];
 
-export const ambiguousName = (name: Text, candidates: readonly string[]): InputError =>
+const ambiguousName = (name: Text, candidates: readonly string[]): InputError =>
   new InputError(`${quote(name.text)} is ambiguous: it could be ${listOf(candidates)}`, name.at());
 
 /** Knows a variable as `x` and `membrane.x`, and as either of those after its owner's name. */

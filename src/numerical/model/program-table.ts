@@ -2,7 +2,7 @@
 // A flat file of a million programs has a few dozen forms, and folding compares forms, not trees.
 import type { Place, Source } from '../../base/errors.js';
 import { mapOperands, number, operandsOf, variable, type Expression } from './expression.js';
-import type { Choice, Dialect, WrittenProgram } from './swarm.js';
+import type { Choice, Dialect, WrittenProgram } from './written-program.js';
 
 /**
  * A program with its variables and numbers left open. Its variables are those of the production, then the

@@ -2,7 +2,8 @@
 import { InputError, type Place } from '../../base/errors.js';
 import { die, type DrawName } from './draws.js';
 import { apply, number, variable, variablesOf, type Expression } from './expression.js';
-import type { Dialect, Program, WrittenProgram } from './swarm.js';
+import type { Program } from './swarm.js';
+import type { Dialect, WrittenProgram } from './written-program.js';
 
 /** A target in a population stands for one term per replica. */
 export function coefficientSum(terms: WrittenProgram['terms'], counts: readonly number[] = []): number {

@@ -2,7 +2,8 @@
 import { formatNumber } from '../../base/words.js';
 import type { Operator } from '../../kernel/operators.js';
 import type { Expression } from './expression.js';
-import { fullName, type Compartment, type Program, type Swarm, type Target } from './swarm.js';
+import { fullName, type Compartment, type Program, type Swarm } from './swarm.js';
+import type { Target } from './written-program.js';
 
 /** Each with how tightly it binds. */
 const INFIX: Partial<Record<Operator, readonly [string, number]>> = {

@@ -5,6 +5,7 @@ import type { Expression } from './expression.js';
 import { HEAP_BYTES } from './limits.js';
 import type { ProgramTable } from './program-table.js';
 import type { Sequence } from './sequence.js';
+import type { Target, WrittenProgram } from './written-program.js';
 
 export interface Variable {
   readonly membrane: string;
@@ -15,13 +16,6 @@ export const fullName = ({ membrane, name }: Variable): string => `${membrane}.$
 
 export const numberLabels = (count: number): string[] =>
   Array.from({ length: count }, (_, rank) => `#${rank + 1}`);
-
-export type Target =
-  | { readonly kind: 'own'; readonly index: number }
-  /** From a replica to the skin. */
-  | { readonly kind: 'skin'; readonly index: number }
-  /** From the skin to every replica of a population. */
-  | { readonly kind: 'replicas'; readonly population: number; readonly index: number };
 
 export interface Share {
   readonly target: Target;
@@ -49,28 +43,6 @@ export interface Assignment {
   readonly written?: Expression;
   /** Where a scenario or a flag gave it. */
   readonly place?: Place;
-}
-
-/** Whose rule an enzyme follows. PeP's takes no absolute values. */
-export type Dialect = 'simp' | 'pep';
-
-/** In each step, one of a membrane's programs is picked at random. */
-export interface Choice {
-  readonly membrane: string;
-  readonly rank: number;
-  readonly count: number;
-}
-
-/** A program as its author wrote it. */
-export interface WrittenProgram {
-  readonly production: Expression;
-  readonly enzyme?: number;
-  readonly terms: readonly { readonly coefficient: number; readonly target: Target }[];
-  readonly dialect: Dialect;
-  readonly choice?: Choice;
-  /** The index of its membrane. */
-  readonly home: number;
-  readonly place: Place;
 }
 
 export interface Membrane {

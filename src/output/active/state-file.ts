@@ -42,10 +42,11 @@ export class MembraneFile {
   }
 
   async write(skin: Membrane, children: AsyncIterable<Piece>): Promise<void> {
-    const [{ system }, { writeMembranes }] = [
-      this,
-      await (this.#format === 'csv' ? import('./state-csv.js') : import('./state-arrow.js')),
-    ];
+    const { system } = this;
+    const writeMembranes =
+      this.#format === 'csv'
+        ? (await import('./state-csv.js')).writeMembranes
+        : (await import('./state-arrow.js')).writeMembranes;
     async function* pieces(): AsyncGenerator<Piece> {
       yield pieceOf([skin]);
       yield* children;

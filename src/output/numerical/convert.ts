@@ -14,13 +14,8 @@ import { warnOf, type Sizes } from '../../numerical/convert/writer.js';
 import { xmlWriter } from '../../numerical/convert/xml-writer.js';
 import { formatOf, NUMERICAL_ENDINGS } from '../../numerical/model/file-kinds.js';
 import { MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../../numerical/model/limits.js';
-import {
-  bytesToHold,
-  compartmentsOf,
-  fullName,
-  type Dialect,
-  type Swarm,
-} from '../../numerical/model/swarm.js';
+import { bytesToHold, compartmentsOf, fullName, type Swarm } from '../../numerical/model/swarm.js';
+import type { Dialect } from '../../numerical/model/written-program.js';
 import { refuseClashes } from '../clashes.js';
 
 const BUFFERED_CHARACTERS = 2 ** 18;

@@ -5,7 +5,7 @@ import { histogramChart } from '../html/charts.js';
 import { figure, grid, note, type Content, type Markup } from '../html/page.js';
 
 const BINS = 40;
-export const MOST_CHARTS = 48;
+const MOST_CHARTS = 48;
 
 export function countsOf(columns: Iterable<ArrayLike<number>>, min: number, max: number): number[] {
   const counts = Array.from({ length: BINS }, () => 0);

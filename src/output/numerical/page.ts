@@ -3,12 +3,12 @@ import type { StatePiece, SwarmResult } from '../../../coordinator/numerical/res
 import { foldedTable, section, type Content } from '../html/page.js';
 import { shortened, tableSection } from '../html/run-page.js';
 import { populationHistograms, valuesHistogram } from './histograms.js';
-import { populationTable, valueTable } from './report.js';
+import { populationTable, valueTable } from './tables.js';
 
 /** A few values are read sooner than a chart of them. */
-export const FEW_VALUES = 20;
+const FEW_VALUES = 20;
 
-export function valuesSection(result: SwarmResult): Content {
+function valuesSection(result: SwarmResult): Content {
   const [{ values, populations }, content] = [result, shortened(valueTable(result))];
   if (values.size === 0) return undefined;
   if (values.size <= FEW_VALUES) return tableSection(valueTable(result));

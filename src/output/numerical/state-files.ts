@@ -66,9 +66,10 @@ export class StateFiles {
     precision: Precision,
     read: (population: number, columns: Uint32Array) => AsyncIterable<StatePiece>,
   ): Promise<void> {
-    const { writeReplicas } = await (this.#format === 'csv'
-      ? import('./state-csv.js')
-      : import('./state-arrow.js'));
+    const writeReplicas =
+      this.#format === 'csv'
+        ? (await import('./state-csv.js')).writeReplicas
+        : (await import('./state-arrow.js')).writeReplicas;
     await tryEach(
       this.#files.map(
         ({ path, population, columns, names }) =>

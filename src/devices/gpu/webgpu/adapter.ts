@@ -1,6 +1,6 @@
 // Finds WebGPU adapters, through Dawn.
 import { messageOf, NoDeviceError } from '../../../base/errors.js';
-import { NO_ADAPTER, type DeviceInfo } from '../../backends.js';
+import { NO_ADAPTER, type DeviceInfo } from '../../device-info.js';
 import { singleOut } from './cards.js';
 import { withDriverLog } from './driver-log.js';
 
@@ -72,7 +72,7 @@ export function describeAdapter({ info }: GPUAdapter): string {
 }
 
 /** Dawn's description of an adapter is that of its driver. */
-export const kindOfAdapter = ({ info }: GPUAdapter): string => `${info.device}, ${info.description}`;
+const kindOfAdapter = ({ info }: GPUAdapter): string => `${info.device}, ${info.description}`;
 
 export const infoOf = (adapter: GPUAdapter): DeviceInfo => ({
   rounding: kindOfAdapter(adapter),

@@ -17,8 +17,8 @@ import {
   type Model,
   type Population,
   type Program,
-  type Target,
 } from '../../../numerical/model/swarm.js';
+import type { Target } from '../../../numerical/model/written-program.js';
 import type { Setting } from '../../overrides.js';
 import type { Definitions } from './definitions.js';
 import { resolveExpression } from './resolve.js';

@@ -1,6 +1,6 @@
 // PeP's operators and functions. Each has a precedence level of its own.
-import type { Operator } from '../../../kernel/operators.js';
-import { apply, type Expression } from '../../../numerical/model/expression.js';
+import type { Operator } from '../../kernel/operators.js';
+import { apply, type Expression } from './expression.js';
 
 /** From the lowest level up. */
 export const INFIX = new Map<string, Operator>([

@@ -1,8 +1,8 @@
 // The process of one agent, as its parent sees it.
 import { randomBytes } from 'node:crypto';
-import type { Contact } from '../../wire/agent-socket.js';
-import { programPath } from '../package.js';
-import { Child } from './child.js';
+import { programPath } from '../base/package.js';
+import { Child } from '../base/processes/child.js';
+import type { Contact } from './agent-socket.js';
 
 /** How long an agent may take to release its GPU and exit. */
 export const LEAVE_MS = 2000;

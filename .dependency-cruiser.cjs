@@ -1,0 +1,56 @@
+// The order of imports, which docs/architecture.md explains. Imports of types count too.
+
+/** A layer may import those before it. Folders of one layer do not import each other. */
+const LAYERS = [
+  ['src/base'],
+  ['src/math'],
+  ['src/kernel'],
+  ['src/devices'],
+  ['src/wire'],
+  ['src/numerical', 'src/active'],
+  ['src/formats'],
+  ['coordinator', 'node-agent'],
+  ['src/run'],
+  ['src/output'],
+  ['src/library'],
+  ['src/cli'],
+  ['bench'],
+  ['test'],
+];
+
+const FAMILIES = ['numerical', 'active'];
+const FAMILY_REGISTRIES = ['^src/library/families.ts$', '^node-agent/families.ts$'];
+
+const PRODUCT = '^(src|coordinator|node-agent)/';
+
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    rule('no-cycle', {}, { circular: true }),
+    ...LAYERS.slice(0, -1).flatMap((layer, rank) =>
+      layer.map((folder) => {
+        const later = LAYERS.slice(rank).flat();
+        const path = later.filter((other) => other !== folder).map((other) => `^${other}/`);
+        return rule('imports-point-down', { path: `^${folder}/` }, { path });
+      }),
+    ),
+    ...FAMILIES.map((family) =>
+      rule(
+        'family-only-through-registry',
+        { path: PRODUCT, pathNot: [`/${family}/`, ...FAMILY_REGISTRIES] },
+        { path: `/${family}/` },
+      ),
+    ),
+    rule(
+      'gpu-only-through-registry',
+      { path: PRODUCT, pathNot: ['^src/devices/gpu/webgpu/', '^src/devices/gpu/registry.ts$'] },
+      { path: '^src/devices/gpu/webgpu/' },
+    ),
+  ],
+  options: {
+    includeOnly: '^(src|coordinator|node-agent|bench|test)/',
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+  },
+};
