@@ -23,6 +23,8 @@ export default defineConfig(
   {
     // The host's transcendental functions differ between versions of Node.js, and results may not.
     files: ['src/{math,kernel,devices,numerical,active}/**', '{coordinator,node-agent}/**'],
+    // A profile times made-up values, which are no result.
+    ignores: ['coordinator/profile/statistics.ts'],
     rules: {
       'no-restricted-properties': [
         'error',

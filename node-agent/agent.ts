@@ -2,6 +2,7 @@
 import { availableParallelism, hostname } from 'node:os';
 import { CapacityError, messageOf, NoDeviceError, OverflowError } from '../src/base/errors.js';
 import { buildName } from '../src/base/package.js';
+import { quote } from '../src/base/text.js';
 import { systemClock, type Clock } from '../src/base/timing/clock.js';
 import { PHASES, PhaseTimer } from '../src/base/timing/phases.js';
 import { formatBytes } from '../src/base/words.js';
@@ -99,7 +100,9 @@ export class Agent {
 
   async #loaderOf(kind: string): Promise<Handler> {
     if (!Object.hasOwn(this.families, kind))
-      throw new Error(this.#host ? 'a message is malformed at kind' : 'no partition is loaded');
+      throw new Error(
+        `${this.#host ? 'its partition takes no' : 'no partition is loaded for'} ${quote(kind)}`,
+      );
     const openHost = await this.families[kind]();
     const accept: Handler['accept'] = (message) => {
       const open = openHost(message);

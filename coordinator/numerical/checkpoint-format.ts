@@ -22,7 +22,16 @@ export const STORED_SWARM = v.object({
   stopped: v.boolean(),
   values: extent,
   aggregates: extent,
-  passingNans: v.optional(list(v.object({ population: v.optional(whole), id: whole, variable: whole }))),
+  passingNans: v.optional(
+    list(
+      v.object({
+        population: v.optional(whole),
+        id: whole,
+        variable: whole,
+        isRecorded: v.optional(v.boolean()),
+      }),
+    ),
+  ),
   populations: list(
     v.object({
       name: v.string(),

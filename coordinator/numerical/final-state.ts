@@ -31,11 +31,13 @@ function digestOf(values: ReadonlyMap<string, number>, summaries: readonly (read
   return hash.digest('hex').slice(0, 32);
 }
 
-function describePassing(
-  { plain, skin, populations }: Swarm,
-  { population, id, variable }: PassingNan,
-): string {
-  if (population === undefined && variable === skin.variables.length) return 'the stop condition read NaN';
+const isInVariable = ({ skin }: Swarm, { population, variable, isRecorded }: PassingNan): boolean =>
+  !isRecorded && (population !== undefined || variable < skin.variables.length);
+
+function describePassing(swarm: Swarm, passing: PassingNan): string {
+  const [{ plain, skin, populations, record }, { population, id, variable }] = [swarm, passing];
+  if (passing.isRecorded) return `the recorded value ${record?.values[variable].name} was NaN`;
+  if (!isInVariable(swarm, passing)) return 'the stop condition read NaN';
   if (plain) {
     const indices = population === undefined ? plain.inSkin : plain.inReplicas[population][id];
     return `${fullName(plain.variables[indices[variable]])} was NaN`;
@@ -69,11 +71,16 @@ export async function finalValues(
       ),
     };
   });
+  // A recorded value that is still NaN has not passed.
+  const passing = (await state.findPassingNans()).filter(
+    ({ isRecorded, variable }) => !(isRecorded && Number.isNaN(row[variable])),
+  );
   return {
     values,
     populations,
     recorded,
-    passingNans: (await state.findPassingNans()).map((each) => describePassing(swarm, each)),
+    passingNans: passing.map((each) => describePassing(swarm, each)),
+    hadNanVariable: passing.some((each) => isInVariable(swarm, each)),
     digest: withDigest ? digestOf(values, summaries) : undefined,
   };
 }

@@ -64,7 +64,8 @@ export async function passingNans(
   known: readonly PassingNan[],
 ): Promise<readonly PassingNan[]> {
   if (plan.nan.watching !== 'passing') return known;
-  const isNew = (population?: number): boolean => !known.some((each) => each.population === population);
+  const isNew = (population?: number): boolean =>
+    !known.some((each) => each.population === population && !each.isRecorded);
   const unknown = [...plan.agents.populations.keys()].filter(isNew);
   return [
     ...known,

@@ -32,6 +32,8 @@ export interface PassingNan {
   readonly id: number;
   /** The one after the skin's last stands for the stop condition. */
   readonly variable: number;
+  /** Then `variable` counts the recorded values. */
+  readonly isRecorded?: boolean;
 }
 
 export interface FinalValues {
@@ -42,6 +44,8 @@ export interface FinalValues {
   readonly recorded: ReadonlyMap<string, number>;
   /** In words, such as "x was NaN in replica 3 of p". */
   readonly passingNans: readonly string[];
+  /** Whether one of those was in a variable, where `--stop-on-nan` can find it. */
+  readonly hadNanVariable: boolean;
   readonly digest?: string;
 }
 

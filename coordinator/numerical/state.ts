@@ -119,6 +119,9 @@ export class SwarmState implements RunState {
   /** The row of the step that the skin has just ended, which is this observation of the round. */
   #rowOf(step: number, result: RoundResult, rank: number): RecordRow {
     const values = this.skin.record(step, result.observed(rank));
+    const variable = values.findIndex(Number.isNaN);
+    if (variable >= 0 && !this.passingNans.some(({ isRecorded }) => isRecorded))
+      this.passingNans = [...this.passingNans, { id: 0, variable, isRecorded: true }];
     return (this.lastRecord = { step, values, traces: result.traced(rank) });
   }
 

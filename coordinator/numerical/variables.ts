@@ -4,7 +4,6 @@ import type { Precision } from '../../src/kernel/precision.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { apply, mapOperands, number, type Expression } from '../../src/numerical/model/expression.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
-import { place } from '../placement.js';
 import type { SwarmState } from './state.js';
 import { gatherValues, scatterValues } from './values.js';
 

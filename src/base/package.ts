@@ -7,10 +7,10 @@ const require = createRequire(import.meta.url);
 
 export const RELEASE = (require('#package') as { version: string }).version;
 
-/** The wire is private to one state of the source, and the number of a release does not tell those apart. */
+/** It includes a hash of the source, since two builds of one release may speak different protocols. */
 export const buildName = (): string => `${RELEASE}+${require('#programs/source-hash') as string}`;
 
-/** Of those that esbuild.config.js makes. */
+/** The path of a program that esbuild.config.js bundles. */
 export const programPath = (
   name: 'vesicle' | 'agent' | 'echo' | `${'block' | 'table' | 'membrane' | 'lock'}-thread`,
 ): string => require.resolve(`#programs/${name}`);

@@ -25,6 +25,9 @@ function isTransposed(typed: string, meant: string): boolean {
 const isLongerWord = (typed: string, meant: string): boolean =>
   meant.length <= 4 && typed.startsWith(meant) && !/([es]|(.)\2)$/.test(typed);
 
+/** A letter in the place of a digit makes another name, as in log1p and log10. */
+const digitCountOf = (name: string): number => name.replace(/\D/g, '').length;
+
 /** The fewer, the likelier. Infinity where `typed` is no slip of the fingers. */
 function slipsBetween(typed: string, meant: string): number {
   if (typed === meant) return 0;
@@ -39,7 +42,7 @@ function slipsBetween(typed: string, meant: string): number {
       ? a.length >= LEAST_LENGTH.twoEdits
       : edits === 1 &&
         (a.length === b.length
-          ? a.length >= LEAST_LENGTH.oneWrongLetter
+          ? a.length >= LEAST_LENGTH.oneWrongLetter && digitCountOf(a) === digitCountOf(b)
           : a.length > 1 && !isLongerWord(a, b));
   // A letter that is left out or added is likelier than a wrong one.
   return isSlip ? edits + (a.length === b.length ? 0.5 : 0.25) : Infinity;

@@ -23,9 +23,9 @@ function howToResume(flags: RunFlags & ModelFlags, checkpoints?: Checkpoints): s
   return `To go on from step ${formatCount(lastStep)}: ${words.map(shellWord).join(' ')}`;
 }
 
-function warnOfNan({ job, result, warnings }: Outcome, flags: RunFlags): void {
+function warnOfNan({ job, result, warnings, canFindFirst }: Outcome, flags: RunFlags): void {
   for (const message of warnings) showWarning({ message });
-  if (warnings.length === 0 || flags.stopOnNan) return;
+  if (!canFindFirst || flags.stopOnNan) return;
   const words = ['vesicle', ...repeatArguments(job, result), ...agentArguments(flags), '--stop-on-nan'];
   showNotice(`To find the first: ${words.map(shellWord).join(' ')}`);
 }

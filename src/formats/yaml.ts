@@ -90,6 +90,13 @@ export class YamlValue {
     return new YamlValue(this.#file, node, label, offset);
   }
 
+  /** An empty one would name the file's own folder. */
+  path(): Text {
+    const path = this.text();
+    if (path.text.trim() === '') throw new InputError(`${this.label} is an empty path`, this.place);
+    return path;
+  }
+
   text(): Text {
     if (this.#isEmpty) throw new InputError(`${this.label} has no value`, this.place);
     if (!isScalar(this.#node)) {

@@ -17,9 +17,11 @@ export function csvCell(text: string): string {
 
 export const csvHeader = (names: readonly string[]): string => `${names.map(csvCell).join()}\n`;
 
-/** pandas, polars, R and NumPy all read "inf" as a number. polars takes "Infinity" for text. */
-export const csvNumber = (value: number): string =>
-  value === Infinity ? 'inf' : value === -Infinity ? '-inf' : formatExact(value);
+/** pandas, polars, R and NumPy all read these as numbers. polars takes "Infinity", and digits past 64 bits, for text. */
+export function csvNumber(value: number): string {
+  if (Math.abs(value) === Infinity) return value > 0 ? 'inf' : '-inf';
+  return Math.abs(value) >= 2 ** 63 ? value.toExponential() : formatExact(value);
+}
 
 export const csvLine = (cells: readonly (number | string)[]): string =>
   `${cells.map((cell) => (typeof cell === 'number' ? csvNumber(cell) : csvCell(cell))).join()}\n`;

@@ -1,22 +1,25 @@
-// Whether the results in a folder are those of the run that is resumed, which it will only write again and add to.
+// Whether a resumed run may write to a folder: only if the results there are its own.
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { counted } from '../base/words.js';
 import { stepsOf, type Job, type RecordRow } from '../formats/job.js';
 import type { Precision } from '../kernel/precision.js';
-import { csvHeader, csvLine } from './csv.js';
+import { csvHeader, csvLine, csvNumber } from './csv.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
-import { stepsOfSameRun } from './repeat.js';
+import { identityOf, stepsOfSameRun } from './repeat.js';
 
 /** What a checkpoint knows of its run. */
 export interface ResumedRun {
   readonly precision: Precision;
-  /** Up to its step. */
+  /** The rows up to the checkpoint's step. */
   readonly records: () => Iterable<readonly RecordRow[]>;
 }
 
 export const RESULT_NAME = 'run.json';
+
+/** Stands in a folder until run.json does, so that a killed run's rows can be told from another's. */
+export const UNFINISHED_NAME = '.unfinished';
 
 export function holdsData(path: string): boolean {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -43,10 +46,11 @@ function* linesOf({ rowsOf }: RecordTable, { records }: ResumedRun): Generator<s
   for (const rows of records()) yield* rows.flatMap(rowsOf).map(csvLine);
 }
 
-/** Earlier releases spelt it out. */
-const withInf = (line: string): string => line.replaceAll('Infinity', 'inf');
+/** Run folders of release 0.1 spell these numbers in another way. */
+const respelled = (line: string): string =>
+  line.replace(/Infinity|(?<![.\d])\d{19,}/g, (text) => csvNumber(Number(text)));
 
-/** A killed run leaves no run.json, so its rows are all there is to know it by. */
+/** The rows in the file must be those that the checkpoint holds. */
 async function objectionToRows(
   path: string,
   table: RecordTable,
@@ -56,7 +60,7 @@ async function objectionToRows(
   const [input, own] = [createReadStream(path), linesOf(table, resumed)];
   let header = csvHeader(table.header);
   let isFirstRow = true;
-  /** A file may end with a row that was cut short, or with those of a last step that was not due for a record. */
+  // The rows of the file's last step may differ: they were cut short, or that step was not due for a record.
   let lastStep: number | undefined;
   try {
     for await (const text of createInterface({ input })) {
@@ -71,7 +75,7 @@ async function objectionToRows(
       isFirstRow = false;
       if (step > stepsOf(job)) return 'the folder holds the results of a longer run';
       if (lastStep !== undefined && step !== lastStep) return OF_ANOTHER_RUN;
-      if (lastStep !== undefined || line === undefined || withInf(line) === withInf(`${text}\n`)) continue;
+      if (lastStep !== undefined || line === undefined || line === respelled(`${text}\n`)) continue;
       if (!line.startsWith(text) && !(step < parseInt(line))) return OF_ANOTHER_RUN;
       lastStep = step;
     }
@@ -88,6 +92,9 @@ export async function objectionToResuming(
   resumed: ResumedRun,
 ): Promise<string | undefined> {
   const resultPath = join(folder, RESULT_NAME);
+  const unfinished = join(folder, UNFINISHED_NAME);
+  if (holdsData(unfinished) && readFileSync(unfinished, 'utf8') !== identityOf(job, resumed.precision))
+    return OF_ANOTHER_RUN;
   let objection = holdsData(resultPath) ? objectionToResult(resultPath, job, resumed) : undefined;
   for (const table of recordTablesOf(job.recorded)) {
     const path = join(folder, table.name);

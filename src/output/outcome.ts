@@ -14,6 +14,8 @@ export interface Report {
   /** Sentences for the summary. */
   readonly remarks: readonly string[];
   readonly warnings: readonly string[];
+  /** `--stop-on-nan` would find where what they warn of began. */
+  readonly canFindFirst?: boolean;
   readonly replicaCount: number;
   /** Of report.html. */
   sections(): Promise<Content>;

@@ -38,7 +38,10 @@ export class Outputs {
     records?: ResumedRun['records'],
   ): Promise<Outputs> {
     const { out, overwrite = false, checkpoint } = paths;
-    const folder = out === undefined ? undefined : new (await import('./run-folder.js')).RunFolder(out, job);
+    const folder =
+      out === undefined
+        ? undefined
+        : new (await import('./run-folder.js')).RunFolder(out, job, settings.precision);
     const timeline =
       paths.timeline === undefined
         ? undefined

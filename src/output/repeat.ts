@@ -66,11 +66,15 @@ const modelFlagsIn = (words: readonly string[]): string =>
 const hashesOf = (files: readonly { sha256: string }[]): string =>
   [...new Set(files.map(({ sha256 }) => sha256))].join();
 
+/** The same for all runs of these files and flags, however long they are. */
+export const identityOf = (job: Job, precision: Precision): string =>
+  `${hashesOf(filesOf(job))}\n${modelFlagsIn(modelArguments(job, precision))}\n`;
+
 /** The steps of the run that a run.json tells of, if it had this job's files and flags. */
 export function stepsOfSameRun(stored: unknown, job: Job, precision: Precision): number | undefined {
   const isSame =
     v.is(storedRun, stored) &&
-    hashesOf(stored.repeat.files) === hashesOf(filesOf(job)) &&
-    modelFlagsIn(stored.repeat.arguments.slice(2)) === modelFlagsIn(modelArguments(job, precision));
+    `${hashesOf(stored.repeat.files)}\n${modelFlagsIn(stored.repeat.arguments.slice(2))}\n` ===
+      identityOf(job, precision);
   return isSame ? stored.steps : undefined;
 }

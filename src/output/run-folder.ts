@@ -6,13 +6,20 @@ import { destinationOf, isDevice, ownStreamOf, type Destination } from '../base/
 import { FolderLock } from '../base/files/lock.js';
 import { prepareToWrite, writeWhole, writing } from '../base/files/write.js';
 import type { Job, RecordRow } from '../formats/job.js';
+import type { Precision } from '../kernel/precision.js';
 import { csvHeader, csvLine } from './csv.js';
-import { holdsData, objectionToResuming, RESULT_NAME, type ResumedRun } from './earlier-results.js';
+import {
+  holdsData,
+  objectionToResuming,
+  RESULT_NAME,
+  UNFINISHED_NAME,
+  type ResumedRun,
+} from './earlier-results.js';
 import { RecordSeries } from './html/record-series.js';
 import { formatJson, resultObject } from './json.js';
 import type { Outcome } from './outcome.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
-import { repeatOf } from './repeat.js';
+import { identityOf, repeatOf } from './repeat.js';
 
 const REPORT_NAME = 'report.html';
 
@@ -70,6 +77,7 @@ export class RunFolder {
   constructor(
     private readonly path: string,
     private readonly job: Job,
+    private readonly precision: Precision,
   ) {
     const wholes = [RESULT_NAME, REPORT_NAME].map((name) => join(path, name));
     this.#series = new RecordSeries(job.recorded);
@@ -118,6 +126,11 @@ export class RunFolder {
       if (!isDevice(old) && !ownStreamOf(old)) writing(old.path, () => rmSync(old.target, { force: true }));
     this.#series = new RecordSeries(this.job.recorded);
     for (const file of this.#files) file.begin();
+    try {
+      writeFileSync(join(this.path, UNFINISHED_NAME), identityOf(this.job, this.precision));
+    } catch {
+      // The record files report a full disk, and their rows still identify the run.
+    }
   }
 
   append(rows: readonly RecordRow[]): void {
@@ -135,11 +148,12 @@ export class RunFolder {
     await writeWhole(destination, (write) => write(text), { beforeReplacing: this.#lock?.confirm });
   }
 
-  writeResult(outcome: Outcome): Promise<void> {
-    return this.#write(
+  async writeResult(outcome: Outcome): Promise<void> {
+    await this.#write(
       this.#result,
       formatJson({ ...resultObject(outcome), repeat: repeatOf(this.job, outcome.result) }),
     );
+    rmSync(join(this.path, UNFINISHED_NAME), { force: true });
   }
 
   async writeReport(outcome: Outcome): Promise<void> {

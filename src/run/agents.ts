@@ -30,5 +30,9 @@ export async function withAgents<T>(
   work: (communicator: Communicator) => Promise<T>,
 ): Promise<T> {
   const { communicator, end } = await connect(settings);
-  return work(communicator).finally(end);
+  try {
+    return await work(communicator);
+  } finally {
+    await end();
+  }
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { nearest } from '../../src/base/suggest.js';
 import { refusal, yaml } from '../support/run.js';
 
-const KNOWN = 'sin sign tan cos mean sum gain x p.x min_speed populations'.split(' ');
+const KNOWN = 'log10 sin sign tan cos mean sum gain x p.x min_speed populations'.split(' ');
 
 test.each([
   ['maen', 'mean'],
@@ -16,7 +16,7 @@ test.each([
   ['popultaions', 'populations'],
 ])('%s is a typo of %s', (typed, meant) => expect(nearest(typed, KNOWN)).toBe(meant));
 
-test.each(['std', 'median', 'tanh', 'cot', 'y', 'p.y', 'max_speed'])('%s is another word', (typed) =>
+test.each(['log1p', 'std', 'median', 'tanh', 'cot', 'y', 'p.y', 'max_speed'])('%s is another word', (typed) =>
   expect(nearest(typed, KNOWN)).toBeUndefined(),
 );
 

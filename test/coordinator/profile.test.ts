@@ -9,7 +9,9 @@ import { flagText } from '../../src/base/text.js';
 import { PARTS, totalOf } from '../../src/base/timing/breakdown.js';
 import { systemClock } from '../../src/base/timing/clock.js';
 import { openGpu } from '../../src/devices/gpu/registry.js';
+import { overridesOfFlags } from '../../src/formats/overrides.js';
 import { parseBytesPerSecond, parseSeconds } from '../../src/formats/quantities.js';
+import { loadSystem } from '../../src/library/load-system.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { openGpuPartition } from '../../src/numerical/engines/gpu/gpu-engine.js';
 import { profilePage } from '../../src/output/html/profile-page.js';
@@ -24,6 +26,7 @@ import {
 import { formatWireStudy, wireVerdict } from '../../src/output/wire-text.js';
 import { startInProcessAgents } from '../../src/run/in-process-agents.js';
 import { profileJob } from '../../src/run/profile.js';
+import { resolveSettings } from '../../src/run/settings.js';
 import { expectedTripSeconds, studyWire } from '../../src/run/wire-study/study-wire.js';
 import { fitOf } from '../../src/run/wire-study/wire-fit.js';
 import { simulatedAgents } from '../simulation/agents.js';
@@ -38,7 +41,11 @@ populations: { p: { count: 4096, variables: { x: id }, inputs: { x: x / 2 + skin
 /** More threads than cores. */
 const OVERSUBSCRIBED = String(availableParallelism() + 1);
 
-const jobOf = (path, overrides = {}) => loadJob(path, overrides, () => undefined);
+async function profileOf(path, options) {
+  const system = await loadSystem(path, overridesOfFlags(options), () => undefined);
+  const settings = await resolveSettings(system.job, options);
+  return profileJob(system.job, await system.profiled(settings), settings, options);
+}
 
 describe('a profile of agents whose block takes 10 ms, in virtual time,', async () => {
   const clock = new VirtualTime();
@@ -51,7 +58,7 @@ describe('a profile of agents whose block takes 10 ms, in virtual time,', async 
     codecs: ['typed', 'json'],
     repeats: 2,
   };
-  const profile = await clock.run(profileJob(await jobOf(SWARM), options));
+  const profile = await clock.run(profileOf(SWARM, options));
 
   test('has a row for each combination, with its time, its speed-up and its phases', () => {
     const rows = profile.rows.map(
@@ -131,7 +138,7 @@ test('the phases add up to their total on a host so busy that any moment may las
   const clock = { ...systemClock, nowMs: () => (nowMs += ++readings % 7 === 0 ? 50 : 0.01) };
   const agents = startInProcessAgents([new Agent(clock), new Agent(clock)]);
   const options = { agents, clock, backend: 'reference', codecs: ['typed', 'json'], repeats: 3 };
-  const { rows } = await profileJob(await jobOf(SWARM, { steps: 2 }), options);
+  const { rows } = await profileOf(SWARM, { ...options, steps: 2 });
   const shares = rows
     .flatMap((row) => [row, row.scatter, row.gather])
     .flatMap(({ perAgent, seconds }) => perAgent.map((phases) => totalOf(phases) / seconds.median));
@@ -217,7 +224,7 @@ describe('the cost model', () => {
   });
 
   test('takes shares and bytes from the plan', async () => {
-    const { agents } = compile((await jobOf(SWARM)).swarm, 'f64');
+    const { agents } = compile((await loadJob(SWARM, {})).swarm, 'f64');
     expect([4, 1024].map((nodes) => shapeOf(agents, nodes, 'typed').share)).toEqual([1 / 4, 1 / 16]);
     // One sum up and one value down for each, and a few bytes by which a header grows.
     expect(shapeOf(agents, 4, 'typed').bytesPerStep).toBeCloseTo(64, 0);

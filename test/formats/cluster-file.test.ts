@@ -36,6 +36,7 @@ describe('a cluster file', () => {
   test.each([
     ['', '1:1: the cluster must have from 1 to 4096 "nodes"'],
     ['version: 2\nrelays: 4', '1:10: this release reads cluster files of version 1'],
+    ['keys: ""\nnodes: [host: a]', '1:7: "keys" is an empty path'],
     ['nodes: [hots: a]', 'Did you mean "host"?'],
     ['nodes: [agents: 2]', '1:9: a node needs "host" or "launch"'],
     ['nodes: [launch: mpirun]', 'needs a "host"'],

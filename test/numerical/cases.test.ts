@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { overridesOfFlags } from '../../src/formats/overrides.js';
+import { loadSystem } from '../../src/library/load-system.js';
+import { runSystem } from '../../src/library/run-system.js';
 import { resultObject } from '../../src/output/json.js';
-import { hasGpu, inProcess, run } from '../support/run.js';
+import { hasGpu, inProcess } from '../support/run.js';
 
 const cases = JSON.parse(readFileSync('test/cases/expected.json', 'utf8'));
 
@@ -19,8 +22,8 @@ function expectClose(actual, expected, tolerance, path = '') {
 }
 
 async function printed(file, options) {
-  const result = await run(`test/cases/${file}`, { ...options, agents: inProcess(2) });
-  return resultObject({ ...result, values: new Map(Object.entries(result.values)) }, 0);
+  const system = await loadSystem(`test/cases/${file}`, overridesOfFlags(options), () => undefined);
+  return resultObject(await runSystem(system, { ...options, agents: inProcess(2), warn: () => undefined }));
 }
 
 describe.each([

@@ -21,7 +21,7 @@ const PASSING =
 
 async function warningsOf(path, options = {}) {
   const job = await loadJob(path, options, warn);
-  return nonFiniteWarnings(await runSwarm(job, { backend: 'reference', ...options }));
+  return nonFiniteWarnings(await runSwarm(job, { backend: 'reference', ...options })).warnings;
 }
 
 async function firstNan(path, options = {}) {
@@ -97,6 +97,19 @@ describe('a NaN that is gone by the end is told of', () => {
 test('a value that an if passes over, and an infinity that passes, are no news', async () => {
   const inputs = 'inputs: { x: "if(id > 3, sqrt(id - 3), 0)", y: 1 / (step - 2) }';
   expect(await warningsOf(swarm(`variables: { x: 0, y: 0 }, ${inputs}`))).toEqual([]);
+});
+
+test('a NaN in an earlier row of the records is told of, with no advice that would find nothing', async () => {
+  const job = await loadJob(
+    swarm('variables: { x: 0 }', 'record: { values: { r: sum(b.x) / (step - 3) } }'),
+    {},
+  );
+  expect(
+    nonFiniteWarnings(await runSwarm(job, { backend: 'reference', onRecords: () => undefined })),
+  ).toEqual({
+    warnings: ['the recorded value r was NaN during the run'],
+    canFindFirst: false,
+  });
 });
 
 test('a recorded value that ends as NaN is told of, and no warning claims a first', async () => {
@@ -224,15 +237,18 @@ describe('a stop condition that NaN keeps false', () => {
   const endless = (stop, input = 'sqrt(x)') =>
     yaml(`populations: { b: { count: 2, variables: { x: -1 }, inputs: { x: "${input}" } } }\nstop: ${stop}`);
 
-  test.each(['mean(b.x) > 0.5', 'step > 3 and max(b.x) < 0', 'max(b.x > 0.5)'])(
-    'ends a run that has no other end: %s',
-    async (stop) => {
-      let steps;
-      const running = run(endless(stop), { onFinished: async ({ result }) => void (steps = result.steps) });
-      await expect(running).rejects.toThrow(/has read NaN from step 1 to step 1,000, .* would never end/);
-      expect(steps).toBe(1000);
-    },
-  );
+  test.each([
+    'mean(b.x) > 0.5',
+    'step > 3 and max(b.x) < 0',
+    'max(b.x > 0.5)',
+    'sum(b.x > 0.5) == count(b)',
+    '0.9 < mean(b.x > 0.5)',
+  ])('ends a run that has no other end: %s', async (stop) => {
+    let steps;
+    const running = run(endless(stop), { onFinished: async ({ result }) => void (steps = result.steps) });
+    await expect(running).rejects.toThrow(/has read NaN from step 1 to step 1,000, .* would never end/);
+    expect(steps).toBe(1000);
+  });
 
   test('ends a plain model whose stop variable is NaN', async () => {
     const text = system(membrane('m', { x: -1 }, [rule(op('pow', ci('x'), cn(0.5)), [[1, 'x']])]));
@@ -240,6 +256,11 @@ describe('a stop condition that NaN keeps false', () => {
       text.replace('<variable ', '<variable stop="true" ').replace(/<cycles>.*<\/cycles>/, ''),
     );
     await expect(run(path)).rejects.toThrow('would never end');
+  });
+
+  test('lets a run go on whose other replicas can reach the quorum', async () => {
+    const input = 'if(id == 0, sqrt(-1), step / 1100)';
+    expect(await run(endless('mean(b.x >= 1) >= 0.5', input))).toMatchObject({ steps: 1100, ended: 'stop' });
   });
 
   test('lets a run go on that can still end', async () => {

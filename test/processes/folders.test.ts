@@ -175,6 +175,31 @@ describe.skipIf(process.platform === 'win32')('with pipes and signals', () => {
     await eventually(() => expect(lastStepIn(kept)).toBeGreaterThan(step));
   });
 
+  test('a command that is refused leaves a suspended run its folders', async () => {
+    const { kept, out, first } = await holding();
+    first.child.kill('SIGSTOP');
+    const others = [
+      ['--checkpoint', kept],
+      ['--out', out],
+    ].map((flags) => start(['run', WALK, ...flags]).ended);
+    expect(await Promise.all(others)).toMatchObject([refused('an earlier run'), refused('another run')]);
+    const step = lastStepIn(kept);
+    first.child.kill('SIGCONT');
+    await eventually(() => expect(lastStepIn(kept)).toBeGreaterThan(step + 1000));
+    await eventually(() => expect(existsSync(join(kept, '.checkpoints.lock'))).toBe(true));
+    expect(cli(['resume', kept])).toMatchObject(refused('another run is using'));
+  });
+
+  test("resume keeps out of a killed run's folder, though the rows that it knows are alike", async () => {
+    const [kept, out] = [freshPath(), scratchFolder()];
+    cli(['run', WALK, '--seed', '1', '--steps', '0', '--checkpoint', kept]);
+    const other = start(['run', WALK, '--steps', '4e9', '--backend', 'reference', '--out', out]);
+    await eventually(() => expect(read(out, 'record.csv')).toContain('\n4,'));
+    other.child.kill('SIGKILL');
+    await other.ended;
+    expect(resume(kept, '--steps', '4e9', '--out', out)).toMatchObject(refused('the results of another run'));
+  });
+
   test('a run that wakes to find its folders taken writes no more', async () => {
     const { kept, out, first } = await holding();
     first.child.kill('SIGSTOP');

@@ -1,11 +1,11 @@
 // Real agents in virtual time, behind links and devices that fail when they are told to.
-import { Agent } from '../../node-agent/agent.js';
 import { ReferenceMembranes } from '../../src/active/engines/reference-engine.js';
 import { CapacityError } from '../../src/base/errors.js';
 import { blockCountIn } from '../../src/numerical/engines/blocks.js';
 import { ReferencePartition } from '../../src/numerical/engines/reference-engine.js';
 import { decode, encode } from '../../src/wire/codecs.js';
 import { inProcessLinks } from '../../src/wire/link.js';
+import { agentWith } from '../support/run.js';
 
 const HANG_MS = 3000;
 const SILENCE_MS = 1000;
@@ -129,7 +129,7 @@ function simulatedAgent(
     // A thread that spins uses the processor, but runs no timers.
     every: (intervalMs, tick) => time.every(intervalMs, () => isFrozen || tick()),
   };
-  void new Agent(clock, { open: { reference }, openActive: { reference: membranes } }).serve({
+  void agentWith({ numerical: { reference }, active: { reference: membranes } }, clock).serve({
     ...agentEnd,
     send: sendUp,
   });

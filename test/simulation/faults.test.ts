@@ -11,7 +11,7 @@ const BATCH = 100;
 const SEEDS = import.meta.env.MODE === 'long' ? 10_000 : 200;
 const only = process.env.SEED && Number(process.env.SEED);
 
-const [jobs, undisturbed, seen] = [[], [], new Set()];
+const [jobs, undisturbed, batches] = [[], [], new Map()];
 
 beforeAll(async () => {
   for (const make of [coupled, independent, folded]) {
@@ -30,17 +30,24 @@ async function expectUndisturbed(seed) {
   return log;
 }
 
+/** A batch is run once, by whichever test needs it first. */
+async function eventsOfBatch(first) {
+  if (batches.has(first)) return batches.get(first);
+  const events = new Set();
+  for (let seed = first; seed < first + BATCH; seed++)
+    for (const event of await expectUndisturbed(seed)) if (!/^\d/.test(event)) events.add(event);
+  return batches.set(first, events).get(first);
+}
+
 test.runIf(only)('one seed', async () => console.log((await expectUndisturbed(only)).join('\n')));
 
 test.skipIf(only).each(Array.from({ length: SEEDS / BATCH }, (_, batch) => 1 + batch * BATCH))(
   `${BATCH} runs with faults, from seed %i on, end as if undisturbed`,
-  async (first) => {
-    for (let seed = first; seed < first + BATCH; seed++)
-      for (const event of await expectUndisturbed(seed)) if (!/^\d/.test(event)) seen.add(event);
-  },
+  async (first) => expect((await eventsOfBatch(first)).size).toBeGreaterThan(0),
 );
 
-test.skipIf(only)('those runs met every fault, and lost agents in every part of a run', () => {
+test.skipIf(only)('the first 200 runs meet every fault, and lose agents in every part of a run', async () => {
+  const seen = new Set([...(await eventsOfBatch(1)), ...(await eventsOfBatch(1 + BATCH))]);
   const parts = ['round', 'load', 'read', 'write', 'stage', 'settle', 'summarize', 'recovery'];
   parts.push(
     'step',

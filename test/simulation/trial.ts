@@ -35,7 +35,7 @@ class Crash extends Error {}
 
 /** Runs a job with its records in a folder, and gives all that must not depend on faults. */
 export async function outcomeOf(job, out, options = {}) {
-  const folder = new RunFolder(out, job);
+  const folder = new RunFolder(out, job, 'f64');
   try {
     const result = await (job.swarm ? runLoaded : history)(job, {
       watch: undefined,

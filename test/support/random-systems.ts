@@ -59,7 +59,7 @@ export const activeJobs = ({ depth = 1, steps = 6, children = 12, count = few } 
       })
       .map(({ rules, skin, choice, seed }) => ({
         system: { objects: [...'abcdef'], labels: ['0', '1', '2'], skin, rules, places: [] },
-        ...{ choice, seed, steps, overrides: {}, sources: [], csvFiles: [] },
+        ...{ choice, seed, steps, overrides: {}, sources: [], csvFiles: [], recorded: { populations: [] } },
       })),
   );
 

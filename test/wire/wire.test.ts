@@ -141,7 +141,7 @@ describe('an agent', () => {
   }
 
   test.each([
-    [{ kind: 'dance' }, 'malformed at kind'],
+    [{ kind: 'dance' }, 'no partition is loaded for "dance"'],
     [
       { kind: 'summarize', population: 0, firstColumn: 0, columnCount: 1, withHash: false },
       'no partition is loaded',

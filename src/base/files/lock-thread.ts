@@ -1,5 +1,5 @@
 // Takes a folder's lock and keeps it fresh. It has a thread to itself, since a run can be busy for minutes on end.
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { lock } from 'proper-lockfile';
@@ -8,6 +8,11 @@ import { describeFileError } from './errors.js';
 export type LockNews =
   { readonly state: 'held' | 'busy' } | { readonly state: 'failed'; readonly why: string };
 
+export interface LockPaths {
+  readonly path: string;
+  readonly markPath: string;
+}
+
 const REFRESH_MS = 1000;
 const STALE_MS = 5000;
 /** A lock is watched for two refreshes even if it looks old, since its holder's clock may be behind ours. */
@@ -15,7 +20,7 @@ const LEAST_WATCH_MS = 2500;
 const MOST_WATCH_MS = 60_000;
 const POLL_MS = 100;
 
-const path = workerData as string;
+const { path, markPath } = workerData as LockPaths;
 
 const tell = (news: LockNews): void => parentPort?.postMessage(news);
 
@@ -31,20 +36,23 @@ function lastRefresh(): number | undefined {
 
 async function tryToLock(): Promise<boolean> {
   try {
-    // Whether the lock was lost is for the writer to ask, just before it writes.
-    const onCompromised = (): void => undefined;
     await lock(path, {
       lockfilePath: path,
       realpath: false,
       stale: STALE_MS,
       update: REFRESH_MS,
-      onCompromised,
+      onCompromised: () => void takeBack(),
     });
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ELOCKED') return false;
     throw error;
   }
+}
+
+/** The lock went stale while the run was suspended. It is still this run's as long as its mark is there. */
+async function takeBack(): Promise<void> {
+  while (existsSync(markPath) && !(await tryToLock().catch(() => false))) await setTimeout(POLL_MS);
 }
 
 async function acquire(): Promise<'held' | 'busy'> {

@@ -17,7 +17,7 @@ export interface Global {
 }
 
 export function parseSetting({ name }: Setting, arithmetic: Arithmetic, budget: Budget): Global {
-  // From the flag's whole text, in which the places are.
+  // The flag's whole text is parsed, so that an error points into it.
   const { source, offset } = name.at();
   const tokens = new Tokens(source, budget, offset);
   const parser = new ExpressionParser(tokens, arithmetic);
@@ -30,7 +30,7 @@ export function parseSetting({ name }: Setting, arithmetic: Arithmetic, budget: 
 
 export class SetGlobals {
   readonly #byKey = new Map<string, Global>();
-  /** Of the variables that flags name, those that a module has too, and that module. */
+  /** For each name in a flag that is also a module's own variable: that module. */
   readonly #owners = new Map<string, string>();
   readonly #undone = new Set<string>();
 
@@ -53,7 +53,7 @@ export class SetGlobals {
     if (this.#byKey.has(key) && !this.#owners.has(key)) this.#owners.set(key, module.name);
   }
 
-  /** A module assigns a global. One that counts on from the flag's value does not undo it. */
+  /** Warns if a module overwrites a global that was set. `n = n + 1` builds on the flag, and is let be. */
   noteAssignment(key: string, assignment: Assignment): void {
     if (!this.#byKey.has(key) || this.#undone.has(key)) return;
     this.#undone.add(key);

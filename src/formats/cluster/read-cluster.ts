@@ -69,7 +69,7 @@ export function readCluster(source: Source): Cluster {
     path: source.name,
     address: { host: address ? addressOf(address.text()) : '127.0.0.1', place: (address ?? port)?.place },
     port: port?.whole(1, MAX_PORT),
-    keys: fields.keys && { folder: folderOf(fields.keys.text().text, source.name), place: fields.keys.place },
+    keys: fields.keys && { folder: folderOf(fields.keys.path().text, source.name), place: fields.keys.place },
     balance: fields.balance?.choice(BALANCE_NAMES),
     timeouts: readTimeouts(fields.timeouts),
     groups,

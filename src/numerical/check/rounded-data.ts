@@ -6,8 +6,9 @@ import { partsOf } from '../model/expression.js';
 import { columnName } from '../model/spelling.js';
 import { fullName, type Population, type Swarm } from '../model/swarm.js';
 
-/** Past 2^53 every float is whole, and none was meant to be exact. */
-const isRounded = (value: number): boolean => Math.fround(value) !== value && Number.isSafeInteger(value);
+/** Past 2^53 every float is whole, and none was meant to be exact. But it was meant to be finite. */
+const isRounded = (value: number): boolean =>
+  Math.fround(value) !== value && (Number.isSafeInteger(value) || !Number.isFinite(Math.fround(value)));
 
 const noticeOf = (name: string, value: number, place?: Place): Notice => ({
   message: `f32 rounds whole numbers in ${name}: ${value} becomes ${Math.fround(value)}; run in f64, or take an offset from the column`,

@@ -38,7 +38,7 @@ type Apply = Extract<Expression, { kind: 'apply' }>;
 const MOST_MULTIPLIED_EXPONENT = 16;
 
 /** In the key of a draw these are exact on variables too, where those hold whole numbers. */
-const KEY_OPERATORS: readonly Operator[] = ['add', 'sub', 'mul', 'neg', 'mod'];
+const KEY_OPERATORS: readonly Operator[] = ['add', 'sub', 'mul', 'neg', 'mod', 'select'];
 
 /** What comes of `id`, `step` or `count` is a whole number for as long as it can be. */
 type Term = Value | Whole;
@@ -47,11 +47,16 @@ const isValue = (term: Term): term is Value => typeof term === 'number';
 
 const valueOf = (term: Term): Value => (isValue(term) ? term : term.real);
 
+const isCondition = (operator: Operator, position: number): boolean =>
+  operator === 'select' ? position === 0 : operator === 'and' || operator === 'or' || operator === 'not';
+
 export class Lowering {
   readonly builder: KernelBuilder;
   readonly #wholes: WholeNumbers;
   readonly #surroundings: Surroundings;
   readonly #columns = new Map<number, Value>();
+  /** The truths that come of whole numbers, and so count as whole numbers themselves. */
+  readonly #wholeTruths = new Set<Value>();
   #stepsAhead = 0;
 
   constructor(precision: Precision, surroundings: Surroundings = {}) {
@@ -215,14 +220,17 @@ export class Lowering {
       Math.abs(exponent) <= MOST_MULTIPLIED_EXPONENT
     )
       return this.#multipliedPower(terms[0], exponent);
-    if (!isInKey && terms.every(isValue))
+    if (!isInKey && terms.every(isValue) && !terms.some((term) => this.#wholeTruths.has(term)))
       return combineOperands(operator, terms, (combined) => this.builder.apply(operator, ...combined));
     const wholes = terms.map((term, position) => {
+      if (isCondition(operator, position)) return valueOf(term);
       const whole = this.#asWhole(term, operands[position]);
       if (!isInKey) return whole ?? term;
       return isValue(term) ? (whole ?? this.#wholes.ofReal(term)) : this.#wholes.lookAgain(term);
     });
-    return combineOperands(operator, wholes, (combined) => this.#combine(operator, combined));
+    const result = combineOperands(operator, wholes, (combined) => this.#combine(operator, combined));
+    if (isValue(result) && this.builder.typeOf(result) === 'truth') this.#wholeTruths.add(result);
+    return result;
   }
 
   #combine(operator: Operator, terms: readonly Term[]): Term {

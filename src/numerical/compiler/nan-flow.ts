@@ -1,7 +1,14 @@
 // Where a NaN can arise in an expression, and where it can be lost.
 import { MAX_COUNT } from '../../base/limits.js';
 import { OPERATORS, type Operator } from '../../kernel/operators.js';
-import { apply, combineOperands, constantValue, number, type Expression } from '../model/expression.js';
+import {
+  apply,
+  combineOperands,
+  constantValue,
+  number,
+  type Aggregate,
+  type Expression,
+} from '../model/expression.js';
 import { ANY, applied, holdsZero, spanning, type Interval } from '../model/intervals.js';
 import { isComparison } from './whole-numbers.js';
 
@@ -77,13 +84,33 @@ export function canLoseNan(expression: Expression): boolean {
 
 const isNan = (expression: Expression): Expression => apply('ne', expression, expression);
 
+const isOfTruths = (expression: Expression): expression is Aggregate & { operand: { kind: 'apply' } } =>
+  expression.kind === 'aggregate' &&
+  expression.operand.kind === 'apply' &&
+  OPERATORS[expression.operand.operator].result === 'truth';
+
+/** For a quorum, such as `mean(b.x > 1) > 0.9`: true where the replicas without NaN are too few to reach it. */
+function blockedQuorum(operator: Operator, operands: readonly Expression[]): Expression[] {
+  const isSwapped = constantValue(operands[0]) !== undefined;
+  const [tally, quorum] = isSwapped ? operands.toReversed() : operands;
+  const [above, reached] = isSwapped ? ['lt', 'le'] : ['gt', 'ge'];
+  // A mean is a sum over the count.
+  const [votes, count] =
+    tally.kind === 'apply' && tally.operator === 'div' ? tally.operands : [tally, number(1)];
+  const isQuorum = constantValue(quorum) !== undefined && [above, reached, 'eq'].includes(operator);
+  if (!isQuorum || !isOfTruths(votes) || !((constantValue(count) ?? 0) > 0)) return [];
+  const blocked = blockedByNan(votes.operand);
+  const most = apply('div', { ...votes, operand: apply('not', blocked) }, count);
+  const isShort = apply(operator === above ? 'le' : 'lt', most, quorum);
+  return [apply('and', { ...votes, reduction: 'max', operand: blocked }, isShort)];
+}
+
 /** True where a condition is false because of a NaN, and will be so for as long as that lasts. */
 export function blockedByNan(condition: Expression): Expression {
-  if (condition.kind === 'aggregate' && condition.operand.kind === 'apply') {
+  if (isOfTruths(condition)) {
     // A truth in any replica makes their largest true, and only one in every replica makes their least so.
     const reduction = condition.reduction === 'min' ? 'max' : 'min';
-    if (OPERATORS[condition.operand.operator].result === 'truth')
-      return { ...condition, reduction, operand: blockedByNan(condition.operand) };
+    return { ...condition, reduction, operand: blockedByNan(condition.operand) };
   }
   if (condition.kind !== 'apply') return isNan(condition);
   const { operator, operands } = condition;
@@ -94,6 +121,7 @@ export function blockedByNan(condition: Expression): Expression {
       operands: operands.map(blockedByNan),
     };
   if (operator === 'select') return apply('select', operands[0], ...operands.slice(1).map(blockedByNan));
-  if (isComparison(operator)) return { kind: 'apply', operator: 'or', operands: operands.map(isNan) };
+  if (isComparison(operator))
+    return apply('or', ...operands.map(isNan), ...blockedQuorum(operator, operands));
   return OPERATORS[operator].result === 'truth' ? number(0) : isNan(condition);
 }

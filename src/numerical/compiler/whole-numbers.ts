@@ -150,6 +150,8 @@ export class WholeNumbers {
         return unary(long.negate(a.long), [-aMost, -aLeast]);
       case 'abs':
         return unary(long.negateIf(long.isNegative(a.long), a.long), [0, sizeOf(a.bounds)]);
+      case 'sign':
+        return { ...this.ofReal(builder.apply('sign', a.real)), bounds: [-1, 1] };
       case 'floor':
       case 'ceil':
         return a.rounded?.[operator] ?? unary(a.long, a.bounds);

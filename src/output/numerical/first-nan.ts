@@ -83,6 +83,7 @@ class Suspect {
         ? 'The key of a draw is not a whole number up to 2^53'
         : `${this.#text(origin)} is ${format(valuesOf([origin])[0])}`,
       operands.length > 0 ? `, where ${operands.join(' and ')}.` : '.',
+      origin.kind === 'aggregate' ? ' To find the replica, make its operand an input of the population.' : '',
       others.length > 0 ? ` It also read ${listOf(others)}.` : '',
     ].join('');
   }
@@ -90,11 +91,11 @@ class Suspect {
   inInputs(): RunError | undefined {
     const { own, moment } = this;
     const columns = moment.columns.slice();
-    for (const [rank, { index, value, place }] of own.inputs.entries()) {
+    for (const [rank, { index, value, written = value, place }] of own.inputs.entries()) {
       const assigned = this.replayed.assigned[rank];
       if (index < own.variables.length && this.#isBad(assigned)) {
         const what = `the ${moment.step === 0 ? 'initial value of' : 'input'} ${columnName(own, index)}`;
-        return this.#error(what, assigned, place, this.#detail(value, columns));
+        return this.#error(what, assigned, place, this.#detail(written, columns));
       }
       columns[index] = assigned;
     }

@@ -1,6 +1,7 @@
 // Infinity and NaN are never silent.
 import type { SwarmResult } from '../../../coordinator/numerical/result.js';
 import { counted, formatCount } from '../../base/words.js';
+import type { Report } from '../outcome.js';
 
 function endedWarning(values: ReadonlyMap<string, number>, what = ''): string[] {
   const [first, ...rest] = [...values].filter(([, value]) => !Number.isFinite(value));
@@ -21,13 +22,13 @@ function populationWarnings({ populations }: SwarmResult): string[] {
   });
 }
 
-export function nonFiniteWarnings(result: SwarmResult): string[] {
+export function nonFiniteWarnings(result: SwarmResult): Pick<Report, 'warnings' | 'canFindFirst'> {
   const ended = [...endedWarning(result.values), ...populationWarnings(result)];
+  if (ended.length > 0) return { warnings: ended, canFindFirst: true };
   // What came and went, or was only recorded, is news where no variable shows it.
-  return ended.length > 0
-    ? ended
-    : [
-        ...result.passingNans.map((what) => `${what} during the run`),
-        ...endedWarning(result.recorded, 'the recorded value '),
-      ];
+  const warnings = [
+    ...result.passingNans.map((what) => `${what} during the run`),
+    ...endedWarning(result.recorded, 'the recorded value '),
+  ];
+  return { warnings, canFindFirst: result.hadNanVariable };
 }

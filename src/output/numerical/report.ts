@@ -29,7 +29,7 @@ export function swarmReport(reader: SwarmReader, stateFiles?: StateFiles): Repor
       return swarmTables(result);
     },
     remarks: [],
-    warnings: nonFiniteWarnings(result),
+    ...nonFiniteWarnings(result),
     replicaCount: sum(result.populations.map(({ count }) => count)),
     sections: async () => (await import('./page.js')).swarmSections(result, await reader.samples()),
     writeState: () =>

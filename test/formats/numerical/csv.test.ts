@@ -35,6 +35,10 @@ async function read(content, { chunkBytes, columns, ...more } = {}) {
 const CLEAN = 'größe,b\n0.5,-1\n1234.5,2e3\n';
 const EXPECTED = { names: ['größe', 'b'], values: [0.5, -1, 1234.5, 2000], warnings: [] };
 
+test('delimiters inside a quoted name do not count', async () => {
+  expect(await read('k,"a;b;c"\n1,2\n', { columns: ['k'] })).toMatchObject({ names: ['k'], values: [1] });
+});
+
 describe('as people save it, a file gives the numbers of the clean one:', () => {
   test.each([
     ['a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],

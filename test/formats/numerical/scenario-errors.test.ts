@@ -27,6 +27,7 @@ const program = (text, more = '') => base(`programs:\n      - ${text}\n    ${mor
 const refused = (text, overrides) => refusal(yaml(text, { 'm.xml': MODEL }), overrides);
 
 test.each([
+  ['populations: { p: { table: "" } }', '1:28', 'is an empty path'],
   ['', '1:1', 'has no "populations"'],
   ['- a', '1:1', 'must be a mapping'],
   ['a: [1', '1:6', 'malformed YAML'],

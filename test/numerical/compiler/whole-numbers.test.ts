@@ -89,6 +89,26 @@ function exactValue(tree, known) {
 }
 
 describe.each(Object.keys(OPENERS))('on %s', (engine) => {
+  test('a comparison or a sign of id keeps the constants beside it whole', async () => {
+    const formulas = [
+      '((id > 1) + 16777217) % 2',
+      '((id > 1 and id < 3) + 16777217) % 2',
+      '(if(id > 1, 16777217, 16777218) + id) % 2',
+      '(sign(id) * 16777217 + id) % 2',
+    ];
+    const [found] = await valuesIn(0, [1], formulas, engine);
+    expect(found.map((values) => values.slice(0, 4).join(''))).toEqual(['1100', '1101', '0110', '0010']);
+  });
+
+  test.each(['id > 1', 'v0 + id > 1.5'])('a key that is chosen by %s is not rounded', async (condition) => {
+    const drawsOf = async (key) =>
+      (await valuesIn(0, [1], [`uniform(0, 1, ${key})`], engine))[0][0].slice(1, 3);
+    expect(await drawsOf(`if(${condition}, 20240101, 20240100)`)).toEqual([
+      (await drawsOf('20240100'))[0],
+      (await drawsOf('20240101'))[1],
+    ]);
+  });
+
   test('random formulas of id, step and count are exact in f32', () => {
     const [steps, isSlow] = [[3, 2 ** 24 + 1, 2 ** 32 - 1], engine === 'gpu'];
     const chosen = fc.sample(trees, {

@@ -41,7 +41,12 @@ async function evaluateOn(options, name, pairs) {
     for await (const { count, values } of reader.readState(0)) found.push(...values.subarray(0, count));
   };
   await runSwarm(
-    { swarm: { skin: empty, populations: [population] }, steps: 1, sources: [] },
+    {
+      swarm: { skin: empty, populations: [population] },
+      steps: 1,
+      csvFiles: [],
+      recorded: { populations: [] },
+    },
     { backend: 'cpu', ...options, onFinished },
   );
   return found;

@@ -11,6 +11,8 @@ const library = (): typeof Papaparse =>
 
 /** The first wins a tie. The comma is last, since it may also stand in a name or a number. */
 const DELIMITERS = ['\t', ';', '|', ','];
+/** Under a wrong guess the library would count the delimiters inside it. */
+const QUOTED_CELL = /(?<=^|[\t;|,])"[^"]*(""[^"]*)*"/g;
 /** For a file of one column, whose decimal commas must not split it. */
 const NO_DELIMITER = '\x1f';
 
@@ -24,8 +26,8 @@ export function parseRows(
 
 /** Splits a line at the delimiter that the library guesses for it. */
 export function splitLine(line: string): { cells: string[]; delimiter: string } {
-  const { data, meta } = parseRows(line, '', { delimitersToGuess: DELIMITERS });
-  const cells = data.at(0) ?? [];
+  const { meta } = parseRows(line.replace(QUOTED_CELL, '""'), '', { delimitersToGuess: DELIMITERS });
+  const cells = parseRows(line, meta.delimiter).data.at(0) ?? [];
   return { cells, delimiter: cells.length > 1 ? meta.delimiter : NO_DELIMITER };
 }
 

@@ -88,7 +88,7 @@ class ScenarioReader {
       {
         owner,
         use,
-        file: file.text(),
+        file: file.path(),
         columns: columns?.texts(),
         decimal: decimal?.choice(DECIMAL_NAMES),
         isKnown: (name) => this.words.has(name) || ofModel.has(name),
@@ -131,7 +131,7 @@ class ScenarioReader {
         message: '"cycle" says when inputs and series are applied, and there are none',
         place: cycle.place,
       });
-    const seed = this.#read(model, (each) => this.loaders.model(each.text(), this.problems), LEAVES_GAP);
+    const seed = this.#read(model, (each) => this.loaders.model(each.path(), this.problems), LEAVES_GAP);
     return {
       ...this.#section(name.text, fields, seed),
       name,
