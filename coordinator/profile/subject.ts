@@ -99,7 +99,8 @@ export async function trialDriver<State extends RunState>(
   mostStepsPerRound?: number,
 ): Promise<Driver<State>> {
   // By weight, so that a row does not depend on what the balancer took the speeds to be.
-  const own: Settings = { ...settings, balance: 'weight', mostStepsPerRound };
+  // A notice of a run would come once for each trial.
+  const own: Settings = { ...settings, balance: 'weight', mostStepsPerRound, notify: () => undefined };
   const driver = new Driver({ communicator, placement, dynamics, settings: own, steps: mostSteps });
   await driver.load();
   return driver;

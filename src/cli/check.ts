@@ -13,7 +13,7 @@ const MOST_SHOWN = 100;
 async function check(file: string, flags: ModelFlags): Promise<void> {
   const warnings = new Warnings(MOST_SHOWN);
   const { all: errors = [], isCutShort = false } =
-    (await checkFile(file, overridesOfFlags(flags), warnings.add)) ?? {};
+    (await checkFile(file, () => overridesOfFlags(flags), warnings.add)) ?? {};
   if (errors.length > 0) process.exitCode = EXIT.badInput;
   for (const { message, place, fix } of inFileOrder(errors))
     process.stderr.write(formatDiagnostic(message, place, fix));

@@ -79,13 +79,13 @@ const keepingIn =
 export async function findingsOf(path: string, options: LoadOptions): Promise<Findings> {
   checkOptions(OPTIONS.load, options);
   const notices: Notice[] = [];
-  const errors = await checkFile(path, overridesOf(options), keepingIn(notices));
+  const errors = await checkFile(path, () => overridesOf(options), keepingIn(notices));
   return { errors: inFileOrder(errors?.all ?? []).map(described), warnings: notices.map(located) };
 }
 
 /** Every family's result has these, so that a caller's compiler needs no test of which it is. */
 const resultOf = (outcome: Outcome): Result =>
-  ({ values: {}, populations: {}, recorded: {}, ...resultObject(outcome) }) as Result;
+  resultObject(outcome, { values: {}, populations: {}, recorded: {} }) as Result;
 
 export async function systemOf(path: string, options: LoadOptions, texts?: StoredTexts): Promise<System> {
   checkOptions(OPTIONS.load, options);

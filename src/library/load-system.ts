@@ -43,15 +43,16 @@ export async function systemIn(checkpoint: Checkpoint, steps?: number): Promise<
   );
 }
 
-/** Gives the errors, if there are any. Only a file without them is searched for traps. */
+/** Gives the errors, with any of the overrides. Only a file without them is searched for traps. */
 export async function checkFile(
   path: string,
-  overrides: Overrides,
+  readOverrides: () => Overrides,
   warn: Warn,
 ): Promise<InputErrors | undefined> {
   try {
-    for (const trap of await (await loadSystem(path, { ...overrides, fold: false }, warn)).traps(false))
-      warn(trap);
+    const overrides = await new Problems(warn).settle(readOverrides);
+    const system = await loadSystem(path, { ...overrides, fold: false }, warn);
+    for (const trap of await system.traps(false)) warn(trap);
     return undefined;
   } catch (error) {
     if (error instanceof InputErrors) return error;

@@ -7,7 +7,7 @@ import type { Outcome } from './outcome.js';
 export const perSecond = (inStep: number, { steps, time }: RunResult): number =>
   steps <= time.firstStep ? 0 : (inStep * (steps - time.firstStep)) / time.seconds;
 
-export function resultObject({ result, totalSeconds, fields, replicaCount }: Outcome): object {
+export function resultObject({ result, totalSeconds, fields, replicaCount }: Outcome, defaults = {}): object {
   const { steps, ended, backend, precision, devices, digest, time } = result;
   return {
     format: 1,
@@ -17,6 +17,7 @@ export function resultObject({ result, totalSeconds, fields, replicaCount }: Out
     precision,
     agents: devices.length,
     lostAgents: result.lost,
+    ...defaults,
     ...fields,
     digest,
     timing: {

@@ -236,10 +236,10 @@ export function verdictOf(profile: Profile): [string, string] {
 
 export function profileObject(profile: Profile): object {
   const { file, backend, precision, size, predicted: forecast, ...measured } = profile;
-  const { secondNodePaysFrom, ...predicted } = forecast;
+  const { secondNodePaysFrom, baseline, predictions, ...predicted } = forecast;
   return {
     ...{ file, backend, precision, ...size.fields, ...measured },
-    predicted: { ...predicted, ...size.paysFromFields(secondNodePaysFrom) },
+    predicted: { ...predicted, ...size.paysFromFields(secondNodePaysFrom), baseline, predictions },
     verdict: verdictOf(profile).join(' '),
   };
 }

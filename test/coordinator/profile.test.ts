@@ -489,3 +489,16 @@ describe('vesicle profile', () => {
     });
   });
 });
+
+test('a profile does not repeat the notices of its timed runs', async () => {
+  const path = yaml(`steps: 1200
+populations: { p: { count: 1, variables: { x: 0 / 0 } } }
+stop: max(p.x) > 1`);
+  const notices = [];
+  await profileOf(path, {
+    ...{ steps: 1200, backend: 'reference', agentCounts: [1], codecs: ['typed'], repeats: 1 },
+    agents: startInProcessAgents(),
+    onNotice: (message) => notices.push(message),
+  });
+  expect(notices).toEqual([]);
+});

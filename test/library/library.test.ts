@@ -312,3 +312,9 @@ populations: { p: { table: t.csv, variables: { time: 0, y: 0 }, series: s.csv, i
   ]);
   expect(await noticesIn('f64')).toEqual([]);
 });
+
+test('a result has its keys in the order of --json', async () => {
+  const result = await (await load('examples/two-membranes.xml')).run({ digest: true });
+  const printed = JSON.parse(cli(['run', 'examples/two-membranes.xml', '--json', '--digest']).stdout);
+  expect(Object.keys(result)).toEqual(Object.keys(printed));
+});

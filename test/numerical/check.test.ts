@@ -205,3 +205,10 @@ test('the command exits with 2 for errors, which it gives in file order, and wit
     stdout: 'examples/wall-follower.pep: 0 errors, 2 warnings\n',
   });
 });
+
+test.each(['--set=x', '--replicas=many'])('check counts %s among its errors', (flag) => {
+  expect(cli(['check', 'examples/arena.yaml', flag])).toMatchObject({
+    status: 2,
+    stdout: 'examples/arena.yaml: 1 error, 0 warnings\n',
+  });
+});
