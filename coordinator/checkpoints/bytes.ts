@@ -1,6 +1,7 @@
 // Reads and hashes stretches of a file.
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, readSync } from 'node:fs';
+import { readSync } from 'node:fs';
+import { withFile } from '../../src/base/files/with-file.js';
 
 /** The message completes "the checkpoint is damaged: ...". */
 export class DamageError extends Error {}
@@ -9,15 +10,6 @@ export const sha256 = (bytes: Uint8Array): Buffer => createHash('sha256').update
 
 export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
   new Uint8Array(buffer, byteOffset, byteLength);
-
-export function withFile<T>(path: string, flags: string, use: (descriptor: number) => T): T {
-  const descriptor = openSync(path, flags);
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
 
 /** The buffer is all its own, so any typed array can be laid over it. */
 export function readBytes(path: string, offset: number, length: number): Buffer<ArrayBuffer> {

@@ -7,9 +7,9 @@ import { FolderLock } from '../../src/base/files/lock.js';
 import { prepareToWrite, writeWhole, writing } from '../../src/base/files/write.js';
 import { shellWord } from '../../src/base/words.js';
 import type { Recorded, RecordRow } from '../../src/formats/job.js';
-import { chunksOf, DamageError } from './bytes.js';
+import { chunksOf, DamageError, readBytes } from './bytes.js';
 import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
-import { EMPTY_JOURNAL, journalHasStepZero, journalReaches, readJournal } from './journal.js';
+import { EMPTY_JOURNAL, journalReaches, readJournal } from './journal.js';
 import type { Manifest } from './manifest.js';
 import { CHECKPOINT_NAME as NAME, JOURNAL_NAME } from './names.js';
 
@@ -130,7 +130,10 @@ export class CheckpointFolder {
   }
 
   hasFirstRecord({ manifest }: Checkpoint): boolean {
-    return journalHasStepZero(this.journalPath, manifest.records);
+    return (
+      manifest.records.bytes > 0 &&
+      readBytes(this.journalPath, 0, Float64Array.BYTES_PER_ELEMENT).readDoubleLE() === 0
+    );
   }
 
   recordsOf({ manifest }: Checkpoint, recorded: Recorded): Iterable<RecordRow[]> {

@@ -3,8 +3,9 @@ import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
 import { writing } from '../../src/base/files/write.js';
 import { recordWidthsOf, type Recorded, type RecordRow } from '../../src/formats/job.js';
-import { bytesOf, chunksOf, hasHash, readBytes, withFile } from './bytes.js';
+import { bytesOf, chunksOf, hasHash } from './bytes.js';
 import type { Manifest } from './manifest.js';
+import { withFile } from '../../src/base/files/with-file.js';
 
 export type JournalMark = Manifest['records'];
 
@@ -15,9 +16,6 @@ const MOST_UNWRITTEN_VALUES = 2 ** 13;
 
 export const journalReaches = (path: string, mark: JournalMark): boolean =>
   (statSync(path, { throwIfNoEntry: false })?.size ?? 0) >= mark.bytes && hasHash(path, 0, mark);
-
-export const journalHasStepZero = (path: string, { bytes }: JournalMark): boolean =>
-  bytes > 0 && readBytes(path, 0, VALUE_BYTES).readDoubleLE() === 0;
 
 /** Gives the rows up to the mark. */
 export function* readJournal(
@@ -40,19 +38,16 @@ export function* readJournal(
 }
 
 export class Journal {
-  readonly #path: string;
   #hash: Hash = createHash('sha256');
   #bytes = 0;
   #unwritten: number[] = [];
 
   /** `confirmLock` throws if the folder is no longer this run's. */
   constructor(
-    path: string,
+    private readonly path: string,
     private readonly recorded: Recorded,
     private readonly confirmLock: () => void,
-  ) {
-    this.#path = path;
-  }
+  ) {}
 
   append(rows: readonly RecordRow[]): void {
     for (const { step, values, traces } of rows)
@@ -63,7 +58,7 @@ export class Journal {
   #flush(): void {
     this.confirmLock();
     const bytes = bytesOf(Float64Array.from(this.#unwritten.splice(0)));
-    writing(this.#path, () => appendFileSync(this.#path, bytes));
+    writing(this.path, () => appendFileSync(this.path, bytes));
     this.#hash.update(bytes);
     this.#bytes += bytes.length;
   }
@@ -72,13 +67,13 @@ export class Journal {
   mark(): JournalMark {
     if (this.#bytes + this.#unwritten.length === 0) return EMPTY_JOURNAL;
     this.#flush();
-    writing(this.#path, () => withFile(this.#path, 'r+', fsyncSync));
+    writing(this.path, () => withFile(this.path, 'r+', fsyncSync));
     return { bytes: this.#bytes, sha256: this.#hash.copy().digest('hex') };
   }
 
   /** Rows that no checkpoint vouches for may still be someone's only copy. Gives where they are now. */
   setAside(): string | undefined {
-    const path = this.#path;
+    const { path } = this;
     if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
     this.confirmLock();
     let number = 1;
@@ -89,7 +84,7 @@ export class Journal {
 
   /** Forgets the rows after the mark, and gives those up to it. */
   *rewind(mark: JournalMark): Generator<RecordRow[]> {
-    const [path, { bytes }] = [this.#path, mark];
+    const [path, { bytes }] = [this.path, mark];
     this.confirmLock();
     [this.#hash, this.#bytes, this.#unwritten] = [createHash('sha256'), bytes, []];
     if (statSync(path, { throwIfNoEntry: false }))

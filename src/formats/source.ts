@@ -4,6 +4,7 @@ import { InputError, type Place, type Source } from '../base/errors.js';
 import { describeFileError } from '../base/files/errors.js';
 import { checkHeap } from '../base/host/heap.js';
 import { SAVE_AS_UTF8 } from './undecoded.js';
+import { withFile } from '../base/files/with-file.js';
 
 /** Enough for a model that folds, and for one that runs from tables. */
 const HEAP_BYTES_PER_BYTE = 3.4;
@@ -19,9 +20,8 @@ function reading<T>(path: string, namedAt: Place | undefined, action: () => T): 
   }
 }
 
-function openFile(path: string): number {
+function refuseFolder(path: string): void {
   if (statSync(path).isDirectory()) throw new Error('it is a folder');
-  return openSync(path, 'r');
 }
 
 /** Returns the part of `bytes` that was filled, which is short only at the end of the file. */
@@ -33,8 +33,8 @@ function fill(descriptor: number, bytes: Buffer): Buffer {
 }
 
 function readBytes(path: string, maxBytes: number): Buffer {
-  const descriptor = openFile(path);
-  try {
+  refuseFolder(path);
+  return withFile(path, 'r', (descriptor) => {
     const stats = fstatSync(descriptor);
     const tooLarge = new Error(`it is larger than the limit of ${maxBytes / 2 ** 20} MiB`);
     if (stats.size > maxBytes) throw tooLarge;
@@ -42,9 +42,7 @@ function readBytes(path: string, maxBytes: number): Buffer {
     const bytes = fill(descriptor, Buffer.allocUnsafe((stats.isFile() ? stats.size : maxBytes) + 1));
     if (bytes.length > maxBytes) throw tooLarge;
     return bytes;
-  } finally {
-    closeSync(descriptor);
-  }
+  });
 }
 
 /** Decoding goes in pieces, since Node.js stores a longer result in two bytes a character, even if it is ASCII. */
@@ -91,7 +89,8 @@ export function readTexts(
 /** Like `readTexts`, but never holds the whole file in memory. */
 export function streamTexts(path: string, namedAt?: Place, chunkBytes = 2 ** 16): Iterable<string> {
   function* chunks(): Generator<Buffer> {
-    const descriptor = reading(path, namedAt, () => openFile(path));
+    reading(path, namedAt, () => refuseFolder(path));
+    const descriptor = reading(path, namedAt, () => openSync(path, 'r'));
     try {
       for (;;) {
         const chunk = reading(path, namedAt, () => fill(descriptor, Buffer.allocUnsafe(chunkBytes)));
@@ -105,7 +104,13 @@ export function streamTexts(path: string, namedAt?: Place, chunkBytes = 2 ** 16)
   return normalized(decoded(chunks()), path, namedAt);
 }
 
-export const readSource = (path: string, maxBytes: number, namedAt?: Place): Source => ({
+/** `stored` stands in for the file. */
+export const readSource = (
+  path: string,
+  maxBytes: number,
+  namedAt?: Place,
+  stored?: Iterable<string>,
+): Source => ({
   name: path,
-  text: [...readTexts(path, maxBytes, namedAt)].join(''),
+  text: [...(stored ?? readTexts(path, maxBytes, namedAt))].join(''),
 });

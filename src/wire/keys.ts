@@ -1,11 +1,12 @@
 // A cluster's CURVE keys, and their files. No error message may quote any part of a key.
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { fstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { curveKeyPair } from 'zeromq';
 import { InputError, type Place } from '../base/errors.js';
 import { describeFileError } from '../base/files/errors.js';
 import { shellWord } from '../base/words.js';
+import { withFile } from '../base/files/with-file.js';
 
 export const KEY_FILES = { coordinator: 'coordinator.key', agent: 'agent.key' };
 
@@ -31,14 +32,11 @@ function readKey<Key>(
 ): Key {
   let [text, isOpenToOthers] = ['', false];
   try {
-    const descriptor = openSync(path, 'r');
-    try {
+    withFile(path, 'r', (descriptor) => {
       const { mode, size } = fstatSync(descriptor);
       isOpenToOthers = process.platform !== 'win32' && (mode & 0o077) !== 0;
       if (size > 0 && size <= MOST_FILE_BYTES) text = readFileSync(descriptor, 'utf8');
-    } finally {
-      closeSync(descriptor);
-    }
+    });
   } catch (error) {
     throw new InputError(`cannot read ${path}: ${describeFileError(error)}`, place);
   }

@@ -1,5 +1,6 @@
 // Makes sure that what was written is on the disk.
-import { closeSync, fsync, fsyncSync, openSync } from 'node:fs';
+import { fsync, fsyncSync } from 'node:fs';
+import { withFile } from './with-file.js';
 
 const FLUSH_BYTES = 2 ** 26;
 
@@ -35,12 +36,7 @@ export class Flusher {
 /** So that a rename outlasts a power cut. Some systems cannot do it, and do not need to. */
 export function syncFolder(path: string): void {
   try {
-    const descriptor = openSync(path, 'r');
-    try {
-      fsyncSync(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
+    withFile(path, 'r', fsyncSync);
   } catch {
     // The file itself is safe.
   }

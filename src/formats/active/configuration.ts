@@ -1,5 +1,6 @@
 // The membranes at step 0, from @mu and @ms. They are filled last, so @ms may come before its membranes.
 import { ACTIVE_LIMITS, type Membrane, type Multiset } from '../../active/model/system.js';
+import { addTo } from '../../base/collections.js';
 import { InputError, type Place } from '../../base/errors.js';
 import { MissingError, type Problems } from '../../base/problems.js';
 import { listOf } from '../../base/suggest.js';
@@ -50,9 +51,7 @@ export class Configuration {
     this.#grow(1, objects.size, written);
     const children = written.children.map((child) => this.#make(child, depth + 1));
     const membrane = { label, charge: written.charge, objects, children };
-    const placed = this.#byLabel.get(label) ?? [];
-    this.#byLabel.set(label, placed);
-    placed.push({ membrane, depth });
+    addTo(this.#byLabel, label, { membrane, depth });
     this.budget.depth--;
     return membrane;
   }

@@ -5,7 +5,7 @@ import { MAX_COUNT } from '../../base/limits.js';
 import type { Problems } from '../../base/problems.js';
 import type { Job, StoredTexts } from '../job.js';
 import type { Overrides } from '../overrides.js';
-import { readTexts } from '../source.js';
+import { readSource } from '../source.js';
 import { readPlingua } from './read-system.js';
 
 export function readActiveJob(
@@ -14,10 +14,7 @@ export function readActiveJob(
   problems: Problems,
   texts?: StoredTexts,
 ): ActiveJob {
-  const source = {
-    name: path,
-    text: [...(texts?.(path) ?? readTexts(path, ACTIVE_LIMITS.fileBytes))].join(''),
-  };
+  const source = readSource(path, ACTIVE_LIMITS.fileBytes, undefined, texts?.(path));
   const { steps = MAX_COUNT, seed = 0, choice = 'first', replicas = [], randomize } = overrides;
   for (const { flag } of replicas)
     problems.add(new InputError('active membranes are not replicated: they divide', flag.at()));

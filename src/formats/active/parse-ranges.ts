@@ -11,7 +11,7 @@ import { unexpected, type Tokens } from './tokens.js';
 const FORM = 'A range is 1 <= i <= n, and an exclusion is i <> j.';
 
 function parseInclusion(tokens: Tokens): boolean {
-  if (tokens.accept('<=') ?? tokens.accept('=<')) return true;
+  if (tokens.accept('<=', '=<')) return true;
   if (tokens.accept('<')) return false;
   throw unexpected(tokens.next, '"<=" or "<"', FORM);
 }
@@ -25,7 +25,7 @@ export function parseRanges(parser: ExpressionParser, body: Statement): Statemen
   do {
     const { source, offset } = tokens.next;
     const low = parser.expression(BOUND_LEVEL);
-    if (tokens.accept('<>') ?? tokens.accept('!=')) {
+    if (tokens.accept('<>', '!=')) {
       exclusions.push([low, parser.expression(BOUND_LEVEL)]);
       continue;
     }

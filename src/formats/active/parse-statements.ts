@@ -7,8 +7,8 @@ import type { ExpressionParser } from './parse-expressions.js';
 import { beginsMembrane, parseDirective } from './parse-membranes.js';
 import { parseRanges } from './parse-ranges.js';
 import { parseRule } from './parse-rules.js';
-import type { Assignment, Branch, Expression, Statement } from './syntax.js';
-import { after, isSign, unexpected, type Token, type Tokens } from './tokens.js';
+import type { Assignment, Branch, Expression, Loop, Statement } from './syntax.js';
+import { after, isSign, unexpected, type Token } from './tokens.js';
 
 const ASSIGNS = /^([-+*/%^&|]|<<|>>)?=$/;
 
@@ -26,17 +26,14 @@ export class StatementParser {
   hasGap = false;
   /** The first keyword seen that only version 5 has. */
   version5Keyword?: Token;
-  readonly #tokens: Tokens;
 
   constructor(
     private readonly parser: ExpressionParser,
     private readonly problems: Problems,
-  ) {
-    this.#tokens = parser.tokens;
-  }
+  ) {}
 
   block(): Statement {
-    const tokens = this.#tokens;
+    const { tokens } = this.parser;
     const opening = tokens.expect('{');
     const statements: Statement[] = [];
     while (!tokens.accept('}')) {
@@ -48,7 +45,7 @@ export class StatementParser {
   }
 
   recovering(): Statement {
-    const start = this.#tokens.next;
+    const start = this.parser.tokens.next;
     try {
       return this.#statement();
     } catch (error) {
@@ -57,14 +54,14 @@ export class StatementParser {
       const { next, isOnlyRules } = skipStatement(start);
       // If skipping reached the end of the file, stop here rather than also report unclosed braces.
       if (next.kind === 'end') throw error;
-      this.#tokens.next = next;
+      this.parser.tokens.next = next;
       this.hasGap ||= !isOnlyRules;
       return emptyAt(start);
     }
   }
 
   #statement(): Statement {
-    const tokens = this.#tokens;
+    const { tokens } = this.parser;
     const start = tokens.next;
     if (tokens.accept(';')) return emptyAt(start);
     const keyword = keywordOf(start);
@@ -80,7 +77,7 @@ export class StatementParser {
 
   #instruction(keyword?: string): Statement {
     const { parser } = this;
-    const tokens = this.#tokens;
+    const { tokens } = parser;
     const start = tokens.next;
     if (keyword === 'call') {
       tokens.take();
@@ -99,7 +96,7 @@ export class StatementParser {
 
   #assignment(): Assignment {
     const { parser } = this;
-    const tokens = this.#tokens;
+    const { tokens } = parser;
     const { source, offset } = tokens.next;
     if (keywordOf(tokens.next) === 'let') tokens.take();
     const target = parser.reference(tokens.name('a variable'));
@@ -122,7 +119,7 @@ export class StatementParser {
   }
 
   #branches(): Branch[] {
-    const tokens = this.#tokens;
+    const { tokens } = this.parser;
     const branches: Branch[] = [];
     for (;;) {
       branches.push({ condition: this.parser.enclosed('(', ')'), body: this.#statement() });
@@ -135,10 +132,17 @@ export class StatementParser {
 
   #control(keyword: string): Statement {
     const { parser } = this;
-    const tokens = this.#tokens;
+    const { tokens } = parser;
     const token = tokens.take();
     const { source, offset } = token;
     const before = <T>(part: T, closing: string): T => (tokens.expect(closing), part);
+    const loop = (parts: Pick<Loop, 'start' | 'condition' | 'step' | 'body'>): Loop => ({
+      kind: 'loop',
+      ...parts,
+      testsFirst: keyword !== 'do',
+      source,
+      offset,
+    });
     this.version5Keyword ??= token;
     switch (keyword) {
       case 'if':
@@ -151,42 +155,19 @@ export class StatementParser {
           offset,
         };
       case 'while':
-        return {
-          kind: 'loop',
-          condition: parser.enclosed('(', ')'),
-          body: this.#statement(),
-          testsFirst: true,
-          source,
-          offset,
-        };
+        return loop({ condition: parser.enclosed('(', ')'), body: this.#statement() });
       case 'do': {
         const body = this.#statement();
         if (keywordOf(tokens.next) !== 'while') throw unexpected(tokens.next, '"while"');
         tokens.take();
-        return {
-          kind: 'loop',
-          condition: before(parser.enclosed('(', ')'), ';'),
-          body,
-          testsFirst: false,
-          source,
-          offset,
-        };
+        return loop({ body, condition: before(parser.enclosed('(', ')'), ';') });
       }
       case 'for': {
         tokens.expect('(');
         const start = before(this.#assignment(), ';');
         const condition = before(parser.expression(), ';');
         const step = before(this.#assignment(), ')');
-        return {
-          kind: 'loop',
-          start,
-          condition,
-          step,
-          body: this.#statement(),
-          testsFirst: true,
-          source,
-          offset,
-        };
+        return loop({ start, condition, step, body: this.#statement() });
       }
       default:
         throw unexpected(token, 'a statement');

@@ -2,6 +2,7 @@
 import { ACTIVE_LIMITS } from '../../active/model/system.js';
 import { InputError, type Place, type Source } from '../../base/errors.js';
 import { quote } from '../../base/text.js';
+import { Cursor } from '../cursor.js';
 import { NOT_UTF8, SAVE_AS_UTF8, UNDECODED } from '../undecoded.js';
 import { BYTES, FinalError, MAX_NAME_CHARACTERS, nameTooLong, pastLimit, type Budget } from './budget.js';
 
@@ -72,7 +73,7 @@ export const unexpected = (token: Token, wanted: string, fix?: string): InputErr
     fix,
   );
 
-export class Tokens {
+export class Tokens extends Cursor<Token> {
   /** Assign an earlier token to backtrack. */
   next: Token;
   #depth = 0;
@@ -82,6 +83,7 @@ export class Tokens {
     private readonly budget: Budget,
     start = 0,
   ) {
+    super();
     this.next = tokenAt(source, start);
   }
 
@@ -92,22 +94,8 @@ export class Tokens {
     return token;
   }
 
-  sees(text: string): boolean {
-    return this.next.text === text;
-  }
-
-  accept(text: string): Token | undefined {
-    return this.sees(text) ? this.take() : undefined;
-  }
-
-  expect(text: string, wanted?: string, fix?: string): Token {
-    if (!this.sees(text)) throw unexpected(this.next, wanted ?? quote(text), fix);
-    return this.take();
-  }
-
-  name(wanted: string): Token {
-    if (this.next.kind !== 'name') throw unexpected(this.next, wanted);
-    return this.take();
+  unexpected(wanted: string, fix?: string): InputError {
+    return unexpected(this.next, wanted, fix);
   }
 
   /** Reads one or more items with commas between them. */

@@ -9,7 +9,7 @@ import { formatOf, NUMERICAL_ENDINGS } from '../../numerical/model/file-kinds.js
 import { HEAP_BYTES, MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../../numerical/model/limits.js';
 import type { Model } from '../../numerical/model/swarm.js';
 import type { StoredTexts } from '../job.js';
-import { readTexts, streamTexts } from '../source.js';
+import { readSource, readTexts, streamTexts } from '../source.js';
 import type { CsvFile, CsvRequest } from './csv/csv-file.js';
 import { readPepModel } from './pep/read-model.js';
 import type { Scenario } from './scenario/scenario.js';
@@ -30,12 +30,8 @@ export class Files {
 
   constructor(private readonly stored?: Stored) {}
 
-  #texts(path: string, maxBytes: number, namedAt?: Place): Iterable<string> {
-    return this.stored?.texts(path) ?? readTexts(path, maxBytes, namedAt);
-  }
-
   #source(path: string, maxBytes: number, namedAt?: Place): Source {
-    const source = { name: path, text: [...this.#texts(path, maxBytes, namedAt)].join('') };
+    const source = readSource(path, maxBytes, namedAt, this.stored?.texts(path));
     this.sources.push([source]);
     return source;
   }
@@ -53,7 +49,7 @@ export class Files {
       const fix = `A model's name ends in ${NUMERICAL_ENDINGS}`;
       throw new InputError(`cannot read ${path}: it is not a kind of file that Vesicle knows`, namedAt, fix);
     }
-    const pages = pagesOf(path, this.#texts(path, MAX_MODEL_BYTES, namedAt));
+    const pages = pagesOf(path, this.stored?.texts(path) ?? readTexts(path, MAX_MODEL_BYTES, namedAt));
     this.sources.push(pages);
     return readXmlModel(pages, problems);
   }

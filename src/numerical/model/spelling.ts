@@ -5,24 +5,26 @@ import type { Expression } from './expression.js';
 import { fullName, type Compartment, type Program, type Swarm } from './swarm.js';
 import type { Target } from './written-program.js';
 
-/** Each with how tightly it binds. */
-const INFIX: Partial<Record<Operator, readonly [string, number]>> = {
-  or: ['or', 1],
-  and: ['and', 2],
-  lt: ['<', 3],
-  le: ['<=', 3],
-  gt: ['>', 3],
-  ge: ['>=', 3],
-  eq: ['==', 3],
-  ne: ['!=', 3],
-  add: ['+', 4],
-  sub: ['-', 4],
-  mul: ['*', 5],
-  div: ['/', 5],
-  mod: ['%', 5],
-  pow: ['^', 7],
+/** A higher one binds tighter. */
+export const LEVEL = { or: 1, and: 2, not: 3, comparison: 4, sum: 5, product: 6, sign: 7, power: 8 };
+
+/** The operators that stand between their operands. */
+export const SYMBOLS: Partial<Record<Operator, readonly [symbol: string, level: number]>> = {
+  or: ['or', LEVEL.or],
+  and: ['and', LEVEL.and],
+  lt: ['<', LEVEL.comparison],
+  le: ['<=', LEVEL.comparison],
+  gt: ['>', LEVEL.comparison],
+  ge: ['>=', LEVEL.comparison],
+  eq: ['==', LEVEL.comparison],
+  ne: ['!=', LEVEL.comparison],
+  add: ['+', LEVEL.sum],
+  sub: ['-', LEVEL.sum],
+  mul: ['*', LEVEL.product],
+  div: ['/', LEVEL.product],
+  mod: ['%', LEVEL.product],
+  pow: ['^', LEVEL.power],
 };
-const NEGATION = 6;
 
 export const FUNCTION_NAMES: Partial<Record<Operator, string>> = { select: 'if', isFinite: 'isfinite' };
 
@@ -35,7 +37,7 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
   switch (expression.kind) {
     case 'number':
     case 'fixed':
-      return enclosed(formatNumber(expression.value), expression.value < 0 ? NEGATION : Infinity);
+      return enclosed(formatNumber(expression.value), expression.value < 0 ? LEVEL.sign : Infinity);
     case 'variable':
       return columnName(own, expression.index);
     case 'skin':
@@ -51,7 +53,7 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
       return `${expression.reduction}(${formatExpression(expression.operand, swarm, swarm.populations[expression.population])})`;
     case 'apply': {
       const { operator, operands } = expression;
-      const [symbol, binding] = INFIX[operator] ?? ['', operator === 'neg' ? NEGATION : -1];
+      const [symbol, binding] = SYMBOLS[operator] ?? ['', operator === 'neg' ? LEVEL.sign : -1];
       const texts: string[] = [];
       for (const operand of operands) {
         const mayTie = texts.length === 0 && symbol !== '' && operator !== 'pow';

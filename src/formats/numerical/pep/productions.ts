@@ -16,31 +16,30 @@ export interface Vocabulary {
 const levelOf = (word: string): number => LEVELS.get(word) ?? -1;
 
 class Parser {
-  readonly #tokens: readonly Token[];
-  readonly #vocabulary: Vocabulary;
   /** By the position of an opening parenthesis: how many values stand side by side in it. */
   readonly #widths = new Map<number, number>();
   readonly #depths = new Map<Expression, number>();
   #position = 0;
   #nesting = 0;
 
-  constructor(tokens: readonly Token[], vocabulary: Vocabulary) {
-    this.#tokens = tokens;
-    this.#vocabulary = vocabulary;
+  constructor(
+    private readonly tokens: readonly Token[],
+    private readonly vocabulary: Vocabulary,
+  ) {
     this.#countValues();
   }
 
   #isFunction(position: number): boolean {
-    const { text } = this.#tokens[position];
+    const { text } = this.tokens[position];
     if (!FUNCTIONS.has(text)) return false;
-    return !this.#vocabulary.isDeclared(text) || this.#tokens[position + 1].text === '(';
+    return !this.vocabulary.isDeclared(text) || this.tokens[position + 1].text === '(';
   }
 
   /** Arguments need no comma, so only counting tells `a min (b)` from an `a` that is followed by `min((b) (c))`. */
   #countValues(): void {
     const open: [position: number, values: number][] = [];
     let [values, isAfterValue] = [0, false];
-    this.#tokens.slice(0, -1).forEach(({ kind, text }, position) => {
+    this.tokens.slice(0, -1).forEach(({ kind, text }, position) => {
       const isFunction = this.#isFunction(position);
       const isValue = kind !== 'symbol' && !isFunction;
       if (isValue) values++;
@@ -53,11 +52,11 @@ class Parser {
   }
 
   get #next(): Token {
-    return this.#tokens[this.#position];
+    return this.tokens[this.#position];
   }
 
   #take(): Token {
-    return this.#tokens[this.#position++];
+    return this.tokens[this.#position++];
   }
 
   #accept(text: string): boolean {
@@ -66,7 +65,7 @@ class Parser {
 
   whole(): Expression {
     const expression = this.#expression(0);
-    if (this.#position < this.#tokens.length - 1)
+    if (this.#position < this.tokens.length - 1)
       throw unexpected(this.#next, 'an operator, "->" or "[enzyme ->]"');
     return expression;
   }
@@ -93,7 +92,7 @@ class Parser {
     if (INFIX.has(text)) return true;
     return (
       takesTwo(text) &&
-      this.#position + 1 < this.#tokens.length &&
+      this.#position + 1 < this.tokens.length &&
       (this.#widths.get(this.#position + 1) ?? 1) < 2
     );
   }
@@ -130,7 +129,7 @@ class Parser {
     this.#take();
     const operands = [this.#expression(0)];
     while (!this.#accept(')')) {
-      if (this.#position === this.#tokens.length - 1) throw unexpected(this.#next, '")"');
+      if (this.#position === this.tokens.length - 1) throw unexpected(this.#next, '")"');
       this.#accept(',');
       operands.push(this.#expression(0));
     }
@@ -148,7 +147,7 @@ class Parser {
     while (this.#isAtInfix && levelOf(this.#next.text) >= level) {
       const infix = this.#take();
       const message = `as in PeP, ${infix.text} binds tighter than ${word.text}, so this is ${word.text}(a ${infix.text} b)`;
-      if (isEnclosed) this.#vocabulary.warn({ message, place: infix.at() });
+      if (isEnclosed) this.vocabulary.warn({ message, place: infix.at() });
       all = this.#combined(infix, all, this.#expression(levelOf(infix.text) + 1));
     }
     return this.#call(word, [all]);
@@ -166,7 +165,7 @@ class Parser {
   #operand(): Expression {
     const token = this.#next;
     const { kind, text } = token;
-    if (this.#position === this.#tokens.length - 1) throw unexpected(token, 'a number, a name or "("');
+    if (this.#position === this.tokens.length - 1) throw unexpected(token, 'a number, a name or "("');
     if (this.#isFunction(this.#position)) return this.#function();
     this.#take();
     // PeP negates only with "~". A leading minus gets its usual meaning, so -2^2 is -4.
@@ -175,9 +174,9 @@ class Parser {
     if (text === '~') return this.#made(apply('neg', this.#expression(levelOf('~') + 1)), token);
     if (kind === 'number') return number(parseReal(token, quote(text)));
     if (kind === 'name') {
-      if (this.#next.text === '(' && !this.#vocabulary.isDeclared(text))
+      if (this.#next.text === '(' && !this.vocabulary.isDeclared(text))
         throw new InputError(`unknown function ${quote(text)}`, token.at(), suggest(text, FUNCTIONS.keys()));
-      return variable(this.#vocabulary.indexOf(token));
+      return variable(this.vocabulary.indexOf(token));
     }
     if (text !== '(') throw unexpected(token, 'a number, a name or "("');
     const inner = this.#expression(0);

@@ -1,6 +1,7 @@
 // PeP's files. All names in one are global.
 import { InputError, type Source } from '../../../base/errors.js';
 import { unknownName, type Problems } from '../../../base/problems.js';
+import { sum } from '../../../base/sum.js';
 import { quote } from '../../../base/text.js';
 import { counted } from '../../../base/words.js';
 import { ProgramTable } from '../../../numerical/model/program-table.js';
@@ -9,7 +10,7 @@ import { fullName, type Model, type ModelVariable } from '../../../numerical/mod
 import type { Choice } from '../../../numerical/model/written-program.js';
 import { listedMembranes, treeOf } from './membranes.js';
 import { parseProduction, type Vocabulary } from './productions.js';
-import { readSigned, readStatements, type MembraneStatement } from './statements.js';
+import { readSigned, StatementReader, type MembraneStatement } from './statements.js';
 import { Tokens, type Token } from './tokens.js';
 
 type Homes = ReadonlyMap<string, number>;
@@ -101,10 +102,7 @@ class ProgramReader {
       ...[...enzymes, ...terms.map(({ target }) => target)].map(indexOf),
     ];
     const coefficients = terms.map(({ coefficient }) => coefficient);
-    checkCoefficientSum(
-      coefficients.reduce((a, b) => a + b),
-      arrow.at(),
-    );
+    checkCoefficientSum(sum(coefficients), arrow.at());
     if (!named.includes(-1))
       this.table.add(
         home,
@@ -118,7 +116,7 @@ class ProgramReader {
 }
 
 export function readPepModel(source: Source, problems: Problems): Model {
-  const statements = readStatements(source, problems);
+  const statements = new StatementReader(new Tokens(source), problems).read();
   const listed = listedMembranes(statements, problems);
   const membranes = treeOf(statements, listed, problems);
   const homes = new Map(membranes.map(({ name }, home) => [name, home]));

@@ -1,5 +1,5 @@
 // The statements of a PeP file, before any name is looked up.
-import { InputError, type Source } from '../../../base/errors.js';
+import { InputError } from '../../../base/errors.js';
 import type { Problems } from '../../../base/problems.js';
 import { suggest } from '../../../base/suggest.js';
 import { parseReal, quote } from '../../../base/text.js';
@@ -40,17 +40,14 @@ export function readSigned(tokens: Tokens, wanted: string): number {
   return sign && sign.text !== '+' ? -value : value;
 }
 
-class StatementReader {
-  readonly #tokens: Tokens;
-  readonly #problems: Problems;
-
-  constructor(source: Source, problems: Problems) {
-    this.#tokens = new Tokens(source);
-    this.#problems = problems;
-  }
+export class StatementReader {
+  constructor(
+    private readonly tokens: Tokens,
+    private readonly problems: Problems,
+  ) {}
 
   #list<Item>(readItem: () => Item): Item[] {
-    const tokens = this.#tokens;
+    const { tokens } = this;
     const opening = tokens.accept('{', '(');
     if (!opening) throw unexpected(tokens.next, 'a list in { } or ( )');
     const items: Item[] = [];
@@ -64,11 +61,11 @@ class StatementReader {
   }
 
   #values(): Declarations['values'] {
-    return this.#list(() => ({ token: this.#tokens.next, value: readSigned(this.#tokens, 'a number') }));
+    return this.#list(() => ({ token: this.tokens.next, value: readSigned(this.tokens, 'a number') }));
   }
 
   #skipProgram(): number {
-    const tokens = this.#tokens;
+    const { tokens } = this;
     const { offset } = tokens.expect('{');
     while (!tokens.isAtEnd && tokens.next.text !== '{') tokens.take();
     tokens.expect('}');
@@ -76,7 +73,7 @@ class StatementReader {
   }
 
   #entry(key: Token, membrane: MembraneStatement): void {
-    const tokens = this.#tokens;
+    const { tokens } = this;
     if (!KEYS.includes(key.text))
       throw new InputError(`unknown key ${quote(key.text)} in a membrane`, key.at(), suggest(key.text, KEYS));
     const declarations = key.text.startsWith('E') ? membrane.enzymes : membrane.variables;
@@ -87,7 +84,7 @@ class StatementReader {
   }
 
   #membrane(label: Token): MembraneStatement {
-    const tokens = this.#tokens;
+    const { tokens } = this;
     const [variables, enzymes] = [0, 1].map((): Declarations => ({ names: [], values: [] }));
     const membrane = { label, variables, enzymes, programs: [] };
     tokens.expect('{');
@@ -101,14 +98,14 @@ class StatementReader {
         // Skip to the ";". If this statement has none, the rest of the file cannot be read.
         while (!['', ';', '='].includes(tokens.next.text)) tokens.take();
         if (tokens.next.text !== ';') throw error;
-        this.#problems.add(error, { leavesGap: !['pr', 'var0', 'E0'].includes(key.text) });
+        this.problems.add(error, { leavesGap: !['pr', 'var0', 'E0'].includes(key.text) });
       }
     }
     return membrane;
   }
 
   #structure(): Bracket[] {
-    const tokens = this.#tokens;
+    const { tokens } = this;
     const brackets: Bracket[] = [];
     let open: Bracket | undefined;
     do {
@@ -120,14 +117,14 @@ class StatementReader {
       tokens.expect(']', `"[" or "]${open.label.text}"`);
       const label = tokens.next.kind === 'name' || tokens.next.kind === 'number' ? tokens.take() : open.label;
       if (label.text !== open.label.text)
-        this.#problems.warn({ message: `this closes ${quote(open.label.text)}`, place: label.at() });
+        this.problems.warn({ message: `this closes ${quote(open.label.text)}`, place: label.at() });
       open = open.parent;
     } while (open || tokens.next.text === '[');
     return brackets;
   }
 
   read(): Statements {
-    const tokens = this.#tokens;
+    const { tokens } = this;
     const name = tokens.name('the name of the system, as in "num_ps = {"');
     tokens.expect('=');
     tokens.expect('{');
@@ -147,6 +144,3 @@ class StatementReader {
     return { name, labels, structure, membranes };
   }
 }
-
-export const readStatements = (source: Source, problems: Problems): Statements =>
-  new StatementReader(source, problems).read();

@@ -1,6 +1,7 @@
 // The words of a PeP file.
 import { InputError, type Source } from '../../../base/errors.js';
 import { quote, type Text } from '../../../base/text.js';
+import { Cursor } from '../../cursor.js';
 import { notUtf8, UNDECODED } from '../../undecoded.js';
 
 export interface Token extends Text {
@@ -13,13 +14,14 @@ const NUMBER = String.raw`(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?(?!${LETTER})`
 const BLANK = /\s+|#.*/y;
 const TOKEN = new RegExp(String.raw`(${NUMBER})|(${LETTER}+)|->|[<>=!]=|\*\*|[^]`, 'uy');
 
-export class Tokens {
+export class Tokens extends Cursor<Token> {
   next: Token;
 
   constructor(
     private readonly source: Source,
     start = 0,
   ) {
+    super();
     this.next = this.#at(start);
   }
 
@@ -40,18 +42,8 @@ export class Tokens {
     return token;
   }
 
-  accept(...texts: string[]): Token | undefined {
-    return texts.includes(this.next.text) ? this.take() : undefined;
-  }
-
-  expect(text: string, wanted = quote(text)): Token {
-    if (this.next.text !== text) throw unexpected(this.next, wanted);
-    return this.take();
-  }
-
-  name(wanted: string): Token {
-    if (this.next.kind !== 'name') throw unexpected(this.next, wanted);
-    return this.take();
+  unexpected(wanted: string): InputError {
+    return unexpected(this.next, wanted);
   }
 
   /** A membrane may be named by a number. */

@@ -5,7 +5,7 @@ import { MissingError, type Problems } from '../../../base/problems.js';
 import { listOf, suggest } from '../../../base/suggest.js';
 import { quote, type Text } from '../../../base/text.js';
 import { apply, constantValue, number, variable } from '../../../numerical/model/expression.js';
-import type { Names, SwarmNames } from '../../../numerical/model/names.js';
+import type { Names } from '../../../numerical/model/names.js';
 import { checkCoefficientSum, coefficientSum, lowerProgram } from '../../../numerical/model/programs.js';
 import { plainSeed, randomizedSeed, type Seed } from '../../../numerical/model/seed.js';
 import { joined } from '../../../numerical/model/sequence.js';
@@ -20,16 +20,12 @@ import {
 } from '../../../numerical/model/swarm.js';
 import type { Target } from '../../../numerical/model/written-program.js';
 import type { Setting } from '../../overrides.js';
-import type { Definitions } from './definitions.js';
 import { resolveExpression } from './resolve.js';
 import type { Entry, PopulationSection, Section } from './scenario.js';
 import { resolveName, type Scope } from './scope.js';
 import { parseExpression, parseProgram, type Syntax } from './syntax.js';
 
-export interface SwarmContext {
-  readonly names: SwarmNames;
-  readonly definitions: Definitions;
-  readonly problems: Problems;
+export interface SwarmContext extends Pick<Scope, 'names' | 'definitions' | 'problems'> {
   readonly seed: number;
   /** Of the skin or a population: its constants, and where each was declared one. */
   readonly constantsOf: (population: number | undefined) => ReadonlyMap<number, Text>;
@@ -38,8 +34,6 @@ export interface SwarmContext {
   /** Likewise, the first of the skin's columns that hold a row of its series. */
   readonly seriesColumnOf: (population: number | undefined) => number;
 }
-
-type AnySection = Section & Partial<PopulationSection>;
 
 const NO_SEED: Seed = { initialValues: [], parameters: [], programs: [] };
 
@@ -54,22 +48,21 @@ function onceIn(cycle: number, assignment: Assignment): Assignment {
   };
 }
 
-class CompartmentBuilder {
-  readonly #context: SwarmContext;
+export class CompartmentBuilder {
   readonly #problems: Problems;
-  readonly #population: number | undefined;
   readonly #own: Names;
   readonly #constants: ReadonlySet<number>;
 
-  constructor(context: SwarmContext, population: number | undefined) {
-    this.#context = context;
-    this.#population = population;
+  constructor(
+    private readonly context: SwarmContext,
+    private readonly population: number | undefined,
+  ) {
     this.#own = context.names.of(population);
     this.#problems = population === undefined ? context.problems : context.problems.within(this.#own.owner);
     this.#constants = new Set(context.constantsOf(population).keys());
   }
 
-  build(section: AnySection): Compartment & Pick<Population, 'presets'> {
+  build(section: Section & Partial<PopulationSection>): Compartment & Pick<Population, 'presets'> {
     const { model, table, cycle = 1 } = section;
     const seed = model ? this.#seed(model, section.randomize) : NO_SEED;
     const tabled = this.#byIndex(table?.columns.map((name) => ({ name })) ?? []);
@@ -93,7 +86,7 @@ class CompartmentBuilder {
   }
 
   #seed(model: Model, randomize = false): Seed {
-    const constants = this.#context.constantsOf(this.#population);
+    const constants = this.context.constantsOf(this.population);
     for (const { target } of constants.size > 0 ? [...model.programs].flatMap(({ terms }) => terms) : []) {
       const constant = constants.get(target.index);
       if (constant) {
@@ -101,18 +94,18 @@ class CompartmentBuilder {
         this.#problems.add(new InputError(message, constant.at()));
       }
     }
-    const luck = [this.#context.seed, this.#own.owner];
+    const luck = [this.context.seed, this.#own.owner];
     if (!randomize) return plainSeed(model, this.#constants, luck);
     return randomizedSeed(model, this.#constants, luck, this.#own.variables.length);
   }
 
   #scope(part: Scope['part']): Scope {
-    const { names, definitions } = this.#context;
-    return { names, definitions, problems: this.#problems, population: this.#population, part };
+    const { names, definitions } = this.context;
+    return { names, definitions, problems: this.#problems, population: this.population, part };
   }
 
   #assignment(index: number, written: Text, scope: Scope): Assignment {
-    const drawName = [this.#context.seed, this.#own.owner, fullName(this.#own.variables[index])];
+    const drawName = [this.context.seed, this.#own.owner, fullName(this.#own.variables[index])];
     const value = this.#problems.attempt(() =>
       resolveExpression(parseExpression(written), { ...scope, drawName }),
     );
@@ -136,7 +129,7 @@ class CompartmentBuilder {
 
   /** `tabled` are the variables that a table has set. */
   #initial(entries: readonly Entry[], seed: Seed, tabled: ReadonlySet<number>): Assignment[] {
-    const settings = this.#context.settingsOf(this.#population);
+    const settings = this.context.settingsOf(this.population);
     const written = this.#byIndex(entries);
     const initialized = new Set([...seed.initialValues.keys(), ...tabled]);
     const scope = { ...this.#scope('variables'), initialized };
@@ -184,8 +177,8 @@ class CompartmentBuilder {
         ),
       );
     }
-    const first = this.#context.seriesColumnOf(this.#population);
-    const kind = this.#population === undefined ? 'variable' : 'skin';
+    const first = this.context.seriesColumnOf(this.population);
+    const kind = this.population === undefined ? 'variable' : 'skin';
     return this.#overwritten(
       names.map((name, rank) => ({ name, rank })).filter(({ name }) => isKnown(name)),
     ).map(([index, { name, rank }]) => ({ index, value: { kind, index: first + rank }, place: name.at() }));
@@ -198,7 +191,7 @@ class CompartmentBuilder {
   }
 
   #program(written: Text): Program | undefined {
-    const [{ counts }, problems] = [this.#context.names, this.#problems];
+    const [{ counts }, problems] = [this.context.names, this.#problems];
     const syntax = parseProgram(written);
     const production = resolveExpression(syntax.production, this.#scope('programs'));
     const enzyme = problems.attempt(() => syntax.enzyme && this.#enzyme(syntax.enzyme));
@@ -228,13 +221,13 @@ class CompartmentBuilder {
   }
 
   #target(name: Text): Target {
-    const { names } = this.#context;
-    const here = this.#population;
+    const { names } = this.context;
+    const here = this.population;
     const isForSkin = names.skin.claims(name.text) && names.skin.matches(name.text).length > 0;
     const own = isForSkin ? undefined : names.of(here).find(name);
     const { population, index } = own === undefined ? names.require(name) : { population: here, index: own };
 
-    if (this.#context.constantsOf(population).has(index)) {
+    if (this.context.constantsOf(population).has(index)) {
       throw new InputError(`${quote(name.text)} is a constant, so it cannot be a target`, name.at());
     }
     if (population === here) return { kind: 'own', index };
@@ -246,9 +239,3 @@ class CompartmentBuilder {
     );
   }
 }
-
-export const buildCompartment = (
-  context: SwarmContext,
-  population: number | undefined,
-  section: AnySection,
-): Compartment & Pick<Population, 'presets'> => new CompartmentBuilder(context, population).build(section);

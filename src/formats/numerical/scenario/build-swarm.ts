@@ -9,7 +9,7 @@ import type { Expression } from '../../../numerical/model/expression.js';
 import { Names, SwarmNames } from '../../../numerical/model/names.js';
 import { fullName, type Recording, type Swarm, type Trace } from '../../../numerical/model/swarm.js';
 import type { Setting } from '../../overrides.js';
-import { buildCompartment, type SwarmContext } from './build-compartment.js';
+import { CompartmentBuilder, type SwarmContext } from './build-compartment.js';
 import { Definitions } from './definitions.js';
 import { resolveExpression } from './resolve.js';
 import type { PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
@@ -151,24 +151,18 @@ export function buildSwarm(
   );
   return {
     skin: {
-      ...buildCompartment(context, undefined, skin),
+      ...new CompartmentBuilder(context, undefined).build(skin),
       parameters: played.flatMap(({ path, columns }) =>
         columns.map(({ text }) => `${text} of ${basename(path)}`),
       ),
     },
     populations: populations.map((section, population) => ({
-      ...buildCompartment(context, population, section),
+      ...new CompartmentBuilder(context, population).build(section),
       name: section.name.text,
       count: context.names.counts[population],
       countPlace: section.count?.place,
     })),
-    series: played.map(({ firstColumn, cycle, table, path, place }) => ({
-      firstColumn,
-      cycle,
-      table,
-      path,
-      place,
-    })),
+    series: played,
     stop: stop && problems.attempt(() => observed(context, stop, 'stop')),
     record: record && buildRecording(context, record),
   };

@@ -1,8 +1,10 @@
 // Parses expressions and programs, leaving their names unresolved.
 import { InputError } from '../../../base/errors.js';
 import { MAX_NESTING } from '../../../base/limits.js';
-import { parseReal, quote, sliceText, type Text } from '../../../base/text.js';
+import { parseReal, quote, type Text } from '../../../base/text.js';
 import type { Operator } from '../../../kernel/operators.js';
+import { SYMBOLS, LEVEL } from '../../../numerical/model/spelling.js';
+import { Cursor } from '../../cursor.js';
 import { tokenize, type Token } from './tokens.js';
 
 export type Syntax = { readonly word: Text; readonly depth: number } & (
@@ -19,100 +21,69 @@ export interface ProgramSyntax {
   readonly terms: readonly { readonly coefficient?: Syntax; readonly target: Text }[];
 }
 
-const LEVEL = { or: 1, and: 2, not: 3, comparison: 4, sum: 5, product: 6, sign: 7, power: 8 };
+const INFIX = new Map(
+  Object.entries(SYMBOLS).map(([operator, [symbol, level]]) => [
+    symbol,
+    [operator as Operator, level] as const,
+  ]),
+);
 
-const INFIX = new Map<string, readonly [Operator, level: number]>([
-  ['or', ['or', LEVEL.or]],
-  ['and', ['and', LEVEL.and]],
-  ['<', ['lt', LEVEL.comparison]],
-  ['<=', ['le', LEVEL.comparison]],
-  ['>', ['gt', LEVEL.comparison]],
-  ['>=', ['ge', LEVEL.comparison]],
-  ['==', ['eq', LEVEL.comparison]],
-  ['!=', ['ne', LEVEL.comparison]],
-  ['+', ['add', LEVEL.sum]],
-  ['-', ['sub', LEVEL.sum]],
-  ['*', ['mul', LEVEL.product]],
-  ['/', ['div', LEVEL.product]],
-  ['%', ['mod', LEVEL.product]],
-  ['^', ['pow', LEVEL.power]],
-]);
-
-class Parser {
-  readonly #written: Text;
+class Parser extends Cursor<Token> {
   readonly #tokens: Token[];
   #position = 0;
   #nesting = 0;
 
   constructor(written: Text) {
-    this.#written = written;
+    super();
     this.#tokens = tokenize(written);
   }
 
   wholeExpression(): Syntax {
     const expression = this.#expression(0);
-    this.#expect('', 'an operator');
+    this.expect('', 'an operator');
     return expression;
   }
 
   wholeProgram(): ProgramSyntax {
     const production = this.#expression(0);
-    const enzyme = this.#accept('[') ? this.#name('an enzyme') : undefined;
-    const arrow = this.#expect('->', enzyme ? '"->"' : 'an operator, "->" or "[enzyme ->]"');
-    if (enzyme) this.#expect(']', '"]"');
+    const enzyme = this.accept('[') ? this.name('an enzyme') : undefined;
+    const arrow = this.expect('->', enzyme ? '"->"' : 'an operator, "->" or "[enzyme ->]"');
+    if (enzyme) this.expect(']');
     const terms = [this.#term()];
-    while (this.#accept('+')) terms.push(this.#term());
-    this.#expect('', '"+" and another target');
+    while (this.accept('+')) terms.push(this.#term());
+    this.expect('', '"+" and another target');
     return { production, enzyme, arrow, terms };
   }
 
-  get #next(): Token {
+  get next(): Token {
     return this.#tokens[this.#position];
   }
 
-  #take(): Text {
-    const { index, text } = this.#tokens[this.#position++];
-    return sliceText(this.#written, index, index + text.length);
+  take(): Token {
+    return this.#tokens[this.#position++];
   }
 
-  #accept(text: string): Text | undefined {
-    return this.#next.text === text ? this.#take() : undefined;
-  }
-
-  #unexpected(wanted: string): InputError {
-    const { kind, text, index } = this.#next;
-    return new InputError(
-      `expected ${wanted}, but found ${kind === 'end' ? 'the end' : quote(text)}`,
-      this.#written.at(index),
-    );
-  }
-
-  #expect(text: string, wanted: string): Text {
-    if (this.#next.text !== text) throw this.#unexpected(wanted);
-    return this.#take();
-  }
-
-  #name(wanted: string): Text {
-    if (this.#next.kind !== 'name') throw this.#unexpected(wanted);
-    return this.#take();
+  unexpected(wanted: string): InputError {
+    const { kind, text, at } = this.next;
+    return new InputError(`expected ${wanted}, but found ${kind === 'end' ? 'the end' : quote(text)}`, at());
   }
 
   #term(): ProgramSyntax['terms'][number] {
-    if (this.#next.kind === 'end') throw this.#unexpected('a target');
+    if (this.next.kind === 'end') throw this.unexpected('a target');
     const first = this.#expression(LEVEL.product);
-    if (first.kind === 'name' && this.#next.text !== '|') return { target: first.word };
-    this.#expect('|', '"|" and a target');
-    return { coefficient: first, target: this.#name('a target') };
+    if (first.kind === 'name' && this.next.text !== '|') return { target: first.word };
+    this.expect('|', '"|" and a target');
+    return { coefficient: first, target: this.name('a target') };
   }
 
   #expression(leastLevel: number): Syntax {
-    checkDepth(++this.#nesting, sliceText(this.#written, this.#next.index, this.#next.index));
+    checkDepth(++this.#nesting, this.next);
     let left = this.#operand();
     for (let lastLevel = 0; ;) {
-      const infix = INFIX.get(this.#next.text);
+      const infix = INFIX.get(this.next.text);
       if (!infix || infix[1] < leastLevel) break;
       const [operator, level] = infix;
-      const word = this.#take();
+      const word = this.take();
       if (level === LEVEL.comparison && lastLevel === level) {
         throw new InputError('comparisons do not chain', word.at(), 'Write "a < b and b < c".');
       }
@@ -124,17 +95,17 @@ class Parser {
   }
 
   #operand(): Syntax {
-    const { kind, text } = this.#next;
-    if (text === '-') return operation('neg', this.#take(), this.#expression(LEVEL.sign));
-    if (text === 'not') return operation('not', this.#take(), this.#expression(LEVEL.not));
-    if (this.#accept('+')) return this.#expression(LEVEL.sign);
-    if (this.#accept('(')) {
+    const { kind, text } = this.next;
+    if (text === '-') return operation('neg', this.take(), this.#expression(LEVEL.sign));
+    if (text === 'not') return operation('not', this.take(), this.#expression(LEVEL.not));
+    if (this.accept('+')) return this.#expression(LEVEL.sign);
+    if (this.accept('(')) {
       const inner = this.#expression(0);
-      this.#expect(')', '")"');
+      this.expect(')');
       return inner;
     }
     if (kind === 'number') {
-      const word = this.#take();
+      const word = this.take();
       return {
         kind,
         word,
@@ -143,11 +114,11 @@ class Parser {
       };
     }
 
-    const word = this.#name('a number, a name or "("');
-    if (!this.#accept('(')) return { kind: 'name', word, depth: 1 };
-    const operands = this.#next.text === ')' ? [] : [this.#expression(0)];
-    while (this.#accept(',')) operands.push(this.#expression(0));
-    this.#expect(')', '"," or ")"');
+    const word = this.name('a number, a name or "("');
+    if (!this.accept('(')) return { kind: 'name', word, depth: 1 };
+    const operands = this.next.text === ')' ? [] : [this.#expression(0)];
+    while (this.accept(',')) operands.push(this.#expression(0));
+    this.expect(')', '"," or ")"');
     return { kind: 'call', word, operands, depth: depthAbove(operands, word) };
   }
 }

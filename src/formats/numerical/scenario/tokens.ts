@@ -1,12 +1,10 @@
 // The words of expressions and programs.
 import { InputError } from '../../../base/errors.js';
-import { quote, type Text } from '../../../base/text.js';
+import { quote, sliceText, type Text } from '../../../base/text.js';
 import { KEYWORDS, NAME } from '../../../numerical/model/name-syntax.js';
 
-export interface Token {
+export interface Token extends Text {
   readonly kind: 'number' | 'name' | 'symbol' | 'end';
-  readonly text: string;
-  readonly index: number;
 }
 const NUMBER = String.raw`(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?`;
 const SYMBOL = String.raw`->|[<>=!]=|\*(?!\*)|\|(?!\|)|[-+/%^<>(),[\]]`;
@@ -37,11 +35,8 @@ export function tokenize(written: Text): Token[] {
       const fix = SPELLINGS.has(stray) ? `Write "${SPELLINGS.get(stray)}".` : undefined;
       throw new InputError(`unexpected ${quote(stray)}`, written.at(index), fix);
     }
-    tokens.push({
-      kind: number ? 'number' : name && !KEYWORDS.includes(name) ? 'name' : 'symbol',
-      text: word,
-      index,
-    });
+    const kind = number ? 'number' : name && !KEYWORDS.includes(name) ? 'name' : 'symbol';
+    tokens.push({ kind, ...sliceText(written, index, TOKEN.lastIndex) });
   }
-  return [...tokens, { kind: 'end', text: '', index: text.length }];
+  return [...tokens, { kind: 'end', ...sliceText(written, text.length, text.length) }];
 }

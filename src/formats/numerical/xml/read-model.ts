@@ -33,8 +33,6 @@ interface Contents extends Membrane {
 }
 
 class ModelReader {
-  readonly #pages: readonly Source[];
-  readonly #problems: Problems;
   readonly #rules = new Rules();
   readonly #membranes: Contents[] = [];
   readonly #open: { readonly name: string; readonly home: number; readonly seen: string[] }[] = [];
@@ -56,16 +54,16 @@ class ModelReader {
     };
   });
 
-  constructor(pages: readonly Source[], problems: Problems) {
-    this.#pages = pages;
-    this.#problems = problems;
-  }
+  constructor(
+    private readonly pages: readonly Source[],
+    private readonly problems: Problems,
+  ) {}
 
   /** Runs before any other error is reported, since a missing end tag makes later elements look misplaced. */
   checkNesting(): void {
     if (this.#isWellNested) return;
     this.#isWellNested = true;
-    checkNesting(this.#pages);
+    checkNesting(this.pages);
   }
 
   #checkPlace(piece: Piece): void {
@@ -89,7 +87,7 @@ class ModelReader {
     } catch (error) {
       if (piece.isOpen || this.#open.length === 0) throw error;
       this.checkNesting();
-      this.#problems.add(error, { leavesGap: piece.name !== 'rule' && piece.name !== 'cycles' });
+      this.problems.add(error, { leavesGap: piece.name !== 'rule' && piece.name !== 'cycles' });
     }
   }
 
@@ -122,14 +120,14 @@ class ModelReader {
     const place = { source: piece.source, offset: piece.offset };
     for (const attribute of ignored) {
       const message = `the attribute "${attribute}" of <variable> is ignored. ${suggest(attribute, VARIABLE_ATTRIBUTES)}`;
-      this.#problems.warn({ message, place });
+      this.problems.warn({ message, place });
     }
     const membrane = this.#membranes[home];
     membrane.variables.push({
       membrane: membrane.name,
       name: wordIn(piece, name),
       home,
-      initial: this.#problems.attempt(() => realIn(piece, initial, 'initialValue')) ?? 0,
+      initial: this.problems.attempt(() => realIn(piece, initial, 'initialValue')) ?? 0,
       stops,
       isInput,
       isOutput,
@@ -142,7 +140,7 @@ class ModelReader {
   }
 
   finish(): Model {
-    const [[source], problems] = [this.#pages, this.#problems];
+    const [[source], problems] = [this.pages, this.problems];
     required(this.#membranes[0], 'membrane', {
       name: 'membraneSystem',
       place: this.#root ?? { source, offset: 0 },

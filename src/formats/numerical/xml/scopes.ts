@@ -1,4 +1,5 @@
 // Which variable a name in a membrane's programs means.
+import { addTo } from '../../../base/collections.js';
 import { InputError, type Place, type Warn } from '../../../base/errors.js';
 import { unknownName } from '../../../base/problems.js';
 import { listOf } from '../../../base/suggest.js';
@@ -7,8 +8,6 @@ import { fullName, type Membrane, type ModelVariable } from '../../../numerical/
 
 export class Scopes {
   readonly variables: ModelVariable[] = [];
-  readonly #membranes: readonly Membrane[];
-  readonly #warn: Warn;
   /** For each membrane, the indices of its variables by name. */
   readonly #own: readonly Map<string, number>[];
   /** Kept only where two membranes could give one full name. */
@@ -17,9 +16,10 @@ export class Scopes {
   #byName: Map<string, number[]> | undefined;
   #ofChildren: Map<string, number[]> | undefined;
 
-  constructor(membranes: readonly Membrane[], warn: Warn) {
-    this.#membranes = membranes;
-    this.#warn = warn;
+  constructor(
+    private readonly membranes: readonly Membrane[],
+    private readonly warn: Warn,
+  ) {
     this.#own = membranes.map(() => new Map<string, number>());
     const distinct = new Set(membranes.map(({ name }) => name.split('.')[0]));
     this.#fullNames = distinct.size < membranes.length ? new Set() : undefined;
@@ -37,12 +37,7 @@ export class Scopes {
 
   #indexBy(keyOf: (variable: ModelVariable) => string): Map<string, number[]> {
     const map = new Map<string, number[]>();
-    this.variables.forEach((variable, index) => {
-      const key = keyOf(variable);
-      const list = map.get(key);
-      if (list) list.push(index);
-      else map.set(key, [index]);
-    });
+    this.variables.forEach((variable, index) => addTo(map, keyOf(variable), index));
     return map;
   }
 
@@ -52,16 +47,16 @@ export class Scopes {
   }
 
   target(home: number, name: string, place: Place): number {
-    const { parent } = this.#membranes[home];
+    const { parent } = this.membranes[home];
     const near = this.#own[home].get(name) ?? (parent < 0 ? undefined : this.#own[parent].get(name));
     if (near !== undefined) return near;
-    this.#ofChildren ??= this.#indexBy((each) => `${this.#membranes[each.home].parent} ${each.name}`);
+    this.#ofChildren ??= this.#indexBy((each) => `${this.membranes[each.home].parent} ${each.name}`);
     const inChildren = this.#ofChildren.get(`${home} ${name}`);
     if (!inChildren) return this.#anywhere(home, name, place, 'in or next to');
     const last = inChildren[inChildren.length - 1];
     if (inChildren.length > 1) {
       const taken = fullName(this.variables[last]);
-      this.#warn({
+      this.warn({
         message: `several children have a ${quote(name)}; as in SimP, the last one gains: ${taken}`,
         place,
       });
@@ -74,7 +69,7 @@ export class Scopes {
     this.#byName ??= this.#indexBy((each) => each.name);
     const indices = this.#byName.get(name) ?? [];
     const candidates = indices.map((index) => fullName(this.variables[index]));
-    const missing = `there is no ${quote(name)} ${where} membrane ${quote(this.#membranes[home].name)}`;
+    const missing = `there is no ${quote(name)} ${where} membrane ${quote(this.membranes[home].name)}`;
     if (candidates.length === 0) {
       const known = [...this.#own[home].keys(), ...this.#byName.keys()];
       throw unknownName(textAt(name, place), known);
@@ -82,7 +77,7 @@ export class Scopes {
     if (candidates.length > 1) {
       throw new InputError(`${missing}, and elsewhere it is ambiguous: ${listOf(candidates)}`, place);
     }
-    this.#warn({ message: `${missing}; taking ${candidates[0]}`, place });
+    this.warn({ message: `${missing}; taking ${candidates[0]}`, place });
     return indices[0];
   }
 }

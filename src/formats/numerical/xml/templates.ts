@@ -21,18 +21,17 @@ export interface Field extends Spot {
 /** A Place whose offset is computed on demand, since every name has one and few are ever shown. */
 export class PlaceInPiece implements Place {
   readonly source: Source;
-  readonly #piece: Piece;
-  readonly #spot: Spot;
 
-  constructor(piece: Piece, spot: Spot) {
+  constructor(
+    private readonly piece: Piece,
+    private readonly spot: Spot,
+  ) {
     this.source = piece.source;
-    this.#piece = piece;
-    this.#spot = spot;
   }
 
   get offset(): number {
-    const { offset, words } = this.#piece;
-    return offset + this.#spot.offset + words.slice(0, this.#spot.wordsBefore).join('').length;
+    const { offset, words } = this.piece;
+    return offset + this.spot.offset + words.slice(0, this.spot.wordsBefore).join('').length;
   }
 }
 
@@ -47,16 +46,14 @@ export const realIn = (piece: Piece, field: Field, what: string): number =>
 
 /** Matches the elements of a pattern's first piece with its holes. */
 export class Fields {
-  readonly #piece: Piece;
   /** For each hole, where it starts in the text, and how long the words before it are. */
   readonly #holes: { readonly start: number; readonly wordsLength: number }[] = [];
   /** The holes, keyed by the offset of their element and the name of their attribute. */
   readonly #byOwner = new Map<string, number>();
   readonly #claimed = new Set<number>();
 
-  constructor(piece: Piece) {
+  constructor(private readonly piece: Piece) {
     const { source, pattern, words } = piece;
-    this.#piece = piece;
     let [start, wordsLength] = [piece.offset, 0];
     words.forEach((word, hole) => {
       const before = pattern.literals[hole];
@@ -77,7 +74,7 @@ export class Fields {
       for (const label of ['id', 'name']) this.#field(element, label, element.attributes[label] ?? '');
       for (const child of element.children) elements.push(child);
     }
-    const { source, offset, end, pattern, words } = this.#piece;
+    const { source, offset, end, pattern, words } = this.piece;
     const afterOpening = new Map(
       [...words.keys()]
         .filter((hole) => pattern.literals[hole].endsWith('<!--'))
@@ -102,12 +99,12 @@ export class Fields {
       if (this.#holes[middle].start < place.offset) low = middle + 1;
       else high = middle;
     }
-    return { wordsBefore: low, offset: place.offset - this.#piece.offset - this.#holes[low].wordsLength };
+    return { wordsBefore: low, offset: place.offset - this.piece.offset - this.#holes[low].wordsLength };
   }
 
   #field(element: Element, attribute: string, text: string): Field {
     const found = this.#byOwner.get(`${element.place.offset} ${attribute}`);
-    const hole = found !== undefined && this.#piece.words[found] === text ? found : undefined;
+    const hole = found !== undefined && this.piece.words[found] === text ? found : undefined;
     if (hole !== undefined) this.#claimed.add(hole);
     return { ...this.spot(element), hole, text };
   }
