@@ -38,6 +38,12 @@ export interface Drive<State extends RunState, Final> {
   readonly checkpointer?: Checkpointer<State>;
 }
 
+/** What the step loop keeps from one call to the next. */
+interface Stepping {
+  readonly round: (halt: number) => Promise<void>;
+  readonly duties: readonly Duty[];
+}
+
 export class Driver<State extends RunState, Final = unknown> {
   stopwatch: Stopwatch;
   /** What went wrong though the run has a result. It waits until that is out. */
@@ -45,8 +51,7 @@ export class Driver<State extends RunState, Final = unknown> {
   readonly #lost: string[] = [];
   readonly #breather = new Breather();
   #loaded: { state: State; readonly seconds: number } | undefined;
-  #stepping:
-    { readonly round: (halt: number) => Promise<void>; readonly duties: readonly Duty[] } | undefined;
+  #stepping: Stepping | undefined;
   #firstStep: number | undefined;
 
   constructor(readonly drive: Drive<State, Final>) {
@@ -82,19 +87,14 @@ export class Driver<State extends RunState, Final = unknown> {
   }
 
   /** `isReplay` leaves out all but the steps themselves. */
-  async #beginStepping(
-    isReplay = false,
-  ): Promise<{ round: (halt: number) => Promise<void>; duties: readonly Duty[] }> {
-    const [{ state, stopwatch }, { communicator, dynamics, settings, steps, recordEvery, checkpointer }] = [
-      this,
-      this.drive,
-    ];
+  async #beginStepping(isReplay = false): Promise<Stepping> {
+    const { state, stopwatch } = this;
+    const { communicator, dynamics, settings, steps, recordEvery, checkpointer } = this.drive;
     const course = { settings, steps, stopwatch, ...(!isReplay && { recordEvery, onRecords: this.#record }) };
     const workload = state.devices.length > 1 ? dynamics.workload(state, settings) : undefined;
-    const weights = communicator.agents.map(({ weight }) => weight ?? 1);
     const duties = [
       checkpointer?.dutyOn(state, stopwatch),
-      workload && new Balancer(state, workload, course, weights, this.#loaded?.seconds ?? 0),
+      workload && new Balancer(state, workload, course, communicator.weights, this.#loaded?.seconds ?? 0),
     ].flatMap((duty) => (duty && !isReplay ? duty : []));
     const round = state.rounds(course);
     communicator.when = `after step ${state.done}`;

@@ -66,10 +66,6 @@ export class ActiveState implements RunState {
     return this.children.devices;
   }
 
-  get weights(): number[] {
-    return this.children.communicator.agents.map(({ weight }) => weight ?? 1);
-  }
-
   get hasStopped(): boolean {
     return !this.#isLive;
   }
@@ -84,7 +80,7 @@ export class ActiveState implements RunState {
     }
     const own = { ...skin, objects: new Map(skin.objects), children: [] };
     this.skin = new Skin(this.run.book, own, environment, census);
-    const counts = apportion(sum(census.values()), this.weights);
+    const counts = apportion(sum(census.values()), this.children.communicator.weights);
     this.#takeStock(await this.explaining(() => this.bulk.scatter(children(), counts), `at step ${step}`));
   }
 

@@ -1,22 +1,9 @@
 // The skin's half of a step.
 import { pieceRowsOf } from '../../src/base/number-table.js';
-import { Interpreter, type Lanes } from '../../src/devices/interpreter.js';
-import { doesNothing, type Kernel } from '../../src/kernel/kernel.js';
-import type { Precision } from '../../src/kernel/precision.js';
+import { doesNothing } from '../../src/kernel/kernel.js';
 import type { SkinPlan } from '../../src/numerical/compiler/plan.js';
 import type { Series } from '../../src/numerical/model/swarm.js';
-
-/** Runs a kernel on the skin's variables, and gives its outputs. */
-type SkinKernel = (variables: Float64Array, step: number, given?: ArrayLike<number>) => number[];
-
-function runnable(kernel: Kernel, precision: Precision): SkinKernel {
-  const interpreter = new Interpreter(kernel, precision, 1);
-  return (columns, step, given) => {
-    const lane: Lanes = { firstId: 0, count: 1, columns };
-    interpreter.run(lane, step, given);
-    return kernel.outputs.map(({ value }) => interpreter.valueAt(value, 0));
-  };
-}
+import { onOneLane, type LaneKernel } from '../../src/numerical/one-lane.js';
 
 /** Gives a function that puts a step's row into the skin's columns. */
 function playerOf({ firstColumn, cycle, table }: Series): (columns: Float64Array, step: number) => void {
@@ -45,9 +32,9 @@ export class Skin {
   readonly isIdle: boolean;
   /** The steps in a row, up to the last, in which NaN has kept the stop condition false. */
   blockedSteps = 0;
-  readonly #begin: SkinKernel;
-  readonly #end: SkinKernel;
-  readonly #record: SkinKernel;
+  readonly #begin: LaneKernel;
+  readonly #end: LaneKernel;
+  readonly #record: LaneKernel;
   readonly #carriedCount: number;
   /** What came up from the last step. */
   #lastUp: readonly number[];
@@ -56,16 +43,16 @@ export class Skin {
   constructor(plan: SkinPlan, initialUp: readonly number[]) {
     this.variables = new Float64Array(plan.columnCount);
     this.isIdle = doesNothing(plan.begin) && doesNothing(plan.end);
-    const [players, begin] = [plan.series.map(playerOf), runnable(plan.begin, plan.precision)];
+    const [players, begin] = [plan.series.map(playerOf), onOneLane(plan.begin, plan.precision)];
     this.#begin = (columns, step, given) => {
       for (const play of players) play(columns, step);
       return begin(columns, step, given);
     };
-    this.#end = runnable(plan.end, plan.precision);
-    this.#record = runnable(plan.record, plan.precision);
+    this.#end = onOneLane(plan.end, plan.precision);
+    this.#record = onOneLane(plan.record, plan.precision);
     this.#carriedCount = plan.carriedCount;
     this.#lastUp = initialUp;
-    runnable(plan.initialize, plan.precision)(this.variables, 0);
+    onOneLane(plan.initialize, plan.precision)(this.variables, 0);
   }
 
   /** As src/numerical/compiler/nan-watch.ts sets it. */

@@ -24,31 +24,25 @@ export interface RoundResult {
 
 export class Partitions {
   readonly bulk: Bulk;
-  readonly #plan: Plan;
   /** For each agent. */
   readonly #layouts: readonly RoundLayout[];
   readonly #trees: readonly TreeTop[];
 
   private constructor(
     readonly communicator: Communicator,
-    plan: Plan,
+    private readonly plan: Plan,
     readonly split: Split,
     /** For each agent. */
     readonly devices: readonly string[],
   ) {
     this.bulk = new Bulk(communicator, plan.agents, split);
-    this.#plan = plan;
     this.#layouts = devices.map((_, agent) => new RoundLayout(plan.agents, rangesOf(split, agent)));
     this.#trees = split.map((ranges) => new TreeTop(ranges));
   }
 
   /** Splits the swarm by weight, over the agents that are in the run. The replicas have no values yet. */
   static async load(communicator: Communicator, plan: Plan, placement: Placement): Promise<Partitions> {
-    const { agents } = communicator;
-    const split = splitByWeight(
-      plan.agents.populations.map(({ count }) => count),
-      agents.map(({ weight }) => weight ?? 1),
-    );
+    const split = splitByWeight(plan.agents.populations, communicator.weights);
     const replies = await communicator.scatter(LOAD, (agent) => ({
       ...placeOfAgent(communicator, placement, agent),
       plan: plan.agents,
@@ -88,12 +82,12 @@ export class Partitions {
     }
     await this.bulk.relay(split);
     await settle(true);
-    return new Partitions(communicator, this.#plan, split, devices);
+    return new Partitions(communicator, this.plan, split, devices);
   }
 
   async round(request: RequestOf<typeof ROUND>): Promise<RoundResult> {
     const replies = await this.communicator.broadcast(ROUND, request);
-    const { skin, agents } = this.#plan;
+    const { skin, agents } = this.plan;
     const parts = replies.map(({ values }) => values);
     const offsets = this.#layouts.map((layout, agent) => {
       const { offsets, length } = layout.of(request.steps, request.observeAfter.length);
@@ -133,7 +127,7 @@ export class Partitions {
     population: number,
     {
       firstColumn = 0,
-      columnCount = this.#plan.agents.populations[population].variableCount,
+      columnCount = this.plan.agents.populations[population].variableCount,
       withHash = false,
     }: Partial<Summarized>,
   ): Promise<Summary[]> {

@@ -6,11 +6,14 @@ export type Split = readonly (readonly BlockRange[])[];
 
 export const rangesOf = (split: Split, agent: number): BlockRange[] => split.map((ranges) => ranges[agent]);
 
-export function splitByWeight(counts: readonly number[], weights: readonly number[]): Split {
+export function splitByWeight(
+  populations: readonly { readonly count: number }[],
+  weights: readonly number[],
+): Split {
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   // Blocks that are left over go to whoever is owed the most, so many small populations spread out too.
   const owed = weights.map(() => 0);
-  return counts.map((count) => {
+  return populations.map(({ count }) => {
     const blocks = blockCountOf(count);
     const sizes = weights.map((weight, agent) => {
       const share = (blocks * weight) / total;

@@ -3,17 +3,12 @@ import { flagPlace } from '../../src/base/errors.js';
 import type { Precision } from '../../src/kernel/precision.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { apply, mapOperands, number, type Expression } from '../../src/numerical/model/expression.js';
+import type { Located } from '../../src/numerical/model/names.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
 import type { SwarmState } from './state.js';
 import { gatherValues, scatterValues } from './values.js';
 
-/** A variable of the skin, or of one of the reported populations. */
-interface Address {
-  readonly population?: number;
-  readonly index: number;
-}
-
-interface Setting extends Address {
+interface Setting extends Located {
   /** For all replicas, or for each. */
   readonly value: number | Float64Array;
 }
@@ -62,7 +57,7 @@ export class Variables {
     return (this.#values ??= await gatherValues(this.state, this.swarm));
   }
 
-  async read({ population, index }: Address): Promise<Float64Array> {
+  async read({ population, index }: Located): Promise<Float64Array> {
     if (this.swarm.plain) return (await this.#plainValues()).slice(index, index + 1);
     if (population === undefined) return this.state.skin.variables.slice(index, index + 1);
     return this.state.partitions.bulk.gatherWhole(population, Uint32Array.of(index));

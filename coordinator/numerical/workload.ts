@@ -14,11 +14,7 @@ const COPY_BYTES_PER_SECOND = 500e6;
 
 export function swarmWorkload(state: SwarmState): Workload {
   const { agents: plan } = state.plan;
-  const splitBy = (shares: readonly number[]): Split =>
-    splitByWeight(
-      plan.populations.map(({ count }) => count),
-      shares,
-    );
+  const splitBy = (shares: readonly number[]): Split => splitByWeight(plan.populations, shares);
   const workUnder = (split: Split): number[] =>
     state.devices.map((_, agent) => workOf(plan, rangesOf(split, agent)));
   let atLastMove = { step: state.done, done: state.devices.map(() => 0) };

@@ -28,87 +28,61 @@ export interface Measurements {
   readonly devices: readonly string[];
 }
 
-export class Measurer {
-  #repeat = 0;
-  #steps: number | undefined;
-  #devices: readonly string[] = [];
+export async function measure(subject: Subject, profiling: Profiling): Promise<Measurements> {
+  const { communicator, settings, onStatus, agentCounts, codecs, repeats, mostSteps } = profiling;
+  let repeat = 0;
+  let timedSteps = subject.steps;
+  let devices: readonly string[] = [];
 
-  constructor(
-    private readonly subject: Subject,
-    private readonly profiling: Profiling,
-  ) {
-    this.#steps = subject.steps;
-  }
-
-  async measure(): Promise<Measurements> {
-    const [{ subject }, { agentCounts, codecs, repeats }] = [this, this.profiling];
-    const combinations = agentCounts.flatMap((agents) =>
-      codecs.map((codec): Combination => ({ agents, codec, stepping: [], gather: [], scatter: [] })),
-    );
-    // Each repeat goes through everything, so that a machine whose speed drifts favours nothing.
-    for (this.#repeat = 0; this.#repeat < repeats; this.#repeat++) {
-      for (const agents of agentCounts)
-        await this.#compare(combinations.filter((each) => each.agents === agents));
-      await subject.sample((agents, detail) => this.#use(agents, codecs[0], detail), combinations[0]);
-    }
-    const messages = await this.#timeMessages();
-    this.#use(1, 'typed', 'the network');
-    const network = await measureLink(this.profiling.communicator, 0);
-    return {
-      combinations,
-      scaling: subject.scaling(combinations[0]),
-      messages,
-      network,
-      devices: this.#devices,
-    };
-  }
-
-  #use(agents: number, codec: CodecName, detail?: string): void {
-    const { settings, onStatus, repeats } = this.profiling;
+  function use(agents: number, codec: CodecName, detail?: string): void {
     if (settings.signal?.aborted) throw new InterruptError();
     const what = [counted(agents, 'agent'), codec, ...(detail ? [detail] : [])].join(', ');
-    this.profiling.communicator.use(agents, codec);
-    this.profiling.communicator.when = `in the run on ${what}`;
-    onStatus?.(this.#repeat < repeats ? `repeat ${this.#repeat + 1} of ${repeats}: ${what}` : what);
+    communicator.use(agents, codec);
+    communicator.when = `in the run on ${what}`;
+    onStatus?.(repeat < repeats ? `repeat ${repeat + 1} of ${repeats}: ${what}` : what);
   }
 
   /** The combinations have one number of agents. */
-  async #compare(combinations: readonly Combination[]): Promise<void> {
-    const [[{ agents, codec: first }], { mostSteps }] = [combinations, this.profiling];
-    this.#use(agents, first);
-    const trials = await this.subject.load();
-    this.#devices = trials.devices;
+  async function compare(combinations: readonly Combination[]): Promise<void> {
+    const [{ agents, codec: first }] = combinations;
+    use(agents, first);
+    const trials = await subject.load();
+    devices = trials.devices;
     for (const { codec, stepping, gather, scatter } of combinations) {
-      this.#use(agents, codec);
-      const { steps, seconds } = await trials.step(
-        mostSteps,
-        this.#repeat === 0 && codec === first ? FIRST_WARM_UP_MS : WARM_UP_MS,
-      );
-      this.#steps ??= Math.min(
+      use(agents, codec);
+      const warmUpMs = repeat === 0 && codec === first ? FIRST_WARM_UP_MS : WARM_UP_MS;
+      const { steps, seconds } = await trials.step(mostSteps, warmUpMs);
+      timedSteps ??= Math.min(
         mostSteps,
         Math.max(LEAST_STEPS, Math.round((RUN_MS * steps) / (1000 * seconds))),
       );
-      stepping.push(await trials.step(this.#steps));
-      if (this.#repeat === 0 || codec === first) await trials.bulk();
+      stepping.push(await trials.step(timedSteps));
+
+      if (repeat === 0 || codec === first) await trials.bulk();
       const moved = await trials.bulk();
       if (!moved) continue;
       gather.push(moved.gather);
       scatter.push(moved.scatter);
     }
-    await this.profiling.communicator.broadcast(UNLOAD, {});
+    await communicator.broadcast(UNLOAD, {});
   }
 
-  async #timeMessages(): Promise<Profile['messages']> {
-    const messages: Profile['messages'][number][] = [];
-    for (const codec of this.profiling.codecs) {
-      this.#use(1, codec, 'messages of each size');
-      for (const size of MESSAGE_SIZES)
-        messages.push({
-          codec,
-          bytes: size.bytes,
-          seconds: await oneWaySeconds(this.profiling.communicator, 0, size),
-        });
-    }
-    return messages;
+  const combinations = agentCounts.flatMap((agents) =>
+    codecs.map((codec): Combination => ({ agents, codec, stepping: [], gather: [], scatter: [] })),
+  );
+  // Each repeat goes through everything, so that a machine whose speed drifts favours nothing.
+  for (; repeat < repeats; repeat++) {
+    for (const agents of agentCounts) await compare(combinations.filter((each) => each.agents === agents));
+    await subject.sample((agents, detail) => use(agents, codecs[0], detail), combinations[0]);
   }
+
+  const messages: Profile['messages'][number][] = [];
+  for (const codec of codecs) {
+    use(1, codec, 'messages of each size');
+    for (const size of MESSAGE_SIZES)
+      messages.push({ codec, bytes: size.bytes, seconds: await oneWaySeconds(communicator, 0, size) });
+  }
+  use(1, 'typed', 'the network');
+  const network = await measureLink(communicator, 0);
+  return { combinations, scaling: subject.scaling(combinations[0]), messages, network, devices };
 }

@@ -12,7 +12,7 @@ import type { SteppingTime } from '../result.js';
 import type { Settings } from '../settings.js';
 import type { Profile, Row, Timed, Transfer } from './findings.js';
 import { forecast } from './forecast.js';
-import { Measurer, type Combination } from './measure.js';
+import { measure, type Combination } from './measure.js';
 import { medianBy, spreadOf } from './statistics.js';
 import type { Comparison, Moving, Profiled } from './subject.js';
 
@@ -111,7 +111,7 @@ export async function profileOn(
     steps: job.overrides.steps,
   };
   const subject = await profiled.subject(profiling);
-  const measured = await new Measurer(subject, profiling).measure();
+  const measured = await measure(subject, profiling);
   const rows = rowsOf(measured.combinations, placed);
   const remark = subject.remarkOn(
     measured.combinations[0].stepping[0].hasStopped,

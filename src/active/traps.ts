@@ -1,4 +1,5 @@
 // Warns of what is legal in a system with active membranes, but seldom intended.
+import { DisjointSets, addTo } from '../base/collections.js';
 import { lineAndColumn } from '../base/diagnostics.js';
 import type { Notice } from '../base/errors.js';
 import { listOf } from '../base/suggest.js';
@@ -14,12 +15,6 @@ const NEVER_IN_SKIN: Partial<Record<Rule['type'], string>> = {
   sendIn: 'takes nothing in from the environment',
 };
 
-function append<Key>(lists: Map<Key, number[]>, key: Key, item: number): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
-}
-
 /**
  * What may ever hold, if nothing were used up. It errs only towards "may". To stay linear in the rules, a label
  * with a dissolution rule is one region with its parent, and so are all the parents of one label.
@@ -28,8 +23,8 @@ class Reach {
   /** The labels of membranes other than the skin. */
   readonly inner = new Set<number>();
   readonly kinds = new Set<number>();
-  /** By label: another of its region, or itself. */
-  readonly #leaders: number[];
+  /** Of labels. */
+  readonly #regions: DisjointSets;
   /** By label: that of one of its parents. */
   readonly #parents = new Map<number, number>();
   readonly #present = new Set<number>();
@@ -41,22 +36,22 @@ class Reach {
 
   constructor(private readonly system: ActiveSystem) {
     const { labels, rules, skin } = system;
-    this.#leaders = labels.map((_, label) => label);
+    this.#regions = new DisjointSets(Uint32Array.from(labels.keys()));
     for (const { label, children } of preorder([skin])) {
       for (const child of children) {
         this.inner.add(child.label);
-        this.#join(label, this.#parents.get(child.label) ?? label);
+        this.#regions.merge(label, this.#parents.get(child.label) ?? label);
         this.#parents.set(child.label, label);
       }
     }
     for (const { type, label } of rules)
-      if (type === 'dissolution') this.#join(label, this.#parents.get(label) ?? label);
+      if (type === 'dissolution') this.#regions.merge(label, this.#parents.get(label) ?? label);
 
     this.missing = new Uint8Array(rules.length).fill(2);
     rules.forEach((rule, index) => {
       if (NEVER_IN_SKIN[rule.type] && !this.inner.has(rule.label)) return;
-      append(this.#awaitingObject, this.#neededBy(rule), index);
-      append(this.#awaitingKind, kindOf(rule), index);
+      addTo(this.#awaitingObject, this.#neededBy(rule), index);
+      addTo(this.#awaitingKind, kindOf(rule), index);
     });
     for (const membrane of preorder([skin])) {
       this.#see(this.kinds, this.#awaitingKind, kindOf(membrane));
@@ -65,23 +60,8 @@ class Reach {
     for (let index; (index = this.#ready.pop()) !== undefined;) this.#apply(rules[index]);
   }
 
-  #regionOf(label: number): number {
-    const leaders = this.#leaders;
-    let region = label;
-    while (leaders[region] !== region) {
-      leaders[region] = leaders[leaders[region]];
-      region = leaders[region];
-    }
-    return region;
-  }
-
-  #join(a: number, b: number): void {
-    const region = this.#regionOf(b);
-    this.#leaders[this.#regionOf(a)] = region;
-  }
-
   #keyOf(label: number, object: number): number {
-    return this.#regionOf(label) * this.system.objects.length + object;
+    return this.#regions.leaderOf(label) * this.system.objects.length + object;
   }
 
   #neededBy({ type, label, object }: Rule): number {
@@ -172,7 +152,7 @@ export function ruleTrapsOf(system: ActiveSystem, choice: Choice): Notice[] {
   const reach = new Reach(system);
   const shadows = choice === 'first' ? shadowsOf(system) : new Map<number, number>();
   const byStatement = new Map<number, number[]>();
-  system.places.forEach(({ offset }, index) => append(byStatement, offset, index));
+  system.places.forEach(({ offset }, index) => addTo(byStatement, offset, index));
   const notices: Notice[] = [];
   for (const [, indices] of [...byStatement].sort(([a], [b]) => a - b)) {
     for (const message of trapsOf(indices, system, reach, shadows)) {

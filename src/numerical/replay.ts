@@ -1,12 +1,12 @@
 // Works out what one step did in the skin or in one replica, from the values that it began with.
 // The run itself is left as it is, so that looking at it changes none of its bits.
-import { Interpreter } from '../devices/interpreter.js';
 import type { Value } from '../kernel/kernel.js';
 import type { Precision } from '../kernel/precision.js';
 import { Slots, upwardAggregate, type Upward } from './compiler/exchange.js';
 import { Lowering } from './compiler/lowering.js';
 import { number, type Expression } from './model/expression.js';
 import type { Compartment } from './model/swarm.js';
+import { onOneLane, type LaneKernel } from './one-lane.js';
 
 export interface Moment {
   readonly step: number;
@@ -27,7 +27,7 @@ export interface Replayed {
 
 export class Replay {
   readonly #aggregates = new Slots<Upward>();
-  readonly #run: (moment: Moment) => { outputs: number[]; columns: Float64Array };
+  readonly #run: LaneKernel;
 
   constructor(
     private readonly own: Pick<Compartment, 'inputs' | 'programs'>,
@@ -45,9 +45,7 @@ export class Replay {
     });
   }
 
-  #runnable(
-    lower: (lowering: Lowering) => Value[],
-  ): (moment: Moment) => { outputs: number[]; columns: Float64Array } {
+  #runnable(lower: (lowering: Lowering) => Value[]): LaneKernel {
     const lowering = new Lowering(this.precision, {
       count: this.count,
       skinVariable: (index) => index,
@@ -55,17 +53,13 @@ export class Replay {
       aggregate: (aggregate) => this.#aggregates.slotOf(upwardAggregate(aggregate, true)),
     });
     const kernel = lowering.finish(lower(lowering).map((value) => ({ value, reduction: 'sum' })));
-    const interpreter = new Interpreter(kernel, this.precision, 1);
-    return ({ step, id, columns: before, given }) => {
-      const columns = before.slice();
-      interpreter.run({ firstId: id, count: 1, columns }, step, given);
-      return { outputs: kernel.outputs.map(({ value }) => interpreter.valueAt(value, 0)), columns };
-    };
+    return onOneLane(kernel, this.precision);
   }
 
-  step(moment: Moment): Replayed {
-    const [{ inputs, programs }, { outputs, columns }] = [this.own, this.#run(moment)];
-    const afterInputs = moment.columns.slice();
+  step({ step, id, columns: before, given }: Moment): Replayed {
+    const { inputs, programs } = this.own;
+    const [columns, afterInputs] = [before.slice(), before.slice()];
+    const outputs = this.#run(columns, step, given, id);
     inputs.forEach(({ index }, rank) => (afterInputs[index] = outputs[rank]));
     return {
       assigned: outputs.slice(0, inputs.length),
@@ -79,8 +73,9 @@ export class Replay {
   }
 
   /** Of parts of its inputs or programs. */
-  valuesOf(expressions: readonly Expression[], moment: Moment): number[] {
-    return this.#runnable((lowering) => expressions.map((each) => lowering.value(each)))(moment).outputs;
+  valuesOf(expressions: readonly Expression[], { step, id, columns, given }: Moment): number[] {
+    const run = this.#runnable((lowering) => expressions.map((each) => lowering.value(each)));
+    return run(columns.slice(), step, given, id);
   }
 }
 

@@ -31,6 +31,12 @@ export interface Outcome extends Report {
 
 export type Write = (piece: string | Uint8Array) => void;
 
+/** The files of --state. Their paths are known to be writable. */
+export interface StateFiles<Reader> {
+  readonly paths: readonly string[];
+  write(reader: Reader): Promise<void>;
+}
+
 export function stateFormatOf(path: string): 'csv' | 'arrow' {
   const ending = extname(path).toLowerCase();
   if (ending === '.csv' || ending === '.arrow') return ending === '.csv' ? 'csv' : 'arrow';

@@ -59,6 +59,11 @@ export class Communicator {
   }
 
   /** By rank. */
+  get weights(): number[] {
+    return this.agents.map(({ weight }) => weight ?? 1);
+  }
+
+  /** By rank. */
   get awaitedMs(): number[] {
     return this.#channels.map(({ awaitedMs }) => awaitedMs);
   }

@@ -40,15 +40,13 @@ export class CoordinatorSocket {
   readonly #context = takeContext();
   readonly #router: Router;
   readonly #send: (frames: Uint8Array[]) => Promise<void>;
-  readonly #options: SocketOptions;
   readonly #peers = new Map<string, Peer>();
   #rollCall: NodeJS.Timeout | undefined;
   #isClosed = false;
   #closeGate: (() => void) | undefined;
 
-  constructor(options: SocketOptions) {
+  constructor(private readonly options: SocketOptions) {
     const { host, key, silenceMs = TIMEOUTS.silenceMs } = options;
-    this.#options = options;
     this.#router = new Router({
       context: this.#context,
       mandatory: true,
@@ -64,7 +62,7 @@ export class CoordinatorSocket {
   }
 
   async listen(): Promise<Address> {
-    const { host, port, key, onRefusal } = this.#options;
+    const { host, port, key, onRefusal } = this.options;
     if (key) {
       this.#closeGate = await openGate(this.#context, key.allowed, (client) =>
         onRefusal?.(`refused a client at ${client}: its key is not among those allowed`),
@@ -88,7 +86,7 @@ export class CoordinatorSocket {
 
   #deliver(identity: string, frames: Frames): void {
     const peer = this.#peers.get(identity);
-    if (!peer) return this.#options.onStranger?.(frames, () => this.#add(identity, true));
+    if (!peer) return this.options.onStranger?.(frames, () => this.#add(identity, true));
     peer.isConnected = true;
     peer.mailbox.put(frames);
   }

@@ -44,12 +44,7 @@ export class Mailbox {
   }
 }
 
-export interface LinkPair {
-  readonly coordinatorEnd: Link;
-  readonly agentEnd: Link;
-}
-
-export function inProcessLinks(): LinkPair {
+export function inProcessLinks(): { coordinatorEnd: Link; agentEnd: Link } {
   const [up, down] = [new Mailbox(), new Mailbox()];
   const cut = (reason: string): void => [up, down].forEach((mailbox) => mailbox.fail(reason));
   const end = (outgoing: Mailbox, incoming: Mailbox): Link => ({
@@ -57,10 +52,7 @@ export function inProcessLinks(): LinkPair {
     receive: () => incoming.take(),
     cut,
   });
-  return {
-    coordinatorEnd: end(down, up),
-    agentEnd: end(up, down),
-  };
+  return { coordinatorEnd: end(down, up), agentEnd: end(up, down) };
 }
 
 /** Wraps a link so that cutting it also ends the other side, which might otherwise keep holding a GPU. */

@@ -18,7 +18,10 @@ test('a split covers every block once, and keeps to the weights over all populat
     counts,
     fc.array(fc.integer({ min: 1, max: 4 }), { minLength: 1 }),
     (counts, weights) => {
-      const split = splitByWeight(counts, weights);
+      const split = splitByWeight(
+        counts.map((count) => ({ count })),
+        weights,
+      );
       split.forEach((ranges, population) => {
         expect([...ranges.map(({ first }) => first), blockCountOf(counts[population])]).toEqual([
           0,
@@ -36,7 +39,7 @@ test('a split covers every block once, and keeps to the weights over all populat
 });
 
 test('small populations go round the agents', () => {
-  const holders = splitByWeight([1, 1, 1, 1], [1, 1, 1]).map((ranges) =>
+  const holders = splitByWeight(Array(4).fill({ count: 1 }), [1, 1, 1]).map((ranges) =>
     ranges.findIndex((range) => sizeOf(range) > 0),
   );
   expect(holders.slice(0, 3).sort()).toEqual([0, 1, 2]);

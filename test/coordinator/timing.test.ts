@@ -174,7 +174,7 @@ test('a round is bounded in steps, in time and in bytes', async () => {
   const stepsAfter = async (count, tookMs) => {
     const text = `steps: 1\nskin: { variables: { s: 0 } }\npopulations: { p: { count: ${count}, programs: [1 -> skin.s] } }`;
     const { swarm } = await loadJob(yaml(text), {}, () => undefined);
-    const pacer = new Pacer(compile(swarm, 'f32'), splitByWeight([count], [1]), Infinity);
+    const pacer = new Pacer(compile(swarm, 'f32'), splitByWeight([{ count }], [1]), Infinity);
     pacer.learn(1, tookMs);
     return pacer.steps;
   };

@@ -57,10 +57,7 @@ function roundBytes(values: number, codec: CodecName): number {
 }
 
 export function shapeOf(plan: AgentPlan, nodes: number, codec: CodecName): Shape {
-  const split = splitByWeight(
-    plan.populations.map(({ count }) => count),
-    Array.from({ length: nodes }, () => 1),
-  );
+  const split = splitByWeight(plan.populations, new Array<number>(nodes).fill(1));
   const valuesUp = split.reduce(
     (sum, ranges, population) =>
       sum + plan.populations[population].step.outputs.length * ranges.flatMap(subtreesOf).length,

@@ -1,5 +1,6 @@
 // The same swarm at other sizes, on which one agent is timed for the cost model.
 import { MAX_COUNT } from '../../../src/base/limits.js';
+import { sum } from '../../../src/base/sum.js';
 import { realBytesOf } from '../../../src/kernel/precision.js';
 import type { Plan } from '../../../src/numerical/compiler/plan.js';
 import { BLOCK_SIZE, blockCountOf } from '../../../src/numerical/engines/blocks.js';
@@ -15,8 +16,7 @@ export function resized(plan: Plan, countOf: (count: number) => number): Plan {
   return { ...plan, agents: { ...plan.agents, populations } };
 }
 
-export const replicasOf = ({ agents }: Plan): number =>
-  agents.populations.reduce((sum, { count }) => sum + count, 0);
+export const replicasOf = ({ agents }: Plan): number => sum(agents.populations.map(({ count }) => count));
 
 /** From one agent's part among so many, down to one block of each population. The swarm itself is not among them. */
 export function smallerSizes(plan: Plan, agents: number): Plan[] {
@@ -35,9 +35,6 @@ export function smallerSizes(plan: Plan, agents: number): Plan[] {
 export function largerSize(plan: Plan): Plan | undefined {
   const larger = resized(plan, (count) => Math.min(MAX_COUNT, GROW * count));
   const { populations, precision } = larger.agents;
-  const values = populations.reduce(
-    (sum, { count, columnCount }) => sum + count * Math.max(1, columnCount),
-    0,
-  );
+  const values = sum(populations.map(({ count, columnCount }) => count * Math.max(1, columnCount)));
   return values > 0 && values * realBytesOf(precision) <= MOST_LARGER_BYTES ? larger : undefined;
 }

@@ -20,7 +20,7 @@ import { Pacer } from '../pacer.js';
 import { splitByWeight } from '../split.js';
 import { shapeOf, sizeAgainst } from './shapes.js';
 import { largerSize, replicasOf, resized, smallerSizes } from './sizes.js';
-import { SwarmTrials } from './trials.js';
+import { swarmTrials } from './trials.js';
 
 const SAMPLE_MS = 200;
 /** A step that computes for this long is past all fixed costs, so larger swarms can be worked out from it. */
@@ -56,7 +56,7 @@ export class SwarmSubject implements Subject {
   }
 
   async load(): Promise<Trials> {
-    return new SwarmTrials(await trialDriver(this.profiling, swarmDynamics(this.job, this.plan)));
+    return swarmTrials(await trialDriver(this.profiling, swarmDynamics(this.job, this.plan)));
   }
 
   /** Where one agent is not asked for, it may not be able to hold the swarm. */
@@ -84,7 +84,7 @@ export class SwarmSubject implements Subject {
       { swarm: { skin: this.job.swarm.skin, populations: [] }, csvFiles: [] },
       plan,
     );
-    const trials = new SwarmTrials(await trialDriver(this.profiling, dynamics, mostStepsPerRound), true);
+    const trials = swarmTrials(await trialDriver(this.profiling, dynamics, mostStepsPerRound), true);
     await trials.step(mostSteps, WARM_UP_MS);
     stepping.push(await trials.step(mostSteps, SAMPLE_MS));
     await this.profiling.communicator.broadcast(UNLOAD, {});
@@ -106,12 +106,9 @@ export class SwarmSubject implements Subject {
 
   scaling(fewest: Runs): Scaling {
     const { plan } = this;
-    const counts = plan.agents.populations.map(({ count }) => count);
-    const [pacer, replicas, largest] = [
-      new Pacer(plan, splitByWeight(counts, [1]), Infinity),
-      replicasOf(plan),
-      Math.max(...counts),
-    ];
+    const { populations } = plan.agents;
+    const pacer = new Pacer(plan, splitByWeight(populations, [1]), Infinity);
+    const [replicas, largest] = [replicasOf(plan), Math.max(...populations.map(({ count }) => count))];
     return {
       samples: this.#sizes(fewest).map((each) => ({
         ...each,

@@ -1,13 +1,8 @@
 // The rules, by label, charge and object.
+import { addTo } from '../../base/collections.js';
 import { kindOf, type Rule } from './system.js';
 
 const NONE: readonly number[] = [];
-
-function file<Key>(lists: Map<Key, number[]>, key: Key, rule: number): void {
-  const list = lists.get(key);
-  if (list) list.push(rule);
-  else lists.set(key, [rule]);
-}
 
 /** All lists are of rules' indices, in the order of declaration. */
 export class RuleBook {
@@ -20,11 +15,11 @@ export class RuleBook {
     rules.forEach((rule, index) => {
       const kind = kindOf(rule);
       if (rule.type === 'sendIn') {
-        file(this.#sendInsByKind, kind, index);
-        return file(this.#sendInsByObject, rule.object, index);
+        addTo(this.#sendInsByKind, kind, index);
+        return addTo(this.#sendInsByObject, rule.object, index);
       }
       const byObject = this.own.get(kind) ?? new Map<number, number[]>();
-      file(byObject, rule.object, index);
+      addTo(byObject, rule.object, index);
       this.own.set(kind, byObject);
     });
   }

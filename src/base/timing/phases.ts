@@ -17,20 +17,18 @@ const RANKS = byPhase((_, rank) => rank);
 export class PhaseTimer {
   /** Indexed by number, which is faster than by name: a coupled swarm changes phase eight times a step. */
   readonly #totalMs = new Float64Array(PHASES.length);
-  readonly #clock: Clock;
   #atLapMs = new Float64Array(PHASES.length);
   #phase = RANKS.wait;
   #sinceMs: number;
   #spans: number[] = [];
   #mostSpans = 0;
 
-  constructor(clock: Clock) {
-    this.#clock = clock;
+  constructor(private readonly clock: Clock) {
     this.#sinceMs = clock.nowMs();
   }
 
   enter(phase: Phase): void {
-    const nowMs = this.#clock.nowMs();
+    const nowMs = this.clock.nowMs();
     this.#totalMs[this.#phase] += nowMs - this.#sinceMs;
     if (this.#mostSpans > 0) this.#log(nowMs);
     this.#phase = RANKS[phase];

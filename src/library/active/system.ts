@@ -38,11 +38,7 @@ async function prepare(
   const stateFile =
     state === undefined
       ? undefined
-      : new (await import('../../output/active/state-file.js')).MembraneFile(
-          state,
-          job.system,
-          stateVariables,
-        );
+      : (await import('../../output/active/state-file.js')).membraneFile(state, job.system, stateVariables);
   const maxMembranes =
     request.maxMembranes ?? (origin && storedState(origin.checkpoint, STORED_MEMBRANES).maxMembranes);
   return {

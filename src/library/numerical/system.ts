@@ -2,15 +2,11 @@
 import { demandsOf } from '../../../coordinator/numerical/demands.js';
 import { swarmDynamics } from '../../../coordinator/numerical/dynamics.js';
 import { FirstNanError } from '../../../coordinator/numerical/nan-search.js';
-import { mostStepsPerRound } from '../../../coordinator/numerical/pacer.js';
 import { SwarmReader } from '../../../coordinator/numerical/reader.js';
 import type { FinalValues } from '../../../coordinator/numerical/result.js';
-import { splitByWeight } from '../../../coordinator/numerical/split.js';
 import type { SwarmState } from '../../../coordinator/numerical/state.js';
-import { describeAuto } from '../../../coordinator/placement.js';
 import type { Settings } from '../../../coordinator/settings.js';
 import { CapacityError, flagPlace, InputError, type Warn } from '../../base/errors.js';
-import { counted } from '../../base/words.js';
 import type { Stored } from '../../formats/numerical/files.js';
 import { readSwarmJob, type SwarmJob } from '../../formats/numerical/load.js';
 import { compile } from '../../numerical/compiler/compile.js';
@@ -36,11 +32,8 @@ async function prepare(
   settings: Settings,
   request: RunRequest,
 ): Promise<PreparedRun<SwarmState, FinalValues>> {
-  const [{ swarm }, { precision }, { state, stateVariables, tracing, maxMembranes }] = [
-    job,
-    settings,
-    request,
-  ];
+  const [{ swarm }, { precision }] = [job, settings];
+  const { state, stateVariables, tracing, maxMembranes } = request;
   if (maxMembranes !== undefined)
     throw new InputError('only active membranes divide', flagPlace('--max-membranes', String(maxMembranes)));
   if (!request.origin) await warnOfRounding(job, settings, request.warn);
@@ -49,7 +42,7 @@ async function prepare(
   const stateFiles =
     state === undefined
       ? undefined
-      : new (await import('../../output/numerical/state-files.js')).StateFiles(state, swarm, stateVariables);
+      : (await import('../../output/numerical/state-files.js')).replicaFiles(state, swarm, stateVariables);
   return {
     dynamics: swarmDynamics(
       job,
@@ -81,7 +74,7 @@ async function explainError(
 }
 
 async function explain(job: SwarmJob, asked?: Precision, listing?: Listing): Promise<string> {
-  const { swarm, folding, steps } = job;
+  const { swarm } = job;
   if (listing === 'rules') throw new InputError('--rules is for active membranes');
   if (listing === 'dot')
     return `${[...(await import('../../output/numerical/dot.js')).dotLines(swarm)].join('\n')}\n`;
@@ -92,28 +85,7 @@ async function explain(job: SwarmJob, asked?: Precision, listing?: Listing): Pro
     return listing === 'wgsl' ? wgslOf(plan.agents) : watOf(plan.agents);
   }
 
-  const split = splitByWeight(
-    swarm.populations.map(({ count }) => count),
-    [1],
-  );
-  return (await import('../../output/numerical/explanation.js')).formatExplanation({
-    ...{ swarm, folding, plan },
-    mostStepsPerRound: mostStepsPerRound(plan, split, swarm.record?.every ?? Infinity),
-    auto: [
-      steps === undefined
-        ? 'What auto picks depends on the number of steps: pass --steps.'
-        : await describeAuto(demandsOf(swarm, plan, steps)),
-    ],
-  });
-}
-
-async function convert(job: SwarmJob, path: string, warn: Warn): Promise<string> {
-  const { membranes, variables, programs } = await (
-    await import('../../output/numerical/convert.js')
-  ).convertJob(job, path, warn);
-  return [counted(membranes, 'membrane'), counted(variables, 'variable'), counted(programs, 'program')].join(
-    ', ',
-  );
+  return (await import('../../output/numerical/explanation.js')).formatExplanation(job, plan);
 }
 
 async function storedOf({ texts, checkpoint }: Origin): Promise<Stored> {
@@ -137,7 +109,8 @@ export const numericalSystem = (job: SwarmJob): LoadedSystem<SwarmState, FinalVa
     };
   },
   explain: (precision, listing) => explain(job, precision, listing),
-  convert: (target, warn) => convert(job, target, warn),
+  convert: async (target, warn) =>
+    (await import('../../output/numerical/convert.js')).convertJob(job, target, warn),
   async open(settings, warn) {
     await warnOfRounding(job, settings, warn);
     return (await import('./open-simulation.js')).OpenSimulation.open(job, settings);

@@ -1,6 +1,7 @@
 // The traps of a job: all of them for `check`, and for a run those that a short look finds.
 import type { Notice } from '../../base/errors.js';
 import { heapShortage } from '../../base/host/heap.js';
+import { sum } from '../../base/sum.js';
 import { wholeSwarmOf, type SwarmJob } from '../../formats/numerical/load.js';
 import { sizeOf, type Effort } from '../../numerical/check/survey.js';
 import { trapsOf } from '../../numerical/check/traps.js';
@@ -14,10 +15,7 @@ const MOST_QUICKLY_SEEN = { programsAndVariables: 2000, operations: 20_000 };
 const programsAndVariablesOf = (swarm: Swarm): number =>
   swarm.plain
     ? swarm.plain.programCount + swarm.plain.variables.length
-    : compartmentsOf(swarm).reduce(
-        (sum, { programs, variables }) => sum + programs.length + variables.length,
-        0,
-      );
+    : sum(compartmentsOf(swarm).map(({ programs, variables }) => programs.length + variables.length));
 
 /** Gives none for a model that is too large for a short look. */
 export async function quickTraps(job: SwarmJob): Promise<Notice[]> {

@@ -241,10 +241,10 @@ class Surveyor {
     return after;
   }
 
-  run(): void {
+  run(): Findings[] {
     const [{ steps }, most] = [this, this.#mostSteps];
     for (let step = 1; step <= Math.min(steps, most); step++) this.#state = this.#stepped(spanning(step));
-    if (steps <= most) return;
+    if (steps <= most) return this.findings;
 
     const later: Interval = [most + 1, Infinity];
     for (let turn = 0; turn < most; turn++) {
@@ -255,21 +255,18 @@ class Surveyor {
           own.every(([a, b], index) => a <= now[rank][index][0] && b >= now[rank][index][1]),
         )
       )
-        return;
+        return this.findings;
     }
     this.#state = this.#state.map((own, rank) =>
       own.map((bounds, index) => (index < this.#compartments[rank].variables.length ? ANY : bounds)),
     );
     this.#stepped(later);
+    return this.findings;
   }
 }
 
 /** By compartment. The swarm is not a folded one. */
-export function survey(
+export const survey = (
   swarm: Swarm,
   { steps = Infinity, hasHost = false, effort = THOROUGH }: SurveyOptions,
-): Findings[] {
-  const surveyor = new Surveyor(swarm, steps, hasHost, effort);
-  surveyor.run();
-  return surveyor.findings;
-}
+): Findings[] => new Surveyor(swarm, steps, hasHost, effort).run();

@@ -4,8 +4,7 @@ import type { Value } from '../../kernel/kernel.js';
 import type { KernelBuilder } from '../../kernel/kernel-builder.js';
 import { LongArithmetic, WORD, type Division, type Long } from '../../kernel/long-arithmetic.js';
 import type { Operator } from '../../kernel/operators.js';
-
-type Bounds = readonly [least: number, most: number];
+import { spanning, type Interval } from '../model/intervals.js';
 
 /** A number that is known exactly, beside its real. The builder drops whichever of the two no result needs. */
 export interface Whole {
@@ -13,7 +12,7 @@ export interface Whole {
   readonly long: Long;
   /** False after a division by 0 or with a rest, and past `LARGEST`. Then only the real means anything. */
   readonly isExact: Value;
-  readonly bounds: Bounds;
+  readonly bounds: Interval;
   /** Of a quotient: what `floor` and `ceil` make of it. */
   readonly rounded?: { readonly floor: Whole; readonly ceil: Whole };
 }
@@ -25,11 +24,9 @@ const COMPARISONS: readonly Operator[] = ['lt', 'le', 'gt', 'ge', 'eq', 'ne'];
 
 export const isComparison = (operator: Operator): boolean => COMPARISONS.includes(operator);
 
-const sizeOf = ([least, most]: Bounds): number => Math.max(-least, most);
+const sizeOf = ([least, most]: Interval): number => Math.max(-least, most);
 
-const spanning = (...values: number[]): Bounds => [Math.min(...values), Math.max(...values)];
-
-const fitsWord = ([least, most]: Bounds): boolean => least >= 0 && most < WORD;
+const fitsWord = ([least, most]: Interval): boolean => least >= 0 && most < WORD;
 
 export class WholeNumbers {
   readonly #long: LongArithmetic;
@@ -67,7 +64,7 @@ export class WholeNumbers {
   }
 
   /** Of a whole number or a truth of the IR. */
-  ofWord(word: Value, bounds: Bounds): Whole {
+  ofWord(word: Value, bounds: Interval): Whole {
     const { builder } = this;
     const long = this.#long.ofWord(builder.convert(word, 'whole'));
     return { real: builder.convert(word, 'real'), long, isExact: this.#yes, bounds };
@@ -85,7 +82,7 @@ export class WholeNumbers {
     return { real, long: this.#long.ofReal(real), isExact, bounds: [-size, size] };
   }
 
-  #areSmall(...all: Bounds[]): boolean {
+  #areSmall(...all: Interval[]): boolean {
     return all.every((bounds) => sizeOf(bounds) <= this.#exactSize);
   }
 
@@ -93,7 +90,7 @@ export class WholeNumbers {
   #result(
     rough: Value,
     long: Long,
-    bounds: Bounds,
+    bounds: Interval,
     operands: readonly Whole[],
     condition = this.#yes,
   ): Whole {
@@ -120,9 +117,9 @@ export class WholeNumbers {
   apply(operator: Operator, a: Whole, b: Whole = a): Whole | undefined {
     const [{ builder }, long] = [this, this.#long];
     const [[aLeast, aMost], [bLeast, bMost]] = [a.bounds, b.bounds];
-    const binary = (exact: Long, bounds: Bounds): Whole =>
+    const binary = (exact: Long, bounds: Interval): Whole =>
       this.#result(builder.apply(operator, a.real, b.real), exact, bounds, [a, b]);
-    const unary = (exact: Long, bounds: Bounds): Whole => ({
+    const unary = (exact: Long, bounds: Interval): Whole => ({
       real: builder.apply(operator, a.real),
       long: fitsWord(bounds) ? long.ofWord(exact.low) : exact,
       isExact: a.isExact,
@@ -164,7 +161,7 @@ export class WholeNumbers {
     }
   }
 
-  #quotientBounds({ bounds }: Whole, { bounds: [least, most] }: Whole): Bounds {
+  #quotientBounds({ bounds }: Whole, { bounds: [least, most] }: Whole): Interval {
     if (least <= 0 && most >= 0) return [-sizeOf(bounds), sizeOf(bounds)];
     const [low, high] = spanning(...bounds.flatMap((each) => [each / least, each / most]));
     return [Math.floor(low), Math.ceil(high)];

@@ -13,17 +13,15 @@ const columnOf = ({ columns, count }: Lanes, column: number): FloatArray =>
   columns.subarray(column * count, (column + 1) * count);
 
 class Shard {
-  readonly #plan: AgentPlan;
-  readonly #population: PopulationPlan;
-  readonly #range: BlockRange;
   readonly #blocks: Lanes[];
   readonly #interpreters: Record<KernelName, Interpreter>;
   readonly #breather = new Breather();
 
-  constructor(plan: AgentPlan, population: PopulationPlan, range: BlockRange) {
-    this.#plan = plan;
-    this.#population = population;
-    this.#range = range;
+  constructor(
+    private readonly plan: AgentPlan,
+    private readonly population: PopulationPlan,
+    private readonly range: BlockRange,
+  ) {
     this.#blocks = slicesOf(range, 1).map((block) => {
       const count = replicasIn(block, population.count);
       return {
@@ -42,11 +40,11 @@ class Shard {
   }
 
   #floats(length: number): FloatArray {
-    return new FLOAT_ARRAYS[this.#plan.precision](length);
+    return new FLOAT_ARRAYS[this.plan.precision](length);
   }
 
   #block(index: number): Lanes {
-    return this.#blocks[index - this.#range.first];
+    return this.#blocks[index - this.range.first];
   }
 
   async run(
@@ -55,12 +53,12 @@ class Shard {
     given: Float64Array,
   ): Promise<FloatArray> {
     const interpreter = this.#interpreters[name];
-    const { outputs } = this.#population[name];
+    const { outputs } = this.population[name];
     const results = this.#floats(steps * outputs.length * this.#blocks.length);
     const lanes = this.#floats(BLOCK_SIZE);
     for (const [position, block] of this.#blocks.entries()) {
       for (let turn = 0; turn < steps; turn++) {
-        interpreter.run(block, firstStep + turn, given, givenOffset + turn * this.#plan.givenCount);
+        interpreter.run(block, firstStep + turn, given, givenOffset + turn * this.plan.givenCount);
         outputs.forEach(({ value, reduction }, output) => {
           for (let lane = 0; lane < block.count; lane++) lanes[lane] = interpreter.valueAt(value, lane);
           results[(turn * outputs.length + output) * this.#blocks.length + position] = reduceBlock(
@@ -76,9 +74,9 @@ class Shard {
   }
 
   trace(): FloatArray {
-    const { replicas, columns } = this.#population.trace;
+    const { replicas, columns } = this.population.trace;
     return Float64Array.from(
-      idsWithin(replicas, this.#range).flatMap((id) =>
+      idsWithin(replicas, this.range).flatMap((id) =>
         columns.map((column) => columnOf(this.#block(Math.floor(id / BLOCK_SIZE)), column)[id % BLOCK_SIZE]),
       ),
     );
@@ -94,7 +92,7 @@ class Shard {
   }
 
   read(range: BlockRange, columnCount: number): FloatArray {
-    const replicas = replicasIn(range, this.#population.count);
+    const replicas = replicasIn(range, this.population.count);
     const values = this.#floats(columnCount * replicas);
     for (let block = range.first; block < range.end; block++) {
       for (let column = 0; column < columnCount; column++)
@@ -107,7 +105,7 @@ class Shard {
   }
 
   write(range: BlockRange, columns: Uint32Array, values: FloatArray): void {
-    const replicas = replicasIn(range, this.#population.count);
+    const replicas = replicasIn(range, this.population.count);
     for (let index = range.first; index < range.end; index++) {
       const block = this.#block(index);
       columns.forEach((column, rank) => {

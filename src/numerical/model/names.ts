@@ -1,4 +1,5 @@
 // The variables of the skin and of each population, by every name that they go by.
+import { addTo } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { unknownName } from '../../base/problems.js';
 import { listOf } from '../../base/suggest.js';
@@ -40,11 +41,7 @@ export class Names {
 
   #declare(variable: Variable): void {
     const index = this.variables.push(variable) - 1;
-    for (const name of [variable.name, fullName(variable)]) {
-      const indices = this.#indices.get(name);
-      if (indices) indices.push(index);
-      else this.#indices.set(name, [index]);
-    }
+    for (const name of [variable.name, fullName(variable)]) addTo(this.#indices, name, index);
   }
 
   /** Whether the name begins with the owner's. */

@@ -1,10 +1,9 @@
 // What is told of a run with active membranes.
 import type { MembraneReader } from '../../../coordinator/active/reader.js';
 import { counted, formatCount } from '../../base/words.js';
-import type { Report } from '../outcome.js';
-import type { MembraneFile } from './state-file.js';
+import type { Report, StateFiles } from '../outcome.js';
 
-export function activeReport(reader: MembraneReader, stateFile?: MembraneFile): Report {
+export function activeReport(reader: MembraneReader, stateFile?: StateFiles<MembraneReader>): Report {
   const { environment, skin, membranes, peakMembranes } = reader.result;
   const tables = Object.entries({ 'The skin': skin, 'The environment': environment }).map(
     ([title, counts]) => ({
@@ -29,6 +28,6 @@ export function activeReport(reader: MembraneReader, stateFile?: MembraneFile): 
       const { tableSection } = await import('../html/run-page.js');
       return tables.toReversed().map(tableSection);
     },
-    writeState: async () => stateFile?.write(await reader.skin(), reader.pieces()),
+    writeState: () => stateFile?.write(reader),
   };
 }

@@ -1,12 +1,14 @@
 // `--state` for active membranes.
 import { pieceOf, type Piece } from '../../active/model/pieces.js';
-import type { ActiveSystem, Membrane } from '../../active/model/system.js';
+import type { ActiveSystem } from '../../active/model/system.js';
 import { flagPlace } from '../../base/errors.js';
 import { prepareToWrite, writeWhole } from '../../base/files/write.js';
 import { unknownName } from '../../base/problems.js';
 import { flagText } from '../../base/text.js';
-import { stateFormatOf } from '../outcome.js';
+import { stateFormatOf, type StateFiles } from '../outcome.js';
+import { writeMembranes } from './state-csv.js';
 import { membraneRows } from './membrane-rows.js';
+import type { MembraneReader } from '../../../coordinator/active/reader.js';
 
 const stemOf = (name: string): string => name.split('{', 1)[0];
 
@@ -25,34 +27,26 @@ function objectsNamed({ objects }: ActiveSystem, wanted?: readonly string[]): nu
   );
 }
 
-export class MembraneFile {
-  readonly paths: readonly string[];
-  readonly #format: 'csv' | 'arrow';
-  readonly #shown: readonly number[];
+async function* piecesOf(reader: MembraneReader): AsyncGenerator<Piece> {
+  yield pieceOf([await reader.skin()]);
+  yield* reader.pieces();
+}
 
-  constructor(
-    path: string,
-    private readonly system: ActiveSystem,
-    objects?: readonly string[],
-  ) {
-    this.paths = [path];
-    this.#format = stateFormatOf(path);
-    this.#shown = objectsNamed(system, objects);
-    prepareToWrite(path, flagPlace('--state', path));
-  }
-
-  async write(skin: Membrane, children: AsyncIterable<Piece>): Promise<void> {
-    const { system } = this;
-    const writeMembranes =
-      this.#format === 'csv'
-        ? (await import('./state-csv.js')).writeMembranes
-        : (await import('./state-arrow.js')).writeMembranes;
-    async function* pieces(): AsyncGenerator<Piece> {
-      yield pieceOf([skin]);
-      yield* children;
-    }
-    await writeWhole(this.paths[0], (write) =>
-      writeMembranes(write, system, membraneRows(pieces(), system, this.#shown)),
-    );
-  }
+export function membraneFile(
+  path: string,
+  system: ActiveSystem,
+  objects?: readonly string[],
+): StateFiles<MembraneReader> {
+  const format = stateFormatOf(path);
+  const shown = objectsNamed(system, objects);
+  prepareToWrite(path, flagPlace('--state', path));
+  return {
+    paths: [path],
+    async write(reader) {
+      const writeRows = format === 'csv' ? writeMembranes : (await import('./state-arrow.js')).writeMembranes;
+      await writeWhole(path, (write) =>
+        writeRows(write, system, membraneRows(piecesOf(reader), system, shown)),
+      );
+    },
+  };
 }

@@ -5,12 +5,12 @@ import { checkHeap } from '../../base/host/heap.js';
 import { MAX_COUNT } from '../../base/limits.js';
 import { Problems } from '../../base/problems.js';
 import { listOf } from '../../base/suggest.js';
-import { formatBytes } from '../../base/words.js';
+import { counted, formatBytes } from '../../base/words.js';
 import type { SwarmJob } from '../../formats/numerical/load.js';
 import { survey } from '../../numerical/check/survey.js';
 import { FlatSystem, type FlatProgram } from '../../numerical/convert/flat-system.js';
 import { pepWriter } from '../../numerical/convert/pep-writer.js';
-import { warnOf, type Sizes } from '../../numerical/convert/writer.js';
+import { warnOf } from '../../numerical/convert/writer.js';
 import { xmlWriter } from '../../numerical/convert/xml-writer.js';
 import { formatOf, NUMERICAL_ENDINGS } from '../../numerical/model/file-kinds.js';
 import { MAX_MODEL_BYTES, MAX_PEP_BYTES } from '../../numerical/model/limits.js';
@@ -68,8 +68,8 @@ function inspectEnzymes(
   );
 }
 
-/** The job is not a folded one. */
-export async function convertJob(job: SwarmJob, path: string, warn: Warn): Promise<Sizes> {
+/** The job is not a folded one. Gives the sizes of what it wrote, in words. */
+export async function convertJob(job: SwarmJob, path: string, warn: Warn): Promise<string> {
   const [format, place] = [formatOf(path), flagPlace('convert', path)];
   if (format !== 'xml' && format !== 'pep')
     throw new InputError(`the name of the file to write must end in ${NUMERICAL_ENDINGS}`, place);
@@ -100,5 +100,5 @@ export async function convertJob(job: SwarmJob, path: string, warn: Warn): Promi
   });
   if (bytes > mostBytes)
     warn({ message: `at ${formatBytes(bytes)}, the file is larger than Vesicle itself reads` });
-  return sizes;
+  return `${counted(sizes.membranes, 'membrane')}, ${counted(sizes.variables, 'variable')}, ${counted(sizes.programs, 'program')}`;
 }

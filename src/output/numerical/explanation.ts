@@ -1,6 +1,12 @@
 // What the compiler made of a file, for a person.
+import { demandsOf } from '../../../coordinator/numerical/demands.js';
+import { mostStepsPerRound } from '../../../coordinator/numerical/pacer.js';
+import { splitByWeight } from '../../../coordinator/numerical/split.js';
+import { describeAuto } from '../../../coordinator/placement.js';
 import { listOf } from '../../base/suggest.js';
+import { sum } from '../../base/sum.js';
 import { counted, formatBytes, formatCount, formatTable, printable } from '../../base/words.js';
+import type { SwarmJob } from '../../formats/numerical/load.js';
 import { realBytesOf } from '../../kernel/precision.js';
 import type { Downward, Upward } from '../../numerical/compiler/exchange.js';
 import type { Folding } from '../../numerical/compiler/folding/fold.js';
@@ -38,10 +44,7 @@ function populationLines({ skin, populations }: Swarm, { agents }: Plan): string
     'bytes a replica',
     'runs',
   ];
-  const bytes = agents.populations.reduce(
-    (sum, { count, columnCount }) => sum + count * columnCount * realBytes,
-    0,
-  );
+  const bytes = realBytes * sum(agents.populations.map(({ count, columnCount }) => count * columnCount));
   return [
     ...(rows.length > 0 ? formatTable([header, ...rows]) : []),
     `  The replicas take ${formatBytes(bytes)} in ${agents.precision}.`,
@@ -90,21 +93,20 @@ function couplingLines(swarm: Swarm, { exchange: { down, up }, skin }: Plan, mos
   ];
 }
 
-export interface Explanation {
-  readonly swarm: Swarm;
-  readonly folding?: Folding;
-  readonly plan: Plan;
-  readonly mostStepsPerRound: number;
-  /** What `--backend auto` would do. */
-  readonly auto: readonly string[];
-}
-
-export function formatExplanation({ swarm, folding, plan, mostStepsPerRound, auto }: Explanation): string {
+export async function formatExplanation({ swarm, folding, steps }: SwarmJob, plan: Plan): Promise<string> {
+  const split = splitByWeight(swarm.populations, [1]);
+  const auto =
+    steps === undefined
+      ? 'What auto picks depends on the number of steps: pass --steps.'
+      : await describeAuto(demandsOf(swarm, plan, steps));
   const sections = [
     ['Populations', ...populationLines(swarm, plan)],
     ['Folding', ...foldingLines(swarm, folding)],
-    ['Coupling', ...couplingLines(swarm, plan, mostStepsPerRound)],
-    ['Backend', ...auto.map((line) => `  ${line}`)],
+    [
+      'Coupling',
+      ...couplingLines(swarm, plan, mostStepsPerRound(plan, split, swarm.record?.every ?? Infinity)),
+    ],
+    ['Backend', `  ${auto}`],
   ];
   return `${sections.map((lines) => lines.map(printable).join('\n')).join('\n\n')}\n`;
 }

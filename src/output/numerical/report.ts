@@ -2,9 +2,8 @@
 import type { SwarmReader } from '../../../coordinator/numerical/reader.js';
 import type { SwarmResult } from '../../../coordinator/numerical/result.js';
 import { sum } from '../../base/sum.js';
-import type { Report } from '../outcome.js';
+import type { Report, StateFiles } from '../outcome.js';
 import { nonFiniteWarnings } from './non-finite.js';
-import type { StateFiles } from './state-files.js';
 import { swarmTables } from './tables.js';
 
 function fieldsOf({ values, populations, recorded }: SwarmResult): object {
@@ -21,7 +20,7 @@ function fieldsOf({ values, populations, recorded }: SwarmResult): object {
   };
 }
 
-export function swarmReport(reader: SwarmReader, stateFiles?: StateFiles): Report {
+export function swarmReport(reader: SwarmReader, stateFiles?: StateFiles<SwarmReader>): Report {
   const { result } = reader;
   return {
     fields: fieldsOf(result),
@@ -32,7 +31,6 @@ export function swarmReport(reader: SwarmReader, stateFiles?: StateFiles): Repor
     ...nonFiniteWarnings(result),
     replicaCount: sum(result.populations.map(({ count }) => count)),
     sections: async () => (await import('./page.js')).swarmSections(result, await reader.samples()),
-    writeState: () =>
-      stateFiles?.write(result.precision, (population, columns) => reader.readState(population, columns)),
+    writeState: () => stateFiles?.write(reader),
   };
 }

@@ -1,20 +1,13 @@
 // `--state`: a row for each replica, and a file for each population.
 import { extname } from 'node:path';
-import type { StatePiece } from '../../../coordinator/numerical/result.js';
 import { flagPlace, InputError, tryEach } from '../../base/errors.js';
 import { prepareToWrite, writeWhole } from '../../base/files/write.js';
 import { flagText, quote } from '../../base/text.js';
-import type { Precision } from '../../kernel/precision.js';
 import { reportedNames, type SwarmNames } from '../../numerical/model/names.js';
 import { fullName, type Swarm } from '../../numerical/model/swarm.js';
-import { stateFormatOf } from '../outcome.js';
-
-interface StateFile {
-  readonly path: string;
-  readonly population: number;
-  readonly columns: Uint32Array;
-  readonly names: readonly string[];
-}
+import { stateFormatOf, type StateFiles } from '../outcome.js';
+import { writeReplicas } from './state-csv.js';
+import type { SwarmReader } from '../../../coordinator/numerical/reader.js';
 
 /** By population. A name picks its variable in every population that has it. */
 function columnsOf(names: SwarmNames, wanted?: readonly string[]): number[][] {
@@ -37,45 +30,41 @@ function columnsOf(names: SwarmNames, wanted?: readonly string[]): number[][] {
   ]);
 }
 
-export class StateFiles {
-  readonly #files: readonly StateFile[];
-  readonly #format: 'csv' | 'arrow';
+export function replicaFiles(
+  path: string,
+  swarm: Swarm,
+  variables?: readonly string[],
+): StateFiles<SwarmReader> {
+  const [place, extension, names] = [flagPlace('--state', path), extname(path), reportedNames(swarm)];
+  const format = stateFormatOf(path);
+  if (names.populations.length === 0) throw new InputError('the scenario has no replicas to write', place);
 
-  constructor(path: string, swarm: Swarm, variables?: readonly string[]) {
-    const [place, extension, names] = [flagPlace('--state', path), extname(path), reportedNames(swarm)];
-    this.#format = stateFormatOf(path);
-    if (names.populations.length === 0) throw new InputError('the scenario has no replicas to write', place);
-    this.#files = columnsOf(names, variables).flatMap((columns, population, { length }) => {
-      const own = names.populations[population];
-      const file = {
-        path: length === 1 ? path : `${path.slice(0, -extension.length)}.${own.owner}${extension}`,
-        population,
-        columns: Uint32Array.from(columns),
-        names: columns.map((index) => fullName(own.variables[index])),
-      };
-      return variables && columns.length === 0 ? [] : file;
-    });
-    for (const each of this.paths) prepareToWrite(each, place);
-  }
+  const files = columnsOf(names, variables).flatMap((columns, population, { length }) => {
+    const own = names.populations[population];
+    const file = {
+      path: length === 1 ? path : `${path.slice(0, -extension.length)}.${own.owner}${extension}`,
+      population,
+      columns: Uint32Array.from(columns),
+      names: columns.map((index) => fullName(own.variables[index])),
+    };
+    return variables && columns.length === 0 ? [] : file;
+  });
+  const paths = files.map((file) => file.path);
+  for (const each of paths) prepareToWrite(each, place);
 
-  get paths(): string[] {
-    return this.#files.map(({ path }) => path);
-  }
-
-  async write(
-    precision: Precision,
-    read: (population: number, columns: Uint32Array) => AsyncIterable<StatePiece>,
-  ): Promise<void> {
-    const writeReplicas =
-      this.#format === 'csv'
-        ? (await import('./state-csv.js')).writeReplicas
-        : (await import('./state-arrow.js')).writeReplicas;
-    await tryEach(
-      this.#files.map(
-        ({ path, population, columns, names }) =>
-          () =>
-            writeWhole(path, (write) => writeReplicas(write, names, read(population, columns), precision)),
-      ),
-    );
-  }
+  return {
+    paths,
+    async write(reader) {
+      const writeRows = format === 'csv' ? writeReplicas : (await import('./state-arrow.js')).writeReplicas;
+      await tryEach(
+        files.map(
+          ({ path, population, columns, names }) =>
+            () =>
+              writeWhole(path, (write) =>
+                writeRows(write, names, reader.readState(population, columns), reader.result.precision),
+              ),
+        ),
+      );
+    },
+  };
 }

@@ -3,6 +3,7 @@ import type { SwarmState } from '../../../coordinator/numerical/state.js';
 import { gatherValues, readReplicas } from '../../../coordinator/numerical/values.js';
 import { InputError } from '../../base/errors.js';
 import { listOf } from '../../base/suggest.js';
+import { sum } from '../../base/sum.js';
 import { wrapped } from '../../base/tables.js';
 import { flagText, sliceText } from '../../base/text.js';
 import { counted, formatCount, formatNumber, printable } from '../../base/words.js';
@@ -32,12 +33,10 @@ function checkSize(swarm: Swarm, ranges: readonly (readonly Range[])[]): void {
   const { plain, skin } = swarm;
   const populations = swarm.populations.map((each, population) => ({
     ...each,
-    count: ranges[population].reduce((sum, [first, last]) => sum + last - first + 1, 0),
+    count: sum(ranges[population].map(([first, last]) => last - first + 1)),
   }));
-  const variables = populations.reduce(
-    (sum, each) => sum + each.count * each.variables.length,
-    skin.variables.length,
-  );
+  const variables =
+    skin.variables.length + sum(populations.map((each) => each.count * each.variables.length));
   const programs = programCountOf({ ...swarm, populations });
   if (variables + programs <= MOST_TRACED && populations.every(({ count }) => count <= MOST_TRACED)) return;
   throw new InputError(

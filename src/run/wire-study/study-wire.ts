@@ -102,9 +102,10 @@ export function expectedTripSeconds(
 async function studyLink(
   link: WireLink,
   data: Record<ElementType, Elements>,
-  options: Required<Omit<WireOptions, 'signal' | 'onStatus' | 'pointSeconds'>> & WireOptions,
+  options: WireOptions & { sizes: readonly number[]; limitSeconds: number },
 ): Promise<Point[]> {
-  const { codecs, sizes, repeats, limitSeconds, pointSeconds = USUAL_POINT_SECONDS } = options;
+  const { sizes, limitSeconds } = options;
+  const { codecs = CODEC_NAMES, repeats = USUAL_LEAST_TRIPS, pointSeconds = USUAL_POINT_SECONDS } = options;
   // The garbage that msgpack and json make would slow the others down, so each of them is timed alone.
   const groups: Series['codec'][][] = [
     ['raw', ...codecs.filter((codec) => codec === 'typed')],
@@ -141,21 +142,13 @@ async function studyLink(
 }
 
 export async function studyWire(options: WireOptions = {}): Promise<WireStudy> {
-  const {
-    codecs = CODEC_NAMES,
-    links = allLinks(),
-    sizes = WIRE_SIZES,
-    repeats = USUAL_LEAST_TRIPS,
-    limitSeconds = USUAL_LIMIT_SECONDS,
-  } = options;
+  const { links = allLinks(), sizes = WIRE_SIZES, limitSeconds = USUAL_LIMIT_SECONDS } = options;
   const fill = (type: ElementType): Elements =>
     randomElements(type, (Math.max(...sizes) + PAGE_BYTES) / ELEMENT_TYPES[type].BYTES_PER_ELEMENT);
   const data = { bytes: fill('bytes'), f32: fill('f32'), f64: fill('f64') };
   const points: Point[] = [];
   for (const link of links)
-    points.push(
-      ...(await studyLink(link, data, { ...options, codecs, links, sizes, repeats, limitSeconds })),
-    );
+    points.push(...(await studyLink(link, data, { ...options, sizes, limitSeconds })));
 
   const series = points.filter(({ bytes, shape }) => bytes === sizes[0] && shape === 'array');
   const found = series.map(({ transport, curve, codec, type }) =>

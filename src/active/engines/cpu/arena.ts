@@ -1,4 +1,5 @@
 // Memory for chunks that all threads share. The collector frees shared memory late, so blocks are reused here.
+import { addTo } from '../../../base/collections.js';
 import { CapacityError } from '../../../base/errors.js';
 import { formatBytes } from '../../../base/words.js';
 
@@ -65,9 +66,7 @@ export class Arena {
   }
 
   free(block: Block): void {
-    const blocks = this.#free.get(block.words) ?? [];
-    this.#free.set(block.words, blocks);
-    blocks.push(block);
+    addTo(this.#free, block.words, block);
     this.#freeWords += block.words;
   }
 }

@@ -4,7 +4,7 @@ import { programPath } from '../../../base/package.js';
 import { counted } from '../../../base/words.js';
 import { Team } from '../../../devices/threads/team.js';
 import type { ActivePartition, ActiveSetup } from '../engine.js';
-import type { Job, JobResult, Machine, Tuning } from '../flat/machine.js';
+import type { Machine, Tuning } from '../flat/machine.js';
 import { openFlat } from '../flat/open.js';
 import type { RuleTable } from '../flat/rule-table.js';
 import { Arena, type Block } from './arena.js';
@@ -22,80 +22,37 @@ const tuningFor = (threads: number): Tuning => ({
 /** The helpers start with the first job of so many launches, since a small run is over before they are up. */
 const LAUNCHES_FOR_HELPERS = 4;
 
-class CpuMachine implements Machine<Block> {
-  readonly lanes = 1;
-  readonly tile = TILE;
-  readonly mostInChunk = Infinity;
-  readonly #setup: ThreadSetup;
-  readonly #tallies: readonly Tally[];
-  #team: Team<Order> | undefined;
-  #teamSize = 0;
+/** Gives the function that runs a job on the threads, and the one that ends them. */
+function onThreads(
+  table: RuleTable,
+  tallySize: number,
+  threads: number,
+  arena: Arena,
+): Pick<Machine<Block>, 'run' | 'close'> {
+  const setup: ThreadSetup = {
+    table,
+    tallies: Array.from({ length: threads }, () => Tally.bufferFor(tallySize)),
+  };
+  const tallies = setup.tallies.map((buffer) => new Tally(buffer));
+  let team: Team<Order> | undefined;
+  let teamSize = 0;
 
-  constructor(
-    table: RuleTable,
-    tallySize: number,
-    private readonly threads: number,
-    private readonly arena: Arena,
-    readonly tuning: Tuning,
-  ) {
-    this.#setup = { table, tallies: Array.from({ length: threads }, () => Tally.bufferFor(tallySize)) };
-    this.#tallies = this.#setup.tallies.map((buffer) => new Tally(buffer));
-  }
-
-  get description(): string {
-    return counted(this.threads, 'thread');
-  }
-
-  get sharedBytes(): number {
-    return this.arena.takenBytes;
-  }
-
-  expect(words: number): void {
-    this.arena.expect(words);
-  }
-
-  allocate(words: number): Promise<Block> {
-    return Promise.resolve(this.arena.allocate(words));
-  }
-
-  free(block: Block): void {
-    this.arena.free(block);
-  }
-
-  write({ slab, start }: Block, words: Uint32Array): Promise<void> {
-    return Promise.resolve(this.arena.slabs[slab].set(words, start));
-  }
-
-  read({ slab, start }: Block, first: number, end: number): Promise<Uint32Array> {
-    return Promise.resolve(new Uint32Array(this.arena.slabs[slab].buffer, 4 * (start + first), end - first));
-  }
-
-  async #teamFor(launches: number): Promise<Team<Order>> {
-    const size = launches < LAUNCHES_FOR_HELPERS ? 1 : this.threads;
-    if (this.#team && this.#teamSize >= size) return this.#team;
-    const team = await Team.start(
-      membraneWork(this.#setup, 0),
-      size,
-      programPath('membrane-thread'),
-      this.#setup,
-    );
-    this.#teamSize = size;
-    return (this.#team = team);
-  }
-
-  async run({ kernel, launches, given, resultWords }: Job<Block>): Promise<JobResult> {
-    const team = await this.#teamFor(launches.length);
-    team.share(this.arena.slabs.map(({ buffer }) => buffer));
-    const results = team.prepare(withLaunches(given, launches), resultWords).fill(0);
-    await team.run({ kernel, givenWords: given.length }, launches.length);
-    const tally = new Map<number, number>();
-    for (const own of this.#tallies) own.drainInto(tally);
-    return { results: new Uint32Array(results), tally };
-  }
-
-  close(): void {
-    this.#team?.close();
-  }
+  return {
+    async run({ kernel, launches, given, resultWords }) {
+      const size = launches.length < LAUNCHES_FOR_HELPERS ? 1 : threads;
+      if (!team || teamSize < size) {
+        team = await Team.start(membraneWork(setup, 0), size, programPath('membrane-thread'), setup);
+        teamSize = size;
+      }
+      team.share(arena.slabs.map(({ buffer }) => buffer));
+      const results = team.prepare(withLaunches(given, launches), resultWords).fill(0);
+      await team.run({ kernel, givenWords: given.length }, launches.length);
+      const tally = new Map<number, number>();
+      for (const own of tallies) own.drainInto(tally);
+      return { results: new Uint32Array(results), tally };
+    },
+    close: () => team?.close(),
+  };
 }
 
 export function openCpuMembranes(
@@ -103,10 +60,24 @@ export function openCpuMembranes(
   tuning: Partial<Tuning> = {},
   mostBytes = usableBytes(setup),
 ): Promise<ActivePartition> {
-  return openFlat(setup, (table, tallySize) => {
-    const threads = threadsFor(setup, Infinity);
-    return Promise.resolve(
-      new CpuMachine(table, tallySize, threads, new Arena(mostBytes), { ...tuningFor(threads), ...tuning }),
-    );
-  });
+  const [threads, arena] = [threadsFor(setup, Infinity), new Arena(mostBytes)];
+  return openFlat(setup, (table, tallySize) =>
+    Promise.resolve<Machine<Block>>({
+      tuning: { ...tuningFor(threads), ...tuning },
+      description: counted(threads, 'thread'),
+      get sharedBytes() {
+        return arena.takenBytes;
+      },
+      lanes: 1,
+      tile: TILE,
+      mostInChunk: Infinity,
+      expect: (words) => arena.expect(words),
+      allocate: (words) => Promise.resolve(arena.allocate(words)),
+      free: (block) => arena.free(block),
+      write: ({ slab, start }, words) => Promise.resolve(arena.slabs[slab].set(words, start)),
+      read: ({ slab, start }, first, end) =>
+        Promise.resolve(new Uint32Array(arena.slabs[slab].buffer, 4 * (start + first), end - first)),
+      ...onThreads(table, tallySize, threads, arena),
+    }),
+  );
 }

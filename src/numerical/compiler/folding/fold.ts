@@ -1,7 +1,7 @@
 // Folding: the children of a model's skin that have one shape become one population.
 import type { Expression } from '../../model/expression.js';
 import type { Assignment, Model, Swarm } from '../../model/swarm.js';
-import { buildFoldedSwarm, type InitialValues } from './folded-swarm.js';
+import { SwarmBuilder, type InitialValues } from './folded-swarm.js';
 import { shapesOf, type Shape } from './shapes.js';
 import { divide, merged, type Division, type Unit } from './units.js';
 
@@ -126,7 +126,7 @@ export function fold(model: Model, settings: readonly Assignment[]): FoldedModel
     why,
   }));
   return {
-    swarm: buildFoldedSwarm(model, initial, skin, populations),
+    swarm: new SwarmBuilder(model, initial, skin, populations).build(),
     folding: {
       folded: chosen.map(({ members }) => members.map(namesOf)),
       unfolded: [...inSkin.map((unit) => ({ children: namesOf(unit), why: tie })), ...unfolded],

@@ -22,22 +22,19 @@ export interface InitialValues {
   readonly settings: readonly Assignment[];
 }
 
-class SwarmBuilder {
-  readonly #model: Model;
-  readonly #initial: InitialValues;
-  readonly #skin: Unit;
-  readonly #populations: readonly (readonly Unit[])[];
+export class SwarmBuilder {
   /** For each variable of the model, its index in the skin or in its replica. */
   readonly #local: Uint32Array;
   readonly #isInSkin: Uint8Array;
   /** For each skin program that feeds several children, the skin's column for its production. Its guard is next. */
   readonly #broadcasts = new Map<number, number>();
 
-  constructor(model: Model, initial: InitialValues, skin: Unit, populations: readonly (readonly Unit[])[]) {
-    this.#model = model;
-    this.#initial = initial;
-    this.#skin = skin;
-    this.#populations = populations;
+  constructor(
+    private readonly model: Model,
+    private readonly initial: InitialValues,
+    private readonly skin: Unit,
+    private readonly populations: readonly (readonly Unit[])[],
+  ) {
     this.#local = new Uint32Array(model.variables.length);
     this.#isInSkin = new Uint8Array(model.variables.length);
     for (const { variables } of [skin, ...populations.flat()])
@@ -52,12 +49,12 @@ class SwarmBuilder {
   build(): Swarm {
     return {
       skin: this.#buildSkin(),
-      populations: this.#populations.map((members) => this.#buildPopulation(members)),
+      populations: this.populations.map((members) => this.#buildPopulation(members)),
       plain: {
-        variables: this.#model.variables,
-        programCount: this.#model.programs.length,
-        inSkin: this.#skin.variables,
-        inReplicas: this.#populations.map((members) => members.map(({ variables }) => variables)),
+        variables: this.model.variables,
+        programCount: this.model.programs.length,
+        inSkin: this.skin.variables,
+        inReplicas: this.populations.map((members) => members.map(({ variables }) => variables)),
       },
     };
   }
@@ -72,7 +69,7 @@ class SwarmBuilder {
   }
 
   #program(program: number, isSkin: boolean, nextNumber?: () => Expression): Program {
-    const { guard, production, consumes, shares } = lowerProgram(this.#model.programs.at(program));
+    const { guard, production, consumes, shares } = lowerProgram(this.model.programs.at(program));
     return {
       guard: guard && this.#move(guard, isSkin),
       production: this.#move(production, isSkin, nextNumber),
@@ -87,22 +84,22 @@ class SwarmBuilder {
   }
 
   #settingsOf(unit: Unit): Assignment[] {
-    return this.#initial.settings
+    return this.initial.settings
       .filter(({ index }) => unit.variables[this.#local[index]] === index)
       .map(({ index, value }) => ({ index: this.#local[index], value: this.#move(value, true) }));
   }
 
   /** The skin computes the guard and production of each program that feeds several children, and sends them down. */
   #buildSkin(): Compartment {
-    const { variables, programs } = this.#skin;
+    const { variables, programs } = this.skin;
     return {
-      variables: variables.map((index) => this.#model.variables[index]),
+      variables: variables.map((index) => this.model.variables[index]),
       parameters: [...this.#broadcasts.keys()].flatMap((program) =>
         ['production', 'guard'].map((part) => `${part} of program ${program + 1}`),
       ),
       initial: [
-        ...variables.map((index, rank) => ({ index: rank, value: number(this.#initial.numbers[index]) })),
-        ...this.#settingsOf(this.#skin),
+        ...variables.map((index, rank) => ({ index: rank, value: number(this.initial.numbers[index]) })),
+        ...this.#settingsOf(this.skin),
       ],
       inputs: [...this.#broadcasts].flatMap(([program, index]) => {
         const { guard = number(1), production } = this.#program(program, true);
@@ -117,7 +114,7 @@ class SwarmBuilder {
 
   /** A program of the skin as a child sees it: sent down, or worked out from the skin's variables. */
   #feeder(program: number, nextNumber: () => Expression): Pick<Program, 'guard' | 'production'> {
-    const { programs } = this.#model;
+    const { programs } = this.model;
     const index = this.#broadcasts.get(program);
     if (index !== undefined) {
       const guard = programs.formOf(program).hasEnzyme
@@ -143,7 +140,7 @@ class SwarmBuilder {
     }));
     const firstNumbers = [fedNumbers];
     programs.forEach((program, rank) => {
-      const { literals, terms } = this.#model.programs.formOf(program);
+      const { literals, terms } = this.model.programs.formOf(program);
       firstNumbers.push(firstNumbers[rank] + literals + terms);
     });
     const own = mapped(programs, (program, rank) => {
@@ -154,10 +151,10 @@ class SwarmBuilder {
   }
 
   #buildPopulation(members: readonly Unit[]): Population {
-    const { membranes, variables } = this.#model;
+    const { membranes, variables } = this.model;
     const [first] = members;
-    const isAll = this.#populations.length === 1;
-    const { expressionOf, presets } = parametersOf(this.#model, members, this.#initial.numbers);
+    const isAll = this.populations.length === 1;
+    const { expressionOf, presets } = parametersOf(this.model, members, this.initial.numbers);
     return {
       name: members.length > 1 ? membranes[first.children[0]].name : isAll ? '(the model)' : '(the rest)',
       count: members.length,
@@ -170,13 +167,6 @@ class SwarmBuilder {
     };
   }
 }
-
-export const buildFoldedSwarm = (
-  model: Model,
-  initial: InitialValues,
-  skin: Unit,
-  populations: readonly (readonly Unit[])[],
-): Swarm => new SwarmBuilder(model, initial, skin, populations).build();
 
 /** A plain model ends when any of its stop variables is above 0. */
 export function stopOf({ variables }: Model, { plain }: Swarm): Expression | undefined {

@@ -1,5 +1,6 @@
 // Divides a model into units that meet only through the skin, which is its outermost membrane.
 // A unit is one child of the skin with all that it holds, or several children that name each other's variables.
+import { DisjointSets } from '../../../base/collections.js';
 import { variablesOf } from '../../model/expression.js';
 import { firstTargetOf } from '../../model/program-table.js';
 import { fullName, type Assignment, type Model } from '../../model/swarm.js';
@@ -52,29 +53,8 @@ export function ratiosOf(numbers: readonly number[], literals: number): number[]
   return coefficients.map((coefficient) => coefficient / sum);
 }
 
-/** A union-find of membranes that must stay together. It starts with a set for each child of the skin. */
-class Ties {
-  readonly #leaders: Uint32Array;
-
-  constructor({ membranes }: Model) {
-    this.#leaders = Uint32Array.from(membranes, ({ parent }, index) => (parent > SKIN ? parent : index));
-  }
-
-  leaderOf(membrane: number): number {
-    const leaders = this.#leaders;
-    let leader = membrane;
-    while (leaders[leader] !== leader) leader = leaders[leader] = leaders[leaders[leader]];
-    return leader;
-  }
-
-  tie(a: number, b: number): void {
-    const [first, second] = [this.leaderOf(a), this.leaderOf(b)];
-    this.#leaders[Math.max(first, second)] = Math.min(first, second);
-  }
-}
-
 /** Ties membranes whose programs name each other's variables. Only shares and the skin's enzymes may cross the skin. */
-function tieByPrograms({ membranes, variables, programs }: Model, ties: Ties): string | undefined {
+function tieByPrograms({ membranes, variables, programs }: Model, ties: DisjointSets): string | undefined {
   let why: string | undefined;
   for (let program = 0; program < programs.length; program++) {
     const [home, form] = [programs.homeOf(program), programs.formOf(program)];
@@ -84,7 +64,7 @@ function tieByPrograms({ membranes, variables, programs }: Model, ties: Ties): s
       if (other === SKIN ? rank >= form.reads : home === SKIN && rank >= firstTargetOf(form)) return;
       if (other === SKIN || home === SKIN)
         why ??= `a program of ${membranes[home].name} reads ${fullName(variables[index])}`;
-      ties.tie(home, other);
+      ties.merge(home, other);
     });
   }
   return why;
@@ -93,12 +73,15 @@ function tieByPrograms({ membranes, variables, programs }: Model, ties: Ties): s
 /** `settings` compute initial values, so all the variables that they name are put in one unit. */
 export function divide(model: Model, settings: readonly Assignment[]): Division {
   const { membranes, variables, programs } = model;
-  const ties = new Ties(model);
+  // Membranes that must stay together. At first there is a set for each child of the skin.
+  const ties = new DisjointSets(
+    Uint32Array.from(membranes, ({ parent }, index) => (parent > SKIN ? parent : index)),
+  );
   const tie = tieByPrograms(model, ties);
   const setHomes = settings.flatMap(({ index, value }) =>
     [index, ...variablesOf(value)].map((each) => variables[each].home),
   );
-  for (const home of setHomes) ties.tie(setHomes[0], home);
+  for (const home of setHomes) ties.merge(setHomes[0], home);
 
   const units: Unit[] = [];
   const unitOf: Unit[] = [];

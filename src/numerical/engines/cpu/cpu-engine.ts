@@ -16,17 +16,16 @@ import { renderWat } from './wat-module.js';
 
 class CpuPartition implements Partition {
   readonly device: string;
-  readonly #setup: BlockSetup;
   readonly #store: BlockStore;
-  readonly #team: Team<BlockOrder>;
   /** For each population, how many values a trace gives. */
   readonly #traceLengths: readonly number[];
 
-  constructor(setup: BlockSetup, team: Team<BlockOrder>) {
+  constructor(
+    private readonly setup: BlockSetup,
+    private readonly team: Team<BlockOrder>,
+  ) {
     this.device = `WebAssembly SIMD, ${counted(setup.layout.scratches.length, 'thread')}`;
-    this.#setup = setup;
     this.#store = new BlockStore(setup.plan, setup.layout);
-    this.#team = team;
     this.#traceLengths = setup.plan.populations.map(
       ({ trace }, population) =>
         idsWithin(trace.replicas, setup.ranges[population]).length * trace.columns.length,
@@ -35,30 +34,30 @@ class CpuPartition implements Partition {
 
   #resultCountOf({ population, task, steps }: Launch): number {
     if (task === 'trace') return this.#traceLengths[population];
-    const { plan, ranges } = this.#setup;
+    const { plan, ranges } = this.setup;
     return steps * plan.populations[population][task].outputs.length * sizeOf(ranges[population]);
   }
 
   async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
     const offsets = [0];
     for (const launch of launches) offsets.push(offsets[offsets.length - 1] + this.#resultCountOf(launch));
-    const results = this.#team.prepare(given, offsets[launches.length]);
-    const placed = this.#setup.ranges.map((): PlacedLaunch[] => []);
+    const results = this.team.prepare(given, offsets[launches.length]);
+    const placed = this.setup.ranges.map((): PlacedLaunch[] => []);
     launches.forEach((launch, index) =>
       placed[launch.population].push({ ...launch, resultOffset: offsets[index] }),
     );
-    await this.#team.run({ launches: placed }, blockCountIn(this.#setup.ranges));
+    await this.team.run({ launches: placed }, blockCountIn(this.setup.ranges));
     return launches.map((_, index) => results.subarray(offsets[index], offsets[index + 1]));
   }
 
   async summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array> {
-    const rows = this.#team.prepare([], wanted.columnCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
-    await this.#team.run({ population, range, wanted }, sizeOf(range));
+    const rows = this.team.prepare([], wanted.columnCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
+    await this.team.run({ population, range, wanted }, sizeOf(range));
     return rows;
   }
 
   read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
-    const { precision, populations } = this.#setup.plan;
+    const { precision, populations } = this.setup.plan;
     const replicas = replicasIn(range, populations[population].count);
     const values = new FLOAT_ARRAYS[precision](columnCount * replicas);
     for (let index = range.first; index < range.end; index++) {
@@ -70,7 +69,7 @@ class CpuPartition implements Partition {
   }
 
   write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void> {
-    const replicas = replicasIn(range, this.#setup.plan.populations[population].count);
+    const replicas = replicasIn(range, this.setup.plan.populations[population].count);
     for (let index = range.first; index < range.end; index++) {
       const block = this.#store.block(population, index);
       columns.forEach((column, rank) =>
@@ -81,7 +80,7 @@ class CpuPartition implements Partition {
   }
 
   close(): void {
-    this.#team.close();
+    this.team.close();
   }
 }
 

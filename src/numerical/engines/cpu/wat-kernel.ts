@@ -18,19 +18,17 @@ import { lanesOf, outputBytesOf, VECTOR_BYTES } from './vectors.js';
  * registers, and V8 keeps loads and stores in the order in which they are written.
  */
 class StepWriter {
-  readonly #body: WatFunction;
-  readonly #context: ModuleContext;
-  readonly #kernel: Kernel;
   readonly #instructions: readonly Instruction[];
   readonly #render: ReturnType<typeof operatorRenderer>;
   /** The expression of each value that is in a local. */
   readonly #kept = new Map<Value, string>();
   readonly #usesLeft: Uint32Array;
 
-  constructor(body: WatFunction, kernel: Kernel, context: ModuleContext) {
-    this.#body = body;
-    this.#context = context;
-    this.#kernel = kernel;
+  constructor(
+    private readonly body: WatFunction,
+    private readonly kernel: Kernel,
+    private readonly context: ModuleContext,
+  ) {
     this.#instructions = instructionsOf(kernel);
     this.#render = operatorRenderer(context);
     this.#usesLeft = new Uint32Array(kernel.codes.length);
@@ -42,15 +40,15 @@ class StepWriter {
   write(): void {
     const loads = new Map<number, Value>();
     this.#instructions.forEach(({ op, slot }, value) => op === 'column' && loads.set(slot, value));
-    for (const { column, value } of storesOf(this.#kernel)) {
+    for (const { column, value } of storesOf(this.kernel)) {
       const stored = this.#result(value);
       const old = loads.get(column);
-      if (old !== undefined && this.#usesLeft[old] > 0) this.#kept.set(old, this.#body.keep(this.#read(old)));
-      this.#body.add(op(`v128.store offset=${column * VECTOR_BYTES}`, get('at'), stored));
+      if (old !== undefined && this.#usesLeft[old] > 0) this.#kept.set(old, this.body.keep(this.#read(old)));
+      this.body.add(op(`v128.store offset=${column * VECTOR_BYTES}`, get('at'), stored));
     }
-    this.#kernel.outputs.forEach(({ value }, output) => {
-      const offset = output * outputBytesOf(this.#context.precision);
-      this.#body.add(op(`v128.store offset=${offset}`, get('outputs'), this.#result(value)));
+    this.kernel.outputs.forEach(({ value }, output) => {
+      const offset = output * outputBytesOf(this.context.precision);
+      this.body.add(op(`v128.store offset=${offset}`, get('outputs'), this.#result(value)));
     });
   }
 
@@ -65,7 +63,7 @@ class StepWriter {
         stack.push(missing);
         continue;
       }
-      if (!this.#isReady(value)) this.#kept.set(value, this.#body.keep(this.#compute(value)));
+      if (!this.#isReady(value)) this.#kept.set(value, this.body.keep(this.#compute(value)));
       stack.pop();
     }
     return this.#use(result);
@@ -77,7 +75,7 @@ class StepWriter {
 
   #literalOf(value: Value): number | undefined {
     const { op, slot } = this.#instructions[value];
-    return op === 'real' ? this.#kernel.constants[slot] : undefined;
+    return op === 'real' ? this.kernel.constants[slot] : undefined;
   }
 
   /** The ratio and the production of a share that is added under a guard, and used for nothing else. */
@@ -94,7 +92,7 @@ class StepWriter {
   }
 
   #compute(value: Value): string {
-    const { precision, pool } = this.#context;
+    const { precision, pool } = this.context;
     const instruction = this.#instructions[value];
     const needs = this.#needs(value);
     const share = this.#shareOf(instruction);
@@ -128,8 +126,8 @@ class StepWriter {
   }
 
   #leaf(leaf: Leaf, slot: number): string {
-    const { precision, pool } = this.#context;
-    const { constants } = this.#kernel;
+    const { precision, pool } = this.context;
+    const { constants } = this.kernel;
     switch (leaf) {
       case 'real':
         return pool.splat(precision, constants[slot]);

@@ -13,19 +13,17 @@ const MOST_RESULTS = 2 ** 22;
 
 class TablePartition implements Partition {
   readonly device: string;
-  readonly #setup: PartitionSetup;
-  readonly #shards: ReadonlyMap<number, TableShard>;
-  readonly #engine: TableEngine;
 
-  constructor(setup: PartitionSetup, shards: ReadonlyMap<number, TableShard>, engine: TableEngine) {
+  constructor(
+    private readonly setup: PartitionSetup,
+    private readonly shards: ReadonlyMap<number, TableShard>,
+    private readonly engine: TableEngine,
+  ) {
     this.device = engine.device;
-    this.#setup = setup;
-    this.#shards = shards;
-    this.#engine = engine;
   }
 
   #floats(length: number): FloatArray {
-    return new FLOAT_ARRAYS[this.#setup.plan.precision](length);
+    return new FLOAT_ARRAYS[this.setup.plan.precision](length);
   }
 
   async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
@@ -41,9 +39,9 @@ class TablePartition implements Partition {
 
   async #run(name: KernelName, launch: Launch, given: Float64Array): Promise<FloatArray> {
     const { population, firstStep, steps, givenOffset } = launch;
-    const { plan, ranges } = this.#setup;
+    const { plan, ranges } = this.setup;
     const { outputs } = plan.populations[population][name];
-    const { replicas, schedules } = inShard(this.#shards, population);
+    const { replicas, schedules } = inShard(this.shards, population);
     const perTurn = outputs.length * replicas;
     const mostTurns = Math.ceil(
       Math.min(MOST_LEVELS / schedules[name].levels.length, MOST_RESULTS / perTurn),
@@ -57,7 +55,7 @@ class TablePartition implements Partition {
         givenOffset: givenOffset + (done + turn) * plan.givenCount,
         resultOffset: turn * perTurn,
       }));
-      const values = await this.#engine.run(population, name, turns, given, turns.length * perTurn);
+      const values = await this.engine.run(population, name, turns, given, turns.length * perTurn);
       for (let row = 0; row < turns.length * outputs.length; row++) {
         for (let first = 0; first < replicas; first += BLOCK_SIZE) {
           const live = Math.min(BLOCK_SIZE, replicas - first);
@@ -70,10 +68,10 @@ class TablePartition implements Partition {
   }
 
   async #trace(population: number): Promise<FloatArray> {
-    const { replicas, columns } = this.#setup.plan.populations[population].trace;
+    const { replicas, columns } = this.setup.plan.populations[population].trace;
     const traced: number[] = [];
-    for (const id of idsWithin(replicas, this.#setup.ranges[population])) {
-      const values = await this.#engine.read(population, id - inShard(this.#shards, population).firstId);
+    for (const id of idsWithin(replicas, this.setup.ranges[population])) {
+      const values = await this.engine.read(population, id - inShard(this.shards, population).firstId);
       for (const column of columns) traced.push(values[column]);
     }
     return Float64Array.from(traced);
@@ -95,8 +93,8 @@ class TablePartition implements Partition {
   /** How many replicas a range has, and the rank of its first in the shard. */
   #replicasIn(population: number, range: BlockRange): [count: number, first: number] {
     return [
-      replicasIn(range, this.#setup.plan.populations[population].count),
-      range.first * BLOCK_SIZE - inShard(this.#shards, population).firstId,
+      replicasIn(range, this.setup.plan.populations[population].count),
+      range.first * BLOCK_SIZE - inShard(this.shards, population).firstId,
     ];
   }
 
@@ -104,7 +102,7 @@ class TablePartition implements Partition {
     const [replicas, first] = this.#replicasIn(population, range);
     const values = this.#floats(columnCount * replicas);
     for (let replica = 0; replica < replicas; replica++) {
-      const row = await this.#engine.read(population, first + replica);
+      const row = await this.engine.read(population, first + replica);
       for (let column = 0; column < columnCount; column++) values[column * replicas + replica] = row[column];
     }
     return values;
@@ -117,16 +115,16 @@ class TablePartition implements Partition {
     values: FloatArray,
   ): Promise<void> {
     const [replicas, first] = this.#replicasIn(population, range);
-    const row = this.#floats(inShard(this.#shards, population).columnCount);
+    const row = this.#floats(inShard(this.shards, population).columnCount);
     for (let replica = 0; replica < replicas; replica++) {
-      if (columns.length < row.length) row.set(await this.#engine.read(population, first + replica));
+      if (columns.length < row.length) row.set(await this.engine.read(population, first + replica));
       columns.forEach((column, rank) => (row[column] = values[rank * replicas + replica]));
-      await this.#engine.write(population, first + replica, row);
+      await this.engine.write(population, first + replica, row);
     }
   }
 
   close(): void {
-    this.#engine.close();
+    this.engine.close();
   }
 }
 
