@@ -6,18 +6,15 @@ import { formatExact } from '../base/words.js';
 
 export const CHOICES = ['first', 'random'] as const;
 
-/** Messages show it as the flag that would give it. */
-interface Spelled {
+export interface Setting {
+  /** Messages show it as the flag that would give it. */
   readonly flag: Text;
-}
-
-export interface Setting extends Spelled {
   readonly name: Text;
   /** A text is an expression. */
   readonly value: Text | number;
 }
 
-export interface Resizing extends Spelled {
+export interface Resizing extends Pick<Setting, 'flag'> {
   /** Left out, the only one. */
   readonly population?: Text;
   readonly count: number;

@@ -2,9 +2,9 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { InputError, type Place, type Source } from '../base/errors.js';
 import { describeFileError } from '../base/files/errors.js';
+import { withFile } from '../base/files/with-file.js';
 import { checkHeap } from '../base/host/heap.js';
 import { SAVE_AS_UTF8 } from './undecoded.js';
-import { withFile } from '../base/files/with-file.js';
 
 /** Enough for a model that folds, and for one that runs from tables. */
 const HEAP_BYTES_PER_BYTE = 3.4;

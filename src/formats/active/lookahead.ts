@@ -39,14 +39,11 @@ export function hasInclude(source: Source): boolean {
   return /@include/i.test(source.text) && findDirective(tokenAt(source, 0), ['@include']) !== undefined;
 }
 
-export interface Skipped {
-  readonly next: Token;
-  /** If only rules were skipped, the rest of the file can still be run. */
-  readonly isOnlyRules: boolean;
-}
-
-/** Scans from the statement's start, since the error may be inside the braces of an index. */
-export function skipStatement(start: Token): Skipped {
+/**
+ * Scans from the statement's start, since the error may be inside the braces of an index.
+ * If only rules were skipped, the rest of the file can still be run.
+ */
+export function skipStatement(start: Token): { next: Token; isOnlyRules: boolean } {
   let [blocks, indices, headerParts] = [0, 0, 0];
   let [hasArrow, hasEffect, mayHaveIndex] = [false, false, false];
   let token = start;

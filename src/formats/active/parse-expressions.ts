@@ -83,7 +83,7 @@ export class ExpressionParser {
   #listUntil(closing: string): Expression[] {
     const { tokens } = this;
     const expressions = tokens.nested(() => tokens.list(() => this.expression()));
-    if (!tokens.accept(closing)) throw unexpected(tokens.next, `"," or "${closing}"`);
+    if (!tokens.accept(closing)) throw tokens.unexpected(`"," or "${closing}"`);
     return expressions;
   }
 

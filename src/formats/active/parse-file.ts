@@ -29,7 +29,7 @@ const ownPatterns = (token: Token): InputError =>
 function parseModel(tokens: Tokens): void {
   const directive = tokens.take();
   if (tokens.sees('(')) throw ownPatterns(directive);
-  if (!tokens.accept(...OPENING_ANGLES)) throw unexpected(tokens.next, '"<"');
+  if (!tokens.accept(...OPENING_ANGLES)) throw tokens.unexpected('"<"');
   const name = tokens.name("a model's name");
   if (wordOf(name) !== MODEL)
     throw new InputError(

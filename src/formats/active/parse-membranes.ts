@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.js';
 import { quote } from '../../base/text.js';
 import type { ExpressionParser } from './parse-expressions.js';
 import type { Filling, Label, Structure, Term, WrittenMembrane } from './syntax.js';
-import { isSign, unexpected, wordOf, type Token, type Tokens } from './tokens.js';
+import { isSign, wordOf, type Token, type Tokens } from './tokens.js';
 
 export interface WrittenMultiset {
   readonly terms: readonly Term[];
@@ -30,7 +30,7 @@ export function parseLabel(parser: ExpressionParser): Label {
   const { tokens } = parser;
   const { kind, text, source, offset } = tokens.next;
   if (kind === 'name') return parser.reference(tokens.take());
-  if (kind !== 'number' && text !== '{') throw unexpected(tokens.next, 'a label');
+  if (kind !== 'number' && text !== '{') throw tokens.unexpected('a label');
   return {
     kind: 'numbered',
     number: text === '{' ? parser.enclosed('{', '}') : parser.operand(),
@@ -43,7 +43,7 @@ export function parseQuotedLabel(parser: ExpressionParser): Label {
   const { tokens } = parser;
   if (!tokens.accept("'")) {
     const fix = isSign(tokens.next) ? "A charge goes before its membrane: +[a]'1." : undefined;
-    throw unexpected(tokens.next, "a label, as in ]'1", fix);
+    throw tokens.unexpected("a label, as in ]'1", fix);
   }
   return parseLabel(parser);
 }
@@ -52,9 +52,9 @@ function parseTerm(parser: ExpressionParser): Term {
   const { tokens } = parser;
   const object = parser.reference(tokens.name('an object'));
   const multiplicity = tokens.accept('*') && parser.operand();
-  if (tokens.next.kind === 'name') throw unexpected(tokens.next, '","');
+  if (tokens.next.kind === 'name') throw tokens.unexpected('","');
   if (tokens.sees('^') || tokens.sees('*') || tokens.sees('/'))
-    throw unexpected(tokens.next, '","', 'A multiplicity is written a*3, or a*(2*n).');
+    throw tokens.unexpected('","', 'A multiplicity is written a*3, or a*(2*n).');
   return { object, multiplicity };
 }
 

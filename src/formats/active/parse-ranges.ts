@@ -6,14 +6,14 @@ import { BOUND_LEVEL } from './arithmetic.js';
 import { pastLimit } from './budget.js';
 import type { ExpressionParser } from './parse-expressions.js';
 import { mayRead, type Expression, type Range, type Statement } from './syntax.js';
-import { unexpected, type Tokens } from './tokens.js';
+import { type Tokens } from './tokens.js';
 
 const FORM = 'A range is 1 <= i <= n, and an exclusion is i <> j.';
 
 function parseInclusion(tokens: Tokens): boolean {
   if (tokens.accept('<=', '=<')) return true;
   if (tokens.accept('<')) return false;
-  throw unexpected(tokens.next, '"<=" or "<"', FORM);
+  throw tokens.unexpected('"<=" or "<"', FORM);
 }
 
 /** Returns `body` itself if no ranges follow it. */
@@ -30,7 +30,7 @@ export function parseRanges(parser: ExpressionParser, body: Statement): Statemen
       continue;
     }
     const includesLow = parseInclusion(tokens);
-    if (tokens.next.kind !== 'name') throw unexpected(tokens.next, 'a variable', FORM);
+    if (tokens.next.kind !== 'name') throw tokens.unexpected('a variable', FORM);
     const name = tokens.take();
     if (written.some(({ variable }) => variable === name.text))
       throw new InputError(`${quote(name.text)} has two ranges in this statement`, name);

@@ -39,7 +39,7 @@ function onlyOf(terms: readonly Term[], start: Place): Term {
 }
 
 function expectArrow(tokens: Tokens): void {
-  if (!isArrow(tokens.next)) throw unexpected(tokens.next, '"-->"');
+  if (!isArrow(tokens.next)) throw tokens.unexpected('"-->"');
   tokens.take();
 }
 

@@ -100,7 +100,7 @@ export class StatementParser {
     const { source, offset } = tokens.next;
     if (keywordOf(tokens.next) === 'let') tokens.take();
     const target = parser.reference(tokens.name('a variable'));
-    if (!assigns(tokens.next)) throw unexpected(tokens.next, '"="');
+    if (!assigns(tokens.next)) throw tokens.unexpected('"="');
     const sign = tokens.take();
     const operator = parser.arithmetic.binary.get(sign.text.replace('=', ''));
     const operand: Expression = isSign(sign)
@@ -158,7 +158,7 @@ export class StatementParser {
         return loop({ condition: parser.enclosed('(', ')'), body: this.#statement() });
       case 'do': {
         const body = this.#statement();
-        if (keywordOf(tokens.next) !== 'while') throw unexpected(tokens.next, '"while"');
+        if (keywordOf(tokens.next) !== 'while') throw tokens.unexpected('"while"');
         tokens.take();
         return loop({ body, condition: before(parser.enclosed('(', ')'), ';') });
       }

@@ -2,13 +2,13 @@
 import { flagPlace, InputError, type Warn } from '../../base/errors.js';
 import { checkHeap } from '../../base/host/heap.js';
 import { Problems } from '../../base/problems.js';
-import { listOf, nearest } from '../../base/suggest.js';
+import { nearest } from '../../base/suggest.js';
 import { textAt } from '../../base/text.js';
 import { fold, notFolded, obstacleIn, type Folding } from '../../numerical/compiler/folding/fold.js';
 import { stopOf } from '../../numerical/compiler/folding/folded-swarm.js';
 import { formatOf } from '../../numerical/model/file-kinds.js';
 import { HEAP_BYTES } from '../../numerical/model/limits.js';
-import { findPopulation } from '../../numerical/model/names.js';
+import { populationOfFlag } from '../../numerical/model/names.js';
 import { unreadPresets } from '../../numerical/model/reads.js';
 import { fullName, type Model, type Swarm } from '../../numerical/model/swarm.js';
 import type { Job } from '../job.js';
@@ -165,12 +165,7 @@ function overridePopulations(
     warn({ message: '--randomize changes the numbers of model files, and this scenario has none' });
   }
   for (const { flag, population, count, place } of replicas) {
-    if (!population && names.length !== 1) {
-      const fix =
-        names.length > 0 ? `Name one of ${listOf(names)}: --replicas ${names[0]}=${flag.text}` : undefined;
-      throw new InputError(`the scenario has ${names.length} populations`, flag.at(), fix);
-    }
-    const index = population ? findPopulation(population, names) : 0;
+    const index = populationOfFlag(flag, population, names);
     populations[index] = { ...populations[index], count: { value: count, place } };
   }
   return populations;

@@ -34,6 +34,8 @@ export interface Part {
   /** The membrane of each variable. */
   readonly homes: readonly number[];
   readonly programs: readonly FlatProgram[];
+  /** The coefficients that each replica draws. */
+  readonly drawn: readonly Expression[];
   readonly membraneName: (home: number, id: number) => string;
   readonly variableName: (index: number, id: number) => string;
 }
@@ -44,7 +46,7 @@ export interface Replica {
   readonly columns: ArrayLike<number>;
 }
 
-type Design = Omit<Part, 'membraneName' | 'variableName'> & { readonly drawn: readonly Expression[] };
+type Design = Omit<Part, 'membraneName' | 'variableName'>;
 
 function designOf(own: Part['own']): Design {
   const { model, variables, parameters, name = 'skin', count = 1 } = own;
@@ -85,13 +87,11 @@ export class FlatSystem {
   readonly isPlain: boolean;
   /** Whether its model's stop variables end a run. */
   readonly stops: boolean;
-  readonly #drawn: ReadonlyMap<Compartment, readonly Expression[]>;
 
   constructor(swarm: Swarm, legal: (name: string) => string, warn: Warn) {
     this.isPlain = swarm.plain !== undefined;
     this.stops = this.isPlain && swarm.stop !== undefined;
     const designs = compartmentsOf(swarm).slice(Number(this.isPlain)).map(designOf);
-    this.#drawn = new Map(designs.map(({ own, drawn }) => [own, drawn]));
 
     const nameAll = (
       kind: string,
@@ -137,8 +137,8 @@ export class FlatSystem {
   }
 
   /** Yields the replicas with the values that a run in f64 would begin with. */
-  *replicasOf({ own, count }: Part): Generator<Replica> {
-    const [{ variables, parameters, initial, presets }, drawn] = [own, this.#drawn.get(own) ?? []];
+  *replicasOf({ own, count, drawn }: Part): Generator<Replica> {
+    const { variables, parameters, initial, presets } = own;
     const first = variables.length + parameters.length;
     const lowering = new Lowering('f64');
     lowering.assign([...initial, ...drawn.map((value, rank) => ({ index: first + rank, value }))]);

@@ -4,6 +4,7 @@ import type { Problems } from '../../base/problems.js';
 import { formatExact } from '../../base/words.js';
 import type { Operator } from '../../kernel/operators.js';
 import type { Expression } from '../model/expression.js';
+import { MATHML_OPERATORS } from '../model/mathml-operators.js';
 import { leafOf, type FlatProgram, type FlatSystem, type Part, type Replica } from './flat-system.js';
 import { groupedBy, walk } from './tree.js';
 import {
@@ -16,32 +17,17 @@ import {
   type Writer,
 } from './writer.js';
 
-/** The operators that SimP has. Negation is written as a product, since ENPSGPU's minus takes two operands. */
-const SIMP_ELEMENTS: Partial<Record<Operator, string>> = {
-  add: 'add',
-  sub: 'minus',
-  mul: 'times',
-  div: 'div',
-  pow: 'pow',
-  neg: 'times',
-};
+const SIMP_OPERATORS: readonly Operator[] = ['add', 'sub', 'mul', 'div', 'pow', 'neg'];
 
 const ELEMENTS: Partial<Record<Operator, string>> = {
-  ...SIMP_ELEMENTS,
   ...Object.fromEntries(
-    'min max abs floor exp sin cos tan lt gt eq and or not'.split(' ').map((name) => [name, name]),
+    Object.entries(MATHML_OPERATORS)
+      .map(([element, operator]) => [operator, element] as const)
+      .reverse(),
   ),
-  ...{
-    ceil: 'ceiling',
-    log: 'ln',
-    log10: 'log',
-    log2: 'log',
-    sqrt: 'root',
-    asin: 'arcsin',
-    acos: 'arccos',
-    atan: 'arctan',
-  },
-  ...{ le: 'leq', ge: 'geq', ne: 'neq' },
+  // Negation is written as a product, since ENPSGPU's minus takes two operands.
+  neg: 'times',
+  log2: 'log',
 };
 
 /** A longer sum is left flat, since in pairs it would be nested too deeply. */
@@ -63,7 +49,7 @@ function mathOf(expression: Expression, part: Part, replica: Replica): [text: st
   const applied = (texts: readonly string[]): string => `<apply>${head}${texts.join('')}</apply>`;
   const texts = operands.map(([text]) => text);
   const size = operands.reduce((sum, [, each]) => sum + each, 0);
-  if (!SIMP_ELEMENTS[operator] || texts.length > MOST_PAIRED)
+  if (!SIMP_OPERATORS.includes(operator) || texts.length > MOST_PAIRED)
     return [applied(texts), size + Math.max(1, texts.length - 1)];
   return [texts.reduce((left, right) => applied([left, right])), size + texts.length - 1];
 }
@@ -201,7 +187,7 @@ function inspect(system: FlatSystem, problems: Problems): void {
     );
   }
   const foreign = (program: FlatProgram): Operator[] =>
-    operatorsOf(program).filter((operator) => !SIMP_ELEMENTS[operator]);
+    operatorsOf(program).filter((operator) => !SIMP_OPERATORS.includes(operator));
   const using = programs.filter((program) => foreign(program).length > 0);
   warnOf(
     using,

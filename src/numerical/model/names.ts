@@ -162,7 +162,19 @@ export function reportedNames(swarm: Swarm): SwarmNames {
   );
 }
 
-export function findPopulation(name: Text, known: readonly string[]): number {
+/** A flag may leave out the name of the only one. */
+export function populationOfFlag(flag: Text, name: Text | undefined, known: readonly string[]): number {
+  if (name) return findPopulation(name, known);
+  if (known.length === 1) return 0;
+  const place = flag.at();
+  const fix =
+    known.length > 0
+      ? `Name one of ${listOf(known)}: ${place.source.name} ${known[0]}=${flag.text}`
+      : undefined;
+  throw new InputError(`the scenario has ${known.length} populations`, place, fix);
+}
+
+function findPopulation(name: Text, known: readonly string[]): number {
   const index = known.indexOf(name.text);
   if (index < 0) throw unknownName(name, known, 'population');
   return index;

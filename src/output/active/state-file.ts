@@ -1,4 +1,5 @@
 // `--state` for active membranes.
+import type { MembraneReader } from '../../../coordinator/active/reader.js';
 import { pieceOf, type Piece } from '../../active/model/pieces.js';
 import type { ActiveSystem } from '../../active/model/system.js';
 import { flagPlace } from '../../base/errors.js';
@@ -8,7 +9,6 @@ import { flagText } from '../../base/text.js';
 import { stateFormatOf, type StateFiles } from '../outcome.js';
 import { writeMembranes } from './state-csv.js';
 import { membraneRows } from './membrane-rows.js';
-import type { MembraneReader } from '../../../coordinator/active/reader.js';
 
 const stemOf = (name: string): string => name.split('{', 1)[0];
 

@@ -1,5 +1,6 @@
 // `--state`: a row for each replica, and a file for each population.
 import { extname } from 'node:path';
+import type { SwarmReader } from '../../../coordinator/numerical/reader.js';
 import { flagPlace, InputError, tryEach } from '../../base/errors.js';
 import { prepareToWrite, writeWhole } from '../../base/files/write.js';
 import { flagText, quote } from '../../base/text.js';
@@ -7,7 +8,6 @@ import { reportedNames, type SwarmNames } from '../../numerical/model/names.js';
 import { fullName, type Swarm } from '../../numerical/model/swarm.js';
 import { stateFormatOf, type StateFiles } from '../outcome.js';
 import { writeReplicas } from './state-csv.js';
-import type { SwarmReader } from '../../../coordinator/numerical/reader.js';
 
 /** By population. A name picks its variable in every population that has it. */
 function columnsOf(names: SwarmNames, wanted?: readonly string[]): number[][] {

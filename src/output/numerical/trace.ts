@@ -2,7 +2,6 @@
 import type { SwarmState } from '../../../coordinator/numerical/state.js';
 import { gatherValues, readReplicas } from '../../../coordinator/numerical/values.js';
 import { InputError } from '../../base/errors.js';
-import { listOf } from '../../base/suggest.js';
 import { sum } from '../../base/sum.js';
 import { wrapped } from '../../base/tables.js';
 import { flagText, sliceText } from '../../base/text.js';
@@ -10,7 +9,7 @@ import { counted, formatCount, formatNumber, printable } from '../../base/words.
 import { wholeSwarmOf, type SwarmJob } from '../../formats/numerical/load.js';
 import type { Precision } from '../../kernel/precision.js';
 import { markColumnOf } from '../../numerical/compiler/nan-watch.js';
-import { findPopulation } from '../../numerical/model/names.js';
+import { populationOfFlag } from '../../numerical/model/names.js';
 import { columnName, formatProgram } from '../../numerical/model/spelling.js';
 import { programCountOf, type Compartment, type Swarm } from '../../numerical/model/swarm.js';
 import { Replay, skinAtStart, type Replayed } from '../../numerical/replay.js';
@@ -181,12 +180,7 @@ function tracedReplicas({ plain, populations }: Swarm, chosen?: readonly string[
   for (const text of chosen) {
     const [whole, equals] = [flagText('--trace-replicas', text), text.indexOf('=')];
     if (plain) throw new InputError('a model that is not replicated is traced whole', whole.at());
-    if (equals < 0 && names.length !== 1) {
-      const fix =
-        names.length > 0 ? `Name one of ${listOf(names)}: --trace-replicas ${names[0]}=${text}` : undefined;
-      throw new InputError(`the scenario has ${names.length} populations`, whole.at(), fix);
-    }
-    const population = equals < 0 ? 0 : findPopulation(sliceText(whole, 0, equals), names);
+    const population = populationOfFlag(whole, equals < 0 ? undefined : sliceText(whole, 0, equals), names);
     const { name, count } = populations[population];
     ranges[population].push(...parseRanges(sliceText(whole, equals + 1), `a replica of ${name}`, count - 1));
   }

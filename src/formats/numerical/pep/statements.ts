@@ -3,7 +3,7 @@ import { InputError } from '../../../base/errors.js';
 import type { Problems } from '../../../base/problems.js';
 import { suggest } from '../../../base/suggest.js';
 import { parseReal, quote } from '../../../base/text.js';
-import { Tokens, unexpected, type Token } from './tokens.js';
+import { Tokens, type Token } from './tokens.js';
 
 interface Declarations {
   readonly names: Token[];
@@ -35,7 +35,7 @@ const KEYS = ['var', 'E', 'pr', 'var0', 'E0'];
 
 export function readSigned(tokens: Tokens, wanted: string): number {
   const sign = tokens.accept('-', '~', '+');
-  if (tokens.next.kind !== 'number') throw unexpected(tokens.next, wanted);
+  if (tokens.next.kind !== 'number') throw tokens.unexpected(wanted);
   const value = parseReal(tokens.take(), wanted);
   return sign && sign.text !== '+' ? -value : value;
 }
@@ -49,13 +49,13 @@ export class StatementReader {
   #list<Item>(readItem: () => Item): Item[] {
     const { tokens } = this;
     const opening = tokens.accept('{', '(');
-    if (!opening) throw unexpected(tokens.next, 'a list in { } or ( )');
+    if (!opening) throw tokens.unexpected('a list in { } or ( )');
     const items: Item[] = [];
     while (!tokens.accept('}', ')')) {
-      if (tokens.isAtEnd) throw unexpected(tokens.next, opening.text === '{' ? '"}"' : '")"');
+      if (tokens.isAtEnd) throw tokens.unexpected(opening.text === '{' ? '"}"' : '")"');
       items.push(readItem());
       if (!tokens.accept(',') && !tokens.isAfterSpace && !tokens.isAtEnd && tokens.next.text !== ')')
-        throw unexpected(tokens.next, '","');
+        throw tokens.unexpected('","');
     }
     return items;
   }
@@ -113,7 +113,7 @@ export class StatementReader {
         brackets.push((open = { label: tokens.label(), parent: open }));
         continue;
       }
-      if (!open) throw unexpected(tokens.next, '"["');
+      if (!open) throw tokens.unexpected('"["');
       tokens.expect(']', `"[" or "]${open.label.text}"`);
       const label = tokens.next.kind === 'name' || tokens.next.kind === 'number' ? tokens.take() : open.label;
       if (label.text !== open.label.text)

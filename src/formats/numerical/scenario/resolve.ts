@@ -21,10 +21,8 @@ interface Argument {
   readonly resolved: Map<Scope['aggregate'], { expression: Expression; size: number; height: number }>;
 }
 
-/** A definition that is being expanded. */
-interface Frame {
-  readonly arguments: ReadonlyMap<string, Argument>;
-}
+/** The arguments of a definition that is being expanded. */
+type Frame = ReadonlyMap<string, Argument>;
 
 function checkArity({ word, operands }: Pick<Call, 'word' | 'operands'>, least: number, most = least): void {
   if (operands.length >= least && operands.length <= most) return;
@@ -61,7 +59,7 @@ class Resolver {
   }
 
   #resolve(syntax: Syntax, scope: Scope): Expression {
-    const argument = syntax.kind === 'name' ? this.#frame?.arguments.get(syntax.word.text) : undefined;
+    const argument = syntax.kind === 'name' ? this.#frame?.get(syntax.word.text) : undefined;
     if (argument) return this.#argument(argument, scope);
     const definition = scope.definitions.find(syntax);
     if (definition) return this.#expand(definition, syntax, scope);
@@ -101,7 +99,7 @@ class Resolver {
       { syntax: operands[rank], frame, resolved: new Map() },
     ]);
     this.#use ??= word;
-    const expression = this.#within({ arguments: new Map(given) }, definition.body, scope);
+    const expression = this.#within(new Map(given), definition.body, scope);
     this.#use = use;
     return expression;
   }
@@ -126,7 +124,7 @@ class Resolver {
 
   /** As it was written, where it is a parameter. */
   #written(syntax: Syntax, frame: Frame | undefined): Syntax {
-    const argument = syntax.kind === 'name' ? frame?.arguments.get(syntax.word.text) : undefined;
+    const argument = syntax.kind === 'name' ? frame?.get(syntax.word.text) : undefined;
     return argument ? this.#written(argument.syntax, argument.frame) : syntax;
   }
 

@@ -2,74 +2,38 @@
 import { InputError } from '../../../base/errors.js';
 import { suggest } from '../../../base/suggest.js';
 import { parseReal, textAt } from '../../../base/text.js';
-import type { Operator } from '../../../kernel/operators.js';
+import { OPERATORS, type Operator } from '../../../kernel/operators.js';
 import { apply, number, variable, type Expression } from '../../../numerical/model/expression.js';
+import { MATHML_OPERATORS } from '../../../numerical/model/mathml-operators.js';
 import { childrenOf, contentOf, type Element } from './elements.js';
 
-interface Form {
-  readonly least: number;
-  readonly most: number;
-  /** The element that may qualify the operator, as <degree> does <root/>. */
-  readonly qualifier?: string;
-  readonly build: (operands: Expression[], qualifier?: Expression) => Expression;
+const OPERATOR_OF = new Map<string, Operator>(Object.entries(MATHML_OPERATORS));
+
+/** The least and the most operands, where an element differs from its operator. */
+const ARITIES: Partial<Record<Operator, readonly [number, number]>> = {
+  add: [1, Infinity],
+  mul: [1, Infinity],
+  min: [1, Infinity],
+  max: [1, Infinity],
+  sub: [1, 2],
+  and: [2, Infinity],
+  or: [2, Infinity],
+};
+
+/** The element that may qualify an operator, as <degree> does <root/>. */
+const QUALIFIERS: Partial<Record<Operator, string>> = { log10: 'logbase', sqrt: 'degree' };
+
+function applied(operator: Operator, operands: Expression[], qualifier?: Expression): Expression {
+  if (!qualifier)
+    return {
+      kind: 'apply',
+      operator: operator === 'sub' && operands.length === 1 ? 'neg' : operator,
+      operands,
+    };
+  return operator === 'sqrt'
+    ? apply('pow', operands[0], apply('div', number(1), qualifier))
+    : apply('div', apply('log2', operands[0]), apply('log2', qualifier));
 }
-
-const form = (operator: Operator, least: number, most = least): Form => ({
-  least,
-  most,
-  build: (operands) => ({ kind: 'apply', operator, operands }),
-});
-
-const FORMS = new Map<string, Form>(
-  Object.entries({
-    add: form('add', 1, Infinity),
-    plus: form('add', 1, Infinity),
-    times: form('mul', 1, Infinity),
-    minus: {
-      least: 1,
-      most: 2,
-      build: (operands) => apply(operands.length === 1 ? 'neg' : 'sub', ...operands),
-    },
-    div: form('div', 2),
-    divide: form('div', 2),
-    pow: form('pow', 2),
-    power: form('pow', 2),
-    min: form('min', 1, Infinity),
-    max: form('max', 1, Infinity),
-    abs: form('abs', 1),
-    floor: form('floor', 1),
-    ceiling: form('ceil', 1),
-    exp: form('exp', 1),
-    ln: form('log', 1),
-    log: {
-      least: 1,
-      most: 1,
-      qualifier: 'logbase',
-      build: ([x], base) => (base ? apply('div', apply('log2', x), apply('log2', base)) : apply('log10', x)),
-    },
-    root: {
-      least: 1,
-      most: 1,
-      qualifier: 'degree',
-      build: ([x], degree) => (degree ? apply('pow', x, apply('div', number(1), degree)) : apply('sqrt', x)),
-    },
-    sin: form('sin', 1),
-    cos: form('cos', 1),
-    tan: form('tan', 1),
-    arcsin: form('asin', 1),
-    arccos: form('acos', 1),
-    arctan: form('atan', 1),
-    lt: form('lt', 2),
-    leq: form('le', 2),
-    gt: form('gt', 2),
-    geq: form('ge', 2),
-    eq: form('eq', 2),
-    neq: form('ne', 2),
-    and: form('and', 2, Infinity),
-    or: form('or', 2, Infinity),
-    not: form('not', 1),
-  } satisfies Record<string, Form>),
-);
 
 /** Maps each leaf to its <ci> or <cn>. Names are resolved later, so every variable is variable 0 for now. */
 type Origins = Map<Expression, Element>;
@@ -97,24 +61,29 @@ function readNumber(element: Element): number {
 function readApply(element: Element, origins: Origins): Expression {
   const [head, ...rest] = childrenOf(element);
   if (!head) throw new InputError('<apply> is empty: it needs an operator and operands', element.place);
-  const found = FORMS.get(head.name);
-  if (!found) {
-    throw new InputError(`<${head.name}> is not an operator`, head.place, suggest(head.name, FORMS.keys()));
+  const operator = OPERATOR_OF.get(head.name);
+  if (!operator) {
+    throw new InputError(
+      `<${head.name}> is not an operator`,
+      head.place,
+      suggest(head.name, OPERATOR_OF.keys()),
+    );
   }
   if (childrenOf(head).length > 0) {
     throw new InputError(`operands follow <${head.name}/>; they do not stand inside it`, head.place);
   }
-  const qualifier = rest.find(({ name }) => name === found.qualifier);
+  const qualifier = rest.find(({ name }) => name === QUALIFIERS[operator]);
   const operands: Expression[] = [];
   for (const operand of rest) if (operand !== qualifier) operands.push(readExpression(operand, origins));
 
-  const { least, most } = found;
+  const { length: arity } = OPERATORS[operator].operands;
+  const [least, most] = ARITIES[operator] ?? [arity, arity];
   if (operands.length < least || operands.length > most) {
     const wanted = most === least ? least : most === Infinity ? `at least ${least}` : `${least} or ${most}`;
     const noun = String(wanted).endsWith('1') ? 'operand' : 'operands';
     throw new InputError(`<${head.name}/> takes ${wanted} ${noun}, not ${operands.length}`, head.place);
   }
-  return found.build(operands, qualifier && readExpression(soleChild(qualifier), origins));
+  return applied(operator, operands, qualifier && readExpression(soleChild(qualifier), origins));
 }
 
 function readExpression(element: Element, origins: Origins): Expression {

@@ -1,0 +1,38 @@
+// MathML's elements for operators, for reading and for writing.
+import type { Operator } from '../../kernel/operators.js';
+
+/** Of two elements for one operator, SimP's comes first. <minus/>, <log/> and <root/> have further meanings. */
+export const MATHML_OPERATORS = {
+  add: 'add',
+  plus: 'add',
+  times: 'mul',
+  minus: 'sub',
+  div: 'div',
+  divide: 'div',
+  pow: 'pow',
+  power: 'pow',
+  min: 'min',
+  max: 'max',
+  abs: 'abs',
+  floor: 'floor',
+  ceiling: 'ceil',
+  exp: 'exp',
+  ln: 'log',
+  log: 'log10',
+  root: 'sqrt',
+  sin: 'sin',
+  cos: 'cos',
+  tan: 'tan',
+  arcsin: 'asin',
+  arccos: 'acos',
+  arctan: 'atan',
+  lt: 'lt',
+  leq: 'le',
+  gt: 'gt',
+  geq: 'ge',
+  eq: 'eq',
+  neq: 'ne',
+  and: 'and',
+  or: 'or',
+  not: 'not',
+} satisfies Record<string, Operator>;
