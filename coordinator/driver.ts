@@ -27,14 +27,13 @@ export interface Observer<State> {
 }
 
 /** What is driven, where, and how far at most. */
-export interface Drive<State extends RunState, Final> {
+export interface Drive<State extends RunState, Final> extends Observer<State> {
   readonly communicator: Communicator;
   readonly placement: Placement;
   readonly dynamics: Dynamics<State, Final>;
   readonly settings: Settings;
   readonly steps: number;
   readonly recordEvery?: number;
-  readonly observer?: Observer<State>;
   readonly checkpointer?: Checkpointer<State>;
 }
 
@@ -55,7 +54,7 @@ export class Driver<State extends RunState, Final = unknown> {
   #firstStep: number | undefined;
 
   constructor(readonly drive: Drive<State, Final>) {
-    this.stopwatch = new Stopwatch(drive.communicator, drive.settings.clock, drive.observer?.timeline);
+    this.stopwatch = new Stopwatch(drive.communicator, drive.settings.clock, drive.timeline);
   }
 
   /** Opens the partitions, and gives the state of the last checkpoint or of step 0. */
@@ -103,9 +102,9 @@ export class Driver<State extends RunState, Final = unknown> {
   }
 
   /** The one step loop. It ends at `last`, or after the round in which the system stops or the signal comes. */
-  async stepTo(last: number, signal?: AbortSignal, observer = this.drive.observer): Promise<void> {
+  async stepTo(last: number, signal?: AbortSignal, observer: Observer<State> = this.drive): Promise<void> {
     const [{ state }, { communicator, settings }] = [this, this.drive];
-    const { onProgress, watch, nextWatched = (done: number) => done + 1 } = observer ?? {};
+    const { onProgress, watch, nextWatched = (done: number) => done + 1 } = observer;
     const { round, duties } = this.#stepping ?? (await this.#beginStepping());
     while (state.done < last && !state.hasStopped && !state.failure && !signal?.aborted) {
       let halt = Math.min(last, watch ? nextWatched(state.done) : Infinity);
@@ -125,27 +124,27 @@ export class Driver<State extends RunState, Final = unknown> {
 
   readonly #record = (rows: readonly RecordRow[]): void => {
     this.drive.checkpointer?.record(rows);
-    this.drive.observer?.onRecords?.(rows);
+    this.drive.onRecords?.(rows);
   };
 
   /** A whole run. When an agent is lost, all go back to the last checkpoint and split again. */
   run(): Promise<RunResult & Final> {
-    const { settings, steps, recordEvery, observer = {}, checkpointer } = this.drive;
+    const { settings, steps, recordEvery, checkpointer, onBegin, onRecords, onProgress, watch } = this.drive;
     return this.#recovering(async () => {
       const state = await this.load();
       this.#firstStep ??= state.done;
-      observer.onBegin?.();
-      for (const rows of checkpointer?.rewindRecords() ?? []) observer.onRecords?.(rows);
+      onBegin?.();
+      for (const rows of checkpointer?.rewindRecords() ?? []) onRecords?.(rows);
       if (recordEvery && !checkpointer?.hasRestored) this.#record([await state.observe()]);
-      observer.onProgress?.(state.done);
-      await observer.watch?.(state);
+      onProgress?.(state.done);
+      await watch?.(state);
       await this.stepTo(steps, settings.signal);
       await this.stopwatch.lap();
       this.failures = [state.failure, await checkpointer?.saveLast(state, this.stopwatch)].flatMap(
         (each) => each ?? [],
       );
       // This row is not kept with the checkpoint, since a longer run would not have it.
-      if (recordEvery && state.done % recordEvery !== 0) observer.onRecords?.([await state.observe()]);
+      if (recordEvery && state.done % recordEvery !== 0) onRecords?.([await state.observe()]);
       return this.#resultOf(state);
     });
   }

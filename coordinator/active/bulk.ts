@@ -48,16 +48,14 @@ export class Bulk {
   readonly #pace: PiecePace;
 
   constructor(private readonly children: Children) {
-    this.#pace = new PiecePace(children.communicator.clock);
+    this.#pace = new PiecePace(children.communicator);
   }
 
   async #read(agent: number, span: Span): Promise<CountedPiece> {
     const { communicator, sizes } = this.children;
     const size = this.#pace.sizeFor(agent);
-    const { piece } = await this.#pace.time(
-      agent,
-      (reply) => sizeOfPiece(reply.piece),
-      () => communicator.ask(agent, READ_MEMBRANES, { span, size }),
+    const { piece } = await this.#pace.ask(agent, READ_MEMBRANES, { span, size }, (reply) =>
+      sizeOfPiece(reply.piece),
     );
     const count = outermostKinds(piece, sizes)?.length ?? 0;
     if (count === 0 || count > lengthOf(span))
@@ -88,11 +86,7 @@ export class Bulk {
     most: number,
   ): Promise<{ count: number; isLive: boolean }> {
     const { piece, count } = cutter.next(most, this.#pace.sizeFor(agent));
-    const { isLive } = await this.#pace.time(
-      agent,
-      () => sizeOfPiece(piece),
-      () => this.children.communicator.ask(agent, INSERT_MEMBRANES, { at, piece }),
-    );
+    const { isLive } = await this.#pace.ask(agent, INSERT_MEMBRANES, { at, piece }, () => sizeOfPiece(piece));
     this.meanSize = sizeOfPiece(piece) / count;
     return { count, isLive };
   }

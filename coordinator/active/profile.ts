@@ -77,13 +77,8 @@ function trialsOn(driver: Driver<ActiveState>, { pieces, pieceCount }: Pilot): T
     step: (steps, mostMs) => timeSteps(driver, steps, mostMs),
     async bulk() {
       if (pieceCount === 0) return undefined;
-      const [counts, values] = [
-        apportion(
-          pieceCount,
-          devices.map(() => 1),
-        ),
-        sum(pieces.map(sizeOfPiece)),
-      ];
+      const counts = apportion(pieceCount, new Array<number>(devices.length).fill(1));
+      const values = sum(pieces.map(sizeOfPiece));
       const scatter = await timeMoving(communicator, () => bulk.scatter(pieces, counts).then(() => values));
       const gather = await timeMoving(communicator, async () => {
         let read = 0;

@@ -1,11 +1,11 @@
 // The records of a run, beside its checkpoints. They only grow, so each checkpoint just says how far they went.
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
+import { withFile } from '../../src/base/files/with-file.js';
 import { writing } from '../../src/base/files/write.js';
 import { recordWidthsOf, type Recorded, type RecordRow } from '../../src/formats/job.js';
 import { bytesOf, chunksOf, hasHash } from './bytes.js';
 import type { Manifest } from './manifest.js';
-import { withFile } from '../../src/base/files/with-file.js';
 
 export type JournalMark = Manifest['records'];
 

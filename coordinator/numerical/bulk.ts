@@ -13,7 +13,6 @@ import {
 } from '../../src/numerical/engines/blocks.js';
 import { READ, WRITE } from '../../src/numerical/messages.js';
 import type { Presets } from '../../src/numerical/model/swarm.js';
-import type { RequestOf } from '../../src/wire/calls.js';
 import { allDone, type Communicator } from '../../src/wire/communicator.js';
 import { PiecePace } from '../piece-pace.js';
 import type { StatePiece } from './result.js';
@@ -57,7 +56,7 @@ export class Bulk {
     private readonly plan: AgentPlan,
     private readonly split: Split,
   ) {
-    this.#pace = new PiecePace(communicator.clock);
+    this.#pace = new PiecePace(communicator);
   }
 
   #firstPiece(agent: number, { first, end }: BlockRange, columnCount: number): BlockRange {
@@ -78,21 +77,9 @@ export class Bulk {
     columns: Uint32Array,
   ): Promise<FloatArray> {
     const length = columns.length * replicasIn(range, this.plan.populations[population].count);
-    const { values } = await this.#pace.time(
-      agent,
-      () => length,
-      () => this.communicator.ask(agent, READ, { population, range, columns }),
-    );
+    const { values } = await this.#pace.ask(agent, READ, { population, range, columns }, () => length);
     this.communicator.expectLength(agent, values, length);
     return values;
-  }
-
-  async #write(agent: number, request: RequestOf<typeof WRITE>): Promise<void> {
-    await this.#pace.time(
-      agent,
-      () => request.values.length,
-      () => this.communicator.ask(agent, WRITE, request),
-    );
   }
 
   #variablesOf(population: number): Uint32Array {
@@ -180,7 +167,8 @@ export class Bulk {
       const all = source.load();
       for (const range of this.#piecesOf(agent, overlap(source, own), columns.length)) {
         const values = sliceOf(all, columns.length, source, range, count);
-        yield await this.#write(agent, { population, range, columns, values });
+        await this.#pace.ask(agent, WRITE, { population, range, columns, values }, () => values.length);
+        yield;
       }
     }
   }

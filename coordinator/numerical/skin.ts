@@ -20,12 +20,6 @@ function playerOf({ firstColumn, cycle, table }: Series): (columns: Float64Array
   };
 }
 
-export interface Lookahead {
-  readonly steps: number;
-  /** [step][slot] */
-  readonly given: Float64Array;
-}
-
 export class Skin {
   readonly variables: Float64Array;
   /** Nothing happens in it from step to step. */
@@ -70,10 +64,10 @@ export class Skin {
   }
 
   /**
-   * What goes down for the next steps, from a rehearsal on a copy of the skin that ends early at `stop`.
+   * What goes down for the next steps as [step][slot], from a rehearsal on a copy of the skin that ends early at `stop`.
    * The rehearsal has only stale values from the replicas: the compiler has shown that they do not matter.
    */
-  lookAhead(firstStep: number, mostSteps: number): Lookahead {
+  lookAhead(firstStep: number, mostSteps: number): { steps: number; given: Float64Array } {
     if (this.isIdle) return { steps: mostSteps, given: new Float64Array(0) };
     const copy = this.variables.slice();
     const given: number[] = [];

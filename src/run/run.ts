@@ -43,16 +43,7 @@ export function runJob<State extends RunState, Final, Finished>(
       );
     // With no one to take the rows, only the first and the last step are observed.
     const recordEvery = every && (run.onRecords || checkpoints ? every : MAX_COUNT);
-    const driver = new Driver({
-      communicator,
-      placement,
-      dynamics,
-      settings,
-      steps,
-      recordEvery,
-      observer: run,
-      checkpointer,
-    });
+    const driver = new Driver({ ...run, communicator, placement, steps, recordEvery, checkpointer });
     const result = await driver.run();
     const finished = finish(result, driver.readerAfter(result));
     await tryEach([() => finished, ...driver.failures.map((failure) => () => Promise.reject(failure))]);

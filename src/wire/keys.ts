@@ -5,8 +5,8 @@ import * as v from 'valibot';
 import { curveKeyPair } from 'zeromq';
 import { InputError, type Place } from '../base/errors.js';
 import { describeFileError } from '../base/files/errors.js';
-import { shellWord } from '../base/words.js';
 import { withFile } from '../base/files/with-file.js';
+import { shellWord } from '../base/words.js';
 
 export const KEY_FILES = { coordinator: 'coordinator.key', agent: 'agent.key' };
 

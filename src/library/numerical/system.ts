@@ -101,11 +101,11 @@ export const numericalSystem = (job: SwarmJob): LoadedSystem<SwarmState, FinalVa
   prepare: (settings, request) => prepare(job, settings, request),
   explainError: (error, settings, isResumed) => explainError(job, error, settings, isResumed),
   async profiled({ precision }) {
-    const { SwarmSubject } = await import('../../../coordinator/numerical/profile/subject.js');
+    const { swarmSubject } = await import('../../../coordinator/numerical/profile/subject.js');
     const plan = compile(job.swarm, precision);
     return {
       demands: (steps) => demandsOf(job.swarm, plan, steps),
-      subject: (profiling) => Promise.resolve(new SwarmSubject(job, plan, profiling)),
+      subject: (profiling) => Promise.resolve(swarmSubject(job, plan, profiling)),
     };
   },
   explain: (precision, listing) => explain(job, precision, listing),

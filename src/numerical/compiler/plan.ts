@@ -24,6 +24,9 @@ export type KernelName = 'initialize' | 'step' | 'observe';
 
 export const KERNEL_NAMES: readonly KernelName[] = ['initialize', 'step', 'observe'];
 
+export const byKernel = <T>(make: (name: KernelName) => T): Record<KernelName, T> =>
+  Object.fromEntries(KERNEL_NAMES.map((name) => [name, make(name)])) as Record<KernelName, T>;
+
 /** All that an agent learns of a swarm. It holds none of the user's names. */
 export interface AgentPlan {
   readonly precision: Precision;

@@ -1,71 +1,93 @@
 // The `reference` backend: the interpreter, a block at a time.
 import { checkHostMemory } from '../../base/host/host.js';
+import { sum } from '../../base/sum.js';
 import { Breather } from '../../base/timing/clock.js';
 import { Interpreter, type Lanes } from '../../devices/interpreter.js';
 import { FLOAT_ARRAYS, type FloatArray } from '../../kernel/precision.js';
-import { KERNEL_NAMES, type AgentPlan, type KernelName, type PopulationPlan } from '../compiler/plan.js';
+import {
+  byKernel,
+  KERNEL_NAMES,
+  type AgentPlan,
+  type KernelName,
+  type PopulationPlan,
+} from '../compiler/plan.js';
 import { BLOCK_SIZE, idsWithin, replicasIn, sizeOf, slicesOf, type BlockRange } from './blocks.js';
 import { stateBytes, type Launch, type Partition, type PartitionSetup, type Summarized } from './engine.js';
 import { reduceBlock } from './reduction.js';
 import { summarizeBlock, SUMMARY_COMBINATIONS } from './summary.js';
 
-const columnOf = ({ columns, count }: Lanes, column: number): FloatArray =>
-  columns.subarray(column * count, (column + 1) * count);
+/** An agent's part of one population. */
+interface Shard extends PopulationPlan {
+  readonly range: BlockRange;
+  readonly blocks: readonly Lanes[];
+  readonly interpreters: Record<KernelName, Interpreter>;
+}
 
-class Shard {
-  readonly #blocks: Lanes[];
-  readonly #interpreters: Record<KernelName, Interpreter>;
+export class ReferencePartition implements Partition {
+  readonly device = 'the interpreter';
+  readonly #plan: AgentPlan;
   readonly #breather = new Breather();
+  #shards: Shard[];
 
-  constructor(
-    private readonly plan: AgentPlan,
-    private readonly population: PopulationPlan,
-    private readonly range: BlockRange,
-  ) {
-    this.#blocks = slicesOf(range, 1).map((block) => {
-      const count = replicasIn(block, population.count);
-      return {
-        firstId: block.first * BLOCK_SIZE,
-        count,
-        columns: this.#floats(population.columnCount * count),
-      };
-    });
-    const interpreter = (name: KernelName): Interpreter =>
-      new Interpreter(population[name], plan.precision, this.#blocks.at(0)?.count ?? 0);
-    this.#interpreters = {
-      initialize: interpreter('initialize'),
-      step: interpreter('step'),
-      observe: interpreter('observe'),
-    };
+  constructor(setup: PartitionSetup) {
+    const { plan, ranges } = setup;
+    // The interpreter keeps every value of every kernel, for a block.
+    const lanes = plan.populations.map(({ count }, index) =>
+      Math.min(BLOCK_SIZE, replicasIn(ranges[index], count)),
+    );
+    const valueCounts = plan.populations.flatMap((population, index) =>
+      KERNEL_NAMES.map((name) => population[name].codes.length * lanes[index]),
+    );
+    checkHostMemory(setup, stateBytes(setup) + sum(valueCounts) * Float64Array.BYTES_PER_ELEMENT);
+
+    this.#plan = plan;
+    this.#shards = plan.populations.map((population, index) => ({
+      ...population,
+      range: ranges[index],
+      blocks: slicesOf(ranges[index], 1).map((block) => {
+        const count = replicasIn(block, population.count);
+        return {
+          firstId: block.first * BLOCK_SIZE,
+          count,
+          columns: this.#floats(population.columnCount * count),
+        };
+      }),
+      interpreters: byKernel((name) => new Interpreter(population[name], plan.precision, lanes[index])),
+    }));
   }
 
   #floats(length: number): FloatArray {
-    return new FLOAT_ARRAYS[this.plan.precision](length);
+    return new FLOAT_ARRAYS[this.#plan.precision](length);
   }
 
-  #block(index: number): Lanes {
-    return this.#blocks[index - this.range.first];
+  #column(population: number, block: number, column: number): FloatArray {
+    const { blocks, range } = this.#shards[population];
+    const { columns, count } = blocks[block - range.first];
+    return columns.subarray(column * count, (column + 1) * count);
   }
 
-  async run(
-    name: KernelName,
-    { firstStep, steps, givenOffset }: Launch,
-    given: Float64Array,
-  ): Promise<FloatArray> {
-    const interpreter = this.#interpreters[name];
-    const { outputs } = this.population[name];
-    const results = this.#floats(steps * outputs.length * this.#blocks.length);
+  async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
+    const results: FloatArray[] = [];
+    for (const launch of launches) {
+      const { task, population } = launch;
+      results.push(task === 'trace' ? this.#trace(population) : await this.#run(task, launch, given));
+    }
+    return results;
+  }
+
+  async #run(name: KernelName, launch: Launch, given: Float64Array): Promise<FloatArray> {
+    const { population, firstStep, steps, givenOffset } = launch;
+    const shard = this.#shards[population];
+    const [interpreter, { outputs }] = [shard.interpreters[name], shard[name]];
+    const results = this.#floats(steps * outputs.length * shard.blocks.length);
     const lanes = this.#floats(BLOCK_SIZE);
-    for (const [position, block] of this.#blocks.entries()) {
+    for (const [position, block] of shard.blocks.entries()) {
       for (let turn = 0; turn < steps; turn++) {
-        interpreter.run(block, firstStep + turn, given, givenOffset + turn * this.plan.givenCount);
+        interpreter.run(block, firstStep + turn, given, givenOffset + turn * this.#plan.givenCount);
         outputs.forEach(({ value, reduction }, output) => {
           for (let lane = 0; lane < block.count; lane++) lanes[lane] = interpreter.valueAt(value, lane);
-          results[(turn * outputs.length + output) * this.#blocks.length + position] = reduceBlock(
-            lanes,
-            block.count,
-            reduction,
-          );
+          const row = turn * outputs.length + output;
+          results[row * shard.blocks.length + position] = reduceBlock(lanes, block.count, reduction);
         });
       }
       if (this.#breather.isDue) await this.#breather.breathe();
@@ -73,88 +95,47 @@ class Shard {
     return results;
   }
 
-  trace(): FloatArray {
-    const { replicas, columns } = this.population.trace;
+  #trace(population: number): FloatArray {
+    const { trace, range } = this.#shards[population];
     return Float64Array.from(
-      idsWithin(replicas, this.range).flatMap((id) =>
-        columns.map((column) => columnOf(this.#block(Math.floor(id / BLOCK_SIZE)), column)[id % BLOCK_SIZE]),
+      idsWithin(trace.replicas, range).flatMap((id) =>
+        trace.columns.map(
+          (column) => this.#column(population, Math.floor(id / BLOCK_SIZE), column)[id % BLOCK_SIZE],
+        ),
       ),
     );
   }
 
-  async summarize(range: BlockRange, wanted: Summarized): Promise<Float64Array> {
+  async summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array> {
     const rows = new Float64Array(wanted.columnCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
     for (let block = range.first; block < range.end; block++) {
-      summarizeBlock(rows, range, block, wanted, (column) => columnOf(this.#block(block), column));
+      summarizeBlock(rows, range, block, wanted, (column) => this.#column(population, block, column));
       if (this.#breather.isDue) await this.#breather.breathe();
     }
     return rows;
   }
 
-  read(range: BlockRange, columnCount: number): FloatArray {
-    const replicas = replicasIn(range, this.population.count);
+  read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
+    const replicas = replicasIn(range, this.#shards[population].count);
     const values = this.#floats(columnCount * replicas);
     for (let block = range.first; block < range.end; block++) {
+      const start = (block - range.first) * BLOCK_SIZE;
       for (let column = 0; column < columnCount; column++)
-        values.set(
-          columnOf(this.#block(block), column),
-          column * replicas + (block - range.first) * BLOCK_SIZE,
-        );
+        values.set(this.#column(population, block, column), column * replicas + start);
     }
-    return values;
-  }
-
-  write(range: BlockRange, columns: Uint32Array, values: FloatArray): void {
-    const replicas = replicasIn(range, this.population.count);
-    for (let index = range.first; index < range.end; index++) {
-      const block = this.#block(index);
-      columns.forEach((column, rank) => {
-        const from = rank * replicas + (index - range.first) * BLOCK_SIZE;
-        columnOf(block, column).set(values.subarray(from, from + block.count));
-      });
-    }
-  }
-}
-
-export class ReferencePartition implements Partition {
-  readonly device = 'the interpreter';
-  #shards: Shard[];
-
-  constructor(setup: PartitionSetup) {
-    const { plan, ranges } = setup;
-    // The interpreter keeps every value of every kernel, for a block.
-    const valueCounts = plan.populations.flatMap((population, index) =>
-      KERNEL_NAMES.map(
-        (name) =>
-          population[name].codes.length * Math.min(BLOCK_SIZE, replicasIn(ranges[index], population.count)),
-      ),
-    );
-    checkHostMemory(
-      setup,
-      valueCounts.reduce((bytes, count) => bytes + count * Float64Array.BYTES_PER_ELEMENT, stateBytes(setup)),
-    );
-    this.#shards = plan.populations.map((population, index) => new Shard(plan, population, ranges[index]));
-  }
-
-  async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
-    const results: FloatArray[] = [];
-    for (const launch of launches) {
-      const shard = this.#shards[launch.population];
-      results.push(launch.task === 'trace' ? shard.trace() : await shard.run(launch.task, launch, given));
-    }
-    return results;
-  }
-
-  summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array> {
-    return this.#shards[population].summarize(range, wanted);
-  }
-
-  read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
-    return Promise.resolve(this.#shards[population].read(range, columnCount));
+    return Promise.resolve(values);
   }
 
   write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void> {
-    return Promise.resolve(this.#shards[population].write(range, columns, values));
+    const replicas = replicasIn(range, this.#shards[population].count);
+    for (let block = range.first; block < range.end; block++) {
+      columns.forEach((column, rank) => {
+        const own = this.#column(population, block, column);
+        const from = rank * replicas + (block - range.first) * BLOCK_SIZE;
+        own.set(values.subarray(from, from + own.length));
+      });
+    }
+    return Promise.resolve();
   }
 
   close(): void {

@@ -20,11 +20,6 @@ export interface Folding {
   readonly unfolded: readonly { readonly children: readonly string[]; readonly why: string }[];
 }
 
-export interface FoldedModel {
-  readonly swarm: Swarm;
-  readonly folding: Folding;
-}
-
 function signedNumber(value: Expression): number | undefined {
   const isNegated = value.kind === 'apply' && value.operator === 'neg';
   const size = isNegated ? value.operands[0] : value;
@@ -106,7 +101,7 @@ export function notFolded({ membranes }: Model, why: string): Folding {
 }
 
 /** `settings` replace initial values. */
-export function fold(model: Model, settings: readonly Assignment[]): FoldedModel {
+export function fold(model: Model, settings: readonly Assignment[]): { swarm: Swarm; folding: Folding } {
   const initial = initialValuesOf(model, settings);
   const division = divide(model, initial.settings);
   const { chosen, left } = choose(model, division);

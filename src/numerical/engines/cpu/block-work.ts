@@ -1,10 +1,11 @@
 // What one thread does with one block: all of a round's launches, while the block is in its cache.
+import { addTo } from '../../../base/collections.js';
 import type { JobMemory } from '../../../devices/threads/job-memory.js';
 import type { Work } from '../../../devices/threads/team.js';
 import { instantiate } from '../../../devices/wasm/memory.js';
 import type { Reduction } from '../../../kernel/kernel.js';
 import { FLOAT_ARRAYS, realBytesOf } from '../../../kernel/precision.js';
-import type { AgentPlan, KernelName } from '../../compiler/plan.js';
+import { byKernel, type AgentPlan, type KernelName } from '../../compiler/plan.js';
 import { BLOCK_SIZE, blockCountIn, idsWithin, sizeOf, type BlockRange } from '../blocks.js';
 import type { Launch, Summarized } from '../engine.js';
 import { reduceBlock } from '../reduction.js';
@@ -25,9 +26,9 @@ export interface PlacedLaunch extends Launch {
 }
 
 /** The items are the blocks: of all populations for launches, and of the range for a summary. */
-export type BlockOrder =
-  | { readonly launches: readonly (readonly PlacedLaunch[])[] }
-  | { readonly population: number; readonly range: BlockRange; readonly wanted: Summarized };
+export type BlockOrder = { readonly launches: readonly (readonly PlacedLaunch[])[] } | SummaryOrder;
+
+type SummaryOrder = { readonly population: number; readonly range: BlockRange; readonly wanted: Summarized };
 
 const TILE_BYTES = 24 * 1024;
 
@@ -62,19 +63,16 @@ class BlockWorker {
     this.#scratch = layout.scratches[thread];
     this.#instances = layout.memories.map((memory) => {
       const exports = instantiate(module, memory);
-      const kernels = plan.populations.map((_, population) => ({
-        initialize: exports[exportName(population, 'initialize')] as KernelFunction | undefined,
-        step: exports[exportName(population, 'step')] as KernelFunction | undefined,
-        observe: exports[exportName(population, 'observe')] as KernelFunction | undefined,
-      }));
+      const kernels = plan.populations.map((_, population) =>
+        byKernel((name) => exports[exportName(population, name)] as KernelFunction | undefined),
+      );
       return { kernels, reducers: exports as Record<Reduction, (lanes: number) => void> };
     });
     this.#traced = plan.populations.map(({ trace }, population) => {
       const byBlock = new Map<number, { id: number; rank: number }[]>();
-      idsWithin(trace.replicas, ranges[population]).forEach((id, rank) => {
-        const block = Math.floor(id / BLOCK_SIZE);
-        byBlock.set(block, [...(byBlock.get(block) ?? []), { id, rank }]);
-      });
+      idsWithin(trace.replicas, ranges[population]).forEach((id, rank) =>
+        addTo(byBlock, Math.floor(id / BLOCK_SIZE), { id, rank }),
+      );
       return byBlock;
     });
   }
@@ -142,13 +140,7 @@ class BlockWorker {
     }
   }
 
-  summarize(
-    population: number,
-    range: BlockRange,
-    wanted: Summarized,
-    position: number,
-    { results }: JobMemory,
-  ): void {
+  summarize({ population, range, wanted }: SummaryOrder, position: number, { results }: JobMemory): void {
     const block = this.#store.block(population, range.first + position);
     const values = new FLOAT_ARRAYS[this.#plan.precision](block.live);
     summarizeBlock(results, range, block.index, wanted, (column) => {
@@ -163,5 +155,5 @@ export function blockWork(setup: BlockSetup, thread: number): Work<BlockOrder> {
   return (order, memory) =>
     'launches' in order
       ? (item) => worker.launch(order.launches, item, memory)
-      : (item) => worker.summarize(order.population, order.range, order.wanted, item, memory);
+      : (item) => worker.summarize(order, item, memory);
 }

@@ -7,7 +7,7 @@ import { Team } from '../../../devices/threads/team.js';
 import { assemble } from '../../../devices/wasm/assemble.js';
 import { allocate, LARGEST_MEMORY_BYTES } from '../../../devices/wasm/memory.js';
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray } from '../../../kernel/precision.js';
-import { KERNEL_NAMES, type AgentPlan, type KernelName } from '../../compiler/plan.js';
+import { byKernel, KERNEL_NAMES, type AgentPlan, type KernelName } from '../../compiler/plan.js';
 import { slicesOf } from '../blocks.js';
 import type { PartitionSetup } from '../engine.js';
 import { BATCH_REGISTERS } from '../tables/schedule.js';
@@ -40,10 +40,7 @@ function layOut(
   const reserve = (bytes: number): number => (used += aligned(bytes)) - aligned(bytes);
   const registers = Array.from({ length: needs.threads }, () => reserve(BATCH_REGISTERS * realBytes));
   const given = reserve(givenCount * realBytes);
-  const [initialize, step, observe] = KERNEL_NAMES.map((name) =>
-    reserve(shard.schedules[name].table.byteLength),
-  );
-  const tables = { initialize, step, observe };
+  const tables = byKernel((name) => reserve(shard.schedules[name].table.byteLength));
   const outputBytes =
     Math.max(...KERNEL_NAMES.map((name) => populations[population][name].outputs.length)) * realBytes;
   const replicaBytes = aligned(outputBytes + shard.cellCount * realBytes);

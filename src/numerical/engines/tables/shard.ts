@@ -1,6 +1,6 @@
 // An agent's replicas of a population that is run from tables, and the interface of the engines that run them.
 import type { FloatArray, Precision } from '../../../kernel/precision.js';
-import type { KernelName, PopulationPlan } from '../../compiler/plan.js';
+import { byKernel, type KernelName, type PopulationPlan } from '../../compiler/plan.js';
 import { BLOCK_SIZE, replicasIn, type BlockRange } from '../blocks.js';
 import { scheduleOf, type Schedule } from './schedule.js';
 
@@ -13,14 +13,8 @@ export interface TableShard {
   readonly schedules: Record<KernelName, Schedule>;
 }
 
-export const schedulesOf = (
-  { columnCount, initialize, step, observe }: PopulationPlan,
-  precision: Precision,
-): TableShard['schedules'] => ({
-  initialize: scheduleOf(initialize, columnCount, precision),
-  step: scheduleOf(step, columnCount, precision),
-  observe: scheduleOf(observe, columnCount, precision),
-});
+export const schedulesOf = (population: PopulationPlan, precision: Precision): TableShard['schedules'] =>
+  byKernel((name) => scheduleOf(population[name], population.columnCount, precision));
 
 export function shardOf(
   population: PopulationPlan,
