@@ -7,8 +7,10 @@ import { expect, test } from 'vitest';
 import { chooseEngine } from '../../coordinator/active/demands.js';
 import { runOf } from '../../coordinator/active/dynamics.js';
 import { load, parse } from '../../src/index.js';
+import { loadSystem } from '../../src/library/load-system.js';
 import { formatProfile } from '../../src/output/profile-text.js';
 import { profileJob } from '../../src/run/profile.js';
+import { resolveSettings } from '../../src/run/settings.js';
 import { foraging, loadActive, pli } from '../support/active.js';
 import { copyOf, freshPath } from '../support/checkpoints.js';
 import { cli, inProcess, refusal, scratchFolder, yaml } from '../support/run.js';
@@ -266,7 +268,9 @@ test('a profile times whole runs', async () => {
     repeats: 1,
     backend: 'cpu',
   };
-  const profile = await profileJob(await loadActive(QUEENS), options);
+  const system = await loadSystem(QUEENS, {}, () => undefined);
+  const settings = await resolveSettings(system.job, options);
+  const profile = await profileJob(system.job, await system.profiled(settings), settings, options);
   expect(profile.rows.map(({ agents, steps, gather }) => [agents, steps, gather.values > 0])).toEqual([
     [1, 130, true],
     [2, 130, true],
