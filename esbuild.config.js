@@ -20,6 +20,7 @@ const EXCERPTS = {
     export { format, init };`,
   'fast-xml-parser': `export { XMLParser, XMLValidator } from 'fast-xml-parser';`,
   'ml-fcnnls': `export { fcnnlsVector } from 'ml-fcnnls';`,
+  wgsl_reflect: `export * from 'wgsl_reflect/wgsl_reflect.module.js';`,
   // This entry is the codec alone, without streams, generated code or the native add-on.
   msgpackr: `export { Packr } from 'msgpackr/index-no-eval';`,
 };
@@ -45,6 +46,7 @@ const { metafile } = await build({
     'block-thread': 'src/numerical/engines/cpu/block-thread.ts',
     'table-thread': 'src/numerical/engines/cpu/table-thread.ts',
     'membrane-thread': 'src/active/engines/cpu/membrane-thread.ts',
+    'cuda-thread': 'src/devices/gpu/cuda/cuda-thread.ts',
     'lock-thread': 'src/base/files/lock-thread.ts',
   },
   outdir: 'dist/programs',

@@ -1,13 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
 // test/integration/run builds the lab that its tests need.
-const FOLDERS = { lab: 'test/integration', processes: 'test/processes' };
+const FOLDERS = { lab: 'test/integration', processes: 'test/processes', cuda: 'test/cuda' };
 
 export default defineConfig(({ mode }) => ({
   test: {
     include: [`${FOLDERS[mode] ?? 'test'}/**/*.test.ts`],
     exclude: mode in FOLDERS ? [] : Object.values(FOLDERS).map((folder) => `${folder}/**`),
-    globalSetup: ['test/support/find-gpu.ts', 'test/support/scratch.ts'],
+    globalSetup: [
+      'test/support/scratch.ts',
+      ...(mode === 'cuda' ? ['test/cuda/setup.ts'] : []),
+      'test/support/find-gpu.ts',
+    ],
     // The default leaves a core free, and many tests only wait for other processes.
     maxWorkers: '100%',
     // A worker keeps its modules, and what V8 has compiled of them, from one file to the next.

@@ -1,4 +1,5 @@
 // Whether `--backend auto` picks well, on runs to either side of each threshold.
+import { BEST_GPU } from '../coordinator/auto.js';
 import { chooseBackend } from '../coordinator/numerical/choose-backend.js';
 import { estimateSeconds } from '../coordinator/numerical/estimates.js';
 import { formatCount, formatSeconds } from '../src/base/words.js';
@@ -42,11 +43,15 @@ export async function autoChoice(hasGpu: boolean): Promise<void> {
   const backends = BACKEND_NAMES.filter((name) => hasGpu || name !== 'gpu');
   // Otherwise a shader would be compiled only in the first case that has it.
   process.env.__GL_SHADER_DISK_CACHE = '0';
+  process.env.CUDA_CACHE_DISABLE = '1';
   const rows = [['', 'replicas', 'steps', ...backends, 'auto picks', 'of the best']];
   for (const [name, path, replicas, steps] of cases()) {
     const { swarm } = await loadSwarm(path, { replicas: [String(replicas)] });
-    const estimates = estimateSeconds(compile(swarm, 'f32'), steps, swarm.record?.every);
-    const { backend: picked } = await chooseBackend(estimates, 'f32', () => Promise.resolve(hasGpu));
+    const seconds = estimateSeconds(compile(swarm, 'f32'), steps, swarm.record?.every);
+    const estimates = { ...seconds, gpu: seconds.gpu(BEST_GPU) };
+    const { backend: picked } = await chooseBackend(seconds, 'f32', () =>
+      Promise.resolve(hasGpu ? BEST_GPU : undefined),
+    );
     if (estimates[picked] > 2 * LONGEST_SECONDS) continue;
     const tried = backends.filter((backend) => backend === picked || estimates[backend] < LONGEST_SECONDS);
     const timings = new Map(

@@ -16,8 +16,8 @@ function finalValues(file: string, steps: number, ...flags: string[]): number[] 
 
 function errorRow(name: string, steps: number): string[] {
   const exact = finalValues(workloadPath(name), steps, '--backend', 'reference', '--precision', 'f64');
-  const errors = finalValues(workloadPath(name), steps, '--backend', 'gpu').map((value, at) =>
-    Math.abs(value - exact[at]),
+  const errors = finalValues(workloadPath(name), steps, '--backend', 'gpu', '--gpu-api', 'webgpu').map(
+    (value, at) => Math.abs(value - exact[at]),
   );
   errors.sort((a, b) => a - b);
   const rms = Math.sqrt(errors.reduce((sum, error) => sum + error * error, 0) / errors.length);
@@ -42,13 +42,16 @@ async function repeatRow(file: string): Promise<string[]> {
   ];
   const digests = new Set<string | undefined>();
   for (const variant of variants)
-    digests.add((await runSwarm(job, { ...variant, backend: 'gpu', digest: true })).digest);
+    digests.add(
+      (await runSwarm(job, { ...variant, backend: 'gpu', gpuApi: 'webgpu', precision: 'f32', digest: true }))
+        .digest,
+    );
   return [file, String(variants.length), String(digests.size), verdict(digests.size === 1)];
 }
 
 export async function gpuAccuracy(): Promise<void> {
   printTable(
-    `gpu in f32 against reference in f64: absolute error over all variables of ${REPLICAS} replicas`,
+    `WebGPU in f32 against reference in f64: absolute error over all variables of ${REPLICAS} replicas`,
     [
       ['', 'steps', 'median', 'RMS', 'largest', 'above 1e-3'],
       ...['independent.yaml', 'feedback.yaml'].flatMap((name) =>
@@ -57,7 +60,7 @@ export async function gpuAccuracy(): Promise<void> {
     ],
   );
 
-  const inexact = (await operatorErrors('gpu')).filter(
+  const inexact = (await operatorErrors('gpu', 'webgpu')).filter(
     ({ largestUlp, wrong }) => largestUlp > 0 || wrong.length > 0,
   );
   printTable('Operators that differ from reference in f32', [

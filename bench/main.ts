@@ -1,6 +1,6 @@
 // `npm run bench [-- SECTION ... FILE.pli ...]`
 import { availableParallelism, cpus } from 'node:os';
-import { describeGpu, findGpu } from '../src/devices/gpu/registry.js';
+import { findGpu } from '../src/devices/gpu/registry.js';
 import { activeMembranes } from './active.js';
 import { autoChoice } from './auto.js';
 import { balance, checkpointCost, manyAgents } from './cluster.js';
@@ -51,7 +51,7 @@ if (unknown) {
 }
 
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node.js ${process.versions.node}`);
-console.log(`${(await describeGpu()) ?? 'no GPU'}\n`);
+console.log(`${device?.description ?? 'no GPU'}\n`);
 for (const { name, run, lacks } of SECTIONS) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
   if (lacks) console.log(`${name} is left out: it needs ${lacks}.\n`);

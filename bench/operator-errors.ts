@@ -1,5 +1,6 @@
 // Runs each operator in f32 on a backend, over awkward and ordinary operands, against the reference.
 import type { BackendName } from '../src/devices/backends.js';
+import type { GpuApi } from '../src/devices/device-info.js';
 import { OPERATORS, type Operator } from '../src/kernel/operators.js';
 import type { Precision } from '../src/kernel/precision.js';
 import { uniform } from '../src/numerical/model/draws.js';
@@ -57,6 +58,7 @@ function operand(position: 0 | 1): Expression {
 export async function operatorValues(
   backend: BackendName,
   precision: Precision = 'f32',
+  gpuApi?: GpuApi,
 ): Promise<number[][]> {
   const variables = ['a', 'b', ...FORMULAS.map(([name]) => name)].map((name) => ({
     membrane: 'operators',
@@ -93,6 +95,7 @@ export async function operatorValues(
     },
     {
       backend,
+      gpuApi,
       precision,
       async onFinished(reader) {
         for await (const { count, values } of reader.readState(0)) {
@@ -123,9 +126,9 @@ function ulpsBetween(got: number, want: number): number {
   return Number.isFinite(got) && Number.isFinite(want) ? Math.abs(got - want) / ulpOf(want) : Infinity;
 }
 
-export async function operatorErrors(backend: BackendName): Promise<OperatorError[]> {
+export async function operatorErrors(backend: BackendName, gpuApi?: GpuApi): Promise<OperatorError[]> {
   const [a, b, ...wanted] = await operatorValues('reference');
-  const [, , ...found] = await operatorValues(backend);
+  const [, , ...found] = await operatorValues(backend, 'f32', gpuApi);
   const pairs = AWKWARD.length ** 2;
   return FORMULAS.map(([name], rank) => {
     const errors = wanted[rank].map((want, id) => ulpsBetween(found[rank][id], want));

@@ -69,7 +69,7 @@ export function flatFiles(hasGpu: boolean): void {
   const placements = [
     ['cpu, one thread', '--backend', 'cpu', '--precision', 'f64', '--threads', 1, '--steps', 5000],
     ['cpu, all threads', '--backend', 'cpu', '--precision', 'f64', '--steps', 20_000],
-    ...(hasGpu ? [['gpu', '--backend', 'gpu', '--steps', 1_000_000]] : []),
+    ...(hasGpu ? [['gpu', '--backend', 'gpu', '--precision', 'f32', '--steps', 1_000_000]] : []),
   ];
   const rows = [['', 'programs', 'of the scenario', 'target', '']];
   for (const [where, ...flags] of placements) {
@@ -91,7 +91,7 @@ export function tables(hasGpu: boolean): void {
   const placements = [
     ['cpu, one thread', '--backend', 'cpu', '--threads', 1, '--steps', 200],
     ['cpu, all threads', '--backend', 'cpu', '--steps', 1000],
-    ...(hasGpu ? [['gpu', '--backend', 'gpu', '--steps', 5000]] : []),
+    ...(hasGpu ? [['gpu', '--backend', 'gpu', '--precision', 'f32', '--steps', 5000]] : []),
   ];
   printTable(`200,000 different programs in one structure (${formatBytes(statSync(path).size)})`, [
     ['', 'programs', 'before the first step', 'peak memory'],

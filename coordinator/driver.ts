@@ -169,6 +169,7 @@ export class Driver<State extends RunState, Final = unknown> {
       steps: state.done,
       ended: state.hasStopped ? dynamics.ending : state.done < steps ? 'interrupted' : 'steps',
       backend: placement.backend ?? 'mixed',
+      gpuApi: placement.inexactApi,
       precision: settings.precision,
       devices: state.devices,
       lost: [...this.#lost],

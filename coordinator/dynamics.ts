@@ -2,8 +2,9 @@
 import type { CapacityError, RunError } from '../src/base/errors.js';
 import type { RecordRow } from '../src/formats/job.js';
 import type { Communicator } from '../src/wire/communicator.js';
+import type { Demands } from './auto.js';
 import type { Append, Checkpoint } from './checkpoints/file.js';
-import type { Demands, Placement } from './placement.js';
+import type { Placement } from './placement.js';
 import type { Settings } from './settings.js';
 import type { Stopwatch } from './stopwatch.js';
 

@@ -2,33 +2,21 @@
 import { InputError, RunError } from '../src/base/errors.js';
 import { buildName } from '../src/base/package.js';
 import type { BackendName } from '../src/devices/backends.js';
-import { EXACT_ROUNDING, NO_ADAPTER, type DeviceInfo } from '../src/devices/device-info.js';
+import {
+  EXACT_ROUNDING,
+  type DeviceInfo,
+  type DeviceSearch,
+  type GpuApi,
+} from '../src/devices/device-info.js';
+import type { Precision } from '../src/kernel/precision.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
 import { PROBE } from '../src/wire/messages.js';
+import { resolveAuto, weakestOf, type Demands, type EarlierRun, type GpuKind } from './auto.js';
 import type { Settings } from './settings.js';
 
 /** Of all devices, where nothing is rounded. Checkpoints hold this word. */
 const NO_ROUNDING = 'exact';
-
-export interface BackendChoice {
-  readonly backend: BackendName;
-  readonly why: string;
-  readonly hint?: string;
-}
-
-/** What a system asks of the agents that run it. */
-export interface Demands {
-  /** Every device gives the same bits. */
-  readonly isExact: boolean;
-  readonly isForOneThread: boolean;
-  /** `hasGpus` is asked only if the answer matters, since looking for a GPU takes longer than a small run. */
-  choose(hasGpus: () => Promise<boolean>): Promise<BackendChoice>;
-  /** The backend that goes on with a run which began on this one. Nothing leaves it to `choose`. */
-  resumeOn(earlier: BackendName): { readonly backend: BackendName; readonly notice?: string } | undefined;
-  /** What the user should know of a run on it. Refuses one that cannot run the system. */
-  review(backend: BackendName): string[];
-}
 
 export interface PlacedAgent {
   readonly host: string;
@@ -36,6 +24,8 @@ export interface PlacedAgent {
   readonly cores: number;
   readonly hasTimestamps: boolean;
   readonly backend: BackendName;
+  readonly gpuApi?: GpuApi;
+  readonly card?: string;
   readonly threads?: number;
 }
 
@@ -45,6 +35,8 @@ export interface Placement {
   readonly backend?: BackendName;
   /** The ways of rounding among the agents. */
   readonly roundings: readonly string[];
+  /** The API whose rounding the result depends on, if there is one. */
+  readonly inexactApi?: GpuApi;
   /** Their devices time the kernels themselves, which costs some microseconds a round. */
   readonly timesKernels?: boolean;
 }
@@ -61,45 +53,44 @@ async function hostOf(
   throw new RunError(`${name} runs release ${release}, and the coordinator ${buildName()}`);
 }
 
-async function resolveAuto(
-  communicator: Communicator,
-  demands: Demands,
-  { notify }: Settings,
-): Promise<BackendName> {
-  const hasGpus = async (): Promise<boolean> => {
-    const probes = await communicator.broadcast(PROBE, { backend: 'gpu' });
-    const hasOwn = probes.map(({ device }) => device?.isSoftware === false);
-    const lacking = hasOwn.indexOf(false);
-    if (lacking < 0) return true;
-    // Where there plainly are none, that needs no remark.
-    const why = probes[lacking].whyNone ?? NO_ADAPTER;
-    if (hasOwn.includes(true) || why !== NO_ADAPTER) notify(`${communicator.agents[lacking].name}: ${why}`);
-    return false;
-  };
-  const { backend, why, hint } = await demands.choose(hasGpus);
-  notify(`auto picked the ${backend} backend, since ${why}`);
-  if (hint) notify(`hint: ${hint}`);
-  return backend;
+/** Refuses a backend that is not there, or lacks the run's precision: no backend changes that. */
+function deviceIn(
+  { device, whyNone }: DeviceSearch,
+  backend: BackendName,
+  where: string,
+  {
+    precision,
+    isResumed,
+    backend: flag,
+  }: Pick<Settings, 'backend'> & { precision?: Precision; isResumed: boolean },
+): DeviceInfo {
+  const asked = flag === backend ? `--backend ${backend}` : `the ${backend} backend`;
+  if (!device)
+    throw new InputError(
+      `${asked}: ${whyNone}${where}`,
+      undefined,
+      '"vesicle doctor" says why, and what to install. With --backend cpu, the run needs no GPU.',
+    );
+  if (!precision || device.precisions.includes(precision)) return device;
+  throw new InputError(
+    `${asked}: the ${isResumed ? 'checkpoint' : 'run'} is in ${precision}, which WebGPU lacks${whyNone ? `, and ${whyNone}` : ''}${where}`,
+    undefined,
+    isResumed
+      ? 'Pass --backend cpu, or use an NVIDIA card through CUDA.'
+      : 'Pass --precision f32 if that is precise enough, or --backend cpu. An NVIDIA card has f64 through CUDA.',
+  );
 }
 
-/** As the flag, where that asked for it. */
-export const describeBackend = (backend: BackendName | undefined, flag: Settings['backend']): string =>
-  flag === backend ? `--backend ${backend}` : `the ${backend} backend`;
-
-async function deviceOf(
-  communicator: Communicator,
-  agent: number,
-  backend: BackendName,
-  settings: Settings,
-): Promise<DeviceInfo> {
-  const { device, whyNone } = await communicator.ask(agent, PROBE, { backend });
-  if (device) return device;
-  const { agents } = communicator;
-  throw new InputError(
-    `${describeBackend(backend, settings.backend)}: ${whyNone}${agents.length > 1 ? ` (${agents[agent].name})` : ''}`,
-    undefined,
-    '"vesicle doctor" says why, and what to install. With --backend cpu, the run needs no GPU.',
+function sharingNotices(placed: readonly PlacedAgent[], devices: readonly DeviceInfo[]): string[] {
+  const cards = placed.map(
+    ({ host, card }, rank) => devices[rank].gpuApi && !devices[rank].isSoftware && `${host} ${card}`,
   );
+  const rank = cards.findIndex((card, own) => card && cards.indexOf(card) < own);
+  if (rank < 0) return [];
+  const count = cards.filter((card) => card === cards[rank]).length;
+  return [
+    `${count} agents share one GPU on ${placed[rank].host} and take turns, which is slower than one agent for each GPU`,
+  ];
 }
 
 function refuseMixed(agents: readonly AgentLink[], roundings: readonly string[]): void {
@@ -112,47 +103,57 @@ function refuseMixed(agents: readonly AgentLink[], roundings: readonly string[])
   );
 }
 
-/** `earlier` is the backend of a run that is resumed. It stands in for `auto`, which is resolved once for a whole run. */
+/** `earlier` is of a run that is resumed. */
 export async function place(
   communicator: Communicator,
   demands: Demands,
   settings: Settings,
-  earlier?: BackendName,
+  earlier?: EarlierRun,
 ): Promise<Placement> {
   const { agents } = communicator;
   const hosts = await allDone(agents.map((_, agent) => hostOf(communicator, agent)));
 
+  // A run that began on WebGPU keeps its bits only there.
+  const isOnWebGpu =
+    !demands.isExact && earlier?.backend === 'gpu' && !earlier.kinds.includes(EXACT_ROUNDING);
+  const probe = (agent: number, backend: BackendName): Promise<DeviceSearch> => {
+    const gpuApi = settings.gpuApi ?? agents[agent].gpuApi ?? (isOnWebGpu ? 'webgpu' : undefined);
+    return communicator.ask(agent, PROBE, { backend, gpuApi });
+  };
+  const findGpus = async (): Promise<GpuKind | undefined> =>
+    weakestOf(await allDone(agents.map((_, agent) => probe(agent, 'gpu'))), agents, settings);
+
   const asked = agents.map(({ backend }) => (settings.backend === 'auto' ? backend : settings.backend));
   // Agents that ask for nothing do as the others do.
   let usual = theOnly(asked.flatMap((backend) => backend ?? []));
-  const resumed = usual || !earlier ? undefined : demands.resumeOn(earlier);
-  if (resumed?.notice) settings.notify(resumed.notice);
   const backends: BackendName[] = [];
   for (const backend of asked)
-    backends.push(
-      backend ?? (usual ??= resumed?.backend ?? (await resolveAuto(communicator, demands, settings))),
-    );
+    backends.push(backend ?? (usual ??= await resolveAuto(demands, findGpus, settings, earlier)));
 
   const notices = [...new Set(backends)].flatMap((backend) => demands.review(backend));
-  const devices = await allDone(
-    backends.map((backend, agent) => deviceOf(communicator, agent, backend, settings)),
+  const wanted = {
+    ...settings,
+    precision: demands.isExact ? undefined : settings.precision,
+    isResumed: !!earlier,
+  };
+  const devices = (await allDone(backends.map((backend, agent) => probe(agent, backend)))).map(
+    (found, rank) =>
+      deviceIn(found, backends[rank], agents.length > 1 ? ` (${agents[rank].name})` : '', wanted),
   );
   const roundings = devices.map(({ rounding }) => (demands.isExact ? NO_ROUNDING : rounding));
   if (!settings.allowMixed) refuseMixed(agents, roundings);
-  for (const notice of new Set(notices)) settings.notify(notice);
 
-  const placed = agents.map((agent, rank): [AgentLink, PlacedAgent] => {
-    const threads = settings.threads ?? agent.threads ?? (demands.isForOneThread ? 1 : undefined);
-    return [
-      agent,
-      { ...hosts[rank], hasTimestamps: devices[rank].hasTimestamps, backend: backends[rank], threads },
-    ];
+  const placed = devices.map(({ hasTimestamps, gpuApi, card }, rank): PlacedAgent => {
+    const threads = settings.threads ?? agents[rank].threads ?? (demands.isForOneThread ? 1 : undefined);
+    return { ...hosts[rank], hasTimestamps, gpuApi, card, backend: backends[rank], threads };
   });
+  for (const notice of new Set([...notices, ...sharingNotices(placed, devices)])) settings.notify(notice);
+  const inexact = devices.find(({ rounding }) => rounding !== EXACT_ROUNDING);
   return {
-    agents: new Map(placed),
-    backend:
-      theOnly(backends) ?? (devices.every(({ rounding }) => rounding === EXACT_ROUNDING) ? 'cpu' : undefined),
+    agents: new Map(agents.map((agent, rank) => [agent, placed[rank]])),
+    backend: theOnly(backends) ?? (inexact ? undefined : 'cpu'),
     roundings: [...new Set(roundings)],
+    inexactApi: demands.isExact || !theOnly(backends) ? undefined : inexact?.gpuApi,
   };
 }
 
@@ -161,7 +162,7 @@ export function placeOfAgent(
   { agents, hangMs }: Communicator,
   placement: Placement,
   rank: number,
-): Pick<PlacedAgent, 'backend' | 'threads'> & {
+): Pick<PlacedAgent, 'backend' | 'gpuApi' | 'threads'> & {
   agentsOnHost: number;
   hangMs: number;
   timesKernels: boolean;
@@ -170,22 +171,13 @@ export function placeOfAgent(
     agents.flatMap((agent) => placement.agents.get(agent) ?? []),
     placement,
   ];
-  const { backend, threads, host } = all[rank];
+  const { backend, gpuApi, threads, host } = all[rank];
   return {
     backend,
+    gpuApi,
     threads,
     agentsOnHost: all.filter((each) => each.host === host).length,
     hangMs,
     timesKernels,
   };
-}
-
-/** For `explain`, which does not look for a GPU. */
-export async function describeAuto(demands: Demands): Promise<string> {
-  const [without, withGpu] = await Promise.all(
-    [false, true].map((hasGpus) => demands.choose(() => Promise.resolve(hasGpus))),
-  );
-  const otherwise =
-    withGpu.backend === without.backend ? '' : `, or ${without.backend} where there is no hardware GPU`;
-  return `auto picks ${withGpu.backend}, since ${withGpu.why}${otherwise}.`;
 }

@@ -1,5 +1,6 @@
 // What a run gives.
 import type { Breakdown } from '../src/base/timing/breakdown.js';
+import type { GpuApi } from '../src/devices/device-info.js';
 import type { Precision } from '../src/kernel/precision.js';
 
 export type Ending = 'steps' | 'stop' | 'halted' | 'interrupted';
@@ -35,6 +36,8 @@ export interface RunResult {
   readonly lost: readonly string[];
   /** Devices that round differently had a part in it. */
   readonly isMixed: boolean;
+  /** Only where the bits depend on it. */
+  readonly gpuApi?: GpuApi;
   /** Of a run that another release began. */
   readonly firstRelease?: string;
   /** In the skin and in all replicas together. Of active membranes, the rules. */

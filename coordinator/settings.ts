@@ -1,14 +1,16 @@
 // How a run is to go. src/run/settings.ts resolves these once, from the caller, the files and the checkpoint.
 import type { Clock } from '../src/base/timing/clock.js';
 import type { BackendName } from '../src/devices/backends.js';
+import type { GpuApi } from '../src/devices/device-info.js';
 import type { Balance, Cluster } from '../src/formats/cluster/cluster.js';
 import type { Precision } from '../src/kernel/precision.js';
 import type { CodecName } from '../src/wire/codecs.js';
 import type { AgentGroup } from '../src/wire/communicator.js';
 
 export interface Settings {
-  /** Any but `auto` overrides what a cluster file asks of the agents. So does `threads`. */
+  /** Any but `auto` overrides what a cluster file asks of the agents. So do `gpuApi` and `threads`. */
   readonly backend: BackendName | 'auto';
+  readonly gpuApi?: GpuApi;
   readonly threads?: number;
   readonly precision: Precision;
   /** A number of local processes, or agents that are started already. */

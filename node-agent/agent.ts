@@ -47,7 +47,7 @@ export class Agent {
   ) {
     this.#timer = new PhaseTimer(clock);
     this.#handlers = [
-      handler(PROBE, ({ backend }) => BACKENDS[backend].findDevice()),
+      handler(PROBE, ({ backend, gpuApi }) => BACKENDS[backend].findDevice(gpuApi)),
       handler(UNLOAD, () => this.#unload()),
       handler(LAP, ({ mostSpans }) => {
         const { seconds, spans } = this.#timer.lap(mostSpans);

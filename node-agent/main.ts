@@ -1,5 +1,6 @@
 // The process of one agent.
 import { serveParent } from '../src/base/processes/secret.js';
+import { chooseGpu } from '../src/devices/gpu/choice.js';
 import { TERM_GRACE_MS, type Briefing } from '../src/wire/agent-process.js';
 import { dial } from '../src/wire/agent-socket.js';
 import { Agent } from './agent.js';
@@ -19,7 +20,7 @@ function leaveBecause(why: string): never {
 process.on('SIGTERM', () => setTimeout(leaveBecause, TERM_GRACE_MS, 'it got SIGTERM'));
 
 async function serve(briefing: Briefing): Promise<void> {
-  if (briefing.adapter) (await import('../src/devices/gpu/registry.js')).chooseGpu(briefing.adapter);
+  chooseGpu(briefing);
   await agent.serve(dial(briefing));
   leaveBecause('its connection ended; on a slow or busy link, a longer "silenceSeconds" may help');
 }

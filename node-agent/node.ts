@@ -107,7 +107,7 @@ export class Node {
     this.#lifeline = dial({ address, key, identity: newIdentity(), silenceMs: SILENCE_FACTOR * silenceMs });
     this.#lifeline.receive().catch((error: unknown) => this.#link.cut(messageOf(error)));
     this.#agents = agents.map(({ identity, adapter }, rank) => {
-      const agent = startAgentProcess({ address, key, identity, adapter: adapter ?? undefined });
+      const agent = startAgentProcess({ address, key, identity, adapter: adapter ?? undefined, rank });
       void agent.ended.then((how) => tell(this.#link, { kind: 'ended', rank, why: `its process ${how}` }));
       return agent;
     });

@@ -5,11 +5,11 @@
 constexpr int RING = 24, ENZYMES = 8;
 
 template <bool FEEDBACK>
-__global__ void __launch_bounds__(THREADS) ring(float *state, int replicas, int steps, const double *total) {
+__global__ void __launch_bounds__(THREADS) ring(real *state, int replicas, int steps, const double *total) {
   int replica = blockIdx.x * THREADS + threadIdx.x;
   if (replica >= replicas) return;
-  float *home = state + replica;
-  float v[RING], e[ENZYMES];
+  real *home = state + replica;
+  real v[RING], e[ENZYMES];
 #pragma unroll
   for (int i = 0; i < RING; i++) v[i] = home[(size_t)i * replicas];
 #pragma unroll
@@ -18,12 +18,12 @@ __global__ void __launch_bounds__(THREADS) ring(float *state, int replicas, int 
 
   for (int step = 0; step < steps; step++) {
     bool active[RING];
-    float production[RING];
+    real production[RING];
 #pragma unroll
     for (int i = 0; i < RING; i++) {
-      float a = v[i], b = v[(i + 1) % RING];
-      active[i] = e[i % ENZYMES] > fminf(fabsf(a), fabsf(b));
-      production[i] = 0.25f * a * b + 0.3f;
+      real a = v[i], b = v[(i + 1) % RING];
+      active[i] = e[i % ENZYMES] > fmin(fabs(a), fabs(b));
+      production[i] = real(0.25) * a * b + real(0.3);
     }
 #pragma unroll
     for (int i = 0; i < RING; i++)
@@ -31,8 +31,8 @@ __global__ void __launch_bounds__(THREADS) ring(float *state, int replicas, int 
 #pragma unroll
     for (int i = 0; i < RING; i++) {
       if (active[i]) {
-        v[(i + 21) % RING] += 0.6f * production[i];
-        v[(i + 17) % RING] += 0.4f * production[i];
+        v[(i + 21) % RING] += real(0.6) * production[i];
+        v[(i + 17) % RING] += real(0.4) * production[i];
       }
     }
   }

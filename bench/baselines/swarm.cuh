@@ -1,6 +1,15 @@
-// What the CUDA baselines share: the state as [variable][replica] in f32, its mean, and the timed run.
+// What the CUDA baselines share: the state as [variable][replica], its mean, and the timed run.
 #pragma once
 #include "workload.h"
+
+// With -DDOUBLE, fused.cu computes in f64.
+#ifdef DOUBLE
+using real = double;
+constexpr int DRAWN_BITS = 53;
+#else
+using real = float;
+constexpr int DRAWN_BITS = 24;
+#endif
 
 constexpr int THREADS = 256;
 
@@ -17,12 +26,12 @@ static T *on_device(size_t count) {
 
 static int blocks_for(int threads) { return (threads + THREADS - 1) / THREADS; }
 
-__global__ void draw(float *values, int replicas, uint32_t key0, uint32_t key1) {
+__global__ void draw(real *values, int replicas, uint32_t key0, uint32_t key1) {
   int replica = blockIdx.x * THREADS + threadIdx.x;
-  if (replica < replicas) values[replica] = (initial_bits(key0, key1, replica) >> 40) * 0x1p-24f;
+  if (replica < replicas) values[replica] = real(initial_bits(key0, key1, replica) >> (64 - DRAWN_BITS)) / (1ull << DRAWN_BITS);
 }
 
-__global__ void add_up(const float *values, int replicas, double *total) {
+__global__ void add_up(const real *values, int replicas, double *total) {
   double sum = 0;
   for (int at = blockIdx.x * THREADS + threadIdx.x; at < replicas; at += gridDim.x * THREADS) sum += values[at];
   for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_down_sync(~0u, sum, distance);
@@ -31,10 +40,10 @@ __global__ void add_up(const float *values, int replicas, double *total) {
 
 struct Swarm {
   const Workload &w;
-  float *state = on_device<float>((size_t)w.replicas * w.variables);
+  real *state = on_device<real>((size_t)w.replicas * w.variables);
   double *total = on_device<double>(1);
 
-  float *variable(int index) { return state + (size_t)index * w.replicas; }
+  real *variable(int index) { return state + (size_t)index * w.replicas; }
 
   void reset() {
     for (int v = 0; v < w.variables; v++)

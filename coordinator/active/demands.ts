@@ -5,7 +5,7 @@ import { estimateWork, hasLargeCount } from '../../src/active/estimate.js';
 import type { ActiveSystem } from '../../src/active/model/system.js';
 import { InputError } from '../../src/base/errors.js';
 import { formatCount } from '../../src/base/words.js';
-import type { BackendChoice, Demands } from '../placement.js';
+import type { BackendChoice, Demands, FindGpus } from '../auto.js';
 import type { ActiveRun } from './state.js';
 
 /** In objects that are present, summed over the steps: from here on, a GPU repays its start. */
@@ -31,7 +31,7 @@ export function obstacleIn({ skin, rules, objects, labels }: ActiveSystem): stri
 export async function chooseEngine(
   run: ActiveRun,
   steps: number,
-  hasGpus: () => Promise<boolean>,
+  findGpus: FindGpus,
 ): Promise<BackendChoice> {
   const obstacle = obstacleIn(run.system);
   if (obstacle) return { backend: 'reference', why: obstacle };
@@ -45,7 +45,7 @@ export async function chooseEngine(
       backend: 'cpu',
       why: `${isWhole ? 'the run is' : 'its first steps are'} too small to gain from a GPU`,
     };
-  return (await hasGpus())
+  return (await findGpus())
     ? { backend: 'gpu', why: 'the system grows large' }
     : { backend: 'cpu', why: 'there is no hardware GPU' };
 }
@@ -53,7 +53,7 @@ export async function chooseEngine(
 export const demandsOf = (run: ActiveRun, steps: number): Demands => ({
   isExact: true,
   isForOneThread: false,
-  choose: (hasGpus) => chooseEngine(run, steps, hasGpus),
+  choose: (findGpus) => chooseEngine(run, steps, findGpus),
   resumeOn: () => undefined,
   review(backend) {
     const obstacle = backend === 'reference' ? undefined : obstacleIn(run.system);

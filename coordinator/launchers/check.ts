@@ -1,6 +1,6 @@
 // Tries every node of a cluster: what it runs, and how well it is connected.
 import { messageOf } from '../../src/base/errors.js';
-import { BACKENDS } from '../../src/devices/backends.js';
+import { EXACT_ROUNDING } from '../../src/devices/device-info.js';
 import type { Cluster } from '../../src/formats/cluster/cluster.js';
 import type { AgentLink } from '../../src/wire/channel.js';
 import { Communicator } from '../../src/wire/communicator.js';
@@ -22,19 +22,22 @@ export interface Fault {
 }
 
 async function examine(agent: AgentLink, hangMs: number): Promise<Finding | Fault> {
-  const { name, backend } = agent;
+  const { name, backend, gpuApi } = agent;
   const communicator = new Communicator({ agents: [{ ...agent, name: 'it' }], hangMs }, 'typed');
   try {
     const { release } = await communicator.greet(0);
-    const probed = backend ?? 'gpu';
-    const { device: found, whyNone } = await communicator.ask(0, PROBE, { backend: probed });
+    const { device: found, whyNone } = await communicator.ask(0, PROBE, {
+      backend: backend ?? 'gpu',
+      gpuApi,
+    });
     if (backend && !found) return { name, fault: `${whyNone}; "vesicle doctor" there says more` };
+    // WebGPU's way of rounding names the card and its driver.
     const device =
-      BACKENDS[probed].runsOn !== 'card'
-        ? 'CPU'
-        : found && (backend || !found.isSoftware)
-          ? found.rounding
-          : `CPU (${whyNone ?? 'its GPU is a software driver'})`;
+      found && (backend || !found.isSoftware)
+        ? found.rounding === EXACT_ROUNDING
+          ? found.description
+          : found.rounding
+        : `CPU (${whyNone ?? 'its GPU is a software driver'})`;
     return { name, release, device, ...(await measureLink(communicator, 0)) };
   } catch (error) {
     return { name, fault: messageOf(error) };

@@ -10,12 +10,12 @@ import { Roster, type LaunchSettings } from './roster.js';
 /** For each node. Agents are numbered within their host, which may be in several entries. */
 export function agentsOf(nodes: readonly RemoteNode[], starts: readonly NodeStart[]): AgentLink[][] {
   const counts = new Map<string, number>();
-  return nodes.map(({ name, group: { backend, threads, weight } }, rank) => {
+  return nodes.map(({ name, group: { backend, gpuApi, threads, weight } }, rank) => {
     const start = starts[rank];
     return ('agents' in start ? start.agents : []).map((agent) => {
       const number = (counts.get(name) ?? 0) + 1;
       counts.set(name, number);
-      return { ...agent, name: `agent ${number} on ${name}`, backend, threads, weight };
+      return { ...agent, name: `agent ${number} on ${name}`, backend, gpuApi, threads, weight };
     });
   });
 }

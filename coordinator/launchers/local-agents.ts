@@ -10,7 +10,7 @@ export async function startLocalAgents(count: number): Promise<AgentGroup> {
   const address = await socket.listen();
   const agents = Array.from({ length: count }, (_, index) => {
     const identity = newIdentity();
-    const child = startAgentProcess({ address, identity });
+    const child = startAgentProcess({ address, identity, rank: index });
     const link = endingWith(socket.expect(identity, TIMEOUTS.startMs), () => child.kill());
     void child.ended.then((how) => link.cut(`its process ${how}`));
     return { name: `agent ${index + 1}`, link, child };

@@ -1,7 +1,7 @@
 // What a swarm asks of its agents.
 import type { Plan } from '../../src/numerical/compiler/plan.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
-import type { Demands } from '../placement.js';
+import type { Demands } from '../auto.js';
 import { chooseBackend, HINT_SECONDS } from './choose-backend.js';
 import { estimateSeconds } from './estimates.js';
 import { noticesOf } from './notices.js';
@@ -11,7 +11,7 @@ export function demandsOf(swarm: Swarm, plan: Plan, steps: number): Demands {
   return {
     isExact: false,
     isForOneThread: seconds.isForOneThread,
-    choose: (hasGpus) => chooseBackend(seconds, plan.agents.precision, hasGpus),
+    choose: (findGpus) => chooseBackend(seconds, plan.agents.precision, findGpus),
     // A short run may be resumed as a long one.
     resumeOn: (backend) =>
       backend !== 'reference' || seconds.reference - seconds.cpu < HINT_SECONDS

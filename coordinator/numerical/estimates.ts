@@ -1,12 +1,12 @@
 // How long each backend would take over a run, roughly. The costs are those that the bench's `auto` section finds.
 import { availableParallelism } from 'node:os';
 import { MAX_COUNT } from '../../src/base/limits.js';
-import type { BackendName } from '../../src/devices/backends.js';
 import { ARITIES, MOST_OPERANDS, OPS, type Kernel } from '../../src/kernel/kernel.js';
 import type { AgentPlan, Plan, PopulationPlan } from '../../src/numerical/compiler/plan.js';
 import { blockCountOf, replicasIn, type BlockRange } from '../../src/numerical/engines/blocks.js';
 import { lanesOf } from '../../src/numerical/engines/cpu/vectors.js';
 import { kernelSizeOf, runsFromTables } from '../../src/numerical/engines/tables/needed.js';
+import type { GpuKind } from '../auto.js';
 
 /** In seconds. An op is an addition, or as much of anything dearer. */
 const COSTS = {
@@ -20,13 +20,15 @@ const COSTS = {
     tableOp: 2e-11,
     tableDepth: 1e-6,
     tableStep: 80e-6,
-    round: 200e-6,
+    round: { webgpu: 200e-6, cuda: 40e-6 },
   },
 };
 
 const SHORT_FUNCTIONS = ['div', 'sqrt', 'mod', 'wholeDiv', 'wholeMod'];
-const LONG_FUNCTIONS = /^(pow|exp|log|sin|cos|tan|asin|acos|atan|draw)/;
-const OPS_IN = OPS.map((op) => (LONG_FUNCTIONS.test(op) ? 100 : SHORT_FUNCTIONS.includes(op) ? 10 : 1));
+const TRANSCENDENTALS = /^(pow|exp|log|sin|cos|tan|asin|acos|atan)/;
+const OPS_IN = OPS.map((op) =>
+  TRANSCENDENTALS.test(op) || op.startsWith('draw') ? 100 : SHORT_FUNCTIONS.includes(op) ? 10 : 1,
+);
 
 /** For a run that only `stop` ends. */
 const ASSUMED_STEPS = 1000;
@@ -40,6 +42,11 @@ function opsOf(kernel: Kernel): number {
   knownOps.set(kernel, ops);
   return ops;
 }
+
+/** An exact GPU computes these functions in f64, also in a run in f32. */
+const transcendentalShareOf = (kernel: Kernel): number =>
+  kernel.codes.reduce((sum, code) => sum + (TRANSCENDENTALS.test(OPS[code]) ? OPS_IN[code] : 0), 0) /
+  (opsOf(kernel) || 1);
 
 /** In ops, of one step of some blocks of each population. */
 export const workOf = ({ populations }: AgentPlan, ranges: readonly BlockRange[]): number =>
@@ -60,7 +67,11 @@ function depthOf({ codes, operands }: Kernel): number {
   return deepest;
 }
 
-export interface Estimates extends Record<BackendName, number> {
+export interface Estimates {
+  readonly reference: number;
+  readonly cpu: number;
+  /** One that is not exact is taken to run in f32. */
+  readonly gpu: (kind: GpuKind) => number;
   /** Whether starting more threads than one would cost more than they save. */
   readonly isForOneThread: boolean;
 }
@@ -95,19 +106,25 @@ export function estimateSeconds(
         kernelSizeOf(population) * cpu.compileInstruction + stepping / Math.min(threads, blockCountOf(count))
       );
     });
-  const onGpu = total((population, ops) => {
-    const { count, step } = population;
-    if (!runsFromTables(population, 'gpu'))
-      return kernelSizeOf(population) ** 2 * gpu.compileSquared + ops * Math.max(gpu.laneOp, count * gpu.op);
-    return count * ops * gpu.tableOp + steps * (gpu.tableStep + depthOf(step) * gpu.tableDepth);
-  });
+  const onGpu = ({ isExact, doubleSlowdown }: GpuKind): number =>
+    total((population, inSingles) => {
+      const { count, step } = population;
+      const inDoubles = !isExact ? 0 : agents.precision === 'f64' ? 1 : transcendentalShareOf(step);
+      const ops = inSingles * (1 + inDoubles * (doubleSlowdown - 1));
+      if (!runsFromTables(population, 'gpu'))
+        return (
+          kernelSizeOf(population) ** 2 * gpu.compileSquared + ops * Math.max(gpu.laneOp, count * gpu.op)
+        );
+      return count * ops * gpu.tableOp + steps * (gpu.tableStep + depthOf(step) * gpu.tableDepth);
+    });
   const [alone, together] = [onCpu(1), cpu.startThreads + onCpu(cores)];
   return {
     reference: total(
       (each, ops) => each.count * ops * reference.op + steps * each.step.codes.length * reference.instruction,
     ),
     cpu: cpu.start + Math.min(alone, together),
-    gpu: gpu.start + onGpu + (skin.hasLookahead ? 0 : steps * gpu.round),
+    gpu: (kind) =>
+      gpu.start + onGpu(kind) + (skin.hasLookahead ? 0 : steps * gpu.round[kind.isExact ? 'cuda' : 'webgpu']),
     isForOneThread: alone <= together,
   };
 }

@@ -30,8 +30,8 @@ function withFixedThreads(placed: Placed, asked?: number): Placed {
 }
 
 export function sharedAmong(placed: Placed): Row['shared'] {
-  const gpus = placed.flatMap(([{ adapter }, { backend, host }]) =>
-    BACKENDS[backend].runsOn === 'card' ? [JSON.stringify([host, adapter])] : [],
+  const gpus = placed.flatMap(([, { backend, host, card }]) =>
+    BACKENDS[backend].runsOn === 'card' ? [JSON.stringify([host, card])] : [],
   );
   const threadsOn = (wanted: string): number =>
     placed.reduce(

@@ -2,9 +2,10 @@
 import { performance } from 'node:perf_hooks';
 import type { CodecName } from '../../src/wire/codecs.js';
 import type { Communicator } from '../../src/wire/communicator.js';
+import type { Demands } from '../auto.js';
 import { Driver } from '../driver.js';
 import type { Dynamics, RunState } from '../dynamics.js';
-import type { Demands, Placement } from '../placement.js';
+import type { Placement } from '../placement.js';
 import type { SteppingTime } from '../result.js';
 import type { Settings } from '../settings.js';
 import { Stopwatch } from '../stopwatch.js';

@@ -18,10 +18,12 @@ fn open(index: u32) {
 }
 
 fn header(word: u32) -> u32 {
+  traffic++;
   return state[start + word * LANES];
 }
 
 fn set_header(word: u32, value: u32) {
+  traffic++;
   state[start + word * LANES] = value;
 }
 
@@ -30,12 +32,14 @@ fn unpack_entry(word: u32) -> vec2u {
 }
 
 fn load(slot: u32) -> vec2u {
+  traffic += launch.width;
   let at = start + (HEADER_WORDS + slot * launch.width) * LANES;
   if (launch.width == 1u) { return unpack_entry(state[at]); }
   return vec2u(state[at], state[at + LANES]);
 }
 
 fn store(slot: u32, entry: vec2u) {
+  traffic += launch.width;
   let at = start + (HEADER_WORDS + slot * launch.width) * LANES;
   if (launch.width == 1u) {
     state[at] = (entry.x << launch.count_bits) | entry.y;

@@ -10,7 +10,9 @@ fn end_of_run(slot: u32, end: u32) -> u32 {
   return select(end, slot + 4u, has_four(slot, end));
 }
 
+// Every caller reads or writes them.
 fn places_of_four(origin: u32, slot: u32) -> vec4u {
+  traffic += 4u;
   return origin + (HEADER_WORDS + slot + vec4u(0u, 1u, 2u, 3u)) * LANES;
 }
 

@@ -38,10 +38,11 @@ fn start_of(index: u32, capacity: u32, width: u32) -> u32 {
 }
 
 var<private> flags: u32;
-var<private> entry_count: u32;
+// How many words of membranes this thread has read or written.
+var<private> traffic: u32;
 
 var<workgroup> group_flags: atomic<u32>;
-var<workgroup> group_entries: atomic<u32>;
+var<workgroup> group_traffic: atomic<u32>;
 
 // After 65,535 turns in all, a software driver silently ends every loop. If this short one ends early, that happened.
 fn check_turns() {
@@ -54,10 +55,10 @@ fn check_turns() {
 fn report(thread: u32) {
   if (IS_SOFTWARE) { check_turns(); }
   if (flags != 0u) { atomicOr(&group_flags, flags); }
-  if (entry_count != 0u) { atomicAdd(&group_entries, entry_count); }
+  if (traffic != 0u) { atomicAdd(&group_traffic, traffic); }
   workgroupBarrier();
   if (thread == 0u) {
     atomicOr(&results[launch.result + STATUS_FLAGS], atomicLoad(&group_flags));
-    atomicAdd(&results[launch.result + STATUS_ENTRIES], atomicLoad(&group_entries));
+    atomicAdd(&results[launch.result + STATUS_TRAFFIC], atomicLoad(&group_traffic));
   }
 }

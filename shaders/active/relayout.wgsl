@@ -33,6 +33,7 @@ fn source_start(index: u32) -> u32 {
 }
 
 fn load_source(origin: u32, slot: u32) -> vec2u {
+  traffic += launch.source_width;
   let at = origin + (HEADER_WORDS + slot * launch.source_width) * LANES;
   if (launch.source_width == 1u) { return unpack_entry(source[at]); }
   return vec2u(source[at], source[at + LANES]);
@@ -57,6 +58,7 @@ fn copy_membrane(mother: u32, daughter: u32, index: u32) {
   let fate = source[origin + HEADER_KIND * LANES];
   let size = source[origin + HEADER_SIZE * LANES];
   let rule = source[origin + HEADER_BEST * LANES];
+  traffic += 4u;
   var kind = fate;
   if (fate == FATE_DIVIDING) { kind = table[rule * RULE_WORDS + RULE_KIND + daughter]; }
   open(index);
@@ -70,7 +72,6 @@ fn copy_membrane(mother: u32, daughter: u32, index: u32) {
   set_header(HEADER_LIMIT, source[origin + HEADER_LIMIT * LANES]);
   keep_to_limits(kind, true);
   finish(kind);
-  entry_count += size;
 }
 
 // The copies up to and with each thread's, in two halves that take turns.

@@ -46,7 +46,6 @@ fn wake(end: u32) {
     if (has_four(slot, end) && place_four(load_four(slot), slot)) { continue; }
     wake_each(slot, end_of_run(slot, end));
   }
-  entry_count += end;
 }
 
 fn rewrite_each(kind: u32, old_row: u32, charge: u32, first: u32, end: u32) {
@@ -81,7 +80,6 @@ fn rewrite(kind: u32, charge: u32, first: u32, size: u32) {
     if (has_four(slot, size) && rewrite_four(load_four(slot), old_row, charge)) { continue; }
     rewrite_each(kind, old_row, charge, slot, end_of_run(slot, size));
   }
-  entry_count += size - first;
   place_from(size, waiting);
 }
 
@@ -90,7 +88,6 @@ fn dissolve() {
     let entry = load(slot);
     add_to_tally(entry.x, entry.y);
   }
-  entry_count += placed / 2u;
   set_header(HEADER_KIND, FATE_DISSOLVED);
   flags |= FLAG_IS_UNFIT;
 }

@@ -8,7 +8,6 @@ fn run_select(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
     let kind = header(HEADER_KIND);
     let known = header(HEADER_INERT);
     var end = header(HEADER_SIZE);
-    entry_count = end - known;
     if (IS_DEALT) { end = merge(known, end); }
     draw_key(index);
     is_drawing = true;
@@ -43,12 +42,6 @@ fn run_choices(@builtin(global_invocation_id) id: vec3u) {
 
 var<workgroup> group_hash: array<atomic<u32>, 2>;
 
-fn multiply_high(a: u32, b: u32) -> u32 {
-  let lower = (a & 0xffffu) * (b >> 16u) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
-  let middle = (a >> 16u) * (b & 0xffffu) + (lower & 0xffffu);
-  return (a >> 16u) * (b >> 16u) + (lower >> 16u) + (middle >> 16u);
-}
-
 // As src/active/model/hashes.ts.
 @compute @workgroup_size(TILE)
 fn run_hash(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -61,12 +54,14 @@ fn run_hash(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_
       let entry = load(slot);
       let weight = vec2u(scramble(entry.x ^ SALT_LOW) | 1u, scramble(entry.x ^ SALT_HIGH));
       let product = weight * entry.y;
-      contents += product + vec2u(0u, multiply_high(weight.x, entry.y) + u32(contents.x > ~product.x));
+      contents += product + vec2u(0u, high_product(weight.x, entry.y) + u32(contents.x > ~product.x));
     }
     let hash = threefry(contents, vec2u(launch.position + index, header(HEADER_KIND)));
     atomicAdd(&group_hash[0], hash.x);
     atomicAdd(&group_hash[1], hash.y);
   }
+  // The hash takes its place in the results.
+  traffic = 0u;
   report(thread);
   if (thread < 2u) { atomicAdd(&results[launch.result + 1u + thread], atomicLoad(&group_hash[thread])); }
 }

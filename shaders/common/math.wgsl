@@ -49,13 +49,6 @@ fn whole_of(x: f32) -> u32 {
   return select(0u, select(u32(x), 0xffffffffu, x >= 0x1p32f), truth_of(x) & !has_sign(x));
 }
 
-// The upper word of a * b, from products of half words.
-fn high_product(a: u32, b: u32) -> u32 {
-  let lower = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
-  let upper = (a & 0xffffu) * (b >> 16u) + (lower & 0xffffu);
-  return (a >> 16u) * (b >> 16u) + (lower >> 16u) + (upper >> 16u);
-}
-
 fn signum(x: f32) -> f32 {
   return select(x, sign(x), truth_of(x));
 }

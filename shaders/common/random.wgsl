@@ -22,7 +22,3 @@ fn threefry(key: vec2u, counter: vec2u) -> vec2u {
   words = late_rounds(words) + vec2u(key.y, parity + 4u);
   return early_rounds(words) + vec2u(parity, key.x + 5u);
 }
-
-fn draw24(key0: u32, key1: u32, id: u32, now: u32) -> f32 {
-  return f32(threefry(vec2u(key0, key1), vec2u(id, now)).x >> 8u) * 0x1p-24f;
-}

@@ -15,11 +15,11 @@ struct Launch {
 
 @group(0) @binding(0) var<uniform> launch: Launch;
 // [block][column][lane]
-@group(0) @binding(1) var<storage, read_write> state: array<f32>;
+@group(0) @binding(1) var<storage, read_write> state: array<real>;
 // [step][slot]
-@group(0) @binding(2) var<storage, read> given: array<f32>;
+@group(0) @binding(2) var<storage, read> given: array<real>;
 // [step][output][block]
-@group(0) @binding(3) var<storage, read_write> results: array<f32>;
+@group(0) @binding(3) var<storage, read_write> results: array<real>;
 
 // {{sizes}}
 
@@ -30,15 +30,15 @@ fn main(
   @builtin(local_invocation_index) lane: u32,
 ) {
   // Odd steps sweep backwards, and so begin with the blocks that are still in the cache.
-  let block = select(group.x, groups.x - 1u - group.x, (launch.first_step & 1u) != 0u);
-  let id = (launch.first_block + block) * 256u + lane;
+  let block_index = select(group.x, groups.x - 1u - group.x, (launch.first_step & 1u) != 0u);
+  let id = (launch.first_block + block_index) * 256u + lane;
   let is_live = id <= launch.last_id;
-  let home = block * COLUMNS * 256u + lane;
+  let home = block_index * COLUMNS * 256u + lane;
   // {{loads}}
   for (var turn = 0u; turn < launch.steps; turn++) {
     let now = launch.first_step + turn;
     let given_at = launch.given_offset + turn * GIVENS;
-    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + block;
+    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + block_index;
     // {{step}}
   }
   // {{stores}}

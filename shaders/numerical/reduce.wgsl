@@ -4,32 +4,31 @@ const SUM = 0u;
 const MIN = 1u;
 const MAX = 2u;
 
-var<workgroup> lanes: array<f32, 256>;
-var<workgroup> sixteenths: array<f32, 16>;
+var<workgroup> lanes: array<real, 256>;
+var<workgroup> sixteenths: array<real, 16>;
 
-fn combine(how: u32, a: f32, b: f32) -> f32 {
+fn combine(how: u32, a: real, b: real) -> real {
   if (how == SUM) {
     return a + b;
   }
   return select(maximum(a, b), minimum(a, b), how == MIN);
 }
 
-fn combine_four(how: u32, a: f32, b: f32, c: f32, d: f32) -> f32 {
+fn combine_four(how: u32, a: real, b: real, c: real, d: real) -> real {
   return combine(how, combine(how, a, c), combine(how, b, d));
 }
 
-fn four_lanes(how: u32, at: u32) -> f32 {
+fn four_lanes(how: u32, at: u32) -> real {
   return combine_four(how, lanes[at], lanes[at + 64u], lanes[at + 128u], lanes[at + 192u]);
 }
 
-fn four_sixteenths(how: u32, at: u32) -> f32 {
+fn four_sixteenths(how: u32, at: u32) -> real {
   return combine_four(how, sixteenths[at], sixteenths[at + 4u], sixteenths[at + 8u], sixteenths[at + 12u]);
 }
 
 // Four levels of the tree follow each barrier. The two arrays take turns, so no third barrier is needed.
-fn reduce(how: u32, value: f32, lane: u32, is_live: bool, result: u32) {
-  let identity = select(select(SIGN_BIT | INFINITY_BITS, INFINITY_BITS, how == MIN), SIGN_BIT, how == SUM);
-  lanes[lane] = select(opaque(identity), value, is_live);
+fn reduce(how: u32, value: real, lane: u32, result: u32) {
+  lanes[lane] = value;
   workgroupBarrier();
   if (lane < 16u) {
     sixteenths[lane] = combine_four(

@@ -13,26 +13,26 @@ struct Launch {
 
 @group(0) @binding(0) var<uniform> launch: Launch;
 // [replica][cell]. All values are held as their bits.
-@group(0) @binding(1) var<storage, read_write> state: array<u32>;
-@group(0) @binding(2) var<storage, read> given: array<u32>;
+@group(0) @binding(1) var<storage, read_write> state: array<Bits>;
+@group(0) @binding(2) var<storage, read> given: array<Bits>;
 // [output][replica]
-@group(0) @binding(3) var<storage, read_write> results: array<u32>;
+@group(0) @binding(3) var<storage, read_write> results: array<Bits>;
 // For each batch its first run and the end of its runs, then the runs, then the instructions.
 @group(0) @binding(4) var<storage, read> table: array<vec2u>;
 
 // {{sizes}}
 
-var<workgroup> registers: array<u32, REGISTERS>;
+var<workgroup> registers: array<Bits, REGISTERS>;
 
-fn evaluate(code: u32, words: vec2u, replica: u32) -> u32 {
+fn evaluate(code: u32, words: vec2u, replica: u32) -> Bits {
   switch (code) {
     case COLUMN: { return state[replica * launch.cells + words.x]; }
     case GIVEN: { return given[launch.given_offset + words.x]; }
-    case ID: { return launch.first_id + replica; }
-    case STEP: { return launch.now; }
+    case ID: { return bits_of(vec2u(launch.first_id + replica)); }
+    case STEP: { return bits_of(vec2u(launch.now)); }
     // {{operators}}
     // A literal holds its own bits.
-    default: { return words.x; }
+    default: { return bits_of(words); }
   }
 }
 

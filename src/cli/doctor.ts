@@ -32,5 +32,5 @@ async function doctor(): Promise<void> {
 }
 
 export function addDoctorCommand(program: Command): void {
-  program.command('doctor').description('list the GPU adapters, or say why there are none').action(doctor);
+  program.command('doctor').description('list the GPUs, or say why there are none').action(doctor);
 }

@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../base/limits.js';
 import { flagText, splitAtCommas } from '../base/text.js';
 import { BACKEND_NAMES } from '../devices/backends.js';
+import { GPU_APIS } from '../devices/device-info.js';
 import { BALANCE_NAMES } from '../formats/cluster/cluster.js';
 import type { RunRequest } from '../library/family.js';
 import { CODEC_NAMES } from '../wire/codecs.js';
@@ -25,6 +26,11 @@ export function addPlacementFlags(command: Command): Command {
       new Option('--backend <backend>', 'what steps the replicas or the membranes')
         .choices(['auto', ...BACKEND_NAMES])
         .default('auto'),
+    )
+    .addOption(
+      new Option('--gpu-api <api>', 'what drives a GPU (default: cuda where that has a card)').choices(
+        GPU_APIS,
+      ),
     )
     .option(
       '--threads <n>',
@@ -108,7 +114,7 @@ export const agentArguments = ({ threads, agents, cluster, insecure }: RunFlags)
 export function resumeArguments(flags: RunFlags, steps?: number): string[] {
   const { backend, allowMixed, balance, maxMembranes, json, digest, out, state, stateVariables } = flags;
   return [
-    ...typed({ steps, backend: backend === 'auto' ? undefined : backend }),
+    ...typed({ steps, backend: backend === 'auto' ? undefined : backend, 'gpu-api': flags.gpuApi }),
     ...agentArguments(flags),
     ...typed({ 'allow-mixed': allowMixed, balance, 'max-membranes': maxMembranes, json, digest, out, state }),
     ...typed({ 'state-variables': stateVariables?.join() }),

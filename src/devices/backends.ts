@@ -1,32 +1,36 @@
-// The backends that a user can name, and what the device behind each can do.
-import type { Precision } from '../kernel/precision.js';
-import { EXACT_ROUNDING, type DeviceSearch } from './device-info.js';
+// The backends that a user can name, and how each finds its device.
+import { EXACT_ROUNDING, type DeviceSearch, type GpuApi } from './device-info.js';
 
 export const BACKEND_NAMES = ['gpu', 'cpu', 'reference'] as const;
 
 export type BackendName = (typeof BACKEND_NAMES)[number];
 
 export interface Backend {
-  readonly precisions: readonly Precision[];
   /** What an agent occupies: a card, as many threads as it is given, or one. */
   readonly runsOn: 'card' | 'threads' | 'one thread';
   /** On this host. */
-  readonly findDevice: () => Promise<DeviceSearch>;
+  readonly findDevice: (gpuApi?: GpuApi) => Promise<DeviceSearch>;
 }
 
 const onHost = (runsOn: Backend['runsOn']): Backend => ({
-  precisions: ['f64', 'f32'],
   runsOn,
   findDevice: () =>
-    Promise.resolve({ device: { rounding: EXACT_ROUNDING, isSoftware: false, hasTimestamps: false } }),
+    Promise.resolve({
+      device: {
+        description: 'CPU',
+        precisions: ['f64', 'f32'],
+        rounding: EXACT_ROUNDING,
+        isSoftware: false,
+        hasTimestamps: false,
+      },
+    }),
 });
 
 export const BACKENDS: Readonly<Record<BackendName, Backend>> = {
   gpu: {
-    precisions: ['f32'],
     runsOn: 'card',
     // It is loaded late, since a missing driver must not break a run on the CPU.
-    findDevice: async () => (await import('./gpu/registry.js')).findGpu(),
+    findDevice: async (gpuApi) => (await import('./gpu/registry.js')).findGpu(gpuApi),
   },
   cpu: onHost('threads'),
   reference: onHost('one thread'),

@@ -59,6 +59,8 @@ export interface LoadOptions {
 /** Where a system runs. With neither `agents` nor `cluster`, that is in this process. */
 export interface OpenOptions {
   backend?: Backend;
+  /** What drives a GPU. The default is CUDA where that has a card. */
+  gpuApi?: 'cuda' | 'webgpu';
   precision?: Precision;
   /** Of each agent on the CPU. */
   threads?: number;

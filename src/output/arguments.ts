@@ -20,7 +20,7 @@ export function modelArguments(job: Job, precision: Precision): string[] {
 
 export function repeatArguments(
   job: Job,
-  { steps, ended, backend, precision, isMixed }: RunResult,
+  { steps, ended, backend, gpuApi, precision, isMixed }: RunResult,
 ): string[] {
   // --steps would turn a model's stop variable off, and a run that it ended needs no length.
   const isSelfEnded = job.endsByItself && (ended === 'halted' || ended === 'stop');
@@ -30,5 +30,6 @@ export function repeatArguments(
     ...modelArguments(job, precision),
     ...(isSelfEnded ? [] : ['--steps', String(steps)]),
     ...(backend !== 'mixed' ? ['--backend', backend] : isMixed ? ['--allow-mixed'] : []),
+    ...(gpuApi ? ['--gpu-api', gpuApi] : []),
   ];
 }

@@ -59,7 +59,7 @@ const modelFlagsIn = (words: readonly string[]): string =>
   words
     .join('\n')
     .split(/\n(?=--)/)
-    .filter((flag) => !/^--(steps|backend|allow-mixed)\b/.test(flag))
+    .filter((flag) => !/^--(steps|backend|gpu-api|allow-mixed)\b/.test(flag))
     .sort()
     .join('\n');
 

@@ -30,7 +30,7 @@ export function runJob<State extends RunState, Final, Finished>(
       communicator,
       dynamics.demands(steps),
       settings,
-      checkpoints?.origin?.manifest.backend,
+      checkpoints?.origin?.manifest,
     );
     const checkpointer =
       checkpoints &&

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { programPath } from '../base/package.js';
 import { Child } from '../base/processes/child.js';
+import type { GpuChoice } from '../devices/gpu/choice.js';
 import type { Contact } from './agent-socket.js';
 
 /** How long an agent may take to release its GPU and exit. */
@@ -10,9 +11,8 @@ export const LEAVE_MS = 2000;
 /** A batch system sends SIGTERM to every process of a job. The coordinator needs them a while longer, to checkpoint. */
 export const TERM_GRACE_MS = 30_000;
 
-export interface Briefing extends Contact {
+export interface Briefing extends Contact, GpuChoice {
   readonly identity: string;
-  readonly adapter?: string;
 }
 
 /** An identity must be hard to guess, since every user of a host can reach a loopback port. */

@@ -3,6 +3,7 @@ import { messageOf } from '../base/errors.js';
 import { quote } from '../base/text.js';
 import type { PhaseTimer } from '../base/timing/phases.js';
 import type { BackendName } from '../devices/backends.js';
+import type { GpuApi } from '../devices/device-info.js';
 import { checked, type Call } from './calls.js';
 import { bytesIn, decode, type Frames } from './codecs.js';
 import { LinkError, type Link } from './link.js';
@@ -11,6 +12,7 @@ import { FAILURE, headerOf, type Failure } from './messages.js';
 /** What a cluster file asks of an agent. */
 export interface AgentRequests {
   readonly backend?: BackendName;
+  readonly gpuApi?: GpuApi;
   readonly threads?: number;
   /** Its share of the replicas, against the others'. The default is 1. */
   readonly weight?: number;

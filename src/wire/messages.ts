@@ -1,6 +1,7 @@
 // What the coordinator can ask of any agent. Each family adds calls of its own. The protocol is private to one build.
 import * as v from 'valibot';
 import { BACKEND_NAMES } from '../devices/backends.js';
+import { GPU_APIS } from '../devices/device-info.js';
 import { call } from './calls.js';
 import { doubles, integer, text, whole } from './schema.js';
 
@@ -8,9 +9,20 @@ export const HELLO = call('hello', {}, { release: text, host: text, cores: whole
 
 export const PROBE = call(
   'probe',
-  { backend: v.picklist(BACKEND_NAMES) },
+  { backend: v.picklist(BACKEND_NAMES), gpuApi: v.optional(v.picklist(GPU_APIS)) },
   {
-    device: v.optional(v.object({ rounding: text, isSoftware: v.boolean(), hasTimestamps: v.boolean() })),
+    device: v.optional(
+      v.object({
+        description: text,
+        gpuApi: v.optional(v.picklist(GPU_APIS)),
+        card: v.optional(text),
+        precisions: v.pipe(v.array(v.picklist(['f64', 'f32'])), v.readonly()),
+        doubleSlowdown: v.optional(whole),
+        rounding: text,
+        isSoftware: v.boolean(),
+        hasTimestamps: v.boolean(),
+      }),
+    ),
     whyNone: v.optional(text),
   },
 );

@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { MAX_COUNT, MAX_THREADS } from '../base/limits.js';
 import { BACKEND_NAMES } from '../devices/backends.js';
+import { GPU_APIS } from '../devices/device-info.js';
 
 export const upTo = (most: number): v.GenericSchema<number> =>
   v.custom<number>((value) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most);
@@ -26,6 +27,7 @@ export const range = v.pipe(
 /** Where and how an agent is to open a partition. */
 export const placed = {
   backend: v.picklist(BACKEND_NAMES),
+  gpuApi: v.optional(v.picklist(GPU_APIS)),
   agentsOnHost: v.pipe(whole, v.minValue(1)),
   threads: v.optional(upTo(MAX_THREADS)),
   hangMs: v.optional(whole),

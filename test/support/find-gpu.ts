@@ -5,7 +5,7 @@ export default function setup(project) {
   const report = execFileSync(process.execPath, ['dist/programs/vesicle.cjs', 'doctor'], {
     encoding: 'utf8',
   });
-  const hasGpu = report.includes('GPU adapters:');
+  const hasGpu = report.includes('--backend gpu uses');
   project.provide('hasGpu', hasGpu);
   if (hasGpu) return;
   if (process.env.VESICLE_REQUIRE_GPU) throw new Error(`VESICLE_REQUIRE_GPU is set, but:\n${report}`);

@@ -82,39 +82,42 @@ export function scenarioOf({ steps, skin, populations }) {
 }
 
 /** Scenarios with draws, inputs, aggregates and records. Without `feedback`, the skin can look ahead. */
-export const richScenarios = fc
-  .record({
-    swarm: pureSwarms(1500),
-    seed: fc.nat(),
-    every: fc.integer({ min: 1, max: 5 }),
-    feedback: fc.boolean(),
-    steps: fc.integer({ min: 4, max: 12 }),
-  })
-  .map(({ swarm, seed, every, feedback, steps }) => {
-    const scenario = { ...scenarioOf(swarm), seed, steps };
-    const {
-      skin,
-      populations: { p, q },
-    } = scenario;
-    Object.assign(skin.variables, { signal: 0, seen: 0 });
-    skin.inputs = {
-      seen: 'mean(p.a) + max(q.b) / 10',
-      signal: `sin(step) + uniform(0, 0.1)${feedback ? ' + atan(seen)' : ''}`,
-    };
-    if (!feedback) skin.programs = ['signal -> 1|p.a + 2|q.c + 100|t'];
-    p.variables.b = 'normal(0, 1)';
-    p.inputs = { c: 'cos(c) + skin.signal * uniform(-1, 1)' };
-    q.inputs = { e: 'exp(-abs(a)) + normal(0, 0.1, id % 3)' };
-    scenario.record = {
-      every,
-      values: { total: 'sum(p.a * p.b)', least: 'min(q.c)', skin: 's + seen' },
-      traces: {
-        p: { replicas: [0, p.count >> 1, p.count - 1], variables: ['a', 'c'] },
-        q: { replicas: [q.count - 1] },
-      },
-    };
-    return scenario;
-  });
+export const richScenariosUpTo = (mostReplicas) =>
+  fc
+    .record({
+      swarm: pureSwarms(mostReplicas),
+      seed: fc.nat(),
+      every: fc.integer({ min: 1, max: 5 }),
+      feedback: fc.boolean(),
+      steps: fc.integer({ min: 4, max: 12 }),
+    })
+    .map(({ swarm, seed, every, feedback, steps }) => {
+      const scenario = { ...scenarioOf(swarm), seed, steps };
+      const {
+        skin,
+        populations: { p, q },
+      } = scenario;
+      Object.assign(skin.variables, { signal: 0, seen: 0 });
+      skin.inputs = {
+        seen: 'mean(p.a) + max(q.b) / 10',
+        signal: `sin(step) + uniform(0, 0.1)${feedback ? ' + atan(seen)' : ''}`,
+      };
+      if (!feedback) skin.programs = ['signal -> 1|p.a + 2|q.c + 100|t'];
+      p.variables.b = 'normal(0, 1)';
+      p.inputs = { c: 'cos(c) + skin.signal * uniform(-1, 1)' };
+      q.inputs = { e: 'exp(-abs(a)) + normal(0, 0.1, id % 3)' };
+      scenario.record = {
+        every,
+        values: { total: 'sum(p.a * p.b)', least: 'min(q.c)', skin: 's + seen' },
+        traces: {
+          p: { replicas: [0, p.count >> 1, p.count - 1], variables: ['a', 'c'] },
+          q: { replicas: [q.count - 1] },
+        },
+      };
+      return scenario;
+    });
+
+export const richScenarios = richScenariosUpTo(1500);
 
 /** The same system, with a membrane for each replica and a name of its own for each variable. */
 export function flatten(swarm) {

@@ -71,6 +71,8 @@ export async function runLoaded(job, options = {}) {
   const [notices, records, state] = [[], [], {}];
   const result = await runSwarm(job, {
     backend: 'reference',
+    // The tests' GPU may be WebGPU, which has nothing else.
+    ...(options.backend === 'gpu' && { precision: 'f32' }),
     digest: true,
     onNotice: (message) => notices.push(message),
     onBegin: () => records.splice(0),

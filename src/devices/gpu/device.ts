@@ -1,9 +1,10 @@
 // What the engines need of a GPU, whichever API drives it. Every failure is an exception.
 import type { PhaseTimer } from '../../base/timing/phases.js';
-import type { Precision } from '../../kernel/precision.js';
-import type { DeviceInfo } from '../device-info.js';
+import type { DeviceInfo, GpuApi } from '../device-info.js';
 
 export interface DeviceOptions {
+  /** The default is CUDA where that has a card, and otherwise WebGPU. */
+  readonly gpuApi?: GpuApi;
   /** How long a GPU may give no answer. */
   readonly hangMs?: number;
   /** A GPU times its kernels itself, where it can. That costs some microseconds a batch. */
@@ -48,8 +49,6 @@ export interface Batch {
 
 /** `run` and `read` tell the timer what was compute and what transfer. Their answers last until the next of them. */
 export interface Device extends DeviceInfo {
-  readonly description: string;
-  readonly precisions: readonly Precision[];
   readonly maxBufferBytes: number;
   /** In one dimension of a dispatch. */
   readonly maxWorkgroups: number;

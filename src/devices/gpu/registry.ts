@@ -1,24 +1,62 @@
 // The APIs that can drive the `gpu` backend. Everything else reaches a GPU through this file.
-import type { DeviceSearch } from '../device-info.js';
+import { NoDeviceError } from '../../base/errors.js';
+import type { DeviceSearch, GpuApi } from '../device-info.js';
+import { chosenGpu } from './choice.js';
+import { findCard, findCuda, infoOfCard } from './cuda/cards.js';
+import { diagnoseCuda } from './cuda/diagnosis.js';
 import type { Device, DeviceOptions } from './device.js';
-import { describeAdapter, findAdapter, infoOf } from './webgpu/adapter.js';
+import { findAdapter, infoOf } from './webgpu/adapter.js';
 import { adaptersAmong, listCards } from './webgpu/cards.js';
 import { openWebGpu } from './webgpu/device.js';
+import { diagnoseWebGpu } from './webgpu/diagnosis.js';
 
-export { chooseAdapter as chooseGpu } from './webgpu/adapter.js';
-export { diagnose as diagnoseGpu } from './webgpu/diagnosis.js';
-
-export async function findGpu(): Promise<DeviceSearch> {
-  const { adapter, whyNone } = await findAdapter();
-  return adapter ? { device: infoOf(adapter) } : { whyNone };
+/** Vulkan ignores CUDA_VISIBLE_DEVICES, and would hand a job the cards of other jobs. */
+async function webGpuChoice(): Promise<{ adapter?: string; hidesNvidia: boolean }> {
+  if (process.env.CUDA_VISIBLE_DEVICES === undefined) return { ...chosenGpu(), hidesNvidia: false };
+  const { card } = await findCard(chosenGpu());
+  return { adapter: card?.address ?? chosenGpu().adapter, hidesNvidia: !card };
 }
 
-export async function describeGpu(): Promise<string | undefined> {
-  const { adapter } = await findAdapter();
-  return adapter && describeAdapter(adapter);
+/** Without an API, it is CUDA where that has a card, and otherwise WebGPU. */
+export async function findGpu(gpuApi?: GpuApi): Promise<DeviceSearch> {
+  const cuda = gpuApi === 'webgpu' ? undefined : await findCard(chosenGpu());
+  if (cuda?.card) return { device: infoOfCard(cuda.card) };
+  if (gpuApi === 'cuda') return { whyNone: cuda?.whyNone };
+  const wanted = await webGpuChoice();
+  const { adapter, whyNone } = await findAdapter(wanted);
+  // Where NVIDIA's driver is installed, its reason is the one that the user can act on.
+  const whyNoCuda = cuda && (await findCuda()).driver && cuda.whyNone;
+  if (adapter) return { device: { ...infoOf(adapter), card: wanted.adapter }, whyNone: whyNoCuda };
+  return { whyNone: whyNoCuda ?? whyNone };
+}
+
+export async function openGpu(options: DeviceOptions = {}): Promise<Device> {
+  const { card, whyNone } =
+    options.gpuApi === 'webgpu' ? { card: undefined, whyNone: '' } : await findCard(chosenGpu());
+  // The translator is loaded only once there is a card for it.
+  if (card) return (await import('./cuda/device.js')).openCuda(card, options);
+  if (options.gpuApi === 'cuda') throw new NoDeviceError(whyNone);
+  return openWebGpu(await findAdapter(await webGpuChoice()), options);
 }
 
 /** Names for `chooseGpu`, one for each card. It is empty unless the host has several. */
-export const listGpus = async (): Promise<string[]> => adaptersAmong(await listCards());
+export async function listGpus(): Promise<string[]> {
+  const { cards } = await findCuda();
+  if (cards.length === 0 && process.env.CUDA_VISIBLE_DEVICES === undefined)
+    return adaptersAmong(await listCards());
+  return cards.length > 1 ? cards.map(({ address }) => address) : [];
+}
 
-export const openGpu = (options: DeviceOptions = {}): Promise<Device> => openWebGpu(options);
+export async function diagnoseGpu(): Promise<string[]> {
+  const lines = [
+    ...(await diagnoseCuda()),
+    ...(await diagnoseWebGpu(await findAdapter(await webGpuChoice()))),
+  ];
+  const { device } = await findGpu();
+  if (!device) return [...lines, 'There is no GPU, so runs use the CPU.'];
+  return [
+    ...lines,
+    `--backend gpu uses ${device.description}, in ${device.precisions.join(' or ')}.`,
+    ...(device.isSoftware ? ['It is good for tests, not for speed: --backend auto never picks it.'] : []),
+  ];
+}

@@ -1,6 +1,9 @@
 // The IR's operators as WGSL, the library of functions that they call, and the filling in of shaders.
 import { readShader } from '../../base/package.js';
 import type { Operator } from '../../kernel/operators.js';
+import type { Precision } from '../../kernel/precision.js';
+import type { Transcendental } from '../../math/transcendentals.js';
+import { doubleLiteral, renderExactMath } from './exact-math.js';
 
 type Render = (...operands: string[]) => string;
 
@@ -13,7 +16,16 @@ const call =
   (...operands) =>
     `${name}(${operands.join(', ')})`;
 
-export const RENDER: Record<Operator, Render> = {
+/** How a shader computes. */
+export interface Numerics {
+  readonly precision: Precision;
+  /** Its device rounds as IEEE 754 says, and has f64. */
+  readonly isExact: boolean;
+}
+
+export const PLAIN_WGSL: Numerics = { precision: 'f32', isExact: false };
+
+const RENDER: Record<Exclude<Operator, Transcendental>, Render> = {
   add: infix('+'),
   sub: infix('-'),
   mul: infix('*'),
@@ -27,19 +39,6 @@ export const RENDER: Record<Operator, Render> = {
   floor: call('floor'),
   ceil: call('ceil'),
   sign: call('signum'),
-
-  pow: call('power'),
-  exp: call('exp'),
-  log: call('log_e'),
-  log2: call('log_2'),
-  log10: call('log_10'),
-  sin: (a) => `sine_and_cosine(${a}).x`,
-  cos: (a) => `sine_and_cosine(${a}).y`,
-  tan: call('tangent'),
-  asin: (a) => `angle_of(${a}, other_leg(${a}))`,
-  acos: (a) => `angle_of(other_leg(${a}), ${a})`,
-  atan: (a) => `angle_of(${a}, 1.0)`,
-  atan2: call('angle_of'),
 
   lt: infix('<'),
   le: infix('<='),
@@ -63,21 +62,49 @@ export const RENDER: Record<Operator, Render> = {
   wholeDiv: infix('/'),
   wholeMod: infix('%'),
 
-  realOfTruth: call('f32'),
-  realOfWhole: call('f32'),
+  realOfTruth: call('real'),
+  realOfWhole: call('real'),
   truthOfReal: call('truth_of'),
   wholeOfReal: call('whole_of'),
 
   draw24: call('draw24'),
-  draw53: () => {
-    throw new Error('WGSL has no f64');
-  },
+  draw53: call('draw53'),
 };
 
-/** WGSL refuses NaN and infinity as constants, and a compiler that sees a 0 drops the NaN of 0 * x. */
-export function realLiteral(value: number): string {
-  if (Number.isFinite(value) && value !== 0) return `${value.toExponential(8)}f`;
-  return `opaque(0x${new Uint32Array(Float32Array.of(value).buffer)[0].toString(16)}u)`;
+/** As shaders/common/math.wgsl has them. */
+const APPROXIMATE: Record<Transcendental, Render> = {
+  pow: call('power'),
+  exp: call('exp'),
+  log: call('log_e'),
+  log2: call('log_2'),
+  log10: call('log_10'),
+  sin: (a) => `sine_and_cosine(${a}).x`,
+  cos: (a) => `sine_and_cosine(${a}).y`,
+  tan: call('tangent'),
+  asin: (a) => `angle_of(${a}, other_leg(${a}))`,
+  acos: (a) => `angle_of(other_leg(${a}), ${a})`,
+  atan: (a) => `angle_of(${a}, 1.0)`,
+  atan2: call('angle_of'),
+};
+
+const isTranscendental = (operator: string): operator is Transcendental => operator in APPROXIMATE;
+
+export function renderOperator(
+  operator: Operator,
+  operands: readonly string[],
+  { isExact }: Numerics,
+): string {
+  if (!isTranscendental(operator)) return RENDER[operator](...operands);
+  if (!isExact) return APPROXIMATE[operator](...operands);
+  return `real(exact_${operator}(${operands.map((each) => `f64(${each})`).join(', ')}))`;
+}
+
+export function realLiteral(value: number, { precision, isExact }: Numerics): string {
+  if (precision === 'f64') return doubleLiteral(value);
+  const bits = `0x${new Uint32Array(Float32Array.of(value).buffer)[0].toString(16)}u`;
+  if (isExact) return `bitcast<f32>(${bits})`;
+  // WGSL refuses NaN and infinity as constants, and a compiler that sees a 0 drops the NaN of 0 * x.
+  return Number.isFinite(value) && value !== 0 ? `${value.toExponential(8)}f` : `opaque(${bits})`;
 }
 
 /** Puts lines in the place of each `// {{name}}` of a shader. */
@@ -86,5 +113,9 @@ export const fillFrame = (shader: string, parts: Record<string, string[]>): stri
     parts[name].map((line) => `${indent}${line}\n`).join(''),
   );
 
-export const renderLibrary = (): string =>
-  ['common/floats', 'common/math', 'common/random'].map(readShader).join('\n');
+/** It goes before a shader. `operators` are those that the shader uses. */
+export function renderLibrary({ precision, isExact }: Numerics, operators: Iterable<string> = []): string {
+  const names = [precision, 'reals', 'wholes', 'random', ...(isExact ? ['exact'] : ['floats', 'math'])];
+  const math = isExact ? [renderExactMath([...new Set(operators)].filter(isTranscendental))] : [];
+  return [...names.map((name) => readShader(`common/${name}`)), ...math].join('\n');
+}

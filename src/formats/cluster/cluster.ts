@@ -2,6 +2,7 @@
 import type { Place } from '../../base/errors.js';
 import type { Timeouts } from '../../base/timing/timeouts.js';
 import type { BackendName } from '../../devices/backends.js';
+import type { GpuApi } from '../../devices/device-info.js';
 
 export const LAUNCH_NAMES = ['local', 'ssh', 'slurm', 'mpirun', 'manual'] as const;
 
@@ -21,6 +22,7 @@ export interface NodeGroup {
   /** Each agent's adapter on a node. Left out, a node has an agent for each of its GPUs, and at least one. */
   readonly adapters?: readonly (string | undefined)[];
   readonly backend?: BackendName;
+  readonly gpuApi?: GpuApi;
   readonly threads?: number;
   readonly weight?: number;
   /** What runs `vesicle` on the node. */

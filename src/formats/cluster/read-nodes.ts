@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.js';
 import { MAX_LOCAL_AGENTS, MAX_NODES, MAX_THREADS } from '../../base/limits.js';
 import { quote, type Text } from '../../base/text.js';
 import { BACKEND_NAMES } from '../../devices/backends.js';
+import { GPU_APIS } from '../../devices/device-info.js';
 import { isHost, isLoopback } from '../../wire/address.js';
 import type { YamlValue } from '../yaml.js';
 import { LAUNCH_NAMES, type NodeGroup } from './cluster.js';
@@ -13,6 +14,7 @@ export const NODE_KEYS = [
   'count',
   'agents',
   'backend',
+  'gpuApi',
   'adapter',
   'threads',
   'weight',
@@ -66,9 +68,13 @@ function readHosts(
   return { hosts, count: host ? hosts.length : count?.whole(1, MAX_NODES) };
 }
 
-function readAdapters({ agents, adapter }: Fields, backend: NodeGroup['backend']): NodeGroup['adapters'] {
+function readAdapters(
+  { agents, adapter, gpuApi }: Fields,
+  backend: NodeGroup['backend'],
+): NodeGroup['adapters'] {
   const isOnCpu = backend === 'cpu' || backend === 'reference';
   if (adapter && isOnCpu) throw new InputError(`the ${backend} backend uses no "adapter"`, adapter.place);
+  if (gpuApi && isOnCpu) throw new InputError(`the ${backend} backend uses no "gpuApi"`, gpuApi.place);
   const named = adapter?.texts().map(({ text }) => text) ?? [];
   const count = agents?.whole(1, MAX_LOCAL_AGENTS) ?? (named.length || (isOnCpu ? 1 : undefined));
   if (adapter && named.length !== 1 && (named.length !== count || count > MAX_LOCAL_AGENTS))
@@ -105,6 +111,7 @@ export function readNodeGroup(entry: YamlValue): NodeGroup {
     ...readHosts(fields, launch, entry),
     adapters: readAdapters(fields, backend),
     backend,
+    gpuApi: fields.gpuApi?.choice(GPU_APIS),
     threads: fields.threads?.whole(1, MAX_THREADS),
     weight: fields.weight?.real(LEAST_WEIGHT, MOST_WEIGHT),
     command: readCommand(fields.command),

@@ -1,5 +1,5 @@
 // The code that the backends generate for a plan. Populations are known by their numbers: no name reaches it.
-import { renderLibrary } from '../../devices/gpu/wgsl.js';
+import { PLAIN_WGSL, renderLibrary } from '../../devices/gpu/wgsl.js';
 import { doesNothing } from '../../kernel/kernel.js';
 import { KERNEL_NAMES, type AgentPlan } from '../../numerical/compiler/plan.js';
 import { renderTableWat } from '../../numerical/engines/cpu/table-wat.js';
@@ -13,13 +13,16 @@ import { schedulesOf } from '../../numerical/engines/tables/shard.js';
 export function wgslOf({ populations, givenCount }: AgentPlan): string {
   const parts = populations.flatMap((population, index) =>
     runsFromTables(population, 'gpu')
-      ? [`// ---- population ${index}: the interpreter of its tables ----\n${renderTableMain()}`]
+      ? [`// ---- population ${index}: the interpreter of its tables ----\n${renderTableMain(PLAIN_WGSL)}`]
       : KERNEL_NAMES.filter((name) => !doesNothing(population[name])).map(
           (name) =>
-            `// ---- population ${index}: ${name} ----\n${renderMain(population[name], population.columnCount, givenCount)}`,
+            `// ---- population ${index}: ${name} ----\n${renderMain(population[name], population.columnCount, givenCount, PLAIN_WGSL)}`,
         ),
   );
-  return [...parts, `// ---- the functions that follow each of those ----\n${renderLibrary()}`].join('\n');
+  return [
+    ...parts,
+    `// ---- the functions that follow each of those ----\n${renderLibrary(PLAIN_WGSL)}`,
+  ].join('\n');
 }
 
 /** One module for the populations that are compiled, and one for those that are run from tables. */

@@ -1,16 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { operatorValues } from '../../../bench/operator-errors.js';
-import { loadJob, runSwarm } from '../../../bench/runs.js';
-import { OPERATORS } from '../../../src/kernel/operators.js';
+import { loadJob } from '../../../bench/runs.js';
 import { compile } from '../../../src/numerical/compiler/compile.js';
 import { openCpuPartition } from '../../../src/numerical/engines/cpu/cpu-engine.js';
 import { openCpuTables } from '../../../src/numerical/engines/cpu/cpu-tables.js';
 import { NUMERICAL_ENGINES } from '../../../src/numerical/engines/open.js';
 import { openTablePartition } from '../../../src/numerical/engines/tables/table-engine.js';
-import { apply, variable } from '../../../src/numerical/model/expression.js';
-import { anySize, between, OPERANDS, signed, SPECIAL } from '../../support/operands.js';
+import { FUNCTIONS } from '../../../src/numerical/model/pep-operators.js';
+import { expectBitsOf } from '../../support/functions.js';
 import { check, expectOneOutcome, outcome } from '../../support/properties.js';
 import { richScenarios } from '../../support/random-models.js';
 import { cli, COMMAND, inProcess, openedBy, run, yaml } from '../../support/run.js';
@@ -18,65 +16,16 @@ import { cli, COMMAND, inProcess, openedBy, run, yaml } from '../../support/run.
 const fromTables = () =>
   openedBy((setup) => openTablePartition(setup, (shards) => openCpuTables(setup, shards)));
 
-/** An operator's value for each pair of operands, as a replica computes it. */
-async function evaluateOn(options, name, pairs) {
-  const operands = [variable(0), variable(1)].slice(0, OPERATORS[name].operands.length);
-  const empty = { variables: [], parameters: [], initial: [], inputs: [], programs: [] };
-  const population = {
-    ...empty,
-    name: 'p',
-    count: pairs.length,
-    variables: ['a', 'b'].map((each) => ({ membrane: 'p', name: each })),
-    presets: {
-      columns: [0, 1],
-      load: (first, count) =>
-        Float64Array.from(
-          [0, 1].flatMap((at) => pairs.slice(first, first + count).map((pair) => pair[at] ?? 0)),
-        ),
-    },
-    inputs: [{ index: 0, value: apply(name, ...operands) }],
-  };
-  const found = [];
-  const onFinished = async (reader) => {
-    for await (const { count, values } of reader.readState(0)) found.push(...values.subarray(0, count));
-  };
-  await runSwarm(
-    {
-      swarm: { skin: empty, populations: [population] },
-      steps: 1,
-      csvFiles: [],
-      recorded: { populations: [] },
-    },
-    { backend: 'cpu', ...options, onFinished },
-  );
-  return found;
-}
-
 describe.each(['f64', 'f32'])('in %s, cpu has the bits of reference', (precision) => {
   test('for every operator', async () => {
     expect(await operatorValues('cpu', precision)).toEqual(await operatorValues('reference', precision));
   });
 
-  const any = signed(fc.oneof(anySize, between(0, 10), between(0, 1e9)));
-  const nearMultiples = fc
-    .tuple(any, fc.integer({ min: -(2 ** 27), max: 2 ** 27 }), fc.integer({ min: -2, max: 2 }))
-    .map(([b, times, nudge]) => [b * times * (1 + nudge * Number.EPSILON), b]);
-  const round = precision === 'f32' ? Math.fround : (value) => value;
-
-  // So the bounds that math.test.ts finds for the reference hold for the vectors too.
-  test.each([...Object.entries(OPERANDS), ['mod', fc.oneof(fc.tuple(any, any), nearMultiples)]])(
-    'for %s, compiled and from tables',
-    async (name, operands) => {
-      const special = [...SPECIAL, 5e-324, 1e22].flatMap((a) => SPECIAL.map((b) => [a, b]));
-      const pairs = [
-        ...special,
-        ...fc.sample(operands, { seed: 2, numRuns: name === 'mod' ? 20_000 : 2000 }),
-      ];
-      const expected = pairs.map((pair) => round(OPERATORS[name].evaluate(...pair.map(round))));
-      expect(await evaluateOn({ precision }, name, pairs)).toEqual(expected);
-      expect(await evaluateOn({ precision, agents: fromTables() }, name, pairs)).toEqual(expected);
-    },
-  );
+  // So the bounds that transcendentals.test.ts finds for the reference hold for the vectors too.
+  test.each(FUNCTIONS)('for %s, compiled and from tables', async (name) => {
+    await expectBitsOf(name, { backend: 'cpu', precision });
+    await expectBitsOf(name, { backend: 'cpu', precision, agents: fromTables() });
+  });
 
   test('for random swarms, on any threads and agents', () =>
     check(richScenarios, 8, (scenario) =>

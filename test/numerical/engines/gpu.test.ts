@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { operatorErrors } from '../../../bench/operator-errors.js';
 import { loadJob } from '../../../bench/runs.js';
 import { openGpu } from '../../../src/devices/gpu/registry.js';
+import { PLAIN_WGSL } from '../../../src/devices/gpu/wgsl.js';
 import { compile } from '../../../src/numerical/compiler/compile.js';
 import { openGpuPartition } from '../../../src/numerical/engines/gpu/gpu-engine.js';
 import { renderMain } from '../../../src/numerical/engines/gpu/wgsl.js';
@@ -14,7 +15,7 @@ test('the generated shader of a coupled swarm', async () => {
     populations: [cell],
     givenCount,
   } = compile(swarm, 'f32').agents;
-  await expect(renderMain(cell.step, cell.columnCount, givenCount)).toMatchFileSnapshot(
+  await expect(renderMain(cell.step, cell.columnCount, givenCount, PLAIN_WGSL)).toMatchFileSnapshot(
     '../../snapshots/exchange-step.wgsl',
   );
 });
@@ -23,7 +24,7 @@ describe.skipIf(!hasGpu)('the gpu backend', () => {
   const agentOn = (device) => openedBy((setup, timer) => openGpuPartition(setup, timer, device));
 
   test('follows the reference for every operator, with NaN, infinities and negative bases', async () => {
-    for (const { name, largestUlp, wrong } of await operatorErrors('gpu')) {
+    for (const { name, largestUlp, wrong } of await operatorErrors('gpu', 'webgpu')) {
       const isDocumented = ({ a, b, got }) =>
         name === 'mod' && Math.abs(a / b) > 2 ** 44 && Number.isNaN(got);
       expect(

@@ -46,9 +46,8 @@ interface Context {
   readonly keyOf: (index: number) => Key | undefined;
 }
 
-function report({ launch, results }: Context, { flags, pastLimit }: Entries, entryCount: number): void {
+function report({ launch, results }: Context, { flags, pastLimit }: Entries): void {
   results[launch.result + STATUS.flags] = flags;
-  results[launch.result + STATUS.entries] = entryCount;
   results[launch.result + STATUS.object] = pastLimit;
 }
 
@@ -68,12 +67,11 @@ function step(context: Context): void {
     else if (entries.header(HEADER.inert) < entries.header(HEADER.size))
       membrane.run(entries.header(HEADER.best), key);
   }
-  report(context, entries, membrane.entryCount);
+  report(context, entries);
 }
 
 function select(context: Context): void {
   const { launch, entries, keyOf } = context;
-  let entryCount = 0;
   for (let index = launch.first; index < launch.end; index++) {
     entries.open(index);
     const [kind, inert, size] = [HEADER.kind, HEADER.inert, HEADER.size].map((word) => entries.header(word));
@@ -82,9 +80,8 @@ function select(context: Context): void {
     entries.begin(kind, inert);
     entries.placeFrom(inert, end);
     entries.finish(kind);
-    entryCount += size - inert;
   }
-  report(context, entries, entryCount);
+  report(context, entries);
 }
 
 function measure({ launch, entries, results }: Context): void {
@@ -107,7 +104,7 @@ function measure({ launch, entries, results }: Context): void {
 function move(context: Context): void {
   const { launch, entries: from, given } = context;
   const to = context.entriesOf(launch.target ?? launch.chunk);
-  let [next, entryCount] = [given[launch.indices ?? 0], 0];
+  let next = given[launch.indices ?? 0];
   for (let index = launch.first; index < launch.end; index++) {
     from.open(index);
     const fate = from.header(HEADER.kind);
@@ -122,10 +119,9 @@ function move(context: Context): void {
       if (copies === 2) to.placeProducts(rule, daughter);
       to.setHeader(HEADER.limit, from.header(HEADER.limit));
       to.finish(kind);
-      entryCount += size;
     }
   }
-  report(context, to, entryCount);
+  report(context, to);
 }
 
 function demand(context: Context): void {

@@ -11,8 +11,6 @@ const [SEND_IN, DISSOLUTION, DIVISION] = (['sendIn', 'dissolution', 'division'] 
 );
 
 export class MembraneStep {
-  /** How many entries were read. */
-  entryCount = 0;
   readonly #starts: ReturnType<typeof tallyStarts>;
   #kind = 0;
   /** The last declared of the applied rules that change the charge. */
@@ -65,7 +63,6 @@ export class MembraneStep {
       if (cell & 1) entries.place(cell >> CELL.product, count);
       else this.#evolveGroup(cell >> 1, object, count, slot, key);
     }
-    this.entryCount += size - first;
     entries.placeFrom(size, entries.end);
   }
 
@@ -84,7 +81,6 @@ export class MembraneStep {
     // Under another charge, what was inert may have a rule.
     if (next !== kind) {
       entries.placeFrom(0, inert);
-      this.entryCount += inert;
     }
     entries.end = entries.header(HEADER.size);
     const taken = rule === NO_RULE || type === SEND_IN ? -1 : cells[at + RULE.object];
@@ -113,7 +109,6 @@ export class MembraneStep {
     entries.keepToLimits(this.#kind);
     for (let slot = 0; slot < entries.placed; slot++)
       this.tally.add(entries.objectAt(slot), entries.countAt(slot));
-    this.entryCount += entries.placed >> 1;
     entries.setHeader(HEADER.kind, FATE.dissolved);
   }
 }

@@ -37,7 +37,7 @@ export function launchesOver<Memory>(
   return { launches, resultWords: result };
 }
 
-/** Adds a launch's flags to its chunk's, and gives the entries that it wrote. */
+/** Adds a launch's flags to its chunk's, and gives its traffic. */
 export function takeStatus<Memory>(chunk: HeldChunk<Memory>, results: Uint32Array, at: number): number {
   const flags = results[at + STATUS.flags];
   if (flags & FLAG.isCutShort)
@@ -46,5 +46,5 @@ export function takeStatus<Memory>(chunk: HeldChunk<Memory>, results: Uint32Arra
     );
   if (flags & FLAG.isPastLimit) throw new OverflowError(results[at + STATUS.object], MAX_ENTRY_COUNT);
   chunk.flags |= flags;
-  return results[at + STATUS.entries];
+  return results[at + STATUS.traffic];
 }

@@ -13,9 +13,6 @@ import { isUnfit, Relayout } from './relayout.js';
 import { tallyStarts, type RuleTable } from './rule-table.js';
 import { givenFor } from './send-ins.js';
 
-/** How many words of a header a step reads or writes. */
-const STEPPED_HEADER_WORDS = 5;
-
 const NOTHING_GIVEN = new Uint32Array(GIVEN.words);
 
 export class FlatPartition<Memory> implements ActivePartition {
@@ -59,8 +56,7 @@ export class FlatPartition<Memory> implements ActivePartition {
     const done = await this.machine.run({ kernel, given, tallySize, ...over });
     for (const { chunk, result } of over.launches) {
       chunk.flags = 0;
-      const entries = takeStatus(chunk, done.results, result);
-      this.#steppedWords += chunk.count * STEPPED_HEADER_WORDS + 2 * entries * (chunk.isWide ? 2 : 1);
+      this.#steppedWords += takeStatus(chunk, done.results, result);
     }
     return done;
   }

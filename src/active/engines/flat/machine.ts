@@ -55,7 +55,8 @@ export const KERNELS = ['step', 'select', 'measure', 'move', 'demand', 'choices'
 
 export type Kernel = (typeof KERNELS)[number];
 
-export const STATUS = { flags: 0, entries: 1, object: 2, words: 3 };
+/** `traffic` is the words of membranes that a GPU has read or written. The CPU does not count them. */
+export const STATUS = { flags: 0, traffic: 1, object: 2, words: 3 };
 
 /** `isUnfit` asks for a new layout. `isPastLimit` comes with an object. */
 export const FLAG = { isLive: 1, isUnfit: 2, wantsWide: 4, isPastLimit: 8, isCutShort: 16 };

@@ -3,7 +3,7 @@ import { CapacityError } from '../../../base/errors.js';
 import { formatCount } from '../../../base/words.js';
 import { NONE } from '../engine.js';
 import { hold, takeStatus, type HeldChunk } from './chunks.js';
-import { FLAG, GIVEN, HEADER, STATUS, wordsOf, type Launch, type Machine } from './machine.js';
+import { FLAG, GIVEN, STATUS, wordsOf, type Launch, type Machine } from './machine.js';
 import { planChunks, type PlannedChunk, type Tile } from './plan.js';
 
 /** A chunk below this share of the largest is laid out with an unfit neighbour, so that tiny chunks do not pile up. */
@@ -123,9 +123,7 @@ export class Relayout<Memory> {
       given: new Uint32Array(given),
       resultWords,
     });
-    for (const { target, result } of launches)
-      this.words += 2 * takeStatus(target, results, result) * (target.isWide ? 2 : 1);
-    for (const { count } of chunks) this.words += 2 * count * HEADER.words;
+    for (const { target, result } of launches) this.words += takeStatus(target, results, result);
     return chunks;
   }
 

@@ -52,6 +52,6 @@ export function shaderFor({ isRandom, isDealt }: RuleTable, isSoftware: boolean)
     ...{ HEADER, FATE, STATUS, FLAG, GIVEN, SEND_IN, RULE, GROUP, CELL, CELL_CLASS, SALT },
     type: Object.fromEntries(RULE_TYPES.map((type, rank) => [type, rank])),
   };
-  const parts = ['common/random', ...PARTS.map((part) => `active/${part}`)].map(readShader);
+  const parts = ['common/random', 'common/wholes', ...PARTS.map((part) => `active/${part}`)].map(readShader);
   return [[...linesOf(constants), ''].join('\n'), ...parts].join('\n');
 }

@@ -30,19 +30,20 @@ export interface AdapterSearch {
   readonly log: string;
 }
 
-let chosen: string | undefined;
-
-/** For the whole process: a part of an adapter's name, or a card's PCI address. */
-export function chooseAdapter(text: string): void {
-  chosen = text;
+export interface AdapterChoice {
+  /** A part of an adapter's name, or a card's PCI address. */
+  readonly adapter?: string;
+  readonly hidesNvidia: boolean;
 }
 
-async function search(): Promise<Omit<AdapterSearch, 'log'>> {
+async function search({ adapter: chosen, hidesNvidia }: AdapterChoice): Promise<Omit<AdapterSearch, 'log'>> {
   try {
     const options = chosen ? [`adapter=${await singleOut(chosen)}`] : [];
     const adapter = await (
       await instance(...options)
     ).requestAdapter({ powerPreference: 'high-performance' });
+    if (hidesNvidia && adapter?.info.vendor === 'nvidia')
+      return { whyNone: 'CUDA_VISIBLE_DEVICES is set, and does not let this job use that NVIDIA card' };
     return { adapter: adapter ?? undefined, whyNone: NO_ADAPTER };
   } catch (error) {
     if (error instanceof NoDeviceError) return { whyNone: error.message };
@@ -51,8 +52,8 @@ async function search(): Promise<Omit<AdapterSearch, 'log'>> {
   }
 }
 
-export async function findAdapter(): Promise<AdapterSearch> {
-  const { result, log } = await withDriverLog(search);
+export async function findAdapter(choice: AdapterChoice): Promise<AdapterSearch> {
+  const { result, log } = await withDriverLog(() => search(choice));
   return { ...result, log };
 }
 
@@ -66,7 +67,7 @@ export async function listAdapters(): Promise<{ name: string; api: string }[]> {
   return [...result.matchAll(/backend: '(.*?)', name: '(.*)'/g)].map(([, api, name]) => ({ name, api }));
 }
 
-export function describeAdapter({ info }: GPUAdapter): string {
+function describeAdapter({ info }: GPUAdapter): string {
   // WebGPU gives the card's name in lower case, with dashes for spaces.
   return info.isFallbackAdapter ? `${info.description}, a software driver` : info.device || info.description;
 }
@@ -75,6 +76,9 @@ export function describeAdapter({ info }: GPUAdapter): string {
 const kindOfAdapter = ({ info }: GPUAdapter): string => `${info.device}, ${info.description}`;
 
 export const infoOf = (adapter: GPUAdapter): DeviceInfo => ({
+  description: describeAdapter(adapter),
+  gpuApi: 'webgpu',
+  precisions: ['f32'],
   rounding: kindOfAdapter(adapter),
   isSoftware: adapter.info.isFallbackAdapter,
   hasTimestamps: adapter.features.has(TIMESTAMPS),

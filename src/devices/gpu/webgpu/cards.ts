@@ -1,9 +1,8 @@
 // A host's cards, and how one agent gets one of them. Dawn takes the first adapter of a name, and no other.
 import { NoDeviceError } from '../../../base/errors.js';
+import { pciAddressIn } from '../choice.js';
 import { withDriverLog } from './driver-log.js';
 import { vulkanDevices, type Card } from './vulkan.js';
-
-const PCI_ADDRESS = /^(?:[0-9a-f]{4})?([0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.\d)$/i;
 
 export const listCards = async (): Promise<Card[]> => (await withDriverLog(vulkanDevices)).result;
 
@@ -21,7 +20,7 @@ export async function singleOut(
   devices = vulkanDevices,
   environment = process.env,
 ): Promise<string> {
-  const address = PCI_ADDRESS.exec(chosen)?.[1].toLowerCase();
+  const address = pciAddressIn(chosen);
   if (!address) return chosen;
   const cards = await devices();
   const card = cards.find((each) => each.address === address);

@@ -2,28 +2,28 @@
 import { NoDeviceError } from '../../../base/errors.js';
 import { TIMEOUTS } from '../../../base/timing/timeouts.js';
 import type { Device, DeviceOptions } from '../device.js';
-import { describeAdapter, findAdapter, infoOf, TIMESTAMPS } from './adapter.js';
+import { infoOf, TIMESTAMPS, type AdapterSearch } from './adapter.js';
 import { guardFor } from './guard.js';
 import { compile } from './pipelines.js';
 import { Queue } from './queue.js';
 
-export async function openWebGpu({ hangMs = TIMEOUTS.hangMs, timesKernels }: DeviceOptions): Promise<Device> {
-  const { adapter, whyNone } = await findAdapter();
+export async function openWebGpu(
+  { adapter, whyNone }: AdapterSearch,
+  { hangMs = TIMEOUTS.hangMs, timesKernels }: DeviceOptions,
+): Promise<Device> {
   if (!adapter) throw new NoDeviceError(whyNone);
-  const [info, description] = [infoOf(adapter), describeAdapter(adapter)];
+  const info = infoOf(adapter);
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   const gpu = await adapter.requestDevice({
     requiredFeatures: timesKernels && info.hasTimestamps ? [TIMESTAMPS] : [],
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
   });
   const maxBufferBytes = Math.min(maxBufferSize, maxStorageBufferBindingSize);
-  const guard = guardFor(gpu, description, hangMs);
+  const guard = guardFor(gpu, info.description, hangMs);
   const queue = new Queue(gpu, guard, maxBufferBytes);
   const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
   return {
     ...info,
-    description,
-    precisions: ['f32'],
     maxBufferBytes,
     maxWorkgroups: gpu.limits.maxComputeWorkgroupsPerDimension,
     allocate: (size) => guard(() => gpu.createBuffer({ size, usage })),

@@ -1,6 +1,7 @@
 // What `vesicle doctor` says of WebGPU: its adapters, or why there are none.
 import { formatBytes } from '../../../base/words.js';
-import { describeAdapter, findAdapter, listAdapters, type AdapterSearch } from './adapter.js';
+import { NO_ADAPTER } from '../../device-info.js';
+import { listAdapters, type AdapterSearch } from './adapter.js';
 import { listCards } from './cards.js';
 
 const LINUX_ADVICE = [
@@ -11,9 +12,22 @@ const LINUX_ADVICE = [
   "  share/vulkan/icd.d/lvp_icd.x86_64.json. The lavapipe of Debian 12's Mesa is too old.",
 ];
 
-function whyNoAdapter({ loadError, log }: AdapterSearch): string[] {
-  if (loadError)
-    return [`The webgpu package did not load: ${loadError}`, 'Run "npm install" again on this machine.'];
+/** Dawn comes ready built, so installing it again helps only if its file is missing. */
+export function cureFor(loadError: string, platform = process.platform): string {
+  if (loadError.includes('GLIBCXX_'))
+    return "It needs the libstdc++ of GCC 12, and glibc 2.34. Put a newer libstdc++, such as conda-forge's, on LD_LIBRARY_PATH. An NVIDIA card needs no Dawn.";
+  if (loadError.includes('GLIBC_'))
+    return 'It needs glibc 2.34, which RHEL and Rocky 8 lack. Run Vesicle in a container of a newer system. An NVIDIA card needs no Dawn.';
+  if (/cannot find (module|package)/i.test(loadError))
+    return 'The webgpu package is missing, or has no build for this system. Run "npm install" on this machine.';
+  if (platform === 'win32') return "It needs Microsoft's Visual C++ runtime.";
+  if (platform === 'darwin') return 'It is built for macOS 26.';
+  return 'Install the library that this message names.';
+}
+
+function whyNoAdapter({ loadError, log, whyNone }: AdapterSearch): string[] {
+  if (loadError && whyNone === NO_ADAPTER) return [`Dawn did not load: ${loadError}`, cureFor(loadError)];
+  if (whyNone !== NO_ADAPTER) return [`${whyNone}.`];
   const said = [
     ...new Set(
       log.split('\n').filter((line) => /^(warning|error)/i.test(line) && !line.includes('XDG_RUNTIME_DIR')),
@@ -29,25 +43,17 @@ function whyNoAdapter({ loadError, log }: AdapterSearch): string[] {
   ];
 }
 
-export async function diagnose(): Promise<string[]> {
-  const search = await findAdapter();
+export async function diagnoseWebGpu(search: AdapterSearch): Promise<string[]> {
   const { adapter } = search;
-  if (!adapter)
-    return [
-      'GPU: no adapter was found, so runs use the CPU.',
-      ...whyNoAdapter(search).map((line) => `  ${line}`),
-    ];
+  if (!adapter) return ['WebGPU: no adapter was found.', ...whyNoAdapter(search).map((line) => `  ${line}`)];
   const adapters = await listAdapters();
   const cards = (await listCards()).filter(({ address, isDiscrete }) => address && isDiscrete);
   return [
-    'GPU adapters:',
+    'WebGPU adapters:',
     ...adapters.map(({ name, api }) => `  ${name} (${api})`),
     ...(cards.length > 0
       ? ['Cards by PCI address:', ...cards.map(({ name, address }) => `  ${address} ${name}`)]
       : []),
-    `--backend gpu uses ${describeAdapter(adapter)}. One buffer holds ${formatBytes(adapter.limits.maxStorageBufferBindingSize)}.`,
-    ...(adapter.info.isFallbackAdapter
-      ? ['It is good for tests, not for speed: --backend auto never picks it.']
-      : []),
+    `  One buffer holds ${formatBytes(adapter.limits.maxStorageBufferBindingSize)}.`,
   ];
 }

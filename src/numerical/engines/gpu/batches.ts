@@ -1,11 +1,18 @@
 // What compiled kernels and tables share on a GPU: taking a device, and batches of reals in the plan's precision.
 import { checkHostMemory } from '../../../base/host/host.js';
 import type { PhaseTimer } from '../../../base/timing/phases.js';
+import { EXACT_ROUNDING } from '../../../devices/device-info.js';
 import type { Device, Dispatch } from '../../../devices/gpu/device.js';
 import { checkBufferSize } from '../../../devices/gpu/limits.js';
 import { openGpu } from '../../../devices/gpu/registry.js';
+import type { Numerics } from '../../../devices/gpu/wgsl.js';
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray, type Precision } from '../../../kernel/precision.js';
 import type { PartitionSetup } from '../engine.js';
+
+export const numericsOf = ({ rounding }: Device, precision: Precision): Numerics => ({
+  precision,
+  isExact: rounding === EXACT_ROUNDING,
+});
 
 /** Loads a state of so many bytes onto a device, which is closed if that fails. */
 export async function loadOnDevice<Engine>(

@@ -9,15 +9,13 @@ import { FLOAT_ARRAYS, realBytesOf, type FloatArray, type Precision } from '../.
 import { KERNEL_NAMES, type KernelName, type PopulationPlan } from '../../compiler/plan.js';
 import { BLOCK_SIZE, overlap, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
 import { stateBytes, type Launch, type Partition, type PartitionSetup, type Summarized } from '../engine.js';
-import { storeSummary, SUMMARY_COMBINATIONS } from '../summary.js';
-import { loadOnDevice, runBatch } from './batches.js';
+import { storeSummary, SUM_SCALE, SUMMARY_COMBINATIONS } from '../summary.js';
+import { loadOnDevice, numericsOf, runBatch } from './batches.js';
 import { allocateChunks, realsInBlock, type Chunk } from './chunks.js';
-import { renderWgsl } from './wgsl.js';
+import { renderSummary, renderWgsl } from './wgsl.js';
 
 const SUMMARY_WORKGROUP_SIZE = 64;
-/** The shader's `Summary` has its reals first, and then its whole numbers. */
-const SUMMARY_REALS = 4;
-const SUMMARY_WHOLES = 4;
+const FIELD_COUNT = SUMMARY_COMBINATIONS.length;
 
 interface Shard {
   readonly population: PopulationPlan;
@@ -38,7 +36,12 @@ async function loadShard(device: Device, setup: PartitionSetup, index: number): 
   const kernels: Shard['kernels'] = {};
   const compile = async (name: KernelName): Promise<void> => {
     if (chunks.length === 0 || doesNothing(population[name])) return;
-    const wgsl = renderWgsl(population[name], population.columnCount, setup.plan.givenCount);
+    const wgsl = renderWgsl(
+      population[name],
+      population.columnCount,
+      setup.plan.givenCount,
+      numericsOf(device, setup.plan.precision),
+    );
     [kernels[name]] = await device.compile(wgsl, ['main']);
   };
   await Promise.all(KERNEL_NAMES.map(compile));
@@ -122,11 +125,11 @@ class GpuPartition implements Partition {
   ): Promise<Float64Array> {
     const { population: plan, realBytes } = this.shards[population];
     if (!this.#summaryKernel) {
-      const wgsl = ['numerical/summary', 'common/floats', 'common/random'].map(readShader).join('\n');
+      const wgsl = renderSummary(numericsOf(this.gpu, this.precision));
       [this.#summaryKernel] = await this.gpu.compile(wgsl, ['main']);
     }
-    const rows = new Float64Array(variableCount * SUMMARY_COMBINATIONS.length * sizeOf(range));
-    const summaryBytes = SUMMARY_REALS * realBytes + SUMMARY_WHOLES * 4;
+    const rows = new Float64Array(variableCount * FIELD_COUNT * sizeOf(range));
+    const summaryBytes = FIELD_COUNT * realBytes;
 
     for (const [{ first, state }, piece] of this.#piecesOf(population, range)) {
       const threads = sizeOf(piece) * variableCount;
@@ -145,17 +148,18 @@ class GpuPartition implements Partition {
       const [reals, wholes] = [new FLOAT_ARRAYS[this.precision](received), new Uint32Array(received)];
       for (let thread = 0; thread < threads; thread++) {
         const block = piece.first + Math.floor(thread / variableCount);
-        const real = (thread * summaryBytes) / realBytes;
-        const whole = ((thread + 1) * summaryBytes) / 4 - SUMMARY_WHOLES;
+        const real = (field: number): number => reals[thread * FIELD_COUNT + field];
+        const whole = (field: number): number => wholes[((thread * FIELD_COUNT + field) * realBytes) / 4];
+        const hasFinite = whole(4) < replicasIn({ first: block, end: block + 1 }, plan.count);
         storeSummary(rows, sizeOf(range), thread % variableCount, block - range.first, {
-          sum: reals[real],
-          scaledSum: reals[real + 1],
-          min: reals[real + 2],
-          max: reals[real + 3],
-          nonFinite: wholes[whole],
-          firstNonFinite: wholes[whole] > 0 ? block * BLOCK_SIZE + wholes[whole + 1] : Infinity,
-          hashLow: wholes[whole + 2],
-          hashHigh: wholes[whole + 3],
+          sum: real(0),
+          scaledSum: Number.isFinite(real(0)) ? real(0) * SUM_SCALE : real(1),
+          min: hasFinite ? real(2) : Infinity,
+          max: hasFinite ? real(3) : -Infinity,
+          nonFinite: whole(4),
+          firstNonFinite: whole(4) > 0 ? block * BLOCK_SIZE + whole(5) : Infinity,
+          hashLow: whole(6),
+          hashHigh: whole(7),
         });
       }
     }

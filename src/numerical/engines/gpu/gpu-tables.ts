@@ -13,7 +13,7 @@ import {
   type TableShard,
   type TableShards,
 } from '../tables/shard.js';
-import { loadOnDevice, runBatch } from './batches.js';
+import { loadOnDevice, numericsOf, runBatch } from './batches.js';
 import { renderTableWgsl } from './table-wgsl.js';
 
 interface OnDevice extends TableShard {
@@ -49,7 +49,7 @@ async function load(
   const [Reals, realBytes] = [FLOAT_ARRAYS[precision], realBytesOf(precision)];
   const shards = new Map<number, OnDevice>();
   for (const [population, shard] of given) shards.set(population, await upload(device, shard, realBytes));
-  const [kernel] = await device.compile(renderTableWgsl(), ['main']);
+  const [kernel] = await device.compile(renderTableWgsl(numericsOf(device, precision)), ['main']);
 
   const locate = (population: number, replica: number): [DeviceBuffer, offsetBytes: number] => {
     const { chunks, cellCount } = inShard(shards, population);

@@ -1,5 +1,5 @@
 // The interpreter of tables, with a case for each operator.
-import { fillFrame, RENDER, renderLibrary } from '../../../devices/gpu/wgsl.js';
+import { fillFrame, renderLibrary, renderOperator, type Numerics } from '../../../devices/gpu/wgsl.js';
 import { CODES } from '../../../kernel/kernel.js';
 import { OPERATORS, type ValueType } from '../../../kernel/operators.js';
 import { BATCH_REGISTERS, OUTPUT, STORE } from '../tables/schedule.js';
@@ -9,15 +9,16 @@ const WORKGROUP_SIZE = 128;
 const OPERAND_REGISTERS = ['words.x & 0xffffu', 'words.x >> 16u', 'words.y & 0xffffu', 'words.y >> 16u'];
 
 const FROM_BITS: Record<ValueType, (bits: string) => string> = {
-  real: (bits) => `bitcast<f32>(${bits})`,
-  truth: (bits) => `${bits} != 0u`,
-  whole: (bits) => bits,
+  real: (bits) => `bitcast<real>(${bits})`,
+  truth: (bits) => `(words_of(${bits}).x != 0u)`,
+  whole: (bits) => `words_of(${bits}).x`,
 };
 
-const TO_BITS: Record<ValueType, string> = { real: 'bitcast<u32>', truth: 'u32', whole: 'u32' };
+const toBits = (type: ValueType, value: string): string =>
+  type === 'real' ? `bitcast<Bits>(${value})` : `bits_of(vec2u(u32(${value})))`;
 
 /** The generated part of the interpreter. */
-export function renderTableMain(): string {
+export function renderTableMain(numerics: Numerics): string {
   const { column: COLUMN, given: GIVEN, id: ID, step: STEP } = CODES;
   const sizes = {
     WORKGROUP: WORKGROUP_SIZE,
@@ -30,18 +31,11 @@ export function renderTableMain(): string {
     OUTPUT,
   };
   const operators = (Object.keys(OPERATORS) as (keyof typeof OPERATORS)[])
-    .filter((op) => op !== 'draw53')
-    .flatMap((op) => {
+    .filter((op) => op !== 'draw53' || numerics.precision === 'f64')
+    .map((op) => {
       const { operands, result } = OPERATORS[op];
-      const names = ['a', 'b', 'c', 'd'].slice(0, operands.length);
-      return [
-        `case ${CODES[op]}u: {`,
-        ...operands.map(
-          (type, at) => `  let ${names[at]} = ${FROM_BITS[type](`registers[${OPERAND_REGISTERS[at]}]`)};`,
-        ),
-        `  return ${TO_BITS[result]}(${RENDER[op](...names)});`,
-        '}',
-      ];
+      const values = operands.map((type, at) => FROM_BITS[type](`registers[${OPERAND_REGISTERS[at]}]`));
+      return `case ${CODES[op]}u: { return ${toBits(result, renderOperator(op, values, numerics))}; }`;
     });
   return fillFrame('numerical/tables', {
     sizes: Object.entries(sizes).map(([name, value]) => `const ${name} = ${value}u;`),
@@ -49,4 +43,5 @@ export function renderTableMain(): string {
   });
 }
 
-export const renderTableWgsl = (): string => `${renderTableMain()}\n${renderLibrary()}`;
+export const renderTableWgsl = (numerics: Numerics): string =>
+  `${renderLibrary(numerics, Object.keys(OPERATORS))}\n${renderTableMain(numerics)}`;

@@ -1,9 +1,16 @@
 // Renders a kernel as WGSL, inside the frame of shaders/numerical/kernel.wgsl.
 import { readShader } from '../../../base/package.js';
-import { fillFrame, realLiteral, RENDER, renderLibrary } from '../../../devices/gpu/wgsl.js';
+import {
+  fillFrame,
+  realLiteral,
+  renderLibrary,
+  renderOperator,
+  type Numerics,
+} from '../../../devices/gpu/wgsl.js';
 import {
   instructionsOf,
   isLeaf,
+  OPS,
   storesOf,
   type Instruction,
   type Kernel,
@@ -12,10 +19,10 @@ import {
 import type { Operator } from '../../../kernel/operators.js';
 import { BLOCK_SIZE } from '../blocks.js';
 
-function renderLeaf(op: Leaf, slot: number, constants: Float64Array): string {
+function renderLeaf(op: Leaf, slot: number, constants: Float64Array, numerics: Numerics): string {
   switch (op) {
     case 'real':
-      return realLiteral(constants[slot]);
+      return realLiteral(constants[slot], numerics);
     case 'truth':
       return String(constants[slot] !== 0);
     case 'whole':
@@ -31,25 +38,35 @@ function renderLeaf(op: Leaf, slot: number, constants: Float64Array): string {
   }
 }
 
-/** Compilers fold these when both operands are the same: x - x becomes 0, even if x is NaN. */
+/** What a lane past the last replica gives. */
+const IDENTITIES = { sum: -0, min: Infinity, max: -Infinity };
+
+/** WebGPU's compilers fold these when both operands are the same: x - x becomes 0, even if x is NaN. */
 const FOLDED_IF_SAME: readonly Operator[] = ['sub', 'div', 'le', 'ge'];
 
 function render(
   { op, operands, slot }: Instruction,
   instructions: readonly Instruction[],
   constants: Float64Array,
+  numerics: Numerics,
 ): string {
-  if (isLeaf(op)) return renderLeaf(op, slot, constants);
+  if (isLeaf(op)) return renderLeaf(op, slot, constants, numerics);
   const names = operands.map((value) => `v${value}`);
+  if (numerics.isExact) return renderOperator(op, names, numerics);
   if (FOLDED_IF_SAME.includes(op) && names[0] === names[1]) names[1] = `hidden(${names[1]})`;
   // They also turn if(a < b, a, b) into min(a, b), which drops a NaN.
   if (op === 'select' && instructions[operands[0]].operands.includes(operands[2]))
     names[2] = `hidden(${names[2]})`;
-  return RENDER[op](...names);
+  return renderOperator(op, names, numerics);
 }
 
 /** The generated part of a kernel: the frame, filled in. */
-export function renderMain(kernel: Kernel, columnCount: number, givenCount: number): string {
+export function renderMain(
+  kernel: Kernel,
+  columnCount: number,
+  givenCount: number,
+  numerics: Numerics,
+): string {
   const { constants, outputs } = kernel;
   const [instructions, stores] = [instructionsOf(kernel), storesOf(kernel)];
   const loaded = new Set(instructions.filter(({ op }) => op === 'column').map(({ slot }) => slot));
@@ -62,15 +79,15 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
       `const GIVENS = ${givenCount}u;`,
       `const OUTPUTS = ${outputs.length}u;`,
     ],
-    loads: used.map((column) => `var c${column} = ${loaded.has(column) ? cell(column) : '0.0f'};`),
+    loads: used.map((column) => `var c${column} = ${loaded.has(column) ? cell(column) : 'real()'};`),
     step: [
       ...instructions.map(
-        (instruction, value) => `let v${value} = ${render(instruction, instructions, constants)};`,
+        (instruction, value) => `let v${value} = ${render(instruction, instructions, constants, numerics)};`,
       ),
       ...stores.map(({ column, value }) => `c${column} = v${value};`),
       ...outputs.map(
         ({ value, reduction }, output) =>
-          `reduce(${reduction.toUpperCase()}, v${value}, lane, is_live, result_at + ${output}u * launch.blocks_in_partition);`,
+          `reduce(${reduction.toUpperCase()}, select(${realLiteral(IDENTITIES[reduction], numerics)}, v${value}, is_live), lane, result_at + ${output}u * launch.blocks_in_partition);`,
       ),
     ],
     stores: stores.map(({ column }) => `${cell(column)} = c${column};`),
@@ -78,5 +95,18 @@ export function renderMain(kernel: Kernel, columnCount: number, givenCount: numb
   return outputs.length > 0 ? `${main}\n${readShader('numerical/reduce')}` : main;
 }
 
-export const renderWgsl = (kernel: Kernel, columnCount: number, givenCount: number): string =>
-  `${renderMain(kernel, columnCount, givenCount)}\n${renderLibrary()}`;
+export function renderWgsl(
+  kernel: Kernel,
+  columnCount: number,
+  givenCount: number,
+  numerics: Numerics,
+): string {
+  const library = renderLibrary(
+    numerics,
+    Array.from(kernel.codes, (code) => OPS[code]),
+  );
+  return `${library}\n${renderMain(kernel, columnCount, givenCount, numerics)}`;
+}
+
+export const renderSummary = (numerics: Numerics): string =>
+  `${renderLibrary(numerics)}\n${readShader('numerical/summary')}`;

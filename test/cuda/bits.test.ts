@@ -1,0 +1,89 @@
+// Through CUDA the GPU has the bits of the CPU. CUDA_RUNS=10 tries ten times as many random swarms.
+import { describe, expect, test } from 'vitest';
+import { operatorValues } from '../../bench/operator-errors.js';
+import { openGpu } from '../../src/devices/gpu/registry.js';
+import { openGpuPartition } from '../../src/numerical/engines/gpu/gpu-engine.js';
+import { openGpuTables } from '../../src/numerical/engines/gpu/gpu-tables.js';
+import { openTablePartition } from '../../src/numerical/engines/tables/table-engine.js';
+import { expectBitsOf, FUNCTIONS } from '../support/functions.js';
+import { check, expectOneOutcome, outcome } from '../support/properties.js';
+import { richScenarios, richScenariosUpTo } from '../support/random-models.js';
+import { inProcess, openedBy, run, yaml } from '../support/run.js';
+
+const RUNS = Number(process.env.CUDA_RUNS ?? 1);
+
+const fromTables = () =>
+  openedBy((setup, timer) => openTablePartition(setup, (shards) => openGpuTables(setup, shards, timer)));
+
+function besideCpu() {
+  const group = inProcess(2);
+  return {
+    ...group,
+    agents: group.agents.map((agent, rank) => ({ ...agent, backend: ['gpu', 'cpu'][rank] })),
+  };
+}
+
+describe.each(['f64', 'f32'])('in %s', (precision) => {
+  const cuda = { backend: 'gpu', gpuApi: 'cuda', precision };
+
+  async function expectAsOnCpu(path, options = {}, more = {}) {
+    const expected = outcome(await run(path, { ...options, backend: 'cpu', precision }));
+    expect(outcome(await run(path, { ...options, ...cuda, ...more }))).toEqual(expected);
+  }
+
+  test('for every operator', async () => {
+    expect(await operatorValues('gpu', precision)).toEqual(await operatorValues('cpu', precision));
+  });
+
+  test.each(FUNCTIONS)('for %s', (name) => expectBitsOf(name, cuda));
+
+  test('for random swarms, alone and beside a CPU agent', () =>
+    check(richScenarios, 4 * RUNS, (scenario) =>
+      expectOneOutcome(scenario, { backend: 'cpu', precision }, [
+        () => cuda,
+        () => ({ backend: 'auto', agents: besideCpu(), mostStepsPerRound: 1 }),
+      ]),
+    ));
+
+  // A workgroup for each replica is much work for the mock.
+  test('for small random swarms from tables', () =>
+    check(richScenariosUpTo(6), 3 * RUNS, (scenario) =>
+      expectOneOutcome(scenario, { backend: 'cpu', precision }, [() => ({ ...cuda, agents: fromTables() })]),
+    ));
+
+  test('for every operator from tables', () =>
+    expectAsOnCpu('test/cases/operators.yaml', {}, { agents: fromTables() }));
+
+  test('for sums that overflow, subnormals, zeros of either sign and blocks with nothing finite', () => {
+    const [huge, tiny] = precision === 'f32' ? [3e38, 1e-42] : [1e308, 1e-320];
+    const variables = {
+      big: `${huge} * uniform(0.5, 1)`,
+      small: `${tiny} * uniform(0, 9)`,
+      zero: '0 * (id % 3 - 1)',
+      odd: 'if(id < 300, 0 / 0, 1 / (id % 7))',
+    };
+    const values = Object.fromEntries(
+      Object.keys(variables).flatMap((name) =>
+        ['sum', 'min', 'max'].map((how) => [how + name, `${how}(p.${name})`]),
+      ),
+    );
+    return expectAsOnCpu(
+      yaml(JSON.stringify({ steps: 1, populations: { p: { count: 700, variables } }, record: { values } })),
+    );
+  });
+
+  test('for whole numbers that f32 cannot hold', () => {
+    const inputs = { x: '(id * 2654435761 + step) % 1000003', y: 'uniform(0, 1, floor(id * 1e9 / 7))' };
+    return expectAsOnCpu(
+      yaml(
+        JSON.stringify({ steps: 2, populations: { p: { count: 300, variables: { x: 0, y: 0 }, inputs } } }),
+      ),
+    );
+  });
+
+  test('for the arena, with its traces, in several chunks', async () => {
+    const device = Object.assign(await openGpu(), { maxBufferBytes: 2 ** 16 });
+    const agents = openedBy((setup, timer) => openGpuPartition(setup, timer, device));
+    await expectAsOnCpu('examples/arena.yaml', { replicas: ['900'], steps: 12 }, { agents });
+  });
+});

@@ -1,0 +1,145 @@
+// Choosing cards, and a driver or a card that fails. These always run on the mock of driver/libcuda.cpp.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, inject, test } from 'vitest';
+import { freshPath } from '../support/checkpoints.js';
+import { eventually, start } from '../support/processes.js';
+import { cli, scratchFolder, write, yaml } from '../support/run.js';
+
+const SWARM = yaml(`steps: 12
+skin: { variables: { m: 0 }, inputs: { m: mean(p.x) } }
+populations: { p: { count: 1000, variables: { x: "uniform(0, 1)" }, inputs: { x: sin(x + skin.m) } } }`);
+
+const envWith = (settings) => ({ ...process.env, LD_LIBRARY_PATH: inject('mockDriver'), ...settings });
+
+function vesicle(words, settings = {}) {
+  const { status, stdout, stderr } = cli([...words, '--json', '--digest'], { env: envWith(settings) });
+  return { status, stderr, ...(stdout && JSON.parse(stdout)) };
+}
+
+const onGpu = (flags = [], settings = {}) => vesicle(['run', SWARM, '--backend', 'gpu', ...flags], settings);
+
+const { digest } = vesicle(['run', SWARM, '--backend', 'cpu']);
+
+function repeatOf(flags, settings = {}) {
+  const out = scratchFolder();
+  const { stderr } = vesicle(['run', SWARM, '--out', out, ...flags], settings);
+  return { stderr, ...JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')).repeat };
+}
+
+const cards = (...numbers) => numbers.map((number) => `Mock card ${number}, through CUDA`);
+
+describe('--backend gpu', () => {
+  test('takes CUDA, keeps f64, and says nothing', () => {
+    expect(onGpu()).toMatchObject({ status: 0, stderr: '', precision: 'f64', digest });
+  });
+
+  test('takes WebGPU if it is told to, which refuses f64 and is named for a repeat', () => {
+    expect(onGpu(['--gpu-api', 'webgpu'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('--precision f32'),
+    });
+    const { arguments: words } = repeatOf(['--backend', 'gpu', '--gpu-api', 'webgpu', '--precision', 'f32']);
+    expect(words.join(' ')).toContain('--gpu-api webgpu');
+  });
+
+  test('spreads agents over the cards that CUDA_VISIBLE_DEVICES leaves', () => {
+    expect(
+      repeatOf(['--backend', 'gpu', '--agents', '2'], { MOCK_CARDS: '4', CUDA_VISIBLE_DEVICES: '3,1' }),
+    ).toMatchObject({
+      stderr: '',
+      devices: cards(3, 1),
+    });
+  });
+
+  test('says when agents share a card', () => {
+    expect(repeatOf(['--backend', 'gpu', '--agents', '3'], { MOCK_CARDS: '2' })).toMatchObject({
+      stderr: expect.stringContaining('2 agents share one GPU'),
+      devices: cards(0, 1, 0),
+    });
+  });
+
+  test.each([
+    [{ CUDA_VISIBLE_DEVICES: '' }, 'offers no card under CUDA_VISIBLE_DEVICES=""'],
+    [{ MOCK_VERSION: '10020' }, 'too old: it has CUDA 10.2, and Vesicle needs 11.0'],
+  ])('names the cause with %j, as doctor does', (settings, cause) => {
+    const refused = { status: 2, stderr: expect.stringContaining(cause) };
+    expect(onGpu(['--gpu-api', 'cuda'], settings)).toMatchObject(refused);
+    expect(onGpu([], settings)).toMatchObject(refused);
+    expect(cli(['doctor'], { env: envWith(settings) }).stdout).toContain(cause);
+  });
+});
+
+test('a node has an agent for each card, beside a CPU node and without --allow-mixed', () => {
+  const cluster = write({
+    'c.yaml': 'nodes: [{ host: localhost, backend: gpu, gpuApi: cuda }, { host: localhost, backend: cpu }]',
+  });
+  const { devices, exact } = repeatOf(['--cluster', cluster], { MOCK_CARDS: '2' });
+  expect([devices.length, devices.slice(0, 2), exact]).toEqual([3, cards(0, 1), true]);
+  expect(vesicle(['run', SWARM, '--cluster', cluster]).digest).toBe(digest);
+});
+
+describe('resume', () => {
+  function begun(...flags) {
+    const kept = freshPath();
+    vesicle(['run', SWARM, '--steps', '5', '--checkpoint', kept, ...flags]);
+    return (more, settings) => vesicle(['resume', kept, '--steps', '12', ...more], settings);
+  }
+
+  test("goes on with the CPU's checkpoint through CUDA", () => {
+    expect(begun('--backend', 'cpu')(['--backend', 'gpu'])).toMatchObject({
+      digest,
+      backend: 'gpu',
+      stderr: '',
+    });
+  });
+
+  test("goes on with CUDA's checkpoint on the CPU, where there is no card", () => {
+    expect(begun('--backend', 'gpu')([], { MOCK_CARDS: '0' })).toMatchObject({ digest, backend: 'cpu' });
+  });
+
+  test('keeps a run that began on WebGPU there', () => {
+    const flags = ['--gpu-api', 'webgpu', '--precision', 'f32'];
+    expect(begun('--backend', 'gpu', ...flags)([])).toMatchObject({
+      digest: onGpu(flags).digest,
+      stderr: '',
+    });
+  });
+});
+
+describe('a card', () => {
+  test('that is full refuses the swarm', () => {
+    expect(onGpu(['--replicas', '1e6'], { MOCK_BYTES: '1e6' })).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/the swarm is too big: .*Mock card 0 is out of memory/),
+    });
+  });
+
+  test('that is lost ends the run', () => {
+    expect(onGpu([], { MOCK_LOST_AT: '5' })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('failed at step 4: the GPU was lost: an illegal memory access'),
+    });
+  });
+
+  test.each([
+    ['is lost', 'MOCK_LOST_AT'],
+    ['hangs', 'MOCK_HUNG_AT'],
+  ])('that %s is done without, where there is another', (_, setting) => {
+    const cluster = write({ 'c.yaml': 'timeouts: { hangSeconds: 3 }\nnodes: [host: localhost]' });
+    expect(onGpu(['--cluster', cluster], { MOCK_CARDS: '2', [setting]: '5' })).toMatchObject({
+      status: 0,
+      digest,
+      lostAgents: [expect.stringContaining('agent 1')],
+    });
+  });
+
+  test('in a long kernel does not keep Ctrl-C waiting', async () => {
+    const kept = freshPath();
+    const flags = ['--backend', 'gpu', '--checkpoint', kept, '--checkpoint-every', '1'];
+    const { child, ended } = start(['run', SWARM, ...flags], { env: envWith({ MOCK_HUNG_AT: '4' }) });
+    await eventually(() => readFileSync(join(kept, 'step-2.checkpoint')));
+    const pressing = setInterval(() => child.kill('SIGINT'), 200);
+    expect((await ended.finally(() => clearInterval(pressing))).status).toBe(130);
+  });
+});
