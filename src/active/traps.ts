@@ -1,5 +1,5 @@
 // Warns of what is legal in a system with active membranes, but seldom intended.
-import { DisjointSets, addTo } from '../base/collections.js';
+import { addTo, DisjointSets } from '../base/collections.js';
 import { lineAndColumn } from '../base/diagnostics.js';
 import type { Notice } from '../base/errors.js';
 import { listOf } from '../base/suggest.js';

@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { loadJob } from '../../bench/runs.js';
+import { BEST_GPU } from '../../coordinator/auto.js';
 import { chooseBackend } from '../../coordinator/numerical/choose-backend.js';
 import { estimateSeconds } from '../../coordinator/numerical/estimates.js';
 import { BACKENDS } from '../../src/devices/backends.js';
@@ -7,6 +8,9 @@ import { compile } from '../../src/numerical/compiler/compile.js';
 import { cli, hasGpu, run, yaml } from '../support/run.js';
 
 const ARENA = 'examples/arena.yaml';
+
+const WEBGPU = { isExact: false, doubleSlowdown: 1 };
+const CARDS = { 'for computing': BEST_GPU, 'for games': { isExact: true, doubleSlowdown: 64 } };
 
 describe('on a laptop with eight cores', () => {
   test.each([
@@ -17,6 +21,8 @@ describe('on a laptop with eight cores', () => {
     [ARENA, 1e6, 'f32', false, { backend: 'cpu', asks: true }],
     [ARENA, 2000, 'f64', true, { backend: 'cpu', asks: false, hint: undefined }],
     [ARENA, 1e7, 'f64', true, { backend: 'cpu', hint: expect.stringContaining('--precision f32') }],
+    [ARENA, 1e6, 'f64', 'for computing', { backend: 'gpu' }],
+    [ARENA, 1e6, 'f32', 'for games', { backend: 'gpu' }],
     [ARENA, 1e7, 'f64', false, { backend: 'cpu', hint: undefined }],
   ])('%s with %s replicas in %s, and a GPU %s', async (path, replicas, precision, isThere, expected) => {
     const { swarm, steps } = await loadJob(
@@ -24,7 +30,7 @@ describe('on a laptop with eight cores', () => {
       { replicas: replicas && [String(replicas)] },
       () => undefined,
     );
-    const hasGpus = vi.fn(async () => isThere);
+    const hasGpus = vi.fn(async () => ({ true: WEBGPU, false: undefined, ...CARDS })[isThere]);
     const choice = await chooseBackend(
       estimateSeconds(compile(swarm, precision), steps, swarm.record?.every, 8),
       precision,
@@ -32,6 +38,17 @@ describe('on a laptop with eight cores', () => {
     );
     expect({ ...choice, asks: hasGpus.mock.calls.length > 0 }).toMatchObject(expected);
   });
+});
+
+test('a card that is slow at f64 takes longer over f64 and over functions, and no longer over plain f32', async () => {
+  async function slowdownOf(path, precision) {
+    const { swarm, steps } = await loadJob(path, { replicas: ['1e8'] });
+    const { gpu } = estimateSeconds(compile(swarm, precision), steps);
+    return gpu(CARDS['for games']) / gpu(CARDS['for computing']);
+  }
+  expect(await slowdownOf('bench/workloads/independent.yaml', 'f32')).toBe(1);
+  expect(await slowdownOf('bench/workloads/independent.yaml', 'f64')).toBeGreaterThan(20);
+  expect(await slowdownOf(ARENA, 'f32')).toBeGreaterThan(5);
 });
 
 test('what is recorded counts toward the size of a run', async () => {
@@ -47,7 +64,9 @@ test('what is recorded counts toward the size of a run', async () => {
 test('auto says what it picked, and a backend that was asked for is not remarked on', () => {
   const flags = ['run', ARENA, '--replicas', '2000', '-n', '50', '--precision', 'f64', '--json'];
   const { stderr, stdout } = cli(flags);
-  expect(stderr).toBe('vesicle: auto picked the cpu backend, since the run is in f64\n');
+  expect(stderr).toBe(
+    'vesicle: auto picked the cpu backend, since the run is too small to gain from a GPU\n',
+  );
   expect(JSON.parse(stdout)).toMatchObject({ backend: 'cpu', precision: 'f64' });
   expect(cli([...flags, '--backend', 'cpu']).stderr).toBe('');
 });

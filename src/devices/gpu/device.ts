@@ -58,7 +58,7 @@ export interface Device extends DeviceInfo {
   free(buffer: DeviceBuffer): void;
   /** Waits until the data has arrived, so that no more than one piece is on its way. */
   write(buffer: DeviceBuffer, offsetBytes: number, data: ArrayBufferView<ArrayBuffer>): Promise<void>;
-  /** `results` are those of the last batch. */
+  /** `results` are those of the last batch, which must have had `zeroedBytes`. */
   read(
     source: DeviceBuffer | 'results',
     offsetBytes: number,
@@ -67,7 +67,7 @@ export interface Device extends DeviceInfo {
   ): Promise<ArrayBuffer>;
   /** Gives a kernel for each entry point, in their order. */
   compile(wgsl: string, entryPoints: readonly string[]): Promise<DeviceKernel[]>;
-  /** Runs a batch and reads its results back, in one trip to the device. */
+  /** Runs a batch and reads its results back, in one trip to the device. The answer may be longer than they are. */
   run(batch: Batch, timer: PhaseTimer): Promise<ArrayBuffer>;
   /** Waits until the device has done all that it was given. */
   idle(): Promise<void>;

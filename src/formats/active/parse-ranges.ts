@@ -6,7 +6,7 @@ import { BOUND_LEVEL } from './arithmetic.js';
 import { pastLimit } from './budget.js';
 import type { ExpressionParser } from './parse-expressions.js';
 import { mayRead, type Expression, type Range, type Statement } from './syntax.js';
-import { type Tokens } from './tokens.js';
+import type { Tokens } from './tokens.js';
 
 const FORM = 'A range is 1 <= i <= n, and an exclusion is i <> j.';
 

@@ -1,5 +1,4 @@
 // A numerical P system, for the library and the command.
-import { describeAuto } from '../../../coordinator/auto.js';
 import { demandsOf } from '../../../coordinator/numerical/demands.js';
 import { swarmDynamics } from '../../../coordinator/numerical/dynamics.js';
 import { FirstNanError } from '../../../coordinator/numerical/nan-search.js';

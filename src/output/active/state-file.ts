@@ -7,8 +7,8 @@ import { prepareToWrite, writeWhole } from '../../base/files/write.js';
 import { unknownName } from '../../base/problems.js';
 import { flagText } from '../../base/text.js';
 import { stateFormatOf, type StateFiles } from '../outcome.js';
-import { writeMembranes } from './state-csv.js';
 import { membraneRows } from './membrane-rows.js';
+import { writeMembranes } from './state-csv.js';
 
 const stemOf = (name: string): string => name.split('{', 1)[0];
 

@@ -1,8 +1,8 @@
 // What the compiler made of a file, for a person.
+import { describeAuto } from '../../../coordinator/auto.js';
 import { demandsOf } from '../../../coordinator/numerical/demands.js';
 import { mostStepsPerRound } from '../../../coordinator/numerical/pacer.js';
 import { splitByWeight } from '../../../coordinator/numerical/split.js';
-import { describeAuto } from '../../../coordinator/placement.js';
 import { listOf } from '../../base/suggest.js';
 import { sum } from '../../base/sum.js';
 import { counted, formatBytes, formatCount, formatTable, printable } from '../../base/words.js';

@@ -20,6 +20,8 @@ interface Staged extends CudaBuffer {
 }
 
 const LEAST_BYTES = 2 ** 16;
+/** Up to here kernels write their results straight to the host, which saves a copy and its delay. */
+const MOST_DIRECT_BYTES = 2 ** 18;
 /** Room for a kernel's addresses and the words of its launch. */
 const ARGUMENT_BYTES = 512;
 
@@ -29,6 +31,7 @@ export class Stream {
   readonly #addresses = new BigUint64Array(this.#arguments);
   readonly #words = new Uint32Array(this.#arguments);
   readonly #parameters = BigUint64Array.of(koffi.address(this.#addresses));
+  #received = new Uint8Array(0);
   /** Before and after the kernels, where the card is to time them. */
   readonly #events: readonly bigint[];
 
@@ -54,14 +57,16 @@ export class Stream {
     await context.idle();
     timer.enter('transfer');
     // A copy, since that memory is gone once the buffer grows or the device is closed.
-    const received = bytes.buffer.slice(0, batch.resultBytes);
+    if (this.#received.length < batch.resultBytes)
+      this.#received = new Uint8Array(8 * Math.ceil(batch.resultBytes / 4));
+    this.#received.set(bytes.subarray(0, batch.resultBytes));
     timer.enter('compute');
     if (this.#events.length > 0) {
       const kernelMs = new Float32Array(1);
       context.use((driver) => driver.cuEventElapsedTime(kernelMs, ...this.#events));
       timer.shift(Math.max(0, timer.totalMs('compute') - beforeMs - kernelMs[0]), 'compute', 'transfer');
     }
-    return received;
+    return this.#received.buffer;
   }
 
   #submit(
@@ -75,21 +80,26 @@ export class Stream {
       driver.cuMemcpyHtoDAsync_v2(inputs.address, inputs.host, values.byteLength, STREAM);
     }
     if (zeroedBytes) driver.cuMemsetD8Async(results.address, 0, zeroedBytes, STREAM);
+    // Results that begin as 0 are counted up by atomics, which are slow across the bus.
+    const isDirect = !zeroedBytes && Math.max(resultBytes, capacityBytes) <= MOST_DIRECT_BYTES;
+    const target = isDirect ? results.host : results.address;
     const [before, after] = this.#events;
     if (before) driver.cuEventRecord(before, STREAM);
     for (const dispatch of dispatches)
-      if (dispatch.workgroups > 0) this.#launch(driver, dispatch, inputs, results);
+      if (dispatch.workgroups > 0) this.#launch(driver, dispatch, inputs.address, target);
     if (after) driver.cuEventRecord(after, STREAM);
-    if (resultBytes > 0) driver.cuMemcpyDtoHAsync_v2(results.host, results.address, resultBytes, STREAM);
+    if (!isDirect && resultBytes > 0)
+      driver.cuMemcpyDtoHAsync_v2(results.host, results.address, resultBytes, STREAM);
     return results;
   }
 
-  #launch(driver: Driver, dispatch: Dispatch, inputs: CudaBuffer, results: CudaBuffer): void {
+  #launch(driver: Driver, dispatch: Dispatch, inputs: bigint, results: bigint): void {
     const { handle, threads, buffers, launchWords } = dispatch.kernel as CudaKernel;
     buffers.forEach((name, rank) => {
-      const buffer = name === 'given' ? inputs : name === 'results' ? results : dispatch.buffers[name];
-      if (!buffer) throw new Error(`a dispatch lacks the buffer "${name}"`);
-      this.#addresses[rank] = (buffer as CudaBuffer).address;
+      const own = dispatch.buffers[name] as CudaBuffer | undefined;
+      const address = name === 'given' ? inputs : name === 'results' ? results : own?.address;
+      if (address === undefined) throw new Error(`a dispatch lacks the buffer "${name}"`);
+      this.#addresses[rank] = address;
     });
     const first = 2 * buffers.length;
     this.#words.fill(0, first, first + launchWords).set(dispatch.launch, first);

@@ -3,7 +3,7 @@ import { InputError } from '../../../base/errors.js';
 import type { Problems } from '../../../base/problems.js';
 import { suggest } from '../../../base/suggest.js';
 import { parseReal, quote } from '../../../base/text.js';
-import { Tokens, type Token } from './tokens.js';
+import type { Token, Tokens } from './tokens.js';
 
 interface Declarations {
   readonly names: Token[];

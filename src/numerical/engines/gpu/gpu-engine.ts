@@ -15,7 +15,9 @@ import { allocateChunks, realsInBlock, type Chunk } from './chunks.js';
 import { renderSummary, renderWgsl } from './wgsl.js';
 
 const SUMMARY_WORKGROUP_SIZE = 64;
+/** Each field of a summary has the size of a real, and the later ones hold whole numbers. */
 const FIELD_COUNT = SUMMARY_COMBINATIONS.length;
+const FIRST_WHOLE_FIELD = 4;
 
 interface Shard {
   readonly population: PopulationPlan;
@@ -129,7 +131,7 @@ class GpuPartition implements Partition {
       [this.#summaryKernel] = await this.gpu.compile(wgsl, ['main']);
     }
     const rows = new Float64Array(variableCount * FIELD_COUNT * sizeOf(range));
-    const summaryBytes = FIELD_COUNT * realBytes;
+    const [summaryBytes, words] = [FIELD_COUNT * realBytes, realBytes / 4];
 
     for (const [{ first, state }, piece] of this.#piecesOf(population, range)) {
       const threads = sizeOf(piece) * variableCount;
@@ -148,18 +150,18 @@ class GpuPartition implements Partition {
       const [reals, wholes] = [new FLOAT_ARRAYS[this.precision](received), new Uint32Array(received)];
       for (let thread = 0; thread < threads; thread++) {
         const block = piece.first + Math.floor(thread / variableCount);
-        const real = (field: number): number => reals[thread * FIELD_COUNT + field];
-        const whole = (field: number): number => wholes[((thread * FIELD_COUNT + field) * realBytes) / 4];
-        const hasFinite = whole(4) < replicasIn({ first: block, end: block + 1 }, plan.count);
+        const real = thread * FIELD_COUNT;
+        const whole = (real + FIRST_WHOLE_FIELD) * words;
+        const hasFinite = wholes[whole] < Math.min(BLOCK_SIZE, plan.count - block * BLOCK_SIZE);
         storeSummary(rows, sizeOf(range), thread % variableCount, block - range.first, {
-          sum: real(0),
-          scaledSum: Number.isFinite(real(0)) ? real(0) * SUM_SCALE : real(1),
-          min: hasFinite ? real(2) : Infinity,
-          max: hasFinite ? real(3) : -Infinity,
-          nonFinite: whole(4),
-          firstNonFinite: whole(4) > 0 ? block * BLOCK_SIZE + whole(5) : Infinity,
-          hashLow: whole(6),
-          hashHigh: whole(7),
+          sum: reals[real],
+          scaledSum: Number.isFinite(reals[real]) ? reals[real] * SUM_SCALE : reals[real + 1],
+          min: hasFinite ? reals[real + 2] : Infinity,
+          max: hasFinite ? reals[real + 3] : -Infinity,
+          nonFinite: wholes[whole],
+          firstNonFinite: wholes[whole] > 0 ? block * BLOCK_SIZE + wholes[whole + words] : Infinity,
+          hashLow: wholes[whole + 2 * words],
+          hashHigh: wholes[whole + 3 * words],
         });
       }
     }

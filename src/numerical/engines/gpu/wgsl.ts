@@ -15,6 +15,7 @@ import {
   type Instruction,
   type Kernel,
   type Leaf,
+  type Value,
 } from '../../../kernel/kernel.js';
 import type { Operator } from '../../../kernel/operators.js';
 import { BLOCK_SIZE } from '../blocks.js';
@@ -44,6 +45,25 @@ const IDENTITIES = { sum: -0, min: Infinity, max: -Infinity };
 /** WebGPU's compilers fold these when both operands are the same: x - x becomes 0, even if x is NaN. */
 const FOLDED_IF_SAME: readonly Operator[] = ['sub', 'div', 'le', 'ge'];
 
+/**
+ * An inactive program's production is taken as -0, whose shares change no sum. That is one choice for all of a
+ * program's shares, in place of one for each. Gives nothing unless the ratio is a positive constant.
+ */
+function renderShare(
+  [isActive, sum, share]: readonly Value[],
+  instructions: readonly Instruction[],
+  constants: Float64Array,
+): string | undefined {
+  const { op, operands } = instructions[share];
+  const isRatio = (value: Value): boolean => {
+    const ratio = instructions[value].op === 'real' ? constants[instructions[value].slot] : NaN;
+    return ratio > 0 && ratio <= 1;
+  };
+  const rank = op === 'mul' ? operands.findIndex(isRatio) : -1;
+  if (rank < 0) return undefined;
+  return `v${sum} + v${operands[rank]} * select(-real(), v${operands[1 - rank]}, v${isActive})`;
+}
+
 function render(
   { op, operands, slot }: Instruction,
   instructions: readonly Instruction[],
@@ -52,7 +72,11 @@ function render(
 ): string {
   if (isLeaf(op)) return renderLeaf(op, slot, constants, numerics);
   const names = operands.map((value) => `v${value}`);
-  if (numerics.isExact) return renderOperator(op, names, numerics);
+  if (numerics.isExact)
+    return (
+      (op === 'addIf' && renderShare(operands, instructions, constants)) ||
+      renderOperator(op, names, numerics)
+    );
   if (FOLDED_IF_SAME.includes(op) && names[0] === names[1]) names[1] = `hidden(${names[1]})`;
   // They also turn if(a < b, a, b) into min(a, b), which drops a NaN.
   if (op === 'select' && instructions[operands[0]].operands.includes(operands[2]))
