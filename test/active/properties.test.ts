@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { history, loadActive } from '../support/active.js';
-import { expectAlike, large, on } from '../support/alike.js';
+import { expectAlike, large, on, RUNS } from '../support/alike.js';
 import { check } from '../support/properties.js';
 import { activeJobs, crowdedJobs } from '../support/random-systems.js';
 import { hasGpu, inProcess, write } from '../support/run.js';

@@ -214,11 +214,7 @@ describe('bad usage exits with 2, and without a stack trace', () => {
     [['explain', PLAIN, '--wat', '--dot'], 'cannot be used with'],
     [['explain', PLAIN, '--wgsl', '--precision', 'f64'], 'WGSL has no f64'],
     [['run', PLAIN, '--codec', 'xml'], 'typed, msgpack, json'],
-    [['run', PLAIN, '--backend', 'gpu', '--precision', 'f64'], 'computes in f32'],
-    [
-      ['run', yaml(`precision: f64\n${TWO_POPULATIONS}`), '--backend', 'gpu'],
-      's.yaml:1:12: --backend gpu computes in f32',
-    ],
+    [['run', PLAIN, '--gpu-api', 'metal'], 'cuda, webgpu'],
     [['run', 'gone.xml'], 'cannot read gone.xml: no such file'],
     [['run', 'README.md'], 'not a kind of file'],
     [['run', PLAIN, '--state', 'end.txt'], 'must end in .csv or .arrow'],

@@ -36,7 +36,7 @@ describe('on a laptop with eight cores', () => {
       precision,
       hasGpus,
     );
-    expect({ ...choice, asks: hasGpus.mock.calls.length > 0 }).toMatchObject(expected);
+    expect({ hint: undefined, ...choice, asks: hasGpus.mock.calls.length > 0 }).toMatchObject(expected);
   });
 });
 

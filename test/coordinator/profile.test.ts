@@ -146,13 +146,13 @@ test('the phases add up to their total on a host so busy that any moment may las
 });
 
 test('agents that take turns on hardware are labelled', () => {
-  const seat = (host, backend, threads, adapter) => [{ adapter }, { host, backend, threads, cores: 4 }];
+  const placed = (host, backend, threads, card) => [{}, { host, backend, threads, card, cores: 4 }];
   expect(
     [
-      [seat('a', 'cpu', 2), seat('a', 'cpu', 2), seat('b', 'cpu', 4)],
-      [seat('a', 'cpu', 2), seat('a', 'cpu', 3)],
-      [seat('a', 'gpu', 4), seat('b', 'gpu', 4), seat('c', 'gpu', 4, 'x'), seat('c', 'gpu', 4, 'y')],
-      [seat('a', 'gpu', 1), seat('a', 'gpu', 1)],
+      [placed('a', 'cpu', 2), placed('a', 'cpu', 2), placed('b', 'cpu', 4)],
+      [placed('a', 'cpu', 2), placed('a', 'cpu', 3)],
+      [placed('a', 'gpu', 4), placed('b', 'gpu', 4), placed('c', 'gpu', 4, 'x'), placed('c', 'gpu', 4, 'y')],
+      [placed('a', 'gpu', 1), placed('a', 'gpu', 1)],
     ].map(sharedAmong),
   ).toEqual([[], ['cores'], [], ['gpu']]);
 });

@@ -34,6 +34,13 @@ describe('--backend gpu', () => {
     expect(onGpu()).toMatchObject({ status: 0, stderr: '', precision: 'f64', digest });
   });
 
+  test('tells apart times in seconds, which f32 would not', () => {
+    const path = yaml(
+      'steps: 1\npopulations: { p: { count: 1, variables: { t: 1699999999, dt: 0 }, inputs: { dt: 1.7e9 - t } } }',
+    );
+    expect(vesicle(['run', path, '--backend', 'gpu']).populations.p.variables['p.dt'].mean).toBe(1);
+  });
+
   test('takes WebGPU if it is told to, which refuses f64 and is named for a repeat', () => {
     expect(onGpu(['--gpu-api', 'webgpu'])).toMatchObject({
       status: 2,
@@ -68,6 +75,14 @@ describe('--backend gpu', () => {
     expect(onGpu([], settings)).toMatchObject(refused);
     expect(cli(['doctor'], { env: envWith(settings) }).stdout).toContain(cause);
   });
+});
+
+test.each([
+  [{}, 'auto picked the gpu backend'],
+  [{ MOCK_VERSION: '10020' }, 'too old'],
+])('auto looks for a card for a large run in f64, with %j', async (settings, said) => {
+  const { output } = start(['run', SWARM, '--steps', '1e7', '--replicas', '1e5'], { env: envWith(settings) });
+  await eventually(() => expect(output.stderr).toContain(said));
 });
 
 test('a node has an agent for each card, beside a CPU node and without --allow-mixed', () => {

@@ -89,22 +89,23 @@ test('a run tells its progress and its records, and ends when it is aborted', as
 });
 
 describe('a simulation', () => {
-  test.each([{}, { backend: 'cpu', agents: 2 }, ...(hasGpu ? [{ backend: 'gpu' }] : [])])(
-    'is set, stepped and read on %o',
-    async (options) => {
-      const simulation = await opened(build(COUNTER), options);
-      const xs = Array.from({ length: 600 }, (_, id) => id % 7);
-      // Not awaited, they still come in order.
-      void simulation.set({ x: xs, y: 1, bonus: 10 });
-      void simulation.step(2);
-      expect([...(await simulation.getAll('p.y'))]).toEqual(xs.map((x) => x + 21));
-      expect([await simulation.get('total'), simulation.steps]).toEqual([xs.reduce((a, b) => a + b), 2]);
-      await simulation.reset();
-      expect([(await simulation.getAll('x'))[599], await simulation.get('total'), simulation.steps]).toEqual([
-        599, 0, 0,
-      ]);
-    },
-  );
+  test.each([
+    {},
+    { backend: 'cpu', agents: 2 },
+    ...(hasGpu ? [{ backend: 'gpu', gpuApi: 'webgpu', precision: 'f32' }] : []),
+  ])('is set, stepped and read on %o', async (options) => {
+    const simulation = await opened(build(COUNTER), options);
+    const xs = Array.from({ length: 600 }, (_, id) => id % 7);
+    // Not awaited, they still come in order.
+    void simulation.set({ x: xs, y: 1, bonus: 10 });
+    void simulation.step(2);
+    expect([...(await simulation.getAll('p.y'))]).toEqual(xs.map((x) => x + 21));
+    expect([await simulation.get('total'), simulation.steps]).toEqual([xs.reduce((a, b) => a + b), 2]);
+    await simulation.reset();
+    expect([(await simulation.getAll('x'))[599], await simulation.get('total'), simulation.steps]).toEqual([
+      599, 0, 0,
+    ]);
+  });
 
   test('that is stepped in pieces ends as a run does, and no later than its series', async () => {
     const system = await load(logged());

@@ -21,7 +21,8 @@ const PASSING =
 
 async function warningsOf(path, options = {}) {
   const job = await loadJob(path, options, warn);
-  return nonFiniteWarnings(await runSwarm(job, { backend: 'reference', ...options })).warnings;
+  const precision = options.backend === 'gpu' ? 'f32' : undefined;
+  return nonFiniteWarnings(await runSwarm(job, { backend: 'reference', precision, ...options })).warnings;
 }
 
 async function firstNan(path, options = {}) {

@@ -15,11 +15,11 @@ struct Launch {
 
 @group(0) @binding(0) var<uniform> launch: Launch;
 // [block][column][lane]
-@group(0) @binding(1) var<storage, read_write> state: array<f32>;
+@group(0) @binding(1) var<storage, read_write> state: array<real>;
 // [step][slot]
-@group(0) @binding(2) var<storage, read> given: array<f32>;
+@group(0) @binding(2) var<storage, read> given: array<real>;
 // [step][output][block]
-@group(0) @binding(3) var<storage, read_write> results: array<f32>;
+@group(0) @binding(3) var<storage, read_write> results: array<real>;
 
 const COLUMNS = 2u;
 const GIVENS = 1u;
@@ -32,16 +32,16 @@ fn main(
   @builtin(local_invocation_index) lane: u32,
 ) {
   // Odd steps sweep backwards, and so begin with the blocks that are still in the cache.
-  let block = select(group.x, groups.x - 1u - group.x, (launch.first_step & 1u) != 0u);
-  let id = (launch.first_block + block) * 256u + lane;
+  let block_index = select(group.x, groups.x - 1u - group.x, (launch.first_step & 1u) != 0u);
+  let id = (launch.first_block + block_index) * 256u + lane;
   let is_live = id <= launch.last_id;
-  let home = block * COLUMNS * 256u + lane;
+  let home = block_index * COLUMNS * 256u + lane;
   var c0 = state[home + 0u];
   var c1 = state[home + 256u];
   for (var turn = 0u; turn < launch.steps; turn++) {
     let now = launch.first_step + turn;
     let given_at = launch.given_offset + turn * GIVENS;
-    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + block;
+    let result_at = launch.result_offset + turn * OUTPUTS * launch.blocks_in_partition + block_index;
     let v0 = c1;
     let v1 = c0;
     let v2 = abs(v1);
@@ -60,7 +60,7 @@ fn main(
     let v15 = opaque(0x80000000u);
     let v16 = select(v15, v15 + v9, v3);
     c0 = v14;
-    reduce(SUM, v16, lane, is_live, result_at + 0u * launch.blocks_in_partition);
+    reduce(SUM, select(opaque(0x80000000u), v16, is_live), lane, result_at + 0u * launch.blocks_in_partition);
   }
   state[home + 0u] = c0;
 }
@@ -71,32 +71,31 @@ const SUM = 0u;
 const MIN = 1u;
 const MAX = 2u;
 
-var<workgroup> lanes: array<f32, 256>;
-var<workgroup> sixteenths: array<f32, 16>;
+var<workgroup> lanes: array<real, 256>;
+var<workgroup> sixteenths: array<real, 16>;
 
-fn combine(how: u32, a: f32, b: f32) -> f32 {
+fn combine(how: u32, a: real, b: real) -> real {
   if (how == SUM) {
     return a + b;
   }
   return select(maximum(a, b), minimum(a, b), how == MIN);
 }
 
-fn combine_four(how: u32, a: f32, b: f32, c: f32, d: f32) -> f32 {
+fn combine_four(how: u32, a: real, b: real, c: real, d: real) -> real {
   return combine(how, combine(how, a, c), combine(how, b, d));
 }
 
-fn four_lanes(how: u32, at: u32) -> f32 {
+fn four_lanes(how: u32, at: u32) -> real {
   return combine_four(how, lanes[at], lanes[at + 64u], lanes[at + 128u], lanes[at + 192u]);
 }
 
-fn four_sixteenths(how: u32, at: u32) -> f32 {
+fn four_sixteenths(how: u32, at: u32) -> real {
   return combine_four(how, sixteenths[at], sixteenths[at + 4u], sixteenths[at + 8u], sixteenths[at + 12u]);
 }
 
 // Four levels of the tree follow each barrier. The two arrays take turns, so no third barrier is needed.
-fn reduce(how: u32, value: f32, lane: u32, is_live: bool, result: u32) {
-  let identity = select(select(SIGN_BIT | INFINITY_BITS, INFINITY_BITS, how == MIN), SIGN_BIT, how == SUM);
-  lanes[lane] = select(opaque(identity), value, is_live);
+fn reduce(how: u32, value: real, lane: u32, result: u32) {
+  lanes[lane] = value;
   workgroupBarrier();
   if (lane < 16u) {
     sixteenths[lane] = combine_four(

@@ -7,7 +7,7 @@ import { Stepper } from '../../src/active/model/step.js';
 import { configurationText, history, tinyAgents } from './active.js';
 import { check } from './properties.js';
 
-const RUNS = Number(process.env.ACTIVE_RUNS ?? 1);
+export const RUNS = Number(process.env.ACTIVE_RUNS ?? 1);
 
 /** The whole tree in one place: no agents, and no contest to settle. */
 function wholeHistory({ system, choice, seed, steps }, seen) {

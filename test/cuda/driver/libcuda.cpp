@@ -1,7 +1,6 @@
 // A stand-in for NVIDIA's driver, whose cards are the interpreter of ptx.h. Tests set it up through the environment:
-//   MOCK_CARDS, MOCK_VERSION, MOCK_BYTES, MOCK_SLOWDOWN   what there is
-//   MOCK_KERNEL_MS                                        how long a launch seems to take
-//   MOCK_LOST_AT, MOCK_HUNG_AT                            the launch at which the first card fails
+//   MOCK_CARDS, MOCK_VERSION, MOCK_BYTES   what there is
+//   MOCK_LOST_AT, MOCK_HUNG_AT             the launch at which the first card fails
 #include "ptx.h"
 #include <chrono>
 #include <cstdio>
@@ -31,7 +30,7 @@ static thread_local Word context = 0;
 static std::map<Word, size_t> allocations;
 static size_t allocatedBytes = 0;
 static int fault = OK, launches = 0;
-static double busyUntilMs = 0;
+static bool isHung = false;
 
 static bool isAllocated(Word address, size_t bytes) {
   auto after = allocations.upper_bound(address);
@@ -61,7 +60,7 @@ int cuDeviceGetCount(int *count) { return *count = visibleCards().size(), OK; }
 int cuDeviceGet(int *card, int ordinal) { return *card = visibleCards().at(ordinal), OK; }
 int cuDeviceGetName(char *name, int bytes, int card) { return snprintf(name, bytes, "Mock card %d", card), OK; }
 int cuDeviceGetPCIBusId(char *name, int bytes, int card) { return snprintf(name, bytes, "0000:%02X:00.0", 0xa0 + card), OK; }
-int cuDeviceGetAttribute(int *value, int key, int) { return *value = key == 75 ? 9 : setting("MOCK_SLOWDOWN", 2), OK; }
+int cuDeviceGetAttribute(int *value, int key, int) { return *value = key == 75 ? 9 : 2, OK; }
 int cuDeviceTotalMem_v2(size_t *bytes, int) { return *bytes = setting("MOCK_BYTES", 4e9), OK; }
 int cuDevicePrimaryCtxRetain(Word *handle, int card) { return *handle = card + 1, OK; }
 int cuDevicePrimaryCtxRelease(int) { return fault = OK; }
@@ -117,8 +116,7 @@ int cuLaunchKernel(ptx::Module *module, unsigned width, unsigned height, unsigne
   NEEDS_CONTEXT;
   if (width == 0 || height == 0 || height > 65535) return INVALID;
   launches++;
-  busyUntilMs = std::max(busyUntilMs, nowMs()) + setting("MOCK_KERNEL_MS", 0);
-  if (context == 1 && launches == setting("MOCK_HUNG_AT", 0)) busyUntilMs = INFINITY;
+  if (context == 1 && launches == setting("MOCK_HUNG_AT", 0)) isHung = true;
   try {
     if (context == 1 && launches == setting("MOCK_LOST_AT", 0)) return fault = FAULT, OK;
     ptx::Workgroup workgroup{parameters[0], isAllocated, std::vector<uint8_t>(module->sharedBytes), {}};
@@ -134,11 +132,11 @@ int cuLaunchKernel(ptx::Module *module, unsigned width, unsigned height, unsigne
 
 int cuStreamQuery(Word) {
   NEEDS_CONTEXT;
-  return nowMs() < busyUntilMs ? NOT_READY : OK;
+  return isHung ? NOT_READY : OK;
 }
 
 int cuEventCreate(double **event, unsigned) { return *event = new double, OK; }
-int cuEventRecord(double *event, Word) { return *event = std::max(nowMs(), busyUntilMs), OK; }
+int cuEventRecord(double *event, Word) { return *event = nowMs(), OK; }
 int cuEventElapsedTime(float *ms, double *start, double *end) { return *ms = *end - *start, OK; }
 int cuEventDestroy_v2(double *event) { return delete event, OK; }
 }

@@ -7,8 +7,7 @@ import { openCpuPartition } from '../../../src/numerical/engines/cpu/cpu-engine.
 import { openCpuTables } from '../../../src/numerical/engines/cpu/cpu-tables.js';
 import { NUMERICAL_ENGINES } from '../../../src/numerical/engines/open.js';
 import { openTablePartition } from '../../../src/numerical/engines/tables/table-engine.js';
-import { FUNCTIONS } from '../../../src/numerical/model/pep-operators.js';
-import { expectBitsOf } from '../../support/functions.js';
+import { expectBitsOf, FUNCTIONS } from '../../support/functions.js';
 import { check, expectOneOutcome, outcome } from '../../support/properties.js';
 import { richScenarios } from '../../support/random-models.js';
 import { cli, COMMAND, inProcess, openedBy, run, yaml } from '../../support/run.js';

@@ -108,11 +108,22 @@ record: { traces: { p: { replicas: [${2 ** 24 + 1}, ${2 ** 24 + 3}, ${2 ** 24 + 
       'examples/two-membranes.xml',
       '--backend',
       'gpu',
+      '--precision',
+      'f32',
       '--json',
       ...flags,
     ]);
     expect([status, stderr]).toEqual([0, '']);
     expect(JSON.parse(stdout)).toMatchObject({ backend: 'gpu', precision: 'f32', values: { 'inner.y': 8 } });
+  });
+
+  test('never changes the precision: WebGPU refuses a run in f64', () => {
+    expect(
+      cli(['run', 'examples/two-membranes.xml', '--backend', 'gpu', '--gpu-api', 'webgpu']),
+    ).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/the run is in f64, which WebGPU lacks\nPass --precision f32/),
+    });
   });
 
   test('refuses a swarm that is too big', () => {
