@@ -12,7 +12,7 @@ import type { Precision } from '../src/kernel/precision.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
 import { PROBE } from '../src/wire/messages.js';
-import { resolveAuto, weakestOf, type Demands, type EarlierRun, type GpuKind } from './auto.js';
+import { resolveAuto, wasExact, weakestOf, type Demands, type EarlierRun, type GpuKind } from './auto.js';
 import type { Settings } from './settings.js';
 
 /** Of all devices, where nothing is rounded. Checkpoints hold this word. */
@@ -114,8 +114,7 @@ export async function place(
   const hosts = await allDone(agents.map((_, agent) => hostOf(communicator, agent)));
 
   // A run that began on WebGPU keeps its bits only there.
-  const isOnWebGpu =
-    !demands.isExact && earlier?.backend === 'gpu' && !earlier.kinds.includes(EXACT_ROUNDING);
+  const isOnWebGpu = !demands.isExact && earlier?.backend === 'gpu' && !wasExact(earlier);
   const probe = (agent: number, backend: BackendName): Promise<DeviceSearch> => {
     const gpuApi = settings.gpuApi ?? agents[agent].gpuApi ?? (isOnWebGpu ? 'webgpu' : undefined);
     return communicator.ask(agent, PROBE, { backend, gpuApi });

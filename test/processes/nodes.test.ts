@@ -307,14 +307,18 @@ describe('a cluster that does not start says why', () => {
 describe.skipIf(!hasGpu)('GPUs', () => {
   test('and CPUs run together only with --allow-mixed, and run.json says so', () => {
     const [path, out] = [
-      clusterOf('nodes: [{ host: localhost, backend: gpu }, { host: 127.0.0.1, backend: cpu }]'),
+      clusterOf(
+        'nodes: [{ host: localhost, backend: gpu, gpuApi: webgpu }, { host: 127.0.0.1, backend: cpu }]',
+      ),
       scratchFolder(),
     ];
-    expect(cli([...RUN, path])).toMatchObject({
+    expect(cli([...RUN, path, '--precision', 'f32'])).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/round differently\n.*--allow-mixed/),
     });
-    expect(JSON.parse(cli([...RUN, path, '--allow-mixed', '--out', out]).stdout)).toMatchObject({
+    expect(
+      JSON.parse(cli([...RUN, path, '--precision', 'f32', '--allow-mixed', '--out', out]).stdout),
+    ).toMatchObject({
       backend: 'mixed',
       precision: 'f32',
     });

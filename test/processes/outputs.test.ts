@@ -72,7 +72,7 @@ test('no output replaces an input', () => {
     });
 });
 
-test.each([['reference'], ['cpu', '--agents', '2'], ...(hasGpu ? [['gpu']] : [])])(
+test.each([['reference'], ['cpu', '--agents', '2'], ...(hasGpu ? [['gpu', '--precision', 'f32']] : [])])(
   '--trace tells each step on %s',
   (...backend) => {
     const path = yaml(`steps: 2

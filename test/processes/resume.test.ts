@@ -167,7 +167,7 @@ test.skipIf(process.platform === 'win32')(
 
 test.skipIf(!hasGpu)('on a device that rounds otherwise says that the run cannot be repeated', () => {
   const [path, out] = [copyOf(FIXTURE), scratchFolder()];
-  expect(resume(path, '--steps', '9', '--backend', 'gpu').stderr).toMatch(
+  expect(resume(path, '--steps', '9', '--backend', 'gpu', '--gpu-api', 'webgpu').stderr).toMatch(
     /began on cpu and continues on .+ cannot be repeated to the bit/,
   );
   expect(resume(path, '--steps', '12', '--out', out).backend).toBe('gpu');
@@ -189,8 +189,8 @@ test.each([
   [() => ['resume', scratchFolder()], 'holds no checkpoint'],
   [() => ['resume', copyOf(FIXTURE), '--steps', '3'], '--steps 3: the checkpoint is at step 7 already'],
   [
-    () => ['resume', copyOf('test/checkpoints/format-1/plain'), '--backend', 'gpu'],
-    'the checkpoint is in f64',
+    () => ['resume', copyOf('test/checkpoints/format-1/plain'), '--backend', 'gpu', '--gpu-api', 'webgpu'],
+    hasGpu ? 'the checkpoint is in f64' : 'no GPU adapter',
   ],
   [() => ['run', coupled(), '--checkpoint', copyOf(FIXTURE)], 'holds the checkpoints of an earlier run'],
   [() => ['run', coupled(), '--checkpoint-every', '5'], 'needs --checkpoint DIR'],
