@@ -21,6 +21,8 @@ const LAYERS = [
 const FAMILIES = ['numerical', 'active'];
 const FAMILY_REGISTRIES = ['^src/library/families.ts$', '^node-agent/families.ts$'];
 
+const GPU_APIS = ['cuda', 'webgpu'];
+
 const PRODUCT = '^(src|coordinator|node-agent)/';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -42,10 +44,12 @@ module.exports = {
         { path: `/${family}/` },
       ),
     ),
-    rule(
-      'gpu-only-through-registry',
-      { path: PRODUCT, pathNot: ['^src/devices/gpu/webgpu/', '^src/devices/gpu/registry.ts$'] },
-      { path: '^src/devices/gpu/webgpu/' },
+    ...GPU_APIS.map((api) =>
+      rule(
+        'gpu-only-through-registry',
+        { path: PRODUCT, pathNot: [`^src/devices/gpu/${api}/`, '^src/devices/gpu/registry.ts$'] },
+        { path: `^src/devices/gpu/${api}/` },
+      ),
     ),
   ],
   options: {

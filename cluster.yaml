@@ -25,6 +25,7 @@ nodes:
     backend: auto # or gpu, cpu, reference
     weight: 1 # each agent's share of the replicas at the start
     # threads: 4 # of each agent on the CPU; the default is its share of the cores
+    # gpuApi: webgpu # the default is cuda where that has a card
     # adapter: NVIDIA # a part of a GPU's name, or its PCI address
 
   # - host: [gpu1, gpu2]

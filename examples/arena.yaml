@@ -3,7 +3,7 @@
 # A million robots in a walled arena, each driven by obstacle-avoider.xml in closed loop. They do not
 # see each other, but each steers a little toward the mean heading, which it learns through the skin.
 #
-#   vesicle run examples/arena.yaml --agents 4 --backend gpu
+#   vesicle run examples/arena.yaml --backend gpu
 #   vesicle run examples/arena.yaml --replicas 10000            without a GPU
 #
 # Expect the robots to start with no common heading and to end as a flock (alignment rises from about

@@ -1,4 +1,5 @@
 // Choosing cards, and a driver or a card that fails. These always run on the mock of driver/libcuda.cpp.
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
@@ -128,6 +129,15 @@ describe('a card', () => {
       status: 2,
       stderr: expect.stringMatching(/the swarm is too big: .*Mock card 0 is out of memory/),
     });
+  });
+
+  test('gets its memory back from each run of a process', () => {
+    const script = `const system = await (await import('vesicle')).load(${JSON.stringify(SWARM)}, { replicas: 20000, steps: 1 });
+      for (let run = 0; run < 6; run++) await system.run({ backend: 'gpu' });`;
+    const env = envWith({ MOCK_BYTES: '1e6' });
+    expect(
+      spawnSync(process.execPath, ['--input-type=module', '-e', script], { env, encoding: 'utf8' }),
+    ).toMatchObject({ status: 0, stderr: '' });
   });
 
   test('that is lost ends the run', () => {

@@ -81,24 +81,27 @@ int cuModuleGetFunction(ptx::Module **kernel, ptx::Module *module, const char *n
 
 int cuModuleUnload(ptx::Module *module) { return delete module, OK; }
 
-int cuMemAllocHost_v2(void **address, size_t bytes) { return *address = memset(malloc(bytes), ptx::JUNK, bytes), OK; }
-int cuMemFreeHost(void *address) { return free(address), OK; }
+// A kernel can reach this memory too.
+int cuMemAllocHost_v2(Word *address, size_t bytes) {
+  *address = reinterpret_cast<Word>(memset(malloc(bytes), ptx::JUNK, bytes));
+  return allocations[*address] = bytes, OK;
+}
+
+int cuMemFreeHost(Word address) { return allocations.erase(address) ? (free(pointer(address)), OK) : INVALID; }
 
 int cuMemAlloc_v2(Word *address, size_t bytes) {
   NEEDS_CONTEXT;
   if (bytes == 0) return INVALID;
   if (allocatedBytes + bytes > setting("MOCK_BYTES", 4e9)) return OUT_OF_MEMORY;
-  cuMemAllocHost_v2(reinterpret_cast<void **>(address), bytes);
-  allocatedBytes += allocations[*address] = bytes;
-  return OK;
+  allocatedBytes += bytes;
+  return cuMemAllocHost_v2(address, bytes);
 }
 
 int cuMemFree_v2(Word address) {
   NEEDS_CONTEXT;
   if (!allocations.count(address)) return INVALID;
   allocatedBytes -= allocations[address];
-  allocations.erase(address);
-  return free(pointer(address)), OK;
+  return cuMemFreeHost(address);
 }
 
 int cuMemsetD8Async(Word to, uint8_t value, size_t bytes, Word) {

@@ -13,8 +13,14 @@ const SPIN_MS = 1;
 /** A timer is late by up to a millisecond, which is little only beside a long kernel. */
 const POLL_MS = 50;
 
+/** All devices of a process on one card share it. */
+interface Retained {
+  readonly handle: Promise<bigint>;
+  hasHung?: boolean;
+}
+
 /** Making one takes some tenths of a second, so it is kept for the life of the process, unless it fails. */
-const kept = new Map<Card, Promise<bigint>>();
+const kept = new Map<Card, Retained>();
 
 function ourError(error: unknown, { name }: Card, what: string): unknown {
   if (!(error instanceof DriverError)) return error;
@@ -26,19 +32,21 @@ function ourError(error: unknown, { name }: Card, what: string): unknown {
 export class Context {
   /** False once the card was lost, hangs or is closed. */
   isUsable = true;
+  #isWaiting = false;
 
   private constructor(
     private readonly driver: Driver,
     private readonly handle: bigint,
+    private readonly retained: Retained,
     private readonly card: Card,
     private readonly hangMs: number,
   ) {}
 
   static async open(card: Card, hangMs: number): Promise<Context> {
-    const handle = kept.get(card) ?? inThread('retainContext', card);
-    kept.set(card, handle);
+    const retained = kept.get(card) ?? { handle: inThread('retainContext', card) };
+    kept.set(card, retained);
     try {
-      return new Context(loadDriver(), await handle, card, hangMs);
+      return new Context(loadDriver(), await retained.handle, retained, card, hangMs);
     } catch (error) {
       kept.delete(card);
       throw ourError(error, card, `${card.name} could not be opened`);
@@ -60,17 +68,19 @@ export class Context {
   /** A context stays unusable after a fault. Once it is released, a later run gets a new one. */
   #giveUp(): void {
     this.isUsable = false;
+    if (kept.get(this.card) !== this.retained) return;
+    kept.delete(this.card);
     try {
-      if (kept.delete(this.card)) this.driver.cuDevicePrimaryCtxRelease(this.card.handle);
+      this.driver.cuDevicePrimaryCtxRelease(this.card.handle);
     } catch {
       // The card is gone, and its context with it.
     }
   }
 
-  /** `free` is left out while a kernel still runs, since it would wait. That memory goes with the process. */
+  /** `free` is left out while a kernel of ours runs or any hangs, since it would wait. That memory goes with the process. */
   close(free: (driver: Driver) => void): void {
     try {
-      if (this.isUsable && this.#isIdle) this.use(free);
+      if (this.isUsable && !this.#isWaiting && !this.retained.hasHung) this.use(free);
     } catch {
       // The card was lost, and has nothing left to free.
     }
@@ -88,13 +98,16 @@ export class Context {
   }
 
   async idle(): Promise<void> {
+    this.#isWaiting = true;
     for (const startMs = performance.now(); !this.#isIdle;) {
       const waitedMs = performance.now() - startMs;
       if (waitedMs > this.hangMs) {
         this.isUsable = false;
+        this.retained.hasHung = true;
         throw new RunError(`the GPU gave no answer in ${this.hangMs / 1000} s`);
       }
       if (waitedMs > SPIN_MS) await (waitedMs > POLL_MS ? setTimeout(1) : setImmediate());
     }
+    this.#isWaiting = false;
   }
 }
