@@ -36,8 +36,10 @@ async function search(): Promise<Cuda> {
   try {
     driver = loadDriver();
   } catch (error) {
-    const why = messageOf(error).includes(LIBRARY) ? `${LIBRARY} was not found` : messageOf(error);
-    return { cards: [], whyNone: `there is no NVIDIA driver: ${why}` };
+    return {
+      cards: [],
+      whyNone: `NVIDIA's driver, ${LIBRARY}, did not load: ${messageOf(error).split('\n')[0]}`,
+    };
   }
   try {
     const number = Number(given(driver.cuDriverGetVersion));

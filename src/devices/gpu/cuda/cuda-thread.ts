@@ -6,7 +6,7 @@ import { SLOW_CALLS, type Answer, type SlowCalls } from './slow-calls.js';
 const { name, operand } = workerData as { name: keyof SlowCalls; operand: never };
 
 // The driver's compiler runs on this stack.
-koffi.config({ sync_stack_size: 2 ** 24 });
+koffi().config({ sync_stack_size: 2 ** 24 });
 
 function answer(): Answer<unknown> {
   try {

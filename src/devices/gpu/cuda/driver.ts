@@ -2,7 +2,8 @@
 import { createRequire } from 'node:module';
 import type * as Koffi from 'koffi';
 
-export const koffi = createRequire(import.meta.url)('koffi') as typeof Koffi;
+/** It is loaded late, so that a host on which it fails can still use WebGPU. */
+export const koffi = (): typeof Koffi => createRequire(import.meta.url)('koffi') as typeof Koffi;
 
 /** Handles and addresses are `uint64`. What a call gives comes back through its first argument. */
 const DECLARATIONS = {
@@ -54,7 +55,7 @@ export type Driver = Record<keyof typeof DECLARATIONS, (...operands: unknown[]) 
 export const LIBRARY = process.platform === 'win32' ? 'nvcuda.dll' : 'libcuda.so.1';
 
 export function loadDriver(): Driver {
-  const library = koffi.load(LIBRARY);
+  const library = koffi().load(LIBRARY);
   const describe = library.func('int cuGetErrorString(int, _Out_ const char **)');
   const calls = Object.entries(DECLARATIONS).map(([name, parameters]) => {
     const call = library.func(`int ${name}(${parameters})`) as (...operands: unknown[]) => number;

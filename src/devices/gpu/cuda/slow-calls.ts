@@ -59,7 +59,7 @@ export const SLOW_CALLS = {
     const log = Buffer.alloc(TEXT_BYTES);
     const [keys, values] = [
       Uint32Array.of(OPTIONS.errorLog, OPTIONS.errorLogBytes),
-      BigUint64Array.of(koffi.address(log), BigInt(TEXT_BYTES)),
+      BigUint64Array.of(koffi().address(log), BigInt(TEXT_BYTES)),
     ];
     try {
       const module = given(driver.cuModuleLoadDataEx, ptx, keys.length, keys, values);

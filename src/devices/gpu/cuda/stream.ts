@@ -30,7 +30,7 @@ export class Stream {
   readonly #arguments = new ArrayBuffer(ARGUMENT_BYTES);
   readonly #addresses = new BigUint64Array(this.#arguments);
   readonly #words = new Uint32Array(this.#arguments);
-  readonly #parameters = BigUint64Array.of(koffi.address(this.#addresses));
+  readonly #parameters = BigUint64Array.of(koffi().address(this.#addresses));
   #received = new Uint8Array(0);
   /** Before and after the kernels, where the card is to time them. */
   readonly #events: readonly bigint[];
@@ -127,7 +127,7 @@ export class Stream {
     const address = given(driver.cuMemAlloc_v2, size);
     try {
       const host = given(driver.cuMemAllocHost_v2, size);
-      return (this.#staged[role] = { size, address, host, bytes: new Uint8Array(koffi.view(host, size)) });
+      return (this.#staged[role] = { size, address, host, bytes: new Uint8Array(koffi().view(host, size)) });
     } catch (error) {
       driver.cuMemFree_v2(address);
       throw error;
