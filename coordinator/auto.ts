@@ -42,8 +42,6 @@ export interface EarlierRun {
   readonly kinds: readonly string[];
 }
 
-export const wasExact = ({ kinds }: EarlierRun): boolean => kinds.every((kind) => kind === EXACT_ROUNDING);
-
 export function weakestOf(
   found: readonly DeviceSearch[],
   agents: readonly { readonly name: string }[],
@@ -76,7 +74,7 @@ export async function resolveAuto(
     return backend;
   }
   if (resumed.notice) notify(resumed.notice);
-  const wasOnCuda = resumed.backend === 'gpu' && wasExact(earlier);
+  const wasOnCuda = resumed.backend === 'gpu' && earlier.kinds.every((kind) => kind === EXACT_ROUNDING);
   if (!wasOnCuda || (await findGpus())?.isExact) return resumed.backend;
   notify('the run began on CUDA, which is not here, and continues on cpu, which has the same bits');
   return 'cpu';

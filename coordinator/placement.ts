@@ -3,6 +3,7 @@ import { InputError, RunError } from '../src/base/errors.js';
 import { buildName } from '../src/base/package.js';
 import type { BackendName } from '../src/devices/backends.js';
 import {
+  describeRounding,
   EXACT_ROUNDING,
   type DeviceInfo,
   type DeviceSearch,
@@ -12,7 +13,7 @@ import type { Precision } from '../src/kernel/precision.js';
 import type { AgentLink } from '../src/wire/channel.js';
 import { allDone, type Communicator } from '../src/wire/communicator.js';
 import { PROBE } from '../src/wire/messages.js';
-import { resolveAuto, wasExact, weakestOf, type Demands, type EarlierRun, type GpuKind } from './auto.js';
+import { resolveAuto, weakestOf, type Demands, type EarlierRun, type GpuKind } from './auto.js';
 import type { Settings } from './settings.js';
 
 /** Of all devices, where nothing is rounded. Checkpoints hold this word. */
@@ -97,7 +98,7 @@ function refuseMixed(agents: readonly AgentLink[], roundings: readonly string[])
   const other = roundings.findIndex((each) => each !== roundings[0]);
   if (other < 0) return;
   throw new InputError(
-    `${agents[0].name} (${roundings[0]}) and ${agents[other].name} (${roundings[other]}) round differently`,
+    `${agents[0].name} (${describeRounding(roundings[0])}) and ${agents[other].name} (${describeRounding(roundings[other])}) round differently`,
     undefined,
     'With --allow-mixed they run together, and the result cannot be repeated to the bit.',
   );
@@ -114,10 +115,16 @@ export async function place(
   const hosts = await allDone(agents.map((_, agent) => hostOf(communicator, agent)));
 
   // A run that began on WebGPU keeps its bits only there.
-  const isOnWebGpu = !demands.isExact && earlier?.backend === 'gpu' && !wasExact(earlier);
-  const probe = (agent: number, backend: BackendName): Promise<DeviceSearch> => {
-    const gpuApi = settings.gpuApi ?? agents[agent].gpuApi ?? (isOnWebGpu ? 'webgpu' : undefined);
-    return communicator.ask(agent, PROBE, { backend, gpuApi });
+  const isOnWebGpu =
+    !demands.isExact && earlier?.backend === 'gpu' && !earlier.kinds.includes(EXACT_ROUNDING);
+  const probe = async (agent: number, backend: BackendName): Promise<DeviceSearch> => {
+    const gpuApi = settings.gpuApi ?? agents[agent].gpuApi;
+    if (gpuApi || !isOnWebGpu) return communicator.ask(agent, PROBE, { backend, gpuApi });
+    const { device, whyNone } = await communicator.ask(agent, PROBE, { backend, gpuApi: 'webgpu' });
+    return {
+      device,
+      whyNone: whyNone && `the run began on WebGPU, and ${whyNone}; --gpu-api cuda goes on with other bits`,
+    };
   };
   const findGpus = async (): Promise<GpuKind | undefined> =>
     weakestOf(await allDone(agents.map((_, agent) => probe(agent, 'gpu'))), agents, settings);
@@ -152,7 +159,7 @@ export async function place(
     agents: new Map(agents.map((agent, rank) => [agent, placed[rank]])),
     backend: theOnly(backends) ?? (inexact ? undefined : 'cpu'),
     roundings: [...new Set(roundings)],
-    inexactApi: demands.isExact || !theOnly(backends) ? undefined : inexact?.gpuApi,
+    inexactApi: inexact && !demands.isExact ? theOnly(devices.map(({ gpuApi }) => gpuApi)) : undefined,
   };
 }
 

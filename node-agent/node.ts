@@ -92,7 +92,7 @@ export class Node {
       case 'refuse':
         throw new Error(`the coordinator refused this node: ${order.why}`);
       case 'gpus':
-        return tell(this.#link, { kind: 'gpus', adapters: await listGpus() });
+        return tell(this.#link, { kind: 'gpus', adapters: await listGpus(order.gpuApi ?? undefined) });
       case 'start':
         return this.#start(order);
       case 'kill':
@@ -107,7 +107,8 @@ export class Node {
     this.#lifeline = dial({ address, key, identity: newIdentity(), silenceMs: SILENCE_FACTOR * silenceMs });
     this.#lifeline.receive().catch((error: unknown) => this.#link.cut(messageOf(error)));
     this.#agents = agents.map(({ identity, adapter }, rank) => {
-      const agent = startAgentProcess({ address, key, identity, adapter: adapter ?? undefined, rank });
+      const turn = agents.slice(0, rank).filter((each) => each.adapter === adapter).length;
+      const agent = startAgentProcess({ address, key, identity, adapter: adapter ?? undefined, rank: turn });
       void agent.ended.then((how) => tell(this.#link, { kind: 'ended', rank, why: `its process ${how}` }));
       return agent;
     });

@@ -1,6 +1,7 @@
 // A run's checkpoints: when they are made, what goes into them, and the way back to the last.
 import { LostAgentError, RunError, type Warn } from '../../src/base/errors.js';
 import { RELEASE } from '../../src/base/package.js';
+import { describeRounding } from '../../src/devices/device-info.js';
 import type { Job, RecordRow } from '../../src/formats/job.js';
 import type { Duty, RunState, Snapshot } from '../dynamics.js';
 import type { Placement } from '../placement.js';
@@ -45,7 +46,7 @@ export class Checkpointer<State extends RunState> {
     const { kinds = roundings, release = RELEASE, firstRelease } = origin?.manifest ?? {};
     this.roundings = [...new Set([...kinds, ...roundings])];
     if (this.roundings.length > kinds.length) {
-      const [was, now] = [kinds, roundings].map((each) => each.join('; '));
+      const [was, now] = [kinds, roundings].map((each) => each.map(describeRounding).join('; '));
       warn({
         message: `the run began on ${was} and continues on ${now}, so it cannot be repeated to the bit`,
       });

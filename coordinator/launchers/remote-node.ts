@@ -80,7 +80,7 @@ export class RemoteNode {
 
   async #adaptersOn(link: Link): Promise<readonly (string | undefined)[]> {
     if (this.group.adapters) return this.group.adapters;
-    await tell(link, { kind: 'gpus' });
+    await tell(link, { kind: 'gpus', gpuApi: this.group.gpuApi });
     const report = readReport(await link.receive());
     if (report.kind !== 'gpus') throw new Error(`it answered "gpus" with "${report.kind}"`);
     return report.adapters.length > 0 ? report.adapters : [undefined];

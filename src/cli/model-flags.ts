@@ -56,9 +56,6 @@ export function addModelFlags(
   return command
     .option('--no-fold', "keep a plain model whole, even where the skin's children are alike")
     .addOption(
-      new Option('--precision <precision>', 'f64, unless the file or --backend gpu says f32').choices([
-        'f64',
-        'f32',
-      ]),
+      new Option('--precision <precision>', 'f64, unless the file says f32').choices(['f64', 'f32']),
     );
 }

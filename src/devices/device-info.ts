@@ -6,6 +6,9 @@ export const NO_ADAPTER = 'no GPU adapter was found';
 /** Of the devices that round every operation as IEEE 754 says. Checkpoints hold this word. */
 export const EXACT_ROUNDING = 'cpu';
 
+export const describeRounding = (rounding: string): string =>
+  rounding === EXACT_ROUNDING ? 'cpu or CUDA' : rounding;
+
 export const GPU_APIS = ['cuda', 'webgpu'] as const;
 
 export type GpuApi = (typeof GPU_APIS)[number];

@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { InputError } from '../base/errors.js';
 import { MAX_LOCAL_AGENTS } from '../base/limits.js';
 import { readSecret } from '../base/processes/secret.js';
+import { GPU_APIS } from '../devices/device-info.js';
 import { checked } from './calls.js';
 import { bytesIn, decode, encode, type Frames } from './codecs.js';
 import { agentKeySchema } from './keys.js';
@@ -36,7 +37,7 @@ const report = v.variant('kind', [
 
 const order = v.variant('kind', [
   v.object({ kind: v.literal('refuse'), why: text }),
-  v.object({ kind: v.literal('gpus') }),
+  v.object({ kind: v.literal('gpus'), gpuApi: v.nullish(v.picklist(GPU_APIS)) }),
   v.object({
     kind: v.literal('start'),
     agents: some(v.object({ identity: text, adapter: v.nullish(text) })),

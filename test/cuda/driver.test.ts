@@ -95,6 +95,45 @@ test('a node has an agent for each card, beside a CPU node and without --allow-m
   expect(vesicle(['run', SWARM, '--cluster', cluster]).digest).toBe(digest);
 });
 
+test('agents that name the same cards take them in turn, and resume beside WebGPU as they began', () => {
+  const [kept, cluster] = [
+    freshPath(),
+    write({ 'c.yaml': 'nodes: [{ host: localhost, backend: gpu, adapter: [Mock, llvmpipe, Mock] }]' }),
+  ];
+  const flags = ['--cluster', cluster, '--allow-mixed'];
+  const { devices, arguments: words } = repeatOf([...flags, '--precision', 'f32', '--checkpoint', kept], {
+    MOCK_CARDS: '2',
+  });
+  expect([devices[0], devices[2], words.includes('--gpu-api')]).toEqual([...cards(0, 1), false]);
+  expect(vesicle(['resume', kept, '--steps', '14', ...flags], { MOCK_CARDS: '2' })).toMatchObject({
+    status: 0,
+    agents: 3,
+  });
+});
+
+test("a node that asks for WebGPU is not given CUDA's cards", () => {
+  const cluster = write({ 'c.yaml': 'nodes: [{ host: localhost, gpuApi: webgpu }]' });
+  expect(onGpu(['--cluster', cluster, '--precision', 'f32'], { MOCK_CARDS: '2' })).toMatchObject({
+    status: 0,
+    agents: 1,
+  });
+});
+
+test.each(['f64', 'f32'])(
+  'an Arrow state with NaN has the same bytes on every backend, in %s',
+  (precision) => {
+    const path = yaml(
+      'steps: 0\npopulations: { p: { count: 9, variables: { a: sqrt(-id), b: -sqrt(-id), c: 1 % (id - id) } } }',
+    );
+    const [first, ...others] = ['reference', 'cpu', 'gpu'].map((backend) => {
+      const state = join(scratchFolder(), 'end.arrow');
+      vesicle(['run', path, '--backend', backend, '--precision', precision, '--state', state]);
+      return readFileSync(state);
+    });
+    expect(others).toEqual([first, first]);
+  },
+);
+
 describe('resume', () => {
   function begun(...flags) {
     const kept = freshPath();
@@ -112,6 +151,14 @@ describe('resume', () => {
 
   test("goes on with CUDA's checkpoint on the CPU, where there is no card", () => {
     expect(begun('--backend', 'gpu')([], { MOCK_CARDS: '0' })).toMatchObject({ digest, backend: 'cpu' });
+  });
+
+  test('names --gpu-api for a run that began on WebGPU, where there is only CUDA', () => {
+    const goOn = begun('--backend', 'gpu', '--gpu-api', 'webgpu', '--precision', 'f32');
+    expect(goOn([], { VK_ICD_FILENAMES: 'none' })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('--gpu-api cuda'),
+    });
   });
 
   test('keeps a run that began on WebGPU there', () => {

@@ -168,9 +168,9 @@ test.skipIf(process.platform === 'win32')(
 test.skipIf(!hasGpu)('on a device that rounds otherwise says that the run cannot be repeated', () => {
   const [path, out] = [copyOf(FIXTURE), scratchFolder()];
   expect(resume(path, '--steps', '9', '--backend', 'gpu', '--gpu-api', 'webgpu').stderr).toMatch(
-    /began on cpu and continues on .+ cannot be repeated to the bit/,
+    /began on cpu or CUDA and continues on .+ cannot be repeated to the bit/,
   );
-  expect(resume(path, '--steps', '12', '--out', out).backend).toBe('gpu');
+  expect(resume(path, '--steps', '12', '--gpu-api', 'webgpu', '--out', out).backend).toBe('gpu');
   expect(JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')).repeat.exact).toBe(false);
 });
 

@@ -3,7 +3,7 @@
 export interface GpuChoice {
   /** A part of a card's name, or its PCI address. */
   readonly adapter?: string;
-  /** Of the agent, among those that were started together. */
+  /** Of the agent, among those of its node that have the same `adapter`. */
   readonly rank?: number;
 }
 

@@ -2,7 +2,7 @@
 import { NoDeviceError } from '../../base/errors.js';
 import type { DeviceSearch, GpuApi } from '../device-info.js';
 import { chosenGpu } from './choice.js';
-import { findCard, findCuda, infoOfCard } from './cuda/cards.js';
+import { cardAmong, findCard, findCuda, infoOfCard } from './cuda/cards.js';
 import { diagnoseCuda } from './cuda/diagnosis.js';
 import type { Device, DeviceOptions } from './device.js';
 import { findAdapter, infoOf } from './webgpu/adapter.js';
@@ -12,9 +12,14 @@ import { diagnoseWebGpu } from './webgpu/diagnosis.js';
 
 /** Vulkan ignores CUDA_VISIBLE_DEVICES, and would hand a job the cards of other jobs. */
 async function webGpuChoice(): Promise<{ adapter?: string; hidesNvidia: boolean }> {
-  if (process.env.CUDA_VISIBLE_DEVICES === undefined) return { ...chosenGpu(), hidesNvidia: false };
-  const { card } = await findCard(chosenGpu());
-  return { adapter: card?.address ?? chosenGpu().adapter, hidesNvidia: !card };
+  const [choice, allowed] = [chosenGpu(), process.env.CUDA_VISIBLE_DEVICES];
+  if (allowed === undefined) return { ...choice, hidesNvidia: false };
+  const { visible } = await findCuda();
+  // Without the driver, only the first card of a host with no other can be known to be meant.
+  if (!visible)
+    return { ...choice, hidesNvidia: allowed !== '0' || adaptersAmong(await listCards()).length > 0 };
+  const card = cardAmong(visible, choice);
+  return { adapter: card?.address ?? choice.adapter, hidesNvidia: !card };
 }
 
 /** Without an API, it is CUDA where that has a card, and otherwise WebGPU. */
@@ -40,11 +45,12 @@ export async function openGpu(options: DeviceOptions = {}): Promise<Device> {
 }
 
 /** Names for `chooseGpu`, one for each card. It is empty unless the host has several. */
-export async function listGpus(): Promise<string[]> {
-  const { cards } = await findCuda();
-  if (cards.length === 0 && process.env.CUDA_VISIBLE_DEVICES === undefined)
-    return adaptersAmong(await listCards());
-  return cards.length > 1 ? cards.map(({ address }) => address) : [];
+export async function listGpus(gpuApi?: GpuApi): Promise<string[]> {
+  const { cards, visible } = await findCuda();
+  const isLimited = process.env.CUDA_VISIBLE_DEVICES !== undefined;
+  const known = cards.length > 0 && gpuApi !== 'webgpu' ? cards : isLimited ? visible : undefined;
+  if (!known) return adaptersAmong(await listCards());
+  return known.length > 1 ? known.map(({ address }) => address) : [];
 }
 
 export async function diagnoseGpu(): Promise<string[]> {

@@ -17,6 +17,8 @@ export function writeReplicas(
     for await (const { firstId, count: length, values } of pieces) {
       const ids = new BigInt64Array(length).map((_, replica) => BigInt(firstId + replica));
       const floats = new FLOAT_ARRAYS[precision](values);
+      // Devices differ in the spare bits of a NaN, and the files must not.
+      for (let at = 0; at < floats.length; at++) if (Number.isNaN(floats[at])) floats[at] = NaN;
       yield [
         makeData({ type: whole, length, data: ids }),
         ...names.map((_, rank) =>

@@ -27,7 +27,10 @@ export interface Cuda {
   /** Left out where the host has no such library. Holding it keeps the library loaded between threads. */
   readonly driver?: Driver;
   readonly version?: string;
+  /** Those that we can use. */
   readonly cards: readonly Card[];
+  /** Those that are too old as well. Left out where the driver could not be asked. */
+  readonly visible?: readonly Card[];
   readonly whyNone: string;
 }
 
@@ -59,6 +62,7 @@ async function search(): Promise<Cuda> {
     return {
       driver,
       version,
+      visible: all,
       cards: all.filter(({ generation }) => generation >= LEAST_GENERATION),
       whyNone,
     };
@@ -73,17 +77,18 @@ let found: Promise<Cuda> | undefined;
 export const findCuda = (): Promise<Cuda> => (found ??= search());
 
 /** Agents that name no card, or a name that several have, take those in turn. */
-export async function findCard({ adapter, rank = 0 }: GpuChoice): Promise<{ card?: Card; whyNone: string }> {
-  const { cards, whyNone } = await findCuda();
+export function cardAmong(cards: readonly Card[], { adapter, rank = 0 }: GpuChoice): Card | undefined {
   const matching = cards.filter(
     ({ name, address }) =>
       !adapter || name.includes(adapter) || pciAddressIn(address) === pciAddressIn(adapter),
   );
-  return {
-    card: matching.length > 0 ? matching[rank % matching.length] : undefined,
-    whyNone:
-      cards.length > 0 ? `no card that CUDA offers has "${adapter}" as its address or in its name` : whyNone,
-  };
+  return matching.at(rank % Math.max(1, matching.length));
+}
+
+export async function findCard(choice: GpuChoice): Promise<{ card?: Card; whyNone: string }> {
+  const { cards, whyNone } = await findCuda();
+  const unknown = `no card that CUDA offers has "${choice.adapter}" as its address or in its name`;
+  return { card: cardAmong(cards, choice), whyNone: cards.length > 0 ? unknown : whyNone };
 }
 
 export const infoOfCard = ({ name, address, doubleSlowdown }: Card): DeviceInfo => ({

@@ -43,7 +43,10 @@ async function search({ adapter: chosen, hidesNvidia }: AdapterChoice): Promise<
       await instance(...options)
     ).requestAdapter({ powerPreference: 'high-performance' });
     if (hidesNvidia && adapter?.info.vendor === 'nvidia')
-      return { whyNone: 'CUDA_VISIBLE_DEVICES is set, and does not let this job use that NVIDIA card' };
+      return {
+        whyNone:
+          'CUDA_VISIBLE_DEVICES is set, and the NVIDIA card that WebGPU found is not known to be in it',
+      };
     return { adapter: adapter ?? undefined, whyNone: NO_ADAPTER };
   } catch (error) {
     if (error instanceof NoDeviceError) return { whyNone: error.message };

@@ -34,6 +34,6 @@ export async function singleOut(
   environment.MESA_VK_DEVICE_SELECT_FORCE_DEFAULT_DEVICE = '1';
   if (isAlone(await devices())) return card.name;
   throw new NoDeviceError(
-    `the GPU at ${address} cannot be told from another ${card.name}; that takes the device-select layer of a recent Mesa (mesa-vulkan-drivers), and "agents: 1" does without`,
+    `the GPU at ${address} cannot be told from another ${card.name}; that takes the device-select layer of a recent Mesa (mesa-vulkan-drivers), and "agents: 1" does without, unless CUDA_VISIBLE_DEVICES is set`,
   );
 }
