@@ -340,13 +340,13 @@ test.skipIf(!hasGpu)(
     const agents = openedBy(async (setup, timer) => {
       const { shift } = timer;
       timer.shift = (...given) => (shifts.push(given), shift.apply(timer, given));
-      return openGpuPartition(setup, timer, await openGpu({ timesKernels: true }));
+      return openGpuPartition(setup, timer, await openGpu({ gpuApi: 'webgpu', timesKernels: true }));
     });
     const path = coupled();
     expect(outcome(await run(path, { backend: 'gpu', agents }))).toEqual(
       outcome(await run(path, { backend: 'gpu' })),
     );
-    const device = await openGpu({ timesKernels: true });
+    const device = await openGpu({ gpuApi: 'webgpu', timesKernels: true });
     if (device.hasTimestamps)
       expect(shifts).toContainEqual([expect.toSatisfy((ms) => ms > 0), 'compute', 'transfer']);
     device.close();

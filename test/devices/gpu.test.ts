@@ -13,11 +13,11 @@ struct Launch { at: u32 }
 @compute @workgroup_size(1) fn scale() { results[launch.at] = given[0] * factors[0]; }
 @compute @workgroup_size(1) fn count() { results[launch.at] += 1u; }`;
 
-describe.skipIf(!hasGpu)('a GPU device', () => {
+describe.skipIf(!hasGpu)('the WebGPU device', () => {
   const timer = new PhaseTimer(systemClock);
   let device, scale, count;
   beforeEach(async () => {
-    device = await openGpu();
+    device = await openGpu({ gpuApi: 'webgpu' });
     [scale, count] = await device.compile(SHADER, ['scale', 'count']);
   });
   afterEach(() => device.close());

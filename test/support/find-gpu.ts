@@ -1,11 +1,11 @@
-// Looks once for a GPU adapter, in a process of its own.
+// Looks once for a WebGPU adapter, in a process of its own.
 import { execFileSync } from 'node:child_process';
 
 export default function setup(project) {
   const report = execFileSync(process.execPath, ['dist/programs/vesicle.cjs', 'doctor'], {
     encoding: 'utf8',
   });
-  const hasGpu = report.includes('--backend gpu uses');
+  const hasGpu = report.includes('WebGPU adapters:');
   project.provide('hasGpu', hasGpu);
   if (hasGpu) return;
   if (process.env.VESICLE_REQUIRE_GPU) throw new Error(`VESICLE_REQUIRE_GPU is set, but:\n${report}`);

@@ -41,7 +41,7 @@ export interface Batch {
   readonly resultBytes: number;
   /** The size of `results`, where the kernels may write more than comes back. */
   readonly capacityBytes?: number;
-  /** How much of `results` begins as 0. The rest is left over from earlier batches. */
+  /** How much of `results` begins as 0. The rest may hold anything. */
   readonly zeroedBytes?: number;
   /** The next batch will likely differ only in `given` and `launch`, so the device may prepare it ahead. */
   readonly repeats?: boolean;
