@@ -14,9 +14,6 @@ export const MAX_NODES = 4096;
 /** Of one agent. */
 export const MAX_THREADS = 1024;
 
-/** Of XML elements, and of operations in an expression. */
-export const MAX_NESTING = 1000;
-
 export const MAX_YAML_BYTES = 4 * 2 ** 20;
 
 /** Bulk data moves in pieces of up to about this many values. */

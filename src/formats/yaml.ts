@@ -1,10 +1,12 @@
 // A YAML document as located mappings, lists and texts.
 import { isAlias, isMap, isScalar, isSeq, parseDocument, visit, type Node, type Scalar } from 'yaml';
 import { InputError, type Place, type Source } from '../base/errors.js';
-import { MAX_NESTING } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
 import { parseReal, parseWhole, quote, type Text } from '../base/text.js';
 import { notUtf8, refuseUndecoded, UNDECODED } from './undecoded.js';
+
+/** Each level takes several frames of the stack. */
+const MOST_NESTED_MERGES = 100;
 
 const count = (text: string, character: string): number => text.split(character).length - 1;
 
@@ -207,8 +209,8 @@ export class YamlValue {
   #mergedInto(mapping: Node): Entry[] {
     const file = this.#file;
     if (file.merging.has(mapping)) throw new InputError('this merges a mapping into itself', this.place);
-    if (file.merging.size >= MAX_NESTING)
-      throw new InputError(`merges are nested deeper than the limit of ${MAX_NESTING}`, this.place);
+    if (file.merging.size >= MOST_NESTED_MERGES)
+      throw new InputError(`merges are nested deeper than the limit of ${MOST_NESTED_MERGES}`, this.place);
     file.merging.add(mapping);
     try {
       return (isSeq(this.#node) ? this.items() : [this]).flatMap((merged) => {

@@ -46,7 +46,7 @@ test.each([
   ['skin: { <<: { input: {} } }', '1:15: unknown key "input"'],
   ['skin: &a { <<: *a }', '1:16: this merges a mapping into itself'],
   [levels(30, (last) => `${last}, ${last}, ${last}`), 'more than the limit of 100000 keys'],
-  [levels(1001, (last) => last), 'merges are nested deeper than the limit'],
+  [levels(1001, (last) => last), 'merges are nested deeper than the limit of 100'],
 ])('the error %#', async (text, message) => {
   expect(await refusal(yaml(text))).toContain(message);
 });

@@ -18,3 +18,6 @@ export const HEAP_BYTES = {
   /** Where all are held as trees at once. */
   perHeldProgram: 9000,
 };
+
+/** Of XML elements, and of operations in an expression. */
+export const MAX_NESTING = 1000;

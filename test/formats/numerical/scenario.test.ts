@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MAX_NESTING } from '../../../src/base/limits.js';
+import { MAX_NESTING } from '../../../src/numerical/model/limits.js';
 import { hasGpu, inProcess, run, stoppedClock, xml, yaml } from '../../support/run.js';
 import { ci, cn, membrane, op, rule, system } from '../../support/xml.js';
 

@@ -1,7 +1,6 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { MAX_NESTING } from '../../../src/base/limits.js';
-import { MAX_MODEL_BYTES } from '../../../src/numerical/model/limits.js';
+import { MAX_MODEL_BYTES, MAX_NESTING } from '../../../src/numerical/model/limits.js';
 import { cli, refusal, run, write, xml } from '../../support/run.js';
 import { ci, cn, membrane, op, rule, system } from '../../support/xml.js';
 

@@ -1,9 +1,9 @@
 // A production function, with PeP's own precedence.
 import { InputError, type Warn } from '../../../base/errors.js';
-import { MAX_NESTING } from '../../../base/limits.js';
 import { suggest } from '../../../base/suggest.js';
 import { parseReal, quote } from '../../../base/text.js';
 import { apply, number, operandsOf, variable, type Expression } from '../../../numerical/model/expression.js';
+import { MAX_NESTING } from '../../../numerical/model/limits.js';
 import { FUNCTIONS, INFIX, LEVELS, takesTwo } from '../../../numerical/model/pep-operators.js';
 import { unexpected, type Token } from './tokens.js';
 

@@ -1,8 +1,8 @@
 // Parses expressions and programs, leaving their names unresolved.
 import { InputError } from '../../../base/errors.js';
-import { MAX_NESTING } from '../../../base/limits.js';
 import { parseReal, quote, type Text } from '../../../base/text.js';
 import type { Operator } from '../../../kernel/operators.js';
+import { MAX_NESTING } from '../../../numerical/model/limits.js';
 import { LEVEL, SYMBOLS } from '../../../numerical/model/spelling.js';
 import { Cursor } from '../../cursor.js';
 import { tokenize, type Token } from './tokens.js';

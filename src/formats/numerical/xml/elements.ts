@@ -2,8 +2,8 @@
 import { createRequire } from 'node:module';
 import type * as FastXmlParser from 'fast-xml-parser';
 import { InputError, messageOf, type Place } from '../../../base/errors.js';
-import { MAX_NESTING } from '../../../base/limits.js';
 import { suggest } from '../../../base/suggest.js';
+import { MAX_NESTING } from '../../../numerical/model/limits.js';
 import type { Piece } from './pieces.js';
 
 const fastXml = createRequire(import.meta.url)('#programs/fast-xml-parser') as typeof FastXmlParser;

@@ -1,6 +1,6 @@
 // Finds where the tags of an XML text stand, and checks that they pair up, without building anything.
 import { InputError, type Place, type Source } from '../../../base/errors.js';
-import { MAX_NESTING } from '../../../base/limits.js';
+import { MAX_NESTING } from '../../../numerical/model/limits.js';
 
 export interface Tag extends Place {
   /** A comment, a CDATA section or a processing instruction is `other`, and has its opening as its name. */
