@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { BACKEND_NAMES } from '../../src/devices/backends.js';
 import { CHOICES } from '../../src/formats/overrides.js';
+import { PRECISIONS } from '../../src/kernel/precision.js';
 import { list, upTo, whole } from '../../src/wire/schema.js';
 
 /** The latest. */
@@ -20,7 +21,7 @@ export const manifestSchema = v.looseObject({
   firstRelease: v.optional(v.string()),
   step: whole,
   every: v.optional(v.pipe(whole, v.minValue(1))),
-  precision: v.picklist(['f64', 'f32']),
+  precision: v.picklist(PRECISIONS),
   backend: v.optional(v.picklist(BACKEND_NAMES)),
   kinds: list(v.string()),
   flags: v.object({

@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import { MAX_COUNT } from '../base/limits.js';
 import { flagText, parseWhole } from '../base/text.js';
 import { CHOICES, type OverrideFlags } from '../formats/overrides.js';
-import type { Precision } from '../kernel/precision.js';
+import { PRECISIONS, type Precision } from '../kernel/precision.js';
 import { MODEL_ENDINGS, SCENARIO_ENDINGS } from '../library/families.js';
 
 export interface ModelFlags extends OverrideFlags {
@@ -55,7 +55,5 @@ export function addModelFlags(
   if (!isForStepping) return command;
   return command
     .option('--no-fold', "keep a plain model whole, even where the skin's children are alike")
-    .addOption(
-      new Option('--precision <precision>', 'f64, unless the file says f32').choices(['f64', 'f32']),
-    );
+    .addOption(new Option('--precision <precision>', 'f64, unless the file says f32').choices(PRECISIONS));
 }

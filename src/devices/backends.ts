@@ -1,4 +1,5 @@
 // The backends that a user can name, and how each finds its device.
+import { PRECISIONS } from '../kernel/precision.js';
 import { EXACT_ROUNDING, type DeviceSearch, type GpuApi } from './device-info.js';
 
 export const BACKEND_NAMES = ['gpu', 'cpu', 'reference'] as const;
@@ -18,7 +19,7 @@ const onHost = (runsOn: Backend['runsOn']): Backend => ({
     Promise.resolve({
       device: {
         description: 'CPU',
-        precisions: ['f64', 'f32'],
+        precisions: PRECISIONS,
         rounding: EXACT_ROUNDING,
         isSoftware: false,
         hasTimestamps: false,

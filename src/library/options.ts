@@ -6,6 +6,7 @@ import { suggest } from '../base/suggest.js';
 import { BACKEND_NAMES } from '../devices/backends.js';
 import { GPU_APIS } from '../devices/device-info.js';
 import { CHOICES, resizingOf, settingOf, type Overrides } from '../formats/overrides.js';
+import { PRECISIONS } from '../kernel/precision.js';
 import type { LoadOptions } from './api.js';
 
 const whole = (least: number, most: number): v.GenericSchema<number> => {
@@ -28,7 +29,7 @@ const formula = v.union([v.pipe(v.number(), v.finite('finite')), v.string()], 'a
 const OPEN = {
   backend: v.picklist(['auto', ...BACKEND_NAMES], `auto or one of ${BACKEND_NAMES.join(', ')}`),
   gpuApi: v.picklist(GPU_APIS, GPU_APIS.join(' or ')),
-  precision: v.picklist(['f64', 'f32'], 'f64 or f32'),
+  precision: v.picklist(PRECISIONS, 'f64 or f32'),
   threads: whole(1, MAX_THREADS),
   agents: whole(1, MAX_LOCAL_AGENTS),
   cluster: path,

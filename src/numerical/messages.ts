@@ -1,7 +1,7 @@
 // What the coordinator asks of an agent that holds replicas.
 import * as v from 'valibot';
 import { MAX_COUNT } from '../base/limits.js';
-import type { FloatArray } from '../kernel/precision.js';
+import { PRECISIONS, type FloatArray } from '../kernel/precision.js';
 import { call } from '../wire/calls.js';
 import { bytes, doubles, list, placed, range, text, upTo, whole, words } from '../wire/schema.js';
 import { MAX_LAUNCH_STEPS } from './engines/engine.js';
@@ -18,7 +18,7 @@ const kernel = v.object({
 });
 
 const plan = v.object({
-  precision: v.picklist(['f64', 'f32']),
+  precision: v.picklist(PRECISIONS),
   givenCount: whole,
   populations: list(
     v.object({

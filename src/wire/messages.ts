@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { BACKEND_NAMES } from '../devices/backends.js';
 import { GPU_APIS } from '../devices/device-info.js';
+import { PRECISIONS } from '../kernel/precision.js';
 import { call } from './calls.js';
 import { doubles, integer, text, whole } from './schema.js';
 
@@ -16,7 +17,7 @@ export const PROBE = call(
         description: text,
         gpuApi: v.optional(v.picklist(GPU_APIS)),
         card: v.optional(text),
-        precisions: v.pipe(v.array(v.picklist(['f64', 'f32'])), v.readonly()),
+        precisions: v.pipe(v.array(v.picklist(PRECISIONS)), v.readonly()),
         doubleSlowdown: v.optional(whole),
         rounding: text,
         isSoftware: v.boolean(),

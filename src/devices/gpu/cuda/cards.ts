@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../../base/errors.js';
 import { programPath } from '../../../base/package.js';
+import { PRECISIONS } from '../../../kernel/precision.js';
 import { EXACT_ROUNDING, type DeviceInfo } from '../../device-info.js';
 import { pciAddressIn, type GpuChoice } from '../choice.js';
 import { DriverError, given, LIBRARY, loadDriver, type Driver } from './driver.js';
@@ -96,7 +97,7 @@ export const infoOfCard = ({ name, address, doubleSlowdown }: Card): DeviceInfo 
   gpuApi: 'cuda',
   card: address,
   rounding: EXACT_ROUNDING,
-  precisions: ['f64', 'f32'],
+  precisions: PRECISIONS,
   doubleSlowdown,
   isSoftware: false,
   hasTimestamps: true,

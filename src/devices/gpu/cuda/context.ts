@@ -1,8 +1,8 @@
 // A card's context: waiting for its work without blocking, and its failures as our errors.
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { CapacityError, RunError } from '../../../base/errors.js';
-import { inThread } from './cards.js';
-import { DriverError, loadDriver, STATUS, type Driver } from './driver.js';
+import { findCuda, inThread } from './cards.js';
+import { DriverError, STATUS, type Driver } from './driver.js';
 import type { Card } from './slow-calls.js';
 
 /** All work goes to the default stream, which runs it in order. */
@@ -43,10 +43,12 @@ export class Context {
   ) {}
 
   static async open(card: Card, hangMs: number): Promise<Context> {
+    const { driver } = await findCuda();
+    if (!driver) throw new Error('a card was found without a driver');
     const retained = kept.get(card) ?? { handle: inThread('retainContext', card) };
     kept.set(card, retained);
     try {
-      return new Context(loadDriver(), await retained.handle, retained, card, hangMs);
+      return new Context(driver, await retained.handle, retained, card, hangMs);
     } catch (error) {
       kept.delete(card);
       throw ourError(error, card, `${card.name} could not be opened`);

@@ -4,6 +4,7 @@ import { MAX_COUNT } from '../../../base/limits.js';
 import { LEAVES_GAP, MissingError, type Consequence, type Problems } from '../../../base/problems.js';
 import { nearest } from '../../../base/suggest.js';
 import { parseBoolean, quote, type Text } from '../../../base/text.js';
+import { PRECISIONS } from '../../../kernel/precision.js';
 import { isWord, KEYWORDS } from '../../../numerical/model/name-syntax.js';
 import { fullName, type Model } from '../../../numerical/model/swarm.js';
 import { YamlValue } from '../../yaml.js';
@@ -171,7 +172,7 @@ class ScenarioReader {
       steps: this.#read(fields.steps, (each) => ({ value: each.whole(0, MAX_COUNT), place: each.place })),
       seed: this.#read(fields.seed, (each) => each.whole(0, Number.MAX_SAFE_INTEGER)),
       precision: this.#read(fields.precision, (each) => ({
-        value: each.choice(['f64', 'f32']),
+        value: each.choice(PRECISIONS),
         place: each.place,
       })),
       definitions: this.#entries(fields.define, LEAVES_GAP),
