@@ -23,7 +23,7 @@ struct Launch {
 @group(0) @binding(3) var<storage, read_write> outputs: array<real>;
 // {{bindings}}
 
-// For each thread, the members that its search has found and its kernel has yet to take in: [turn][thread].
+// For each thread, the members that its search has found and its kernel has yet to take in: [word][thread].
 var<workgroup> queue: array<u32, 4096>;
 
 fn run_kernel(row: u32, source: u32) {

@@ -16,12 +16,12 @@ export const QUICK_RANGE = 1024;
 export const QUICK_ERROR = 1 / 0x10000000000;
 
 /** sin r / r, in powers of r^2 */
-const SERIES = terms(9, (k) => alternating(k) / factorial(2 * k + 1));
+export const SERIES = terms(9, (k) => alternating(k) / factorial(2 * k + 1));
 
-const PI_PARTS = [2 * HALF_PI_PARTS[0], 2 * (HALF_PI_PARTS[1] + HALF_PI_PARTS[2])];
+export const PI_PARTS = [2 * HALF_PI_PARTS[0], 2 * (HALF_PI_PARTS[1] + HALF_PI_PARTS[2])];
 
 /** A sum with this has no bits below the point. */
-const ROUNDER = 0x18000000000000;
+export const ROUNDER = 0x18000000000000;
 
 const nearestWhole = <R, T>(m: Arithmetic<R, T>, x: R): R => m.sub(m.add(x, ROUNDER), ROUNDER);
 

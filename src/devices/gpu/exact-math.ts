@@ -1,10 +1,12 @@
 // Writes the functions of src/math as WGSL in f64, so that an exact GPU gives the CPU's bits.
 import type { Arithmetic } from '../../math/arithmetic.js';
 import {
+  PI_PARTS,
   QUICK_ERROR,
   QUICK_PHASES,
   QUICK_RANGE,
-  quickSine,
+  ROUNDER,
+  SERIES,
   type QuickFunction,
 } from '../../math/quick-sine.js';
 import { transcendentals, type Transcendental } from '../../math/transcendentals.js';
@@ -56,18 +58,26 @@ function writing(lines: string[], tables: Map<readonly number[], string>): Arith
   };
 }
 
-/** It is called `single_` and its name, and gives what the exact one rounds to. */
+/**
+ * It is called `single_` and its name, and gives what the exact one rounds to. It is `quickSine` with fused operations,
+ * which only lessen the error, and with the sign and the test of the rounding taken from the bits.
+ */
 export function renderQuickSine(name: QuickFunction): string {
-  const lines: string[] = [];
-  const value = quickSine(writing(lines, new Map()), 'f64(a)', QUICK_PHASES[name]);
-  const [least, most] = [1 - QUICK_ERROR, 1 + QUICK_ERROR].map(
-    (factor) => `f32(${value} * ${doubleLiteral(factor)})`,
-  );
+  const [phase, rounder] = [QUICK_PHASES[name], doubleLiteral(ROUNDER)];
+  const scaled = (plus: string): string => `fma(f64(a), ${doubleLiteral(1 / Math.PI)}, ${plus})`;
+  const series = SERIES.map(doubleLiteral).reduceRight((sum, term) => `fma(${sum}, square, ${term})`);
+  // Of the 29 bits that an f32 drops, those that lie within the error of a tie.
+  const [tie, doubt] = [2 ** 28, QUICK_ERROR * 2 ** 53];
   return [
     `fn single_${name}(a: f32) -> f32 {`,
-    ...lines,
-    `  let least = ${least};`,
-    `  if ((least == ${most}) & (abs(a) <= ${QUICK_RANGE}.0)) { return least; }`,
+    `  let half_turns = ${phase ? `${scaled(doubleLiteral(phase))} + ${rounder}` : scaled(rounder)};`,
+    `  let taken = half_turns - ${rounder}${phase ? ` - ${doubleLiteral(phase)}` : ''};`,
+    `  let r = ${PI_PARTS.reduce((rest, part) => `fma(taken, ${doubleLiteral(-part)}, ${rest})`, 'f64(a)')};`,
+    '  let square = r * r;',
+    `  let value = r * ${series};`,
+    `  if ((((bitcast<vec2u>(value).x + ${tie + doubt}u) & ${2 * tie - 2 * doubt}u) != 0u) & (abs(a) <= ${QUICK_RANGE}.0)) {`,
+    '    return bitcast<f32>(bitcast<u32>(f32(value)) ^ (bitcast<vec2u>(half_turns).x << 31u));',
+    '  }',
     `  return f32(exact_${name}(f64(a)));`,
     '}',
   ].join('\n');

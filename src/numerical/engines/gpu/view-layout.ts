@@ -11,6 +11,9 @@ export const QUAD_BYTES = 16;
 /** As shaders/roaming/step.wgsl has them. */
 export const ROW_THREADS = 128;
 
+/** A search tests so many at once, and so reads a little past the last record. */
+export const CANDIDATES_IN_TURN = 4;
+
 export const LOOPS_WERE_CUT = 0;
 
 const VIEW_WORDS = 9;
@@ -76,6 +79,6 @@ export function layOutViews(
     orders: capacities.map(take),
     scratch: { keys, turns, ids, otherIds, totals: take(SCAN.mostStretches), crowded: take(1) },
     indexWords,
-    recordQuads,
+    recordQuads: recordQuads + CANDIDATES_IN_TURN,
   };
 }

@@ -152,7 +152,7 @@ export class CourseWriter {
     if (op === 'degree')
       return search ? viewLength(search.view) : `links[first_${slot} + 1u] - links[first_${slot}]`;
     if (op === 'placeOf') return `place_of(${word(headerOf(slot))}, v${operand})`;
-    if (op === 'nearby') return 'link';
+    if (op === 'nearby') return 'link + ahead';
     if (op === 'member')
       return this.#everyoneIn(slot) === undefined ? `links[launch.members_${slot} + link]` : 'link';
     return `link_values[launch.values_${operandSlot} + link * ${this.#sensing?.lists[operandSlot].columnCount}u + ${slot}u]`;

@@ -4,7 +4,7 @@ import { realLiteral, wordLiteral as word, type Numerics } from '../../../device
 import type { Instruction } from '../../../kernel/kernel.js';
 import type { SearchPlan } from '../../neighbours/plan.js';
 import { fieldsIn, type View } from '../../roaming/plan.js';
-import { headerOf, quadsOf, ROW_THREADS } from './view-layout.js';
+import { CANDIDATES_IN_TURN, headerOf, quadsOf, ROW_THREADS } from './view-layout.js';
 
 export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
@@ -46,12 +46,12 @@ export function viewedValue(
   const [low, high] = [at, at + 1].map((each) => `${quad}.${'xyzw'[each]}`);
   return {
     quad,
-    load: `let ${quad} = records[records_of_${view} + ${rank}u * places_of_${view} + ${isInView ? `v${place}` : `min(v${place}, places_of_${view} - 1u)`}];`,
+    load: `let ${quad} = records[records_of_${view} + ${rank}u * places_of_${view} + ${isInView ? 'link + ahead' : `min(v${place}, places_of_${view} - 1u)`}];`,
     text: column === 'id' ? low : `bitcast<real>(${precision === 'f64' ? `vec2u(${low}, ${high})` : low})`,
   };
 }
 
-/** What a loop does with the place `link`. */
+/** What a loop does with its member `link`. In a view, that lies `ahead` places further on. */
 export interface MemberLines {
   readonly tests: readonly string[];
   readonly guard: string;
@@ -71,8 +71,12 @@ export const block = (head: string, lines: readonly string[]): string[] => [
   '}',
 ];
 
-/** For each thread. It fills the 16 KiB of workgroup memory that every device has. */
-const QUEUE_LENGTH = 32;
+/** In words. It fills the 16 KiB of workgroup memory that every device has. */
+const QUEUE_WORDS = 4096;
+/** An entry of the queue has a bit for each of so many candidates. */
+const STRETCH = 32;
+/** Longer tests are not worth writing out for several candidates. */
+const MOST_REPEATED_LINES = 80;
 
 /** The loops of one search. */
 export class SearchWriter {
@@ -134,39 +138,75 @@ export class SearchWriter {
     });
   }
 
+  /** Tests the next stretch of a run, and queues its last place with a bit for each member, counted back from there. */
+  #gather({ tests, guard }: MemberLines): string[] {
+    const length = tests.length <= MOST_REPEATED_LINES ? CANDIDATES_IN_TURN : 1;
+    // Without a branch between them, the loads of a turn overlap. The last turn may read past the stretch.
+    const turn = Array.from({ length }, (_, ahead) =>
+      block('if (true)', [
+        `let ahead = ${word(ahead)};`,
+        ...tests,
+        `passed = select(passed, passed | ${word(2 ** (length - 1 - ahead))}, ${guard});`,
+      ]),
+    );
+    return [
+      `let last = min(end, link + ${word(STRETCH)});`,
+      'var passed = 0u;',
+      ...block(`for (; link < last; link += ${word(length)})`, [
+        `passed <<= ${word(length)};`,
+        ...turn.flat(),
+      ]),
+      'passed >>= link - last;',
+      'link = last;',
+      ...block('if (passed != 0u)', [
+        'queue[queued] = last - 1u;',
+        `queue[queued + ${word(ROW_THREADS)}] = passed;`,
+        `queued += ${word(2 * ROW_THREADS)};`,
+      ]),
+    ];
+  }
+
   /**
-   * Threads step together, so each would wait out the body of any other's member, and most candidates are none. With
-   * `isQueued`, all first gather members, and then take them in side by side.
+   * Threads step together, so each would wait out the body of any other's member, and most candidates are none. So all
+   * first gather members, and then take them in side by side.
    */
+  #queued(hasMore: string, member: MemberLines): string[] {
+    const slot = `row % ${word(ROW_THREADS)}`;
+    return block(`for (; ${hasMore};)`, [
+      `var queued = ${slot};`,
+      ...block(`for (; (queued < ${word(QUEUE_WORDS)}) & (${hasMore});)`, [
+        ...block('if (link == end)', this.#nextRun()),
+        ...this.#gather(member),
+      ]),
+      'var last = 0u;',
+      'var passed = 0u;',
+      ...block(`for (var turn = ${slot}; (passed != 0u) | (turn < queued);)`, [
+        ...block('if (passed == 0u)', [
+          'last = queue[turn];',
+          `passed = queue[turn + ${word(ROW_THREADS)}];`,
+          `turn += ${word(2 * ROW_THREADS)};`,
+        ]),
+        'let bit = firstLeadingBit(passed);',
+        'passed ^= 1u << bit;',
+        'let link = last - bit;',
+        ...member.tests,
+        ...member.body,
+      ]),
+    ]);
+  }
+
   lines(point: readonly string[], member: MemberLines, isQueued: boolean): string[] {
     const { length: axisCount } = this.view.axes;
-    if (axisCount === 0)
-      return block('if (true)', [
-        `let end = ${viewLength(this.search.view)};`,
-        ...block('for (var link = 0u; link < end; link++)', guarded(member)),
-      ]);
     const hasCells = `cells_${axisCount - 1}.z > 0u`;
-    const [slot, hasRoom] = [`row % ${word(ROW_THREADS)}`, `(queued < ${word(QUEUE_LENGTH * ROW_THREADS)})`];
-    const loop = isQueued
-      ? block(`for (; (${hasCells}) | (link < end);)`, [
-          `var queued = ${slot};`,
-          ...block(`for (; ${hasRoom} & ((${hasCells}) | (link < end));)`, [
-            ...block('if (link == end)', this.#nextRun()),
-            ...block(
-              `for (; ${hasRoom} & (link < end); link++)`,
-              guarded({ ...member, body: ['queue[queued] = link;', `queued += ${word(ROW_THREADS)};`] }),
-            ),
-          ]),
-          ...block(`for (var turn = ${slot}; turn < queued; turn += ${word(ROW_THREADS)})`, [
-            'let link = queue[turn];',
-            ...member.tests,
-            ...member.body,
-          ]),
-        ])
-      : block(`for (; ${hasCells};)`, [
-          ...this.#nextRun(),
-          ...block('for (; link < end; link++)', guarded(member)),
-        ]);
-    return block('if (true)', [...this.#cellsAround(point), 'var link = 0u;', 'var end = 0u;', ...loop]);
+    const overRun = block('for (; link < end; link++)', guarded(member));
+    const start = (end: string): string[] => ['let ahead = 0u;', 'var link = 0u;', `var end = ${end};`];
+    if (axisCount === 0) return block('if (true)', [...start(viewLength(this.search.view)), ...overRun]);
+    return block('if (true)', [
+      ...this.#cellsAround(point),
+      ...start('0u'),
+      ...(isQueued
+        ? this.#queued(`(${hasCells}) | (link < end)`, member)
+        : block(`for (; ${hasCells};)`, [...this.#nextRun(), ...overRun])),
+    ]);
   }
 }
