@@ -1,6 +1,7 @@
-// Sorts rows into a view, by bucket and then by id. Atomics count the rows of each bucket, and a rank by id then undoes
-// the order in which they did. scan.wgsl runs between `count` and the rest. A row finds its rank by counting, but in a
-// crowded bucket that would take quadratic time. There `merge` first sorts the ids into ever longer runs.
+// Sorts rows into a view, or parents for their children's ids, by bucket and then by id. Atomics count the rows of each
+// bucket, and a rank by id then undoes the order in which they did. scan.wgsl runs between `count` and the rest. A row
+// finds its rank by counting, but in a crowded bucket that would take quadratic time. There `merge` first sorts the ids
+// into ever longer runs.
 
 struct Launch {
   first_row: u32,
@@ -17,9 +18,11 @@ struct Launch {
   runs: u32,
   run: u32,
   merged: u32,
-  // The word at `crowded` gets this sort's stamp if any bucket is crowded.
+  // This word is 1 from `count` to `publish` if any bucket is crowded.
   crowded: u32,
-  stamp: u32,
+  // A parent's bucket is its id less the base, shifted right.
+  base: u32,
+  shift: u32,
   zero: u32,
 }
 
@@ -58,10 +61,10 @@ fn count(@builtin(global_invocation_id) thread: vec3u) {
   if (bucket == NOWHERE) { return; }
   let turn = atomicAdd(&counts[bucket], 1u);
   index[launch.turns + row] = turn;
-  if (turn == MOST_COUNTED) { index[launch.crowded] = launch.stamp; }
+  if (turn == MOST_COUNTED) { index[launch.crowded] = 1u; }
 }
 
-// Only for a view that is sensed.
+// Only for rows that are ranked by id.
 @compute @workgroup_size(256)
 fn list(@builtin(global_invocation_id) thread: vec3u) {
   let row = launch.first_row + thread.x;
@@ -90,7 +93,7 @@ fn rank_in_runs(id: u32, first: u32, end: u32) -> u32 {
 @compute @workgroup_size(256)
 fn merge(@builtin(global_invocation_id) thread: vec3u) {
   let row = launch.first_row + thread.x;
-  if (row >= launch.length || index[launch.crowded] != launch.stamp) { return; }
+  if (row >= launch.length || index[launch.crowded] == 0u) { return; }
   let bucket = index[launch.keys + row];
   if (bucket == NOWHERE) { return; }
   let start = index[index[launch.view + STARTS] + bucket];
@@ -105,12 +108,13 @@ fn merge(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(256)
 fn publish(@builtin(global_invocation_id) thread: vec3u) {
   let row = launch.first_row + thread.x;
+  if (row == 0u) { index[launch.crowded] = 0u; }
   if (row >= launch.length) { return; }
   let bucket = index[launch.keys + row];
   if (bucket == NOWHERE) { return; }
   let start = index[launch.view + STARTS] + bucket;
   var place = index[start];
-  if (IS_SENSED == 1u) {
+  if (IS_RANKED == 1u) {
     let id = id_of(row);
     let end = index[start + 1u];
     if (end - place > MOST_COUNTED) {

@@ -30,7 +30,7 @@ export interface Loop {
   readonly ranking?: Ranking;
 }
 
-const isRanking = (op: Op): boolean => op === 'rankedKey' || op === 'rankedId';
+export const isRanking = (op: Op): boolean => op === 'rankedKey' || op === 'rankedId';
 
 export const isFold = (op: Op): boolean => op in FOLDS || isRanking(op);
 

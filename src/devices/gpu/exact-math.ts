@@ -17,6 +17,13 @@ export function doubleLiteral(value: number): string {
   return `bitcast<f64>(vec2u(${low}u, ${high}u))`;
 }
 
+/** Cut to its high word, which an instruction can hold. */
+const shortLiteral = (value: number): string =>
+  `bitcast<f64>(vec2u(0u, ${new Uint32Array(Float64Array.of(value).buffer)[1]}u))`;
+
+/** The later terms of the quick sine are so small that their low words do not count. */
+const LONG_TERMS = 6;
+
 const tableFunction = (name: string, table: readonly number[]): string[] => [
   `fn ${name}(index: f64) -> f64 {`,
   ...table.map((value, index) => `  if (index == ${index}.0) { return ${doubleLiteral(value)}; }`),
@@ -60,12 +67,14 @@ function writing(lines: string[], tables: Map<readonly number[], string>): Arith
 
 /**
  * It is called `single_` and its name, and gives what the exact one rounds to. It is `quickSine` with fused operations,
- * which only lessen the error, and with the sign and the test of the rounding taken from the bits.
+ * and with the sign and the test of the rounding taken from the bits.
  */
 export function renderQuickSine(name: QuickFunction): string {
   const [phase, rounder] = [QUICK_PHASES[name], doubleLiteral(ROUNDER)];
-  const scaled = (plus: string): string => `fma(f64(a), ${doubleLiteral(1 / Math.PI)}, ${plus})`;
-  const series = SERIES.map(doubleLiteral).reduceRight((sum, term) => `fma(${sum}, square, ${term})`);
+  const scaled = (plus: string): string => `fma(f64(a), ${shortLiteral(1 / Math.PI)}, ${plus})`;
+  const series = SERIES.map((term, rank) =>
+    (rank < LONG_TERMS ? doubleLiteral : shortLiteral)(term),
+  ).reduceRight((sum, term) => `fma(${sum}, square, ${term})`);
   // Of the 29 bits that an f32 drops, those that lie within the error of a tie.
   const [tie, doubt] = [2 ** 28, QUICK_ERROR * 2 ** 53];
   return [

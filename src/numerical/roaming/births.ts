@@ -7,12 +7,17 @@ import type { Picked } from './engine.js';
 import { swapParcels, type Mesh } from './parcels.js';
 import { FATES } from './plan.js';
 
+function takeIds(crowd: Crowd, count: number): void {
+  const { idCount } = crowd.plan.roaming;
+  if (crowd.nextId + count > idCount) throw new OverflowError(crowd.population, idCount);
+  crowd.nextId += count;
+}
+
 /** `others` are the parents on the other agents. */
 async function bear(crowd: Crowd, parents: Picked, others: readonly Uint32Array[]): Promise<void> {
-  const { engine, population, plan, nextId } = crowd;
+  const { engine, population, nextId } = crowd;
   const order = ascendingOrder(concatenated(Uint32Array, [parents.ids, ...others]));
-  if (nextId + order.length > plan.roaming.idCount) throw new OverflowError(population, plan.roaming.idCount);
-  crowd.nextId += order.length;
+  takeIds(crowd, order.length);
   const ids = new Uint32Array(parents.ids.length);
   for (let rank = 0; rank < order.length; rank++)
     if (order[rank] < ids.length) ids[order[rank]] = nextId + rank;
@@ -26,20 +31,29 @@ async function bear(crowd: Crowd, parents: Picked, others: readonly Uint32Array[
   );
 }
 
+/** There must be a crowd. */
 export async function bearChildren(
   crowds: readonly Crowd[],
   step: number,
   mesh: Mesh | undefined,
   onArrival: () => void,
 ): Promise<void> {
+  const [{ engine }] = crowds;
+  if (!mesh && engine.bear) {
+    for (const crowd of crowds)
+      await engine.bear(crowd.population, {
+        base: crowd.baseId,
+        next: crowd.nextId,
+        take: (count) => takeIds(crowd, count),
+      });
+    return;
+  }
   const parents: Picked[] = [];
-  for (const { engine, population } of crowds)
-    parents.push(await engine.pick(population, { fate: FATES.parent }));
+  for (const { population } of crowds) parents.push(await engine.pick(population, { fate: FATES.parent }));
   const parcels = { step, Kind: Uint32Array, widths: crowds.map(() => 1) };
-  const others =
-    mesh && crowds.length > 0
-      ? await swapParcels<Uint32Array>(mesh, parcels, () => parents.map(({ ids }) => ids))
-      : [];
+  const others = mesh
+    ? await swapParcels<Uint32Array>(mesh, parcels, () => parents.map(({ ids }) => ids))
+    : [];
   onArrival();
   for (const [rank, crowd] of crowds.entries())
     await bear(

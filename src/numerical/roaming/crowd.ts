@@ -15,6 +15,8 @@ export class Crowd {
   count = 0;
   /** The same on all agents. */
   nextId = 0;
+  /** Few of the living have lower ids. */
+  baseId = 0;
   /** The id's two, and the fate. */
   readonly rowColumns: Uint32Array;
   /** The living in the order of their ids, now and in the past. */
@@ -122,17 +124,17 @@ export class Crowd {
     const [{ position }, length] = [this.plan.roaming, this.engine.lengthOf(this.population)];
     const count = Math.min(most, length);
     // Rows lie in the order of their cells, so even steps might all land in one column of those.
-    const rows = counting(0, count).map((rank) => ((rank + ((rank * GOLDEN_RATIO) % 1)) * length) / count);
+    const rows = new Uint32Array(count);
+    for (let rank = 0; rank < count; rank++)
+      rows[rank] = ((rank + ((rank * GOLDEN_RATIO) % 1)) * length) / count;
     const { ids, values } = await this.#living(rows, position);
-    const kept = counting(0, ids.length).filter((rank) =>
-      position.every((_, axis) => Number.isFinite(values[axis * ids.length + rank])),
+    const positions = position.map((_, axis) =>
+      Float64Array.from(values.subarray(axis * ids.length, (axis + 1) * ids.length)),
     );
-    return {
-      ids,
-      positions: position.map((_, axis) =>
-        Float64Array.from(kept, (rank) => values[axis * ids.length + rank]),
-      ),
-    };
+    if (values.every(Number.isFinite)) return { ids, positions };
+    const isFinite = (_: number, rank: number): boolean =>
+      positions.every((axis) => Number.isFinite(axis[rank]));
+    return { ids, positions: positions.map((axis) => axis.filter(isFinite)) };
   }
 
   async #directory(isPast = false): Promise<Picked> {

@@ -75,7 +75,8 @@ export class Crowds {
     timer.enter('compute');
     for (const { population } of all) await engine.run(population, 'step', moment, talliesOf(population));
     const dividing = all.filter(({ plan }) => plan.roaming.life?.divides);
-    await bearChildren(dividing, moment.step, this.#regions?.mesh, () => timer.enter('compute'));
+    if (dividing.length > 0)
+      await bearChildren(dividing, moment.step, this.#regions?.mesh, () => timer.enter('compute'));
     for (const { population, plan } of all)
       if (plan.roaming.life) await engine.run(population, 'settle', moment, talliesOf(population));
   }

@@ -27,6 +27,15 @@ export interface Moment {
   readonly side: Side;
 }
 
+export interface ChildIds {
+  /** Few of the living have lower ids. */
+  readonly base: number;
+  /** The first child's. */
+  readonly next: number;
+  /** Claims so many, and throws if there are too few. */
+  readonly take: (count: number) => void;
+}
+
 /** Values are [column][row]. With `isPast`, the rows are those that the last step began with. */
 export interface CrowdEngine {
   /** Some of these rows may be gone. */
@@ -44,6 +53,8 @@ export interface CrowdEngine {
   sort(tables: readonly Table[]): Promise<void>;
   /** Its outputs are added to the tallies. After `step`, the ghosts are gone and the rows have new numbers. */
   run(population: number, kernel: RowKernelName, moment: Moment, tallies: Float64Array): Promise<void>;
+  /** For an agent that is alone: appends every parent's child, with its id. It saves handing the parents to the host. */
+  bear?(population: number, ids: ChildIds): Promise<void>;
   finish(): Promise<void>;
 }
 

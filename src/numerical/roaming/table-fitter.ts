@@ -5,7 +5,7 @@ import type { Crowd } from './crowd.js';
 import { viewsIn } from './plan.js';
 import { baseOfIds, tableOfCells, tableOfIds, type Table } from './tables.js';
 
-const SAMPLE_SIZE = 1024;
+const SAMPLE_SIZE = 512;
 const MOST_STEPS_BETWEEN = 128;
 /** A change in the number of rows by this factor calls for a new fit. */
 const MOST_DRIFT = 1.5;
@@ -66,6 +66,7 @@ export class TableFitter {
       ];
       const base = plan.roaming.life ? (baseOfIds(ids, nextId, length) ?? nextId) : 0;
       const endId = Math.min(plan.roaming.idCount, nextId + Math.max(FEW_ROWS, nextId - base));
+      crowd.baseId = base;
       fitted.push({ length, endId });
       for (const view of viewsIn([plan]))
         tables.push(

@@ -101,7 +101,7 @@ export function mergeTally(tally: Float64Array, at: number, reduction: Reduction
 
 /** Of several tallies together. A sum is multiplied by 2 to the `exponent` before it is rounded. */
 export function totalOf(tallies: readonly Float64Array[], reduction: Reduction, exponent = 0): number {
-  const tally = emptyTallies([{ reduction }]);
+  const tally = new Float64Array(tallyWidthOf(reduction)).fill(REDUCTIONS[reduction].ofNone);
   for (const each of tallies) mergeTally(tally, 0, reduction, each);
   if (reduction !== 'sum') return tally[0];
   const lowest = tally.findIndex((digit) => digit !== 0);

@@ -88,7 +88,7 @@ inline std::map<std::string, Compute> computations() {
       {"or.b32", ON(U, a | b)},
       {"xor.b32", ON(U, a ^ b)},
       {"not.b32", ON(U, ~a)},
-      {"bfind.u32", ON(U, a ? 31 - __builtin_clz(a) : ~0u)},
+      {"popc.b32", ON(U, __builtin_popcount(a))},
       {"shl.b32", ON(U, b < 32 ? a << b : 0)},
       {"shr.u32", ON(U, b < 32 ? a >> b : 0)},
       {"min.u32", ON(U, a < b ? a : b)},

@@ -7,19 +7,26 @@ import { kernelsOf, type AgentPlan, type RowKernelName } from '../../compiler/pl
 import { viewsIn } from '../../roaming/plan.js';
 import { talliedOutputs } from '../../roaming/tally.js';
 import { numericsOf } from './batches.js';
-import { renderRowMain, renderSortMain } from './crowd-wgsl.js';
+import { renderParentSortMain, renderRowMain, renderSortMain } from './crowd-wgsl.js';
 
 type Kernels<Name extends string> = Readonly<Record<Name, DeviceKernel>>;
+
+const SORT_STAGES = ['count', 'list', 'merge', 'publish'] as const;
+
+export type SortKernels = Kernels<(typeof SORT_STAGES)[number]>;
 
 export interface CrowdKernels {
   readonly rows: Kernels<'put_values' | 'get_values' | 'duplicate'>;
   readonly scan: Kernels<'add_up' | 'spread'>;
   readonly tally: Kernels<'sum' | 'extreme'>;
   readonly pick: DeviceKernel;
+  readonly bear: DeviceKernel;
   readonly regrow: DeviceKernel;
   readonly report: DeviceKernel;
   /** For each view. */
-  readonly sorts: readonly Kernels<'count' | 'list' | 'merge' | 'publish'>[];
+  readonly sorts: readonly SortKernels[];
+  /** For each population that divides. */
+  readonly parents: readonly (SortKernels | undefined)[];
   /** By population, with the outputs that each leaves to be tallied. Those that would do nothing are left out. */
   readonly generated: readonly ReadonlyMap<
     RowKernelName,
@@ -54,17 +61,26 @@ export async function compileCrowdKernels(device: Device, plan: AgentPlan): Prom
     });
     return new Map(await Promise.all(compiled));
   };
-  const [rows, scan, tally, [pick, regrow, report], sorts, generated] = await Promise.all([
+  const [rows, scan, tally, [pick, bear, regrow, report], sorts, parents, generated] = await Promise.all([
     compile(plain('rows'), 'put_values', 'get_values', 'duplicate'),
     compile(plain('scan'), 'add_up', 'spread'),
     compile(withLibrary(readShader('roaming/tally')), 'sum', 'extreme'),
-    Promise.all(['pick', 'regrow', 'report'].map(async (name) => (await compile(plain(name), 'main')).main)),
+    Promise.all(
+      ['pick', 'bear', 'regrow', 'report'].map(async (name) => (await compile(plain(name), 'main')).main),
+    ),
     Promise.all(
       viewsIn(plan.populations).map((view) =>
-        compile(withLibrary(renderSortMain(plan, view, numerics)), 'count', 'list', 'merge', 'publish'),
+        compile(withLibrary(renderSortMain(plan, view, numerics)), ...SORT_STAGES),
+      ),
+    ),
+    Promise.all(
+      plan.populations.map(async (own) =>
+        own.roaming?.life?.divides
+          ? compile(withLibrary(renderParentSortMain(own, numerics)), ...SORT_STAGES)
+          : undefined,
       ),
     ),
     Promise.all([...plan.populations.keys()].map(generatedFor)),
   ]);
-  return { rows, scan, tally, pick, regrow, report, sorts, generated };
+  return { rows, scan, tally, pick, bear, regrow, report, sorts, parents, generated };
 }

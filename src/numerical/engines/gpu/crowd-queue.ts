@@ -28,12 +28,18 @@ export class CrowdQueue {
   }
 
   /** With a thread for each of so many items. The launch's first word is to be that of the first item. */
-  addOver(count: number, threads: number, { launch, ...rest }: Omit<Dispatch, 'workgroups'>, from = 0): void {
+  addOver(
+    count: number,
+    threads: number,
+    { kernel, buffers, launch }: Omit<Dispatch, 'workgroups'>,
+    from = 0,
+  ): void {
     const most = this.gpu.maxWorkgroupsInRow * threads;
     for (let first = from; first < count; first += most)
       this.add({
-        ...rest,
-        launch: [first, ...launch],
+        kernel,
+        buffers,
+        launch: [first].concat(launch),
         workgroups: Math.ceil(Math.min(most, count - first) / threads),
       });
   }

@@ -1,7 +1,7 @@
 // Renders the kernels of a roaming population and the sorting of its views, inside the frames of shaders/roaming.
 import { fillFrame, realLiteral, wordLiteral as word, type Numerics } from '../../../devices/gpu/wgsl.js';
 import { REDUCTIONS, storesOf, type Kernel } from '../../../kernel/kernel.js';
-import type { AgentPlan } from '../../compiler/plan.js';
+import type { AgentPlan, PopulationPlan } from '../../compiler/plan.js';
 import { touchedBy } from '../../neighbours/plan.js';
 import { FATES, ID_BASE, rowColumnsOf, type View } from '../../roaming/plan.js';
 import { talliedOutputs } from '../../roaming/tally.js';
@@ -76,9 +76,15 @@ export function renderRowMain(
   return [main, ...(isStep ? course.functions(true) : [])].join('\n');
 }
 
-export function renderSortMain({ populations }: AgentPlan, view: View, numerics: Numerics): string {
-  const [own, { precision }] = [populations[view.population], numerics];
-  const [{ idHigh, idLow, fate }, position] = [rowColumnsOf(own), own.roaming?.position ?? []];
+/** `isRanked` if the rows of a bucket are to lie in the order of their ids. */
+function fillSortFrame(
+  own: PopulationPlan,
+  isRanked: boolean,
+  bucket: string[],
+  record: string[],
+  numerics: Numerics,
+): string {
+  const { idHigh, idLow, fate } = rowColumnsOf(own);
   const words = {
     ID_HIGH: idHigh,
     ID_LOW: idLow,
@@ -86,41 +92,54 @@ export function renderSortMain({ populations }: AgentPlan, view: View, numerics:
     ID_BASE,
     GONE: FATES.gone,
     MERGED_RUNS: MERGE.runs,
+    IS_RANKED: Number(isRanked),
   };
+  const main = fillFrame('roaming/sort', {
+    declarations: Object.entries(words).map(([name, value]) => `const ${name} = ${word(value)};`),
+    bucket,
+    record: [...record, ...loopCheck(numerics)],
+  });
+  return [main, ...viewFunctions(numerics)].join('\n');
+}
+
+export function renderParentSortMain(own: PopulationPlan, numerics: Numerics): string {
+  const bucket = [
+    `if (whole_of(value_of(row, FATE)) != ${word(FATES.parent)}) { return NOWHERE; }`,
+    'bucket = (max(id_of(row), launch.base) - launch.base) >> launch.shift;',
+  ];
+  return fillSortFrame(own, true, bucket, [], numerics);
+}
+
+export function renderSortMain({ populations }: AgentPlan, view: View, numerics: Numerics): string {
+  const [own, { precision }] = [populations[view.population], numerics];
+  const position = own.roaming?.position ?? [];
   const wordsOf = (field?: number | 'id'): string[] =>
     ['x', 'y']
       .slice(0, precision === 'f64' ? 2 : 1)
       .map((half) => (field === undefined ? '0u' : field === 'id' ? 'id' : `words_${field}.${half}`));
-  const main = fillFrame('roaming/sort', {
-    declarations: [
-      ...Object.entries(words).map(([name, value]) => `const ${name} = ${word(value)};`),
-      `const IS_SENSED = ${word(Number(view.isSensed))};`,
-    ],
-    bucket:
-      view.axes.length === 0
-        ? ['bucket = bucket_of_id(launch.view, id_of(row));']
-        : view.axes
-            .map(({ origin, scale, period }, axis) => {
-              const [at, size] = [`at_${axis}`, `index[launch.view + SIZES + ${axis}u]`];
-              const cell = `unbounded_cell(${at}, ${realLiteral(origin, numerics)}, ${realLiteral(scale, numerics)})`;
-              return [
-                `let ${at} = value_of(row, ${position[axis]}u);`,
-                `if (!is_finite(${at})) { return NOWHERE; }`,
-                `bucket = bucket * ${size} + cell_number(${cell}, ${word(period)}, ${realLiteral(1 / period, numerics)}) % ${size};`,
-              ];
-            })
-            .reverse()
-            .flat(),
-    record: [
-      ...view.columns.map(
-        (column) => `let words_${column} = words_of(bitcast<Bits>(value_of(row, ${column}u)));`,
-      ),
-      ...quadsOf(view, precision).map((fields, rank) => {
-        const all = [0, 1, 2, 3].flatMap((at) => wordsOf(fields.at(at))).slice(0, 4);
-        return `records[index[launch.view + RECORDS] + ${rank}u * index[launch.view + PLACES] + place] = vec4u(${all.join(', ')});`;
-      }),
-      ...loopCheck(numerics),
-    ],
-  });
-  return [main, ...viewFunctions(numerics)].join('\n');
+  const bucket =
+    view.axes.length === 0
+      ? ['bucket = bucket_of_id(launch.view, id_of(row));']
+      : view.axes
+          .map(({ origin, scale, period }, axis) => {
+            const [at, size] = [`at_${axis}`, `index[launch.view + SIZES + ${axis}u]`];
+            const cell = `unbounded_cell(${at}, ${realLiteral(origin, numerics)}, ${realLiteral(scale, numerics)})`;
+            return [
+              `let ${at} = value_of(row, ${position[axis]}u);`,
+              `if (!is_finite(${at})) { return NOWHERE; }`,
+              `bucket = bucket * ${size} + cell_number(${cell}, ${word(period)}, ${realLiteral(1 / period, numerics)}) % ${size};`,
+            ];
+          })
+          .reverse()
+          .flat();
+  const record = [
+    ...view.columns.map(
+      (column) => `let words_${column} = words_of(bitcast<Bits>(value_of(row, ${column}u)));`,
+    ),
+    ...quadsOf(view, precision).map((fields, rank) => {
+      const all = [0, 1, 2, 3].flatMap((at) => wordsOf(fields.at(at))).slice(0, 4);
+      return `records[index[launch.view + RECORDS] + ${rank}u * index[launch.view + PLACES] + place] = vec4u(${all.join(', ')});`;
+    }),
+  ];
+  return fillSortFrame(own, view.isSensed, bucket, record, numerics);
 }

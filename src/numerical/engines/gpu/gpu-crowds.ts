@@ -4,20 +4,23 @@ import type { DeviceBuffer } from '../../../devices/gpu/device.js';
 import type { Reduction } from '../../../kernel/kernel.js';
 import { FLOAT_ARRAYS, realBytesOf } from '../../../kernel/precision.js';
 import { kernelsOf, type RowKernelName } from '../../compiler/plan.js';
-import type { CrowdEngine, Moment } from '../../roaming/engine.js';
-import { viewsIn, type View } from '../../roaming/plan.js';
-import type { Table } from '../../roaming/tables.js';
+import type { ChildIds, CrowdEngine, Moment } from '../../roaming/engine.js';
+import { FATES, ID_BASE, rowColumnsOf, viewsIn, type View } from '../../roaming/plan.js';
+import { tableOfIds, type Table } from '../../roaming/tables.js';
 import { addToTally, DIGIT_COUNT, tallyOffsetsOf } from '../../roaming/tally.js';
-import { GpuRows, THREADS } from './gpu-rows.js';
+import type { SortKernels } from './crowd-kernels.js';
+import { GpuRows } from './gpu-rows.js';
+import { countRows, placeRows, type RowSort } from './row-sort.js';
 import {
   headerOf,
   layOutViews,
   LOOPS_WERE_CUT,
-  MERGE,
   QUAD_BYTES,
   ROW_THREADS,
   SCAN,
+  THREADS,
   WORD_BYTES,
+  type SortLayout,
   type ViewLayout,
 } from './view-layout.js';
 
@@ -46,7 +49,6 @@ export class GpuCrowds extends GpuRows implements CrowdEngine {
     | undefined;
   /** The populations whose last rows may be gone since their step. Only the device knows how many. */
   readonly #unsure = new Set<number>();
-  #sortCount = 0;
 
   constructor(
     private readonly planes: Planes,
@@ -109,52 +111,62 @@ export class GpuCrowds extends GpuRows implements CrowdEngine {
     await this.#atLeast('records', layout.recordQuads * QUAD_BYTES);
     await this.#atLeast(
       'counts',
-      Math.max(...layout.views.map(({ tiles }) => tiles)) * SCAN.tileBuckets * WORD_BYTES,
+      Math.max(...[...layout.views, ...layout.parents].map(({ tiles }) => tiles)) *
+        SCAN.tileBuckets *
+        WORD_BYTES,
     );
     await this.gpu.write(await this.#atLeast('index', layout.indexWords * WORD_BYTES), 0, layout.header);
     this.#laidOut = { tables, capacities: capacities.join(), layout };
     return layout;
   }
 
+  #rowSort(
+    population: number,
+    kernels: SortKernels,
+    layout: SortLayout,
+    scratch: RowSort['scratch'],
+    order: number,
+    ids?: RowSort['ids'],
+  ): RowSort {
+    const { length, capacity } = this.held[population];
+    const { index, records, counts } = this.buffers;
+    if (!index || !records || !counts) throw new Error('the views have not been laid out');
+    const buffers = { index, records, counts, rows: this.rowsOf(population) };
+    return { kernels, layout, scratch, buffers, length, capacity, order, ids };
+  }
+
   async sort(tables: readonly Table[]): Promise<void> {
     await this.relieve();
-    const [{ queue, kernels }, { views, orders, scratch }] = [this, await this.#layOut(tables)];
+    const { views, orders, scratch } = await this.#layOut(tables);
     this.#unsure.clear();
     this.#views.forEach(({ population, isSensed }, view) => {
-      const [{ length, capacity }, { starts, tiles }] = [this.held[population], views[view]];
-      const buffers = { ...this.buffers, rows: this.rowsOf(population) };
-      const launch = [
-        length,
-        capacity,
-        headerOf(view),
-        scratch.keys,
-        scratch.turns,
-        scratch.ids,
-        view === this.#firstViewOf(population) ? orders[population] : 0,
-      ];
-      const stamp = ++this.#sortCount % 2 ** 32;
-      let [runs, run, merged] = [scratch.ids, 1, scratch.otherIds];
-      const overRows = (name: keyof (typeof kernels.sorts)[number]): void =>
-        queue.addOver(length, THREADS, {
-          kernel: kernels.sorts[view][name],
-          buffers,
-          launch: [...launch, runs, run, merged, scratch.crowded, stamp],
-        });
-      const stretch = Math.ceil(tiles / SCAN.mostStretches);
-      const scanning = {
-        buffers,
-        launch: [tiles, stretch, scratch.totals, starts],
-        workgroups: Math.ceil(tiles / stretch),
-      };
-      overRows('count');
-      if (scanning.workgroups > 1) queue.add({ ...scanning, kernel: kernels.scan.add_up });
-      queue.add({ ...scanning, kernel: kernels.scan.spread });
-      if (isSensed) overRows('list');
-      while (isSensed && length >= MERGE.leastRows && run * MERGE.runs < length) {
-        overRows('merge');
-        [runs, run, merged] = [merged, run * MERGE.runs, runs];
-      }
-      overRows('publish');
+      const order = view === this.#firstViewOf(population) ? orders[population] : 0;
+      const sort = this.#rowSort(population, this.kernels.sorts[view], views[view], scratch, order);
+      countRows(this.queue, sort, this.kernels.scan);
+      placeRows(this.queue, sort, isSensed ? sort.length : 0);
+    });
+  }
+
+  async bear(population: number, { base, next, take }: ChildIds): Promise<void> {
+    const [{ queue, kernels }, layout] = [this, this.#laidOut?.layout];
+    const sorting = kernels.parents[population];
+    if (!layout || !sorting) throw new Error('a population that cannot divide has parents');
+    const [own, order] = [layout.parents[population], layout.orders[population]];
+    const sort = (): RowSort =>
+      this.#rowSort(population, sorting, own, layout.scratch, order, tableOfIds(base, next, own.buckets / 2));
+    let count = 0;
+    countRows(queue, sort(), kernels.scan);
+    this.#report(own.length, (word) => (count = word));
+    await this.finish();
+    if (count === 0) return;
+    take(count);
+    placeRows(queue, sort(), count);
+    const first = await this.lengthen(population, count);
+    const { idHigh } = rowColumnsOf(this.setup.plan.populations[population]);
+    queue.addOver(count, THREADS, {
+      kernel: kernels.bear,
+      buffers: sort().buffers,
+      launch: [count, this.held[population].capacity, order, first, next, idHigh, ID_BASE, FATES.child],
     });
   }
 
@@ -181,7 +193,7 @@ export class GpuCrowds extends GpuRows implements CrowdEngine {
     const kernel = this.kernels.tally[reduction === 'sum' ? 'sum' : 'extreme'];
     this.queue.add({
       kernel,
-      buffers: { ...this.buffers },
+      buffers: this.buffers,
       launch: [first, length, Number(reduction === 'min'), result],
       workgroups,
     });

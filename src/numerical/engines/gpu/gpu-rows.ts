@@ -13,10 +13,7 @@ import { slicesOf } from '../blocks.js';
 import type { PartitionSetup } from '../engine.js';
 import type { CrowdKernels } from './crowd-kernels.js';
 import type { CrowdQueue } from './crowd-queue.js';
-import { QUAD_BYTES, WORD_BYTES } from './view-layout.js';
-
-/** Of every hand-written shader. */
-export const THREADS = 256;
+import { QUAD_BYTES, THREADS, WORD_BYTES } from './view-layout.js';
 
 /** So many rows are tested in one trip, which bounds its results. */
 const MOST_TESTED = 2 ** 22;
@@ -120,7 +117,7 @@ export abstract class GpuRows {
   }
 
   /** Gives the first of the new rows. */
-  async #lengthen(population: number, count: number): Promise<number> {
+  protected async lengthen(population: number, count: number): Promise<number> {
     const held = this.held[population];
     await this.settleLength(population);
     if (held.length + count > held.capacity)
@@ -167,7 +164,7 @@ export abstract class GpuRows {
   async append(population: number, columns: Uint32Array, values: FloatArray): Promise<void> {
     const count = values.length / columns.length;
     if (count === 0) return;
-    const first = await this.#lengthen(population, count);
+    const first = await this.lengthen(population, count);
     this.#move(this.kernels.rows.put_values, population, count, columns, {
       first,
       values: this.#give(values),
@@ -176,7 +173,7 @@ export abstract class GpuRows {
   }
 
   async duplicate(population: number, rows: Uint32Array): Promise<void> {
-    const first = await this.#lengthen(population, rows.length);
+    const first = await this.lengthen(population, rows.length);
     this.#move(
       this.kernels.rows.duplicate,
       population,

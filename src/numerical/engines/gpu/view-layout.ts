@@ -8,8 +8,13 @@ import { bucketCountOf, type Table } from '../../roaming/tables.js';
 export const WORD_BYTES = 4;
 export const QUAD_BYTES = 16;
 
+/** Of every hand-written shader. */
+export const THREADS = 256;
+
 /** As shaders/roaming/step.wgsl has them. */
 export const ROW_THREADS = 128;
+/** The queue takes its room from the cache, so a longer one is slower. */
+export const QUEUE_WORDS = 2560;
 
 /** A search tests so many at once, and so reads a little past the last record. */
 export const CANDIDATES_IN_TURN = 4;
@@ -41,10 +46,23 @@ export function quadsOf({ axes, columns }: ViewPlan, precision: Precision): (num
   );
 }
 
+/** Parents are sorted too, into a bucket for so many rows. */
+export const ROWS_FOR_A_PARENT_BUCKET = 16;
+
+/** Places in the index. `length` is the word that says how many rows were sorted. */
+export interface SortLayout {
+  readonly header: number;
+  readonly starts: number;
+  readonly tiles: number;
+  readonly buckets: number;
+  readonly length: number;
+}
+
 export interface ViewLayout {
   readonly header: Uint32Array<ArrayBuffer>;
-  /** For each view. `length` is the word that says how many rows it has. */
-  readonly views: readonly { readonly starts: number; readonly tiles: number; readonly length: number }[];
+  readonly views: readonly SortLayout[];
+  /** By population. */
+  readonly parents: readonly SortLayout[];
   /** By population: the rows in the order of its first view. */
   readonly orders: readonly number[];
   /** For the view that is being sorted. */
@@ -58,24 +76,34 @@ export function layOutViews(
   capacities: readonly number[],
   tables: readonly Table[],
 ): ViewLayout {
-  const header = new Uint32Array(headerOf(tables.length));
+  const header = new Uint32Array(headerOf(tables.length + populations.length));
   let [indexWords, recordQuads] = [header.length, 0];
   const take = (words: number): number => (indexWords += words) - words;
-  const views = viewsIn(populations).map((view, slot) => {
-    const [table, places] = [tables[slot], view.isSensed ? capacities[view.population] + 1 : 0];
-    const tiles = Math.ceil((bucketCountOf(table) + 1) / SCAN.tileBuckets);
+  const layOut = (slot: number, table: Table, places: number): SortLayout => {
+    const buckets = bucketCountOf(table);
+    const tiles = Math.ceil((buckets + 1) / SCAN.tileBuckets);
     const starts = take(tiles * SCAN.tileBuckets);
     header.set(
-      [starts, recordQuads, places, bucketCountOf(table), table.base, table.shift, ...table.sizes],
+      [starts, recordQuads, places, buckets, table.base, table.shift, ...table.sizes],
       headerOf(slot),
     );
+    return { header: headerOf(slot), starts, tiles, buckets, length: starts + buckets };
+  };
+  const views = viewsIn(populations).map((view, slot) => {
+    const places = view.isSensed ? capacities[view.population] + 1 : 0;
+    const layout = layOut(slot, tables[slot], places);
     recordQuads += places * quadsOf(view, precision).length;
-    return { starts, tiles, length: starts + bucketCountOf(table) };
+    return layout;
+  });
+  const parents = populations.map(({ roaming }, population) => {
+    const size = roaming?.life?.divides ? capacities[population] / ROWS_FOR_A_PARENT_BUCKET : 0;
+    return layOut(views.length + population, { sizes: [size], base: 0, shift: 0 }, 0);
   });
   const [keys, turns, ids, otherIds] = [0, 1, 2, 3].map(() => take(Math.max(...capacities)));
   return {
     header,
     views,
+    parents,
     orders: capacities.map(take),
     scratch: { keys, turns, ids, otherIds, totals: take(SCAN.mostStretches), crowded: take(1) },
     indexWords,

@@ -17,7 +17,7 @@ import {
   type Op,
   type Value,
 } from '../../../kernel/kernel.js';
-import { courseOf, withRanked, type Loop } from '../../../kernel/loops.js';
+import { courseOf, isRanking, withRanked, type Loop } from '../../../kernel/loops.js';
 import type { Operator } from '../../../kernel/operators.js';
 import { workOfOp } from '../../../kernel/work.js';
 import type { AgentPlan } from '../../compiler/plan.js';
@@ -32,13 +32,14 @@ import {
 import { viewsIn, type View } from '../../roaming/plan.js';
 import { headerOf } from './view-layout.js';
 import { loopOverEveryone, valueOfEveryone } from './wgsl-everyone.js';
+import { SearchWriter } from './wgsl-search.js';
 import { valueRenderer } from './wgsl-values.js';
 import {
   block,
+  CANDIDATE,
   guarded,
   indented,
   loopCheck,
-  SearchWriter,
   viewBindings,
   viewedValue,
   viewFunctions,
@@ -152,7 +153,7 @@ export class CourseWriter {
     if (op === 'degree')
       return search ? viewLength(search.view) : `links[first_${slot} + 1u] - links[first_${slot}]`;
     if (op === 'placeOf') return `place_of(${word(headerOf(slot))}, v${operand})`;
-    if (op === 'nearby') return 'link + ahead';
+    if (op === 'nearby') return CANDIDATE;
     if (op === 'member')
       return this.#everyoneIn(slot) === undefined ? `links[launch.members_${slot} + link]` : 'link';
     return `link_values[launch.values_${operandSlot} + link * ${this.#sensing?.lists[operandSlot].columnCount}u + ${slot}u]`;
@@ -223,10 +224,13 @@ export class CourseWriter {
           sum(body.map((value) => workOfOp(this.instructions[value].op))) +
           RANKING_WORK * (loop.ranking?.rank ?? 0);
         const point = instructions.find(({ op }) => op === 'nearby')?.operands ?? [];
+        const takesFew = instructions.some(({ operands }) =>
+          operands.some((value) => isRanking(this.instructions[value].op)),
+        );
         return new SearchWriter(search, this.#views[search.view], numerics).lines(
           point.map((value) => `v${value}`),
           member,
-          this.hasQueue && work >= LEAST_QUEUED_WORK,
+          !this.hasQueue || work < LEAST_QUEUED_WORK ? 'none' : takesFew ? 'members' : 'near',
         );
       }
       if (count !== undefined && planes.size > 0) {

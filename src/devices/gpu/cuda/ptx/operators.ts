@@ -51,7 +51,7 @@ const INSTRUCTIONS: Record<ScalarType, Table<string>> = {
     '>>': 'shr.u32',
     min: 'min.u32',
     max: 'max.u32',
-    firstLeadingBit: 'bfind.u32',
+    countOneBits: 'popc.b32',
   },
   pred: { '&': 'and.pred', '|': 'or.pred', '!=': 'xor.pred', '!': 'not.pred' },
 };
