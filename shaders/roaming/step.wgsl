@@ -24,7 +24,7 @@ struct Launch {
 // {{bindings}}
 
 // For each thread, the members that its search has found and its kernel has yet to take in: [word][thread].
-var<workgroup> queue: array<u32, 2560>;
+// {{queue}}
 
 fn run_kernel(row: u32, source: u32) {
   let now = launch.now;

@@ -45,6 +45,8 @@ export interface Batch {
   readonly zeroedBytes?: number;
   /** The next batch will likely differ only in `given` and `launch`, so the device may prepare it ahead. */
   readonly repeats?: boolean;
+  /** The caller has other work to do meanwhile, so `run` must not wait in place. */
+  readonly isAhead?: boolean;
 }
 
 /** `run` and `read` tell the timer what was compute and what transfer. Their answers last until the next of them. */

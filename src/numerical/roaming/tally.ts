@@ -62,8 +62,8 @@ function carry(tally: Float64Array, at: number): void {
   }
 }
 
-function addExactly(tally: Float64Array, at: number, values: FloatArray, first: number, end: number): void {
-  for (let rank = first; rank < end; rank++) {
+function addExactly(tally: Float64Array, at: number, values: FloatArray): void {
+  for (let rank = 0; rank < values.length; rank++) {
     const value = (bits[0] = values[rank]);
     const exponent = (words[1] >>> 20) & 0x7ff;
     if (exponent === 0x7ff) tally[at + DIGIT_COUNT] += value;
@@ -81,6 +81,16 @@ function addExactly(tally: Float64Array, at: number, values: FloatArray, first: 
   carry(tally, at);
 }
 
+const SINGLE_EXPONENTS = 256;
+
+/** Values in f32 that share an exponent add up in f64 with no rounding, and several times faster than into digits. */
+function sumsByExponent(values: Float32Array): Float64Array {
+  const sums = new Float64Array(SINGLE_EXPONENTS);
+  const patterns = new Int32Array(values.buffer, values.byteOffset, values.length);
+  for (let rank = 0; rank < values.length; rank++) sums[(patterns[rank] >> 23) & 0xff] += values[rank];
+  return sums;
+}
+
 /** Takes in values. The tally begins at `at`. */
 export function addToTally(tally: Float64Array, at: number, reduction: Reduction, values: FloatArray): void {
   const { length } = values;
@@ -89,8 +99,14 @@ export function addToTally(tally: Float64Array, at: number, reduction: Reduction
   else if (reduction === 'max')
     for (let rank = 0; rank < length; rank++) tally[at] = Math.max(tally[at], values[rank]);
   else
-    for (let first = 0; first < length; first += MOST_UNCARRIED)
-      addExactly(tally, at, values, first, Math.min(length, first + MOST_UNCARRIED));
+    for (let first = 0; first < length; first += MOST_UNCARRIED) {
+      const some = values.subarray(first, first + MOST_UNCARRIED);
+      addExactly(
+        tally,
+        at,
+        some instanceof Float32Array && some.length > SINGLE_EXPONENTS ? sumsByExponent(some) : some,
+      );
+    }
 }
 
 /** Takes in another tally, with which `other` begins. */

@@ -96,6 +96,19 @@ populations: { p: { count: 1, variables: { age: 0 }, inputs: { age: age + 1 }, d
   },
 );
 
+test.runIf(hasGpu)('a GPU gives out the ids of tens of thousands of children in their order', async () => {
+  const path = yaml(`steps: 2
+precision: f32
+populations:
+  p:
+    count: 20000
+    variables: { me: id, mother: -1 }
+    divides: { when: id % 7, child: { mother: me, me: id } }`);
+  const [gpu, cpu] = [await run(path, { backend: 'gpu' }), await run(path, { backend: 'cpu' })];
+  expect(gpu.state.p['p.mother'].length).toBeGreaterThan(60_000);
+  expect(gpu.state).toEqual(cpu.state);
+});
+
 test('a run that only its stop condition ends says when a population dies out', async () => {
   const text =
     'populations: { p: { count: 3, variables: { e: 1 }, dies: step > 3 } }\nstop: max(p.e) > 2 or step == 9';

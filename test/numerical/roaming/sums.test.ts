@@ -39,6 +39,17 @@ test('a tally is the true sum, however it is split', () =>
     expect(tallied(...parts)).toBe(roundedSum(parts.flat()));
   }));
 
+test('many values in f32 have the sum that they have in f64', () =>
+  check(
+    fc.array(fc.float({ noNaN: true, noDefaultInfinity: true }), { minLength: 300, maxLength: 400 }),
+    20,
+    async (values) => {
+      const tally = emptyTallies([{ reduction: 'sum' }]);
+      addToTally(tally, 0, 'sum', Float32Array.from(values));
+      expect(totalOf([tally], 'sum')).toBe(tallied(values));
+    },
+  ));
+
 test.each([
   [[2 ** 53, 1], 2 ** 53],
   [[2 ** 53, 1, 5e-324], 2 ** 53 + 2],

@@ -99,7 +99,7 @@ export class Context {
     return this.use((driver) => driver.cuStreamQuery(STREAM));
   }
 
-  async idle(): Promise<void> {
+  async idle(maySpin = true): Promise<void> {
     this.#isWaiting = true;
     for (const startMs = performance.now(); !this.#isIdle;) {
       const waitedMs = performance.now() - startMs;
@@ -108,7 +108,7 @@ export class Context {
         this.retained.hasHung = true;
         throw new RunError(`the GPU gave no answer in ${this.hangMs / 1000} s`);
       }
-      if (waitedMs > SPIN_MS) await (waitedMs > POLL_MS ? setTimeout(1) : setImmediate());
+      if (!maySpin || waitedMs > SPIN_MS) await (waitedMs > POLL_MS ? setTimeout(1) : setImmediate());
     }
     this.#isWaiting = false;
   }

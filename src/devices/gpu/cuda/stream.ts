@@ -19,7 +19,8 @@ interface Staged extends CudaBuffer {
   readonly bytes: Uint8Array<ArrayBuffer>;
 }
 
-const LEAST_BYTES = 2 ** 16;
+/** To grow takes milliseconds. */
+const LEAST_BYTES = 2 ** 20;
 /** Up to here kernels write their results straight to the host, which saves a copy and its delay. */
 const MOST_DIRECT_BYTES = 2 ** 18;
 /** Room for a kernel's addresses and the words of its launch. */
@@ -54,7 +55,7 @@ export class Stream {
     const { bytes } = context.use((driver) => this.#submit(driver, batch));
     timer.enter('compute');
     const beforeMs = timer.totalMs('compute');
-    await context.idle();
+    await context.idle(!batch.isAhead);
     timer.enter('transfer');
     // A copy, since that memory is gone once the buffer grows or the device is closed.
     if (this.#received.length < batch.resultBytes)

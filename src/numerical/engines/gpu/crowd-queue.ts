@@ -7,12 +7,17 @@ import { WORD_BYTES } from './view-layout.js';
 /** Bounds what the device is handed at once. */
 const MOST = { dispatches: 2048, words: 2 ** 20 };
 
+/** An idle device is soon given a little work, and each later batch is gathered while it runs the one before. */
+const FIRST_DISPATCHES = 16;
+
 export class CrowdQueue {
   #dispatches: Dispatch[] = [];
   #given: Uint32Array[] = [];
   #givenWords = 0;
   #readers: ((results: Uint32Array) => void)[] = [];
   #resultWords = 0;
+  #running = Promise.resolve();
+  #enough = FIRST_DISPATCHES;
 
   constructor(
     private readonly gpu: Device,
@@ -21,6 +26,16 @@ export class CrowdQueue {
 
   get isFull(): boolean {
     return this.#dispatches.length >= MOST.dispatches || this.#givenWords + this.#resultWords >= MOST.words;
+  }
+
+  /** Sets the device to work on what has gathered, if that is enough. Nothing else may use it before `flush`. */
+  async sendAhead(): Promise<void> {
+    if (this.#dispatches.length < this.#enough && !this.isFull) return;
+    await this.#running;
+    this.#enough = Math.min(MOST.dispatches, 2 * this.#enough);
+    this.#running = this.#run(true);
+    // The next wait hears of a failure.
+    this.#running.catch(() => undefined);
   }
 
   add(dispatch: Dispatch): void {
@@ -61,6 +76,13 @@ export class CrowdQueue {
   }
 
   async flush(): Promise<void> {
+    const running = this.#running;
+    [this.#running, this.#enough] = [Promise.resolve(), FIRST_DISPATCHES];
+    await running;
+    await this.#run(false);
+  }
+
+  async #run(isAhead: boolean): Promise<void> {
     const [dispatches, given, readers, resultWords] = [
       this.#dispatches,
       concatenated(Uint32Array, this.#given),
@@ -71,7 +93,7 @@ export class CrowdQueue {
     if (dispatches.length === 0) return;
     const resultBytes = resultWords * WORD_BYTES;
     const results = new Uint32Array(
-      await this.gpu.run({ dispatches, given, resultBytes, zeroedBytes: resultBytes }, this.timer),
+      await this.gpu.run({ dispatches, given, resultBytes, zeroedBytes: resultBytes, isAhead }, this.timer),
       0,
       resultWords,
     );

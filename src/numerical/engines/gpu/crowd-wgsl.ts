@@ -5,7 +5,7 @@ import type { AgentPlan, PopulationPlan } from '../../compiler/plan.js';
 import { touchedBy } from '../../neighbours/plan.js';
 import { FATES, ID_BASE, rowColumnsOf, type View } from '../../roaming/plan.js';
 import { talliedOutputs } from '../../roaming/tally.js';
-import { MERGE, quadsOf } from './view-layout.js';
+import { MERGE, quadsOf, queueWordsOf } from './view-layout.js';
 import { CourseWriter } from './wgsl-course.js';
 import { loopCheck, viewFunctions } from './wgsl-views.js';
 
@@ -47,6 +47,7 @@ export function renderRowMain(
   const main = fillFrame('roaming/step', {
     frame: isStep ? course.frame() : [],
     bindings: isStep ? stepBindings : [],
+    queue: [`var<workgroup> queue: array<u32, ${queueWordsOf(numerics)}>;`],
     run: [
       ...[...new Set([idHigh, idLow, ...course.slotsOf('column'), ...copied])].map(
         (column) => `let c${column} = ${cellOf(source, column, 'source')};`,

@@ -136,7 +136,7 @@ export class GpuCrowds extends GpuRows implements CrowdEngine {
   }
 
   async sort(tables: readonly Table[]): Promise<void> {
-    await this.relieve();
+    await this.queue.sendAhead();
     const { views, orders, scratch } = await this.#layOut(tables);
     this.#unsure.clear();
     this.#views.forEach(({ population, isSensed }, view) => {
@@ -230,6 +230,7 @@ export class GpuCrowds extends GpuRows implements CrowdEngine {
         ...this.buffers,
         ...links,
         before: sides[side],
+        before_in_quads: sides[side],
         rows: this.rowsOf(population),
         past_rows: this.rowsOf(population, true),
       },

@@ -76,10 +76,6 @@ export abstract class GpuRows {
     this.gpu.free(buffer);
   }
 
-  protected async relieve(): Promise<void> {
-    if (this.queue.isFull) await this.finish();
-  }
-
   lengthOf(population: number): number {
     return this.held[population].length;
   }
@@ -169,7 +165,7 @@ export abstract class GpuRows {
       first,
       values: this.#give(values),
     });
-    await this.relieve();
+    if (this.queue.isFull) await this.finish();
   }
 
   async duplicate(population: number, rows: Uint32Array): Promise<void> {
@@ -190,7 +186,7 @@ export abstract class GpuRows {
     values: FloatArray,
   ): Promise<void> {
     this.#move(this.kernels.rows.put_values, population, rows, columns, { values: this.#give(values) });
-    await this.relieve();
+    if (this.queue.isFull) await this.finish();
   }
 
   async read(

@@ -169,6 +169,7 @@ class GpuSensing extends GpuPartition implements SensingEngine {
         ...links,
         state,
         before: sides[side],
+        before_in_quads: sides[side],
         after: sides[otherSide(side)],
       },
       launch: [

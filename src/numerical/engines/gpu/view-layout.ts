@@ -1,5 +1,6 @@
 // Where the views of roaming replicas lie on a GPU: their tables in one buffer of words, the index, and what they
 // publish in one of records. shaders/roaming/cells.wgsl names the words of the index's header.
+import type { Numerics } from '../../../devices/gpu/wgsl.js';
 import { realBytesOf, type Precision } from '../../../kernel/precision.js';
 import type { AgentPlan } from '../../compiler/plan.js';
 import { viewsIn, type ViewPlan } from '../../roaming/plan.js';
@@ -13,11 +14,12 @@ export const THREADS = 256;
 
 /** As shaders/roaming/step.wgsl has them. */
 export const ROW_THREADS = 128;
-/** The queue takes its room from the cache, so a longer one is slower. */
-export const QUEUE_WORDS = 2560;
+
+/** A search's queue takes its room from the cache. These lengths were the fastest through CUDA and through WebGPU. */
+export const queueWordsOf = ({ isExact }: Numerics): number => (isExact ? 20 : 16) * ROW_THREADS;
 
 /** A search tests so many at once, and so reads a little past the last record. */
-export const CANDIDATES_IN_TURN = 4;
+export const CANDIDATES_IN_TURN = 8;
 
 export const LOOPS_WERE_CUT = 0;
 

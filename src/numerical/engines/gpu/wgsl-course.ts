@@ -31,7 +31,7 @@ import {
 } from '../../neighbours/plan.js';
 import { viewsIn, type View } from '../../roaming/plan.js';
 import { headerOf } from './view-layout.js';
-import { loopOverEveryone, valueOfEveryone } from './wgsl-everyone.js';
+import { EVERYONE_BINDINGS, loopOverEveryone, valueOfEveryone } from './wgsl-everyone.js';
 import { SearchWriter } from './wgsl-search.js';
 import { valueRenderer } from './wgsl-values.js';
 import {
@@ -107,6 +107,7 @@ export class CourseWriter {
     ];
     return [
       ...(this.#sensing?.lists.length ? links : []),
+      ...(this.instructions.some((each) => this.#isOfEveryone(each)) ? EVERYONE_BINDINGS : []),
       ...(hasIndex || this.#readViews.length > 0 ? viewBindings(this.numerics) : []),
     ];
   }
@@ -238,7 +239,12 @@ export class CourseWriter {
         const kept = folds.map(
           (fold) => `v${fold.value} = select(v${fold.value}, ${next(fold)}, v${guard});`,
         );
-        return loopOverEveryone(count, planes, [...tested, ...computed, ...kept, ...ranks]);
+        return loopOverEveryone(
+          count,
+          planes,
+          [...tested, ...computed, ...kept, ...ranks],
+          numerics.precision,
+        );
       }
       const [first, end] =
         count === undefined ? [`links[first_${list}]`, `links[first_${list} + 1u]`] : ['0u', word(count)];

@@ -2,7 +2,7 @@
 import { realLiteral, wordLiteral as word, type Numerics } from '../../../devices/gpu/wgsl.js';
 import type { SearchPlan } from '../../neighbours/plan.js';
 import type { View } from '../../roaming/plan.js';
-import { CANDIDATES_IN_TURN, QUEUE_WORDS, ROW_THREADS } from './view-layout.js';
+import { CANDIDATES_IN_TURN, queueWordsOf, ROW_THREADS } from './view-layout.js';
 import { block, CANDIDATE, guarded, recordValue, viewLength, type MemberLines } from './wgsl-views.js';
 
 type Test = Omit<MemberLines, 'body'>;
@@ -13,7 +13,7 @@ export type Gathering = 'none' | 'near' | 'members';
 /** An entry of the queue has a bit for each of so many candidates. */
 const STRETCH = 32;
 /** Longer tests are not worth writing out for several candidates. */
-const MOST_REPEATED_LINES = 80;
+const MOST_REPEATED_LINES = 40;
 
 /** The loops of one search. */
 export class SearchWriter {
@@ -133,7 +133,7 @@ export class SearchWriter {
     const slot = `row % ${word(ROW_THREADS)}`;
     return block(`for (; ${hasMore};)`, [
       `var queued = ${slot};`,
-      ...block(`for (; (queued < ${word(QUEUE_WORDS)}) & (${hasMore});)`, [
+      ...block(`for (; (queued < ${word(queueWordsOf(this.numerics))}) & (${hasMore});)`, [
         ...block('if (link == end)', this.#nextRun()),
         ...this.#gather(test),
       ]),

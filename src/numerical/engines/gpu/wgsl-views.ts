@@ -2,6 +2,7 @@
 import { readShader } from '../../../base/package.js';
 import { wordLiteral as word, type Numerics } from '../../../devices/gpu/wgsl.js';
 import type { Instruction } from '../../../kernel/kernel.js';
+import type { Precision } from '../../../kernel/precision.js';
 import { fieldsIn, type View } from '../../roaming/plan.js';
 import { headerOf, quadsOf } from './view-layout.js';
 
@@ -28,6 +29,15 @@ export const viewWords = (view: number, { axes }: View): string[] => [
 
 export const viewLength = (view: number): string => `index[starts_of_${view} + buckets_of_${view}]`;
 
+/** Those of the real of this rank. */
+const wordsInQuad = (quad: string, rank: number, precision: Precision): string[] =>
+  (precision === 'f64' ? [2 * rank, 2 * rank + 1] : [rank]).map((at) => `${quad}.${'xyzw'[at]}`);
+
+export function realInQuad(quad: string, rank: number, precision: Precision): string {
+  const words = wordsInQuad(quad, rank, precision).join(', ');
+  return `bitcast<real>(${precision === 'f64' ? `vec2u(${words})` : words})`;
+}
+
 /** `text` reads the variable `quad`, which `load` declares. */
 interface RecordValue {
   readonly quad: string;
@@ -45,12 +55,11 @@ export function recordValue(
 ): RecordValue {
   const quads = quadsOf(view, precision);
   const rank = quads.findIndex((fields) => fields.includes(column));
-  const [quad, at] = [`quad_${rank}_at_${name}`, quads[rank].indexOf(column) * (precision === 'f64' ? 2 : 1)];
-  const [low, high] = [at, at + 1].map((each) => `${quad}.${'xyzw'[each]}`);
+  const [quad, at] = [`quad_${rank}_at_${name}`, quads[rank].indexOf(column)];
   return {
     quad,
     load: `let ${quad} = records[records_of_${slot} + ${rank}u * places_of_${slot} + ${place}];`,
-    text: column === 'id' ? low : `bitcast<real>(${precision === 'f64' ? `vec2u(${low}, ${high})` : low})`,
+    text: column === 'id' ? wordsInQuad(quad, at, precision)[0] : realInQuad(quad, at, precision),
   };
 }
 
