@@ -1,6 +1,6 @@
 // Bundles each program into one file. Loading a hundred modules would take longer than a small run.
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 // Every run loads these, and uses only a part of them.
@@ -11,13 +11,6 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 // These packages weigh many times what is used of them, so they are not installed with Vesicle. That part of
 // each is built into a file, which the command and the library load as "#programs/NAME" when they need it.
 const EXCERPTS = {
-  echarts: `
-    import { BarChart, LineChart } from 'echarts/charts';
-    import { GridComponent, LegendComponent } from 'echarts/components';
-    import { format, init, use } from 'echarts/core';
-    import { SVGRenderer } from 'echarts/renderers';
-    use([BarChart, LineChart, GridComponent, LegendComponent, SVGRenderer]);
-    export { format, init };`,
   'fast-xml-parser': `export { XMLParser, XMLValidator } from 'fast-xml-parser';`,
   'ml-fcnnls': `export { fcnnlsVector } from 'ml-fcnnls';`,
   wgsl_reflect: `export * from 'wgsl_reflect/wgsl_reflect.module.js';`,
@@ -67,18 +60,36 @@ const excerpts = await Promise.all(
   ),
 );
 
-// The licences and notices of every package whose code is in those files must go with them.
-const packages = [{ metafile }, ...excerpts]
-  .flatMap((result) => Object.keys(result.metafile.inputs))
-  .flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
-const licences = [...new Set(packages)].sort().map((folder) => {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-  const texts = readdirSync(folder, { recursive: true })
-    .filter((path) => /^(licenses[\\/])?(licen[cs]e|notice)\b[^\\/]*$/i.test(path))
-    .map((path) => readFileSync(`${folder}/${path}`, 'utf8'));
-  return [`===== ${name} ${version} (${license}) =====`, ...texts].join('\n\n');
+// The licences and notices of every package whose code is in a file must go with it.
+function licencesOf(results) {
+  const packages = results
+    .flatMap((result) => Object.values(result.metafile.outputs))
+    .flatMap(({ inputs }) => Object.keys(inputs))
+    .flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  const licences = [...new Set(packages)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const texts = readdirSync(folder, { recursive: true })
+      .filter((path) => /^(licenses[\\/])?(licen[cs]e|notice)\b[^\\/]*$/i.test(path))
+      .map((path) => readFileSync(`${folder}/${path}`, 'utf8'));
+    return [`===== ${name} ${version} (${license}) =====`, ...texts].join('\n\n');
+  });
+  return licences.join('\n\n');
+}
+writeFileSync('dist/programs/LICENSES.txt', licencesOf([{ metafile }, ...excerpts]));
+
+// Every page holds a copy of this script, and so of its licences. A browser hashes it with plain line ends.
+const page = await build({
+  ...COMMON,
+  platform: 'browser',
+  target: 'es2022',
+  format: 'iife',
+  entryPoints: ['src/output/browser/page.ts', 'src/output/browser/page.css'],
+  outdir: 'dist/programs',
+  legalComments: 'none',
+  define: { 'process.env.NODE_ENV': '"production"' },
 });
-writeFileSync('dist/programs/LICENSES.txt', licences.join('\n\n'));
+const notices = licencesOf([page]).replaceAll('*/', '* /').replaceAll('\r', '');
+appendFileSync('dist/programs/page.js', `/*\n${notices}\n*/\n`);
 
 // By this hash a coordinator and an agent know that they were built from the same source.
 const shaders = readdirSync('shaders', { recursive: true }).filter((name) => name.endsWith('.wgsl'));

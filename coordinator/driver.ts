@@ -5,9 +5,11 @@ import type { Timeline } from '../src/base/timing/timeline.js';
 import { counted } from '../src/base/words.js';
 import type { RecordRow } from '../src/formats/job.js';
 import type { Communicator } from '../src/wire/communicator.js';
+import { dutiesTo, type Audience, type Standing } from './audience.js';
 import { Balancer } from './balancer.js';
 import type { Checkpointer } from './checkpoints/checkpointer.js';
 import type { Duty, Dynamics, ReadFinal, RunState } from './dynamics.js';
+import type { Film } from './film.js';
 import type { Placement } from './placement.js';
 import type { RunResult } from './result.js';
 import type { Settings } from './settings.js';
@@ -23,6 +25,8 @@ export interface Observer<State> {
   readonly watch?: (state: State) => Promise<void>;
   /** The next step after which a round must end for `watch`. By default, each. */
   readonly nextWatched?: (done: number) => number;
+  readonly film?: Film<State>;
+  readonly audience?: Audience;
   readonly timeline?: Timeline;
 }
 
@@ -95,12 +99,13 @@ export class Driver<State extends RunState, Final = unknown> {
   /** `isReplay` leaves out all but the steps themselves. */
   async #beginStepping(isReplay = false): Promise<Stepping> {
     const { state, stopwatch } = this;
-    const { communicator, dynamics, settings, steps, recordEvery, checkpointer } = this.drive;
+    const { communicator, dynamics, settings, steps, recordEvery, checkpointer, film, audience } = this.drive;
     const course = { settings, steps, stopwatch, ...(!isReplay && { recordEvery, onRecords: this.#record }) };
     const workload = state.devices.length > 1 ? dynamics.workload(state, settings) : undefined;
     const duties = [
       checkpointer?.dutyOn(state, stopwatch, () => communicator.forgetBrokenLinks()),
       workload && new Balancer(state, workload, course, communicator.weights, this.#loaded?.seconds ?? 0),
+      audience && dutiesTo(audience, state, film, settings.clock, () => this.#standing()),
     ].flatMap((duty) => (duty && !isReplay ? duty : []));
     const round = state.rounds(course);
     communicator.when = `after step ${state.done}`;
@@ -108,13 +113,28 @@ export class Driver<State extends RunState, Final = unknown> {
     return (this.#stepping = { round, duties });
   }
 
+  async #standing(): Promise<Standing> {
+    const { state, stopwatch } = this;
+    await stopwatch.lap();
+    return {
+      step: state.done,
+      devices: state.devices,
+      lost: this.#lost,
+      time: stopwatch.timeFrom(this.#firstStep ?? 0),
+    };
+  }
+
   /** The one step loop. It ends at `last`, or after the round in which the system stops or the signal comes. */
   async stepTo(last: number, signal?: AbortSignal, observer: Observer<State> = this.drive): Promise<void> {
     const [{ state }, { communicator, settings }] = [this, this.drive];
-    const { onProgress, watch, nextWatched = (done: number) => done + 1 } = observer;
+    const { onProgress, film, watch, nextWatched = (done: number) => done + 1 } = observer;
     const { round, duties } = this.#stepping ?? (await this.#beginStepping());
     while (state.done < last && !state.hasStopped && !state.failure && !signal?.aborted) {
-      let halt = Math.min(last, watch ? nextWatched(state.done) : Infinity);
+      let halt = Math.min(
+        last,
+        watch ? nextWatched(state.done) : Infinity,
+        film?.nextAfter(state.done) ?? Infinity,
+      );
       for (const duty of duties) {
         halt = Math.min(halt, duty.nextHalt?.(state.done) ?? halt);
         if (!duty.isDue(state.done, settings.clock.nowMs())) continue;
@@ -123,6 +143,7 @@ export class Driver<State extends RunState, Final = unknown> {
       }
       await round(halt);
       onProgress?.(state.done);
+      if (film?.isDue(state.done)) await this.#takeFrame(film);
       if (watch) await watch(state);
       if (this.#breather.isDue) await this.#breather.breathe();
     }
@@ -134,14 +155,23 @@ export class Driver<State extends RunState, Final = unknown> {
     this.drive.onRecords?.(rows);
   };
 
+  async #takeFrame(film: Film<State>): Promise<void> {
+    const { bytes } = await film.take(this.state);
+    this.drive.checkpointer?.keepFrame(bytes);
+  }
+
   /** A whole run. When an agent is lost, all go back to the last checkpoint and split again. */
   run(): Promise<RunResult & Final> {
-    const { settings, steps, recordEvery, checkpointer, onBegin, onRecords, onProgress, watch } = this.drive;
+    const { settings, steps, recordEvery, checkpointer, film, onBegin, onRecords, onProgress, watch } =
+      this.drive;
     return this.#recovering(async () => {
       const state = await this.load();
       this.#firstStep ??= state.done;
       onBegin?.();
-      for (const rows of checkpointer?.rewindRecords() ?? []) onRecords?.(rows);
+      const { records = [], frames = [] } = checkpointer?.rewind() ?? {};
+      for (const rows of records) onRecords?.(rows);
+      film?.rewind(frames);
+      if (film?.stills.length === 0) await this.#takeFrame(film);
       if (recordEvery && !checkpointer?.hasRestored) this.#record([await state.observe()]);
       onProgress?.(state.done);
       await watch?.(state);
@@ -152,8 +182,9 @@ export class Driver<State extends RunState, Final = unknown> {
         this.#exhaustion,
         await checkpointer?.saveLast(state, this.stopwatch),
       ].flatMap((each) => each ?? []);
-      // This row is not kept with the checkpoint, since a longer run would not have it.
+      // This row and this frame are not kept with the checkpoint, since a longer run would not have them.
       if (recordEvery && state.done % recordEvery !== 0) onRecords?.([await state.observe()]);
+      if (film && film.stills.at(-1)?.step !== state.done) await film.take(state);
       return this.#resultOf(state);
     });
   }

@@ -59,3 +59,7 @@ record:
   values:
     brought: sum(ant.brought)
     laden: mean(ant.laden)
+
+view:
+  ground: { colour: 'max(log(1 + scent), 3 * food)', range: [0, 3] }
+  ant: { heading: heading, colour: laden, size: 0.6 }

@@ -63,3 +63,6 @@ record:
     crashes: sum(robot.crashes)
   traces:
     robot: { replicas: [0, 1, 2], variables: [x, y, heading] }
+
+view:
+  robot: { at: [x, y], heading: heading }

@@ -57,3 +57,6 @@ record:
     order: sqrt(mean(boid.vx) ^ 2 + mean(boid.vy) ^ 2) / speed
     company: mean(boid.company)
     crowded: mean(boid.crowded)
+
+view:
+  boid: { heading: heading, colour: company }

@@ -57,3 +57,6 @@ record:
   every: 50
   values:
     nose: max(p)
+
+view:
+  gas: { colour: p * open }

@@ -70,3 +70,7 @@ record:
     prey: count(prey)
     predators: count(predator)
     bold: mean(prey.bold)
+
+view:
+  prey: { colour: bold, range: [0, 1.2], size: 0.35 }
+  predator: { size: 0.5 }

@@ -93,3 +93,7 @@ record:
     driven: mean(robot.driven)
   traces:
     robot: { replicas: [0, 1, 2], variables: [x, y, heading] }
+
+view:
+  map: { colour: 1 - open }
+  robot: { heading: heading, size: 4 * radius, colour: 0.03 * (leftWheel + rightWheel) }

@@ -47,3 +47,6 @@ record:
   every: 10
   values:
     order: sqrt(mean(bird.c) ^ 2 + mean(bird.s) ^ 2)
+
+view:
+  bird: { heading: heading }

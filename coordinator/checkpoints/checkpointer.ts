@@ -9,11 +9,14 @@ import type { Settings } from '../settings.js';
 import type { Stopwatch } from '../stopwatch.js';
 import { foreignState, type Checkpoint } from './file.js';
 import type { CheckpointFolder } from './folder.js';
-import { EMPTY_JOURNAL, Journal } from './journal.js';
+import { numbersOf, readFrames, readRecords } from './journal-contents.js';
+import { EMPTY_JOURNAL, Journal, type JournalMark } from './journal.js';
 import { saveJob } from './stored-job.js';
 
 /** Where no number of steps is given. */
 const INTERVAL_MS = 10 * 60_000;
+
+const unlessEmpty = (mark: JournalMark): JournalMark | undefined => (mark.bytes > 0 ? mark : undefined);
 
 export interface Checkpoints {
   readonly folder: CheckpointFolder;
@@ -29,7 +32,8 @@ export class Checkpointer<State extends RunState> {
   readonly roundings: readonly string[];
   /** That which the run began with, if it is not this one. */
   readonly firstRelease: string | undefined;
-  readonly #journal: Journal;
+  readonly #records: Journal;
+  readonly #frames: Journal;
   #restored: Checkpoint | undefined;
   #isFirstLoad = true;
   #lastMs = 0;
@@ -52,9 +56,16 @@ export class Checkpointer<State extends RunState> {
       });
     }
     this.firstRelease = firstRelease ?? (release === RELEASE ? undefined : release);
-    this.#journal = new Journal(folder.journalPath, job.recorded, folder.confirmLock);
-    const aside = origin?.manifest.records.bytes ? undefined : this.#journal.setAside();
-    if (aside) warn({ message: `${folder.journalPath} belongs to no good checkpoint, and is now ${aside}` });
+    [this.#records, this.#frames] = [folder.recordsPath, folder.framesPath].map(
+      (path) => new Journal(path, folder.confirmLock),
+    );
+    for (const [journal, mark] of [
+      [this.#records, origin?.manifest.records],
+      [this.#frames, origin?.manifest.frames],
+    ] as const) {
+      const aside = mark?.bytes ? undefined : journal.setAside();
+      if (aside) warn({ message: `${journal.path} belongs to no good checkpoint, and is now ${aside}` });
+    }
   }
 
   get hasRestored(): boolean {
@@ -73,13 +84,23 @@ export class Checkpointer<State extends RunState> {
     this.#lastMs = this.settings.clock.nowMs();
   }
 
-  /** Gives the rows up to the state that was restored. */
-  rewindRecords(): Iterable<RecordRow[]> {
-    return this.#journal.rewind(this.#restored?.manifest.records ?? EMPTY_JOURNAL);
+  /** Gives the rows and the frames up to the state that was restored, and forgets the later ones. */
+  rewind(): { records: Iterable<RecordRow[]>; frames: Iterable<Uint8Array> } {
+    const { records = EMPTY_JOURNAL, frames = EMPTY_JOURNAL } = this.#restored?.manifest ?? {};
+    this.#records.rewind(records);
+    this.#frames.rewind(frames);
+    return {
+      records: readRecords(this.#records.path, records, this.job.recorded),
+      frames: readFrames(this.#frames.path, frames),
+    };
   }
 
   record(rows: readonly RecordRow[]): void {
-    this.#journal.append(rows);
+    this.#records.append(numbersOf(rows));
+  }
+
+  keepFrame(bytes: Uint8Array): void {
+    this.#frames.append(bytes);
   }
 
   dutyOn(state: State, stopwatch: Stopwatch, onSaved: () => void): Duty {
@@ -119,7 +140,8 @@ export class Checkpointer<State extends RunState> {
         backend: this.placement.backend,
         kinds: this.roundings,
         every,
-        records: this.#journal.mark(),
+        records: this.#records.mark(),
+        frames: unlessEmpty(this.#frames.mark()),
         ...saveJob(this.job, append),
         ...(await this.snapshot.save(state, append)),
       })),

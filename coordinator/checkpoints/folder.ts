@@ -9,9 +9,10 @@ import { shellWord } from '../../src/base/words.js';
 import type { Recorded, RecordRow } from '../../src/formats/job.js';
 import { chunksOf, DamageError, readBytes } from './bytes.js';
 import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
-import { EMPTY_JOURNAL, journalReaches, readJournal } from './journal.js';
+import { readRecords } from './journal-contents.js';
+import { EMPTY_JOURNAL, journalReaches } from './journal.js';
 import type { Manifest } from './manifest.js';
-import { CHECKPOINT_NAME as NAME, JOURNAL_NAME } from './names.js';
+import { CHECKPOINT_NAME as NAME, JOURNAL_NAMES } from './names.js';
 
 /** What a run that was killed was writing. */
 const PARTIAL_NAME = /^step-\d+\.checkpoint\.\d+\.partial$/;
@@ -31,7 +32,8 @@ function copyStart(from: string, to: string, bytes: number): Promise<void> {
 }
 
 export class CheckpointFolder {
-  readonly journalPath: string;
+  readonly recordsPath: string;
+  readonly framesPath: string;
   /** The step of the last checkpoint that is known to be good. */
   lastStep: number | undefined;
   /** That of a checkpoint which is used though its records are gone. */
@@ -42,7 +44,8 @@ export class CheckpointFolder {
     private readonly warn: Warn,
     private readonly lock?: FolderLock,
   ) {
-    this.journalPath = join(path, JOURNAL_NAME);
+    this.recordsPath = join(path, JOURNAL_NAMES.records);
+    this.framesPath = join(path, JOURNAL_NAMES.frames);
   }
 
   static async #take(path: string, warn: Warn, { withLock = true }: Access): Promise<CheckpointFolder> {
@@ -54,7 +57,7 @@ export class CheckpointFolder {
   /** For a new run, which must not take the place of an earlier one. */
   static async create(path: string, warn: Warn, access: Access = {}): Promise<CheckpointFolder> {
     const place = flagPlace('--checkpoint', path);
-    prepareToWrite(join(path, JOURNAL_NAME), place);
+    prepareToWrite(join(path, JOURNAL_NAMES.records), place);
     const folder = await CheckpointFolder.#take(path, warn, access);
     if (folder.#names().length === 0) return folder;
     folder.close();
@@ -111,12 +114,12 @@ export class CheckpointFolder {
       const checkpoint = this.#undamaged(name);
       if (!checkpoint) continue;
       const { step, records } = checkpoint.manifest;
-      if (step === this.#stepWithoutRecords || journalReaches(this.journalPath, records)) {
+      if (step === this.#stepWithoutRecords || journalReaches(this.recordsPath, records)) {
         found = checkpoint;
         break;
       }
       this.warn({
-        message: `the records of ${checkpoint.path} are damaged or missing in ${this.journalPath}`,
+        message: `the records of ${checkpoint.path} are damaged or missing in ${this.recordsPath}`,
       });
       lacking.push(checkpoint);
     }
@@ -125,26 +128,37 @@ export class CheckpointFolder {
       this.#stepWithoutRecords = found.manifest.step;
     }
     this.lastStep = found?.manifest.step;
-    if (!found || this.lastStep !== this.#stepWithoutRecords) return found;
-    return { ...found, manifest: { ...found.manifest, records: EMPTY_JOURNAL } };
+    if (!found) return undefined;
+    const records = this.lastStep === this.#stepWithoutRecords ? EMPTY_JOURNAL : found.manifest.records;
+    return { ...found, manifest: { ...found.manifest, records, frames: this.#framesOf(found) } };
+  }
+
+  /** They are only pictures, so a checkpoint is good without them. */
+  #framesOf({ path, manifest: { frames } }: Checkpoint): Manifest['frames'] {
+    if (!frames || journalReaches(this.framesPath, frames)) return frames;
+    this.warn({
+      message: `the frames of ${path} are damaged or missing in ${this.framesPath}, so the player will lack them`,
+    });
+    return undefined;
   }
 
   hasFirstRecord({ manifest }: Checkpoint): boolean {
     return (
       manifest.records.bytes > 0 &&
-      readBytes(this.journalPath, 0, Float64Array.BYTES_PER_ELEMENT).readDoubleLE() === 0
+      readBytes(this.recordsPath, 0, Float64Array.BYTES_PER_ELEMENT).readDoubleLE() === 0
     );
   }
 
   recordsOf({ manifest }: Checkpoint, recorded: Recorded): Iterable<RecordRow[]> {
-    return readJournal(this.journalPath, manifest.records, recorded);
+    return readRecords(this.recordsPath, manifest.records, recorded);
   }
 
   /** Takes a copy of another folder's checkpoint, and gives it. */
   async adopt(from: CheckpointFolder, { path, manifest }: Checkpoint): Promise<Checkpoint> {
     const copy = join(this.path, basename(path));
     this.confirmLock();
-    await copyStart(from.journalPath, this.journalPath, manifest.records.bytes);
+    await copyStart(from.recordsPath, this.recordsPath, manifest.records.bytes);
+    if (manifest.frames) await copyStart(from.framesPath, this.framesPath, manifest.frames.bytes);
     await copyStart(path, copy, statSync(path).size);
     this.lastStep = manifest.step;
     this.#stepWithoutRecords = from.#stepWithoutRecords;

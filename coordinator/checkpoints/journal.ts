@@ -1,9 +1,8 @@
-// The records of a run, beside its checkpoints. They only grow, so each checkpoint just says how far they went.
+// A file beside a run's checkpoints that only grows, so that each checkpoint just says how far it went.
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, fsyncSync, ftruncateSync, renameSync, statSync } from 'node:fs';
 import { withFile } from '../../src/base/files/with-file.js';
 import { writing } from '../../src/base/files/write.js';
-import { recordWidthsOf, type Recorded, type RecordRow } from '../../src/formats/job.js';
 import { bytesOf, chunksOf, hasHash } from './bytes.js';
 import type { Manifest } from './manifest.js';
 
@@ -11,67 +10,46 @@ export type JournalMark = Manifest['records'];
 
 export const EMPTY_JOURNAL: JournalMark = { bytes: 0, sha256: createHash('sha256').digest('hex') };
 
-const VALUE_BYTES = Float64Array.BYTES_PER_ELEMENT;
-const MOST_UNWRITTEN_VALUES = 2 ** 13;
+const MOST_UNWRITTEN_BYTES = 2 ** 16;
 
 export const journalReaches = (path: string, mark: JournalMark): boolean =>
   (statSync(path, { throwIfNoEntry: false })?.size ?? 0) >= mark.bytes && hasHash(path, 0, mark);
 
-/** Gives the rows up to the mark. */
-export function* readJournal(
-  path: string,
-  { bytes }: JournalMark,
-  recorded: Recorded,
-  hash?: Hash,
-): Generator<RecordRow[]> {
-  const widths = [1, ...recordWidthsOf(recorded)];
-  const width = widths.reduce((a, b) => a + b);
-  for (const chunk of chunksOf(path, 0, bytes, width * VALUE_BYTES)) {
-    hash?.update(chunk);
-    const numbers = new Float64Array(chunk.buffer);
-    let at = 0;
-    yield Array.from({ length: numbers.length / width }, () => {
-      const [[step], values, ...traces] = widths.map((part) => [...numbers.subarray(at, (at += part))]);
-      return { step, values, traces };
-    });
-  }
-}
-
 export class Journal {
   #hash: Hash = createHash('sha256');
   #bytes = 0;
-  #unwritten: number[] = [];
+  #unwritten: Uint8Array[] = [];
+  #unwrittenBytes = 0;
 
   /** `confirmLock` throws if the folder is no longer this run's. */
   constructor(
-    private readonly path: string,
-    private readonly recorded: Recorded,
+    readonly path: string,
     private readonly confirmLock: () => void,
   ) {}
 
-  append(rows: readonly RecordRow[]): void {
-    for (const { step, values, traces } of rows)
-      for (const part of [[step], values, ...traces]) for (const value of part) this.#unwritten.push(value);
-    if (this.#unwritten.length > MOST_UNWRITTEN_VALUES) this.#flush();
+  append(data: ArrayBufferView): void {
+    this.#unwritten.push(bytesOf(data));
+    if ((this.#unwrittenBytes += data.byteLength) > MOST_UNWRITTEN_BYTES) this.#flush();
   }
 
   #flush(): void {
     this.confirmLock();
-    const bytes = bytesOf(Float64Array.from(this.#unwritten.splice(0)));
+    const bytes = Buffer.concat(this.#unwritten.splice(0));
+    this.#unwrittenBytes = 0;
     writing(this.path, () => appendFileSync(this.path, bytes));
     this.#hash.update(bytes);
     this.#bytes += bytes.length;
   }
 
-  /** All rows so far are on the disk when this returns. */
+  /** All so far is on the disk when this returns. */
   mark(): JournalMark {
-    if (this.#bytes + this.#unwritten.length === 0) return EMPTY_JOURNAL;
+    if (this.#bytes + this.#unwrittenBytes === 0) return EMPTY_JOURNAL;
     this.#flush();
     writing(this.path, () => withFile(this.path, 'r+', fsyncSync));
     return { bytes: this.#bytes, sha256: this.#hash.copy().digest('hex') };
   }
 
-  /** Rows that no checkpoint vouches for may still be someone's only copy. Gives where they are now. */
+  /** What no checkpoint vouches for may still be someone's only copy. Gives where it is now. */
   setAside(): string | undefined {
     const { path } = this;
     if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
@@ -82,13 +60,13 @@ export class Journal {
     return `${path}.${number}`;
   }
 
-  /** Forgets the rows after the mark, and gives those up to it. */
-  *rewind(mark: JournalMark): Generator<RecordRow[]> {
-    const [path, { bytes }] = [this.path, mark];
+  /** Forgets what lies after the mark. */
+  rewind({ bytes }: JournalMark): void {
+    const { path } = this;
     this.confirmLock();
-    [this.#hash, this.#bytes, this.#unwritten] = [createHash('sha256'), bytes, []];
+    [this.#hash, this.#bytes, this.#unwritten, this.#unwrittenBytes] = [createHash('sha256'), bytes, [], 0];
     if (statSync(path, { throwIfNoEntry: false }))
       writing(path, () => withFile(path, 'r+', (descriptor) => ftruncateSync(descriptor, bytes)));
-    yield* readJournal(path, mark, this.recorded, this.#hash);
+    for (const chunk of chunksOf(path, 0, bytes)) this.#hash.update(chunk);
   }
 }

@@ -35,6 +35,7 @@ export const manifestSchema = v.looseObject({
   }),
   files: v.pipe(v.array(v.object({ path: v.string(), text: list(extent) })), v.minLength(1)),
   records: v.object(checked),
+  frames: v.optional(v.object(checked)),
 });
 
 export type Manifest = v.InferOutput<typeof manifestSchema>;

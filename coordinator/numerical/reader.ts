@@ -1,22 +1,13 @@
 // The replicas' values after a run, while the agents still hold them.
-import { BLOCK_SIZE, blockCountOf } from '../../src/numerical/engines/blocks.js';
+import { PIECE_VALUES } from '../../src/base/limits.js';
+import { slicesOf } from '../../src/numerical/engines/blocks.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
 import type { ReadFinal } from '../dynamics.js';
-import { idIn, type StatePiece, type SwarmResult } from './result.js';
+import { type StatePiece, type SwarmResult } from './result.js';
+import { idsSpreadOver } from './sampler.js';
 import type { SwarmState } from './state.js';
 
-const MOST_SAMPLED_BLOCKS = 256;
-const MOST_SAMPLED_VALUES = 2 ** 22;
-
-/** This share of its replicas, spread evenly. */
-function thinned(piece: StatePiece, share: number): StatePiece {
-  const [count, columnCount] = [Math.ceil(piece.count * share), piece.values.length / piece.count];
-  const rankOf = (kept: number): number => Math.floor((kept * piece.count) / count);
-  const values = new Float64Array(columnCount * count).map(
-    (_, at) => piece.values[Math.floor(at / count) * piece.count + rankOf(at % count)],
-  );
-  return { ...piece, count, values, ids: new Uint32Array(count).map((_, kept) => idIn(piece, rankOf(kept))) };
-}
+const MOST_SAMPLED = 2 ** 16;
 
 export class SwarmReader {
   constructor(
@@ -50,38 +41,22 @@ export class SwarmReader {
     }
   }
 
-  /** By population: blocks that are spread evenly over the ids. */
-  async samples(): Promise<StatePiece[][]> {
-    const samples: StatePiece[][] = [];
-    for (const population of this.result.populations.keys()) samples.push(await this.#sample(population));
-    return samples;
-  }
-
-  async #sample(population: number): Promise<StatePiece[]> {
-    const [{ variables, life }, { count }] = [
-      this.swarm.populations[population],
-      this.result.populations[population],
-    ];
-    const blocks = blockCountOf(count);
-    const wanted = Math.min(
-      blocks,
-      MOST_SAMPLED_BLOCKS,
-      Math.ceil(MOST_SAMPLED_VALUES / (BLOCK_SIZE * variables.length)),
-    );
-    const pieces: StatePiece[] = [];
-    if (life) {
-      // The living may be anywhere among the ids, so all are read.
-      for await (const piece of this.readState(population)) pieces.push(thinned(piece, wanted / blocks));
-      return pieces;
-    }
-    for (let rank = 0; rank < wanted; rank++) {
-      const firstId = BLOCK_SIZE * Math.floor(((rank + 0.5) * blocks) / wanted);
-      pieces.push(
-        await this.read(({ partitions }) =>
-          partitions.bulk.pieceFrom(population, firstId, { mostBlocks: 1 }),
-        ),
+  /** For each of these variables, its values in all replicas or in a sample of them. */
+  async sample(population: number, variables: readonly number[]): Promise<Float64Array[]> {
+    const { count } = this.result.populations[population];
+    const [ids, columns] = [idsSpreadOver(count, MOST_SAMPLED), new Array<Float64Array>()];
+    for (const { first, end } of slicesOf(
+      { first: 0, end: variables.length },
+      PIECE_VALUES / MOST_SAMPLED / 2,
+    )) {
+      const some = Uint32Array.from(variables.slice(first, end));
+      const sample = await this.read(({ plan, partitions: { sampler } }) =>
+        plan.agents.populations[population].roaming
+          ? sampler.ofShare(population, MOST_SAMPLED / count, new Uint32Array(0), some)
+          : sampler.ofIds(population, ids, some),
       );
+      columns.push(...sample.columns);
     }
-    return pieces;
+    return columns;
   }
 }

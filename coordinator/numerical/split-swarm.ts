@@ -20,6 +20,7 @@ import { bandsOf, mapsOf, terrainOf } from './roaming/maps.js';
 import { regionsFor, type Regions } from './roaming/regions.js';
 import { Roamers } from './roaming/roamers.js';
 import { RoundResult } from './round-result.js';
+import { Sampler } from './sampler.js';
 import { rangesOf, splitByWeight, type Split } from './split.js';
 
 /** Where the replicas are. Only a swarm that has roaming ones has regions, and only once the agents hold those. */
@@ -38,6 +39,7 @@ const GROWING_ROUND = { ...ROUND, mayBeRefused: true };
 
 export class Partitions {
   readonly bulk: Bulk;
+  readonly sampler: Sampler;
   readonly split: Split;
   /** For each agent. */
   readonly #layouts: readonly RoundLayout[];
@@ -55,6 +57,7 @@ export class Partitions {
   ) {
     const split = (this.split = layout.split);
     this.bulk = new Bulk(communicator, plan.agents, split, roamers);
+    this.sampler = new Sampler(communicator, split);
     this.#layouts = devices.map((_, agent) => new RoundLayout(plan.agents, rangesOf(split, agent)));
     this.#trees = split.map((ranges) => new TreeTop(ranges));
   }

@@ -4,6 +4,7 @@ import type { Crowds } from '../../src/numerical/roaming/crowds.js';
 import {
   ADD_ROWS,
   END_OF_ROWS,
+  GATHER_ROWS,
   POPULATE,
   READ_ROWS,
   REGIONS,
@@ -31,6 +32,7 @@ export const crowdHandlers = (crowds: () => Crowds, peers: Peers): Handler[] => 
   handler(READ_ROWS, ({ population, firstId, endId, columns, isPast }) =>
     crowds().of(population).read(firstId, endId, columns, isPast),
   ),
+  handler(GATHER_ROWS, ({ population, columns, ...test }) => crowds().of(population).gather(test, columns)),
   handler(END_OF_ROWS, async ({ population, firstId, most, isPast }) => ({
     endId: await crowds().of(population).endOf(firstId, most, isPast),
   })),

@@ -3,6 +3,7 @@ import { type PartitionSetup } from '../../src/numerical/engines/engine.js';
 import { openMixed } from '../../src/numerical/engines/mixed.js';
 import { NUMERICAL_ENGINES, SENSING_ENGINES } from '../../src/numerical/engines/open.js';
 import {
+  GATHER,
   LINKS,
   LOAD,
   READ,
@@ -53,6 +54,7 @@ export const numericalHost =
       const handlers = [
         handler(ROUND, (request) => current.round(request)),
         handler(READ, (request) => current.read(request)),
+        handler(GATHER, (request) => current.gather(request)),
         handler(WRITE, (request) => (staged ?? current).write(request)),
         handler(SUMMARIZE, (request) => current.summarize(request)),
         handler(

@@ -22,7 +22,7 @@ import {
 } from '../../src/numerical/engines/engine.js';
 import { reduceSubtree, subtreesOf } from '../../src/numerical/engines/reduction.js';
 import { SUMMARY_COMBINATIONS } from '../../src/numerical/engines/summary.js';
-import type { READ, ROUND, SUMMARIZE, WRITE } from '../../src/numerical/messages.js';
+import type { GATHER, READ, ROUND, SUMMARIZE, WRITE } from '../../src/numerical/messages.js';
 import { isSensingSound } from '../../src/numerical/neighbours/check-setup.js';
 import type { SensingPartition } from '../../src/numerical/neighbours/partition.js';
 import { isRoamingSound } from '../../src/numerical/roaming/check-setup.js';
@@ -220,6 +220,16 @@ export class LoadedPartition {
       );
     }
     return { values };
+  }
+
+  async gather({ population, ids, columns }: RequestOf<typeof GATHER>): Promise<ReplyOf<typeof GATHER>> {
+    const lastId = ids[ids.length - 1];
+    const range = { first: Math.floor(ids[0] / BLOCK_SIZE), end: blockCountOf(lastId + 1) };
+    const { count, columnCount } = this.#checkOwn(population, range);
+    let isSound = lastId < count && columns.every((column) => column < columnCount);
+    for (let at = 1; at < ids.length; at++) isSound &&= ids[at - 1] < ids[at];
+    if (!isSound) throw new Error('the replicas asked for are not there');
+    return { values: await this.#partition.gather(population, ids, columns) };
   }
 
   async write({

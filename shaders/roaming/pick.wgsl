@@ -14,6 +14,9 @@ struct Launch {
   axis_count: u32,
   ids: u32,
   id_count: u32,
+  // An id also passes if its hash is below the limit, and any does unless they are tested.
+  hash_below: u32,
+  tests_ids: u32,
   result: u32,
   most: u32,
 }
@@ -36,7 +39,15 @@ fn is_outside(row: u32) -> bool {
   return launch.axis_count == 0u;
 }
 
+// As in src/math/mix.ts.
+fn hash_of(word: u32) -> u32 {
+  let once = (word ^ (word >> 16u)) * 0x85ebca6bu;
+  let twice = (once ^ (once >> 13u)) * 0xc2b2ae35u;
+  return twice ^ (twice >> 16u);
+}
+
 fn is_among(id: u32) -> bool {
+  if ((launch.tests_ids == 0u) | (hash_of(id) < launch.hash_below)) { return true; }
   var high = launch.id_count;
   for (var low = 0u; low < high;) {
     let middle = low + (high - low) / 2u;
@@ -45,7 +56,7 @@ fn is_among(id: u32) -> bool {
     low = select(low, middle + 1u, found < id);
     high = select(middle, high, found < id);
   }
-  return launch.id_count == 0u;
+  return false;
 }
 
 @compute @workgroup_size(256)

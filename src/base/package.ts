@@ -20,3 +20,7 @@ export const packagePath = (name: string): string => join(dirname(require.resolv
 /** A checkout or an editor on Windows may have changed its line ends. */
 export const readShader = (name: string): string =>
   readFileSync(require.resolve(`#shaders/${name}.wgsl`), 'utf8').replaceAll('\r\n', '\n');
+
+/** The script or the style of every page, as esbuild.config.js bundles them. */
+export const readPagePart = (ending: 'js' | 'css'): string =>
+  readFileSync(packagePath(`dist/programs/page.${ending}`), 'utf8');

@@ -1,4 +1,6 @@
 // What `run` and `resume` do with a system: run it, show its progress, and print what it gives.
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { Checkpoints } from '../../coordinator/checkpoints/checkpointer.js';
 import { LostAgentError, NodeError, RunError, RunErrors } from '../base/errors.js';
 import { formatCount, shellWord } from '../base/words.js';
@@ -6,6 +8,7 @@ import { stepsOf } from '../formats/job.js';
 import type { LoadedSystem, RunRequest } from '../library/family.js';
 import { runSystem } from '../library/run-system.js';
 import { repeatArguments } from '../output/arguments.js';
+import { REPORT_NAME } from '../output/file-names.js';
 import { formatJson, resultObject } from '../output/json.js';
 import type { Outcome } from '../output/outcome.js';
 import { createProgress } from '../output/progress.js';
@@ -84,6 +87,8 @@ export async function execute(
         warnOfNan(outcome, flags);
       },
     });
+    if (flags.out !== undefined && !flags.json)
+      process.stdout.write(`To see the run, open ${pathToFileURL(join(flags.out, REPORT_NAME)).href}\n`);
     if (result.ended !== 'interrupted' || !signal.aborted) return;
     const how = howToResume(flags, checkpoints);
     if (how) showNotice(how);

@@ -68,6 +68,12 @@ export function addRunFlags(command: Command): Command {
     .option('--digest', 'add a hash of the final state')
     .option('--out <dir>', 'write run.json, record.csv, traces.csv and report.html')
     .option('--overwrite', "replace another run's results in the folder of --out")
+    .option('--watch', "serve the run's page live, to a browser on this machine")
+    .addOption(
+      new Option('--watch-port <port>', 'on this port, as for a tunnel (default: a free one)')
+        .argParser(wholeFlag('--watch-port', 'the port', 1, 65_535))
+        .implies({ watch: true }),
+    )
     .option('--timeline <file>', 'write what each agent did when, for Perfetto')
     .option(
       '--state <file>',

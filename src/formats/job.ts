@@ -14,7 +14,7 @@ interface RecordedTrace {
   readonly population: number;
   readonly replicas: readonly number[];
   readonly isMortal?: boolean;
-  readonly variables: readonly { readonly label: string }[];
+  readonly variables: readonly { readonly label: string; readonly name: string }[];
 }
 
 const widthOf = ({ variables, isMortal }: RecordedTrace): number => variables.length + (isMortal ? 1 : 0);

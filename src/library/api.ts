@@ -49,6 +49,15 @@ export interface PopulationDescription extends SkinDescription {
   divides?: { when: Formula; parent?: Record<string, Formula>; child?: Record<string, Formula> };
 }
 
+export interface LayerDescription {
+  at?: readonly Formula[];
+  colour?: Formula;
+  color?: Formula;
+  range?: readonly [Formula, Formula];
+  heading?: Formula;
+  size?: Formula;
+}
+
 /** What a scenario file holds. */
 export interface Scenario {
   version?: 1;
@@ -63,8 +72,10 @@ export interface Scenario {
   record?: {
     every?: Formula;
     values?: Record<string, Formula>;
-    traces?: Record<string, { replicas: readonly Formula[]; variables?: readonly string[] }>;
+    traces?: Record<string, { replicas: Formula | readonly Formula[]; variables?: readonly string[] }>;
   };
+  /** By population, from the lowest layer up. */
+  view?: Record<string, LayerDescription>;
 }
 
 /** They override the file, as the flags of the same names do. */

@@ -3,6 +3,7 @@ import type { Checkpoints } from '../../coordinator/checkpoints/checkpointer.js'
 import type { Checkpoint } from '../../coordinator/checkpoints/file.js';
 import type { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
 import type { Dynamics, ReadFinal, RunState } from '../../coordinator/dynamics.js';
+import type { Camera } from '../../coordinator/film.js';
 import type { Profiled } from '../../coordinator/profile/subject.js';
 import type { RunResult } from '../../coordinator/result.js';
 import type { Settings } from '../../coordinator/settings.js';
@@ -39,6 +40,8 @@ export interface PreparedRun<State extends RunState, Final> {
   readonly dynamics: Dynamics<State, Final>;
   readonly statePaths: readonly string[];
   readonly tracer?: { watch(state: State): Promise<void>; readonly steps: TracedSteps };
+  /** Where there is anything to draw. It is loaded late, since most runs draw nothing. */
+  readonly camera?: () => Promise<Camera<State>>;
   reportOf(end: { result: RunResult & Final; read: ReadFinal<State> }): Report;
 }
 

@@ -1,5 +1,6 @@
 // One run of a system with all its outputs, for the library and the command alike.
 import type { Checkpoints } from '../../coordinator/checkpoints/checkpointer.js';
+import { Film } from '../../coordinator/film.js';
 import { flagPlace, InputError } from '../base/errors.js';
 import { stepsOf, type Job } from '../formats/job.js';
 import type { Outcome } from '../output/outcome.js';
@@ -38,15 +39,22 @@ export async function runSystem(system: LoadedSystem, request: RunRequest): Prom
   const settings = await resolveSettings(job, request, origin?.checkpoint.manifest.precision);
   const prepared = await system.prepare(settings, request);
   const earlierRows = origin && (() => origin.folder.recordsOf(origin.checkpoint, job.recorded));
-  const outputs = await Outputs.prepare(job, settings, request, prepared.statePaths, earlierRows);
+  // Checkpoints keep frames as they keep records: a resumed run may be the first to show them.
+  const camera =
+    request.watch || (request.out ?? request.checkpoint) !== undefined
+      ? await prepared.camera?.()
+      : undefined;
+  const film = camera && new Film(camera, stepsOf(job));
+  const outputs = await Outputs.prepare(job, settings, request, { ...prepared, film }, earlierRows);
   let checkpoints: Checkpoints | undefined;
   try {
     checkpoints = await openCheckpoints(job, request);
     if (checkpoints) request.onCheckpoints?.(checkpoints);
-    const { dynamics, tracer } = prepared;
+    const [{ dynamics, tracer }, audience] = [prepared, outputs.pages?.live];
+    if (audience) settings.notify(`To watch the run: ${audience.address}`);
     return await runJob(
       {
-        ...{ job, dynamics, settings, checkpoints, timeline: outputs.timeline?.spans },
+        ...{ job, dynamics, settings, checkpoints, film, audience, timeline: outputs.timeline?.spans },
         watch: tracer && ((state) => tracer.watch(state)),
         nextWatched: tracer?.steps.nextNeeded,
         onProgress: request.onProgress,

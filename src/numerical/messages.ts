@@ -130,6 +130,14 @@ const blocks = { population: whole, range, columns: words };
 export const READ = call('read', blocks, { values: floats }, { phase: 'transfer' });
 export const WRITE = call('write', { ...blocks, values: floats }, {}, { phase: 'transfer' });
 
+/** Of chosen replicas, whose ids ascend. */
+export const GATHER = call(
+  'gather',
+  { population: whole, ids: words, columns: words },
+  { values: floats },
+  { phase: 'transfer' },
+);
+
 /** Like `READ`, but the published columns are as the last step found them. */
 export const RECALL = call('recall', blocks, { values: floats }, { phase: 'transfer' });
 

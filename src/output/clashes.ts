@@ -1,7 +1,7 @@
 // No file is written twice, none that was read is replaced, and nor is a checkpoint.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { CHECKPOINT_NAME, JOURNAL_NAME } from '../../coordinator/checkpoints/names.js';
+import { CHECKPOINT_NAME, JOURNAL_NAMES } from '../../coordinator/checkpoints/names.js';
 import { flagPlace, InputError } from '../base/errors.js';
 import { destinationOf, identityOf, isDevice, type Destination } from '../base/files/destination.js';
 import type { Cluster } from '../formats/cluster/cluster.js';
@@ -36,7 +36,7 @@ function filesRead({ job, cluster }: Inputs): string[] {
 
 function belongsToCheckpoints({ target }: Destination, { checkpoint }: Inputs): boolean {
   const [folder, name] = [dirname(target), basename(target)];
-  if (name !== JOURNAL_NAME) return CHECKPOINT_NAME.test(name);
+  if (!Object.values(JOURNAL_NAMES).includes(name)) return CHECKPOINT_NAME.test(name);
   const isOurs = checkpoint !== undefined && identityOf(checkpoint) === identityOf(folder);
   return isOurs || namesIn(folder).some((each) => CHECKPOINT_NAME.test(each));
 }

@@ -6,6 +6,7 @@ import { counted } from '../base/words.js';
 import { stepsOf, type Job, type RecordRow } from '../formats/job.js';
 import type { Precision } from '../kernel/precision.js';
 import { csvHeader, csvLine, csvNumber } from './csv.js';
+import { RESULT_NAME } from './file-names.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
 import { identityOf, stepsOfSameRun } from './repeat.js';
 
@@ -15,8 +16,6 @@ export interface ResumedRun {
   /** The rows up to the checkpoint's step. */
   readonly records: () => Iterable<readonly RecordRow[]>;
 }
-
-export const RESULT_NAME = 'run.json';
 
 /** Stands in a folder until run.json does, so that a killed run's rows can be told from another's. */
 export const UNFINISHED_NAME = '.unfinished';

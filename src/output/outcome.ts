@@ -4,7 +4,7 @@ import type { RunResult } from '../../coordinator/result.js';
 import { flagPlace, InputError } from '../base/errors.js';
 import type { Table } from '../base/tables.js';
 import type { Job } from '../formats/job.js';
-import type { Content } from './html/page.js';
+import type { Content } from './html/markup.js';
 
 /** Its family's part. */
 export interface Report {

@@ -1,10 +1,12 @@
-// The files that a run writes.
+// The files that a run writes, and the page that it serves.
+import type { Footage } from '../../coordinator/film.js';
 import type { Settings } from '../../coordinator/settings.js';
 import { tryEach } from '../base/errors.js';
 import type { Job, RecordRow } from '../formats/job.js';
 import type { ResumedRun } from './earlier-results.js';
 import type { Outcome } from './outcome.js';
 import type { RunFolder } from './run-folder.js';
+import type { RunPages } from './run-pages.js';
 import type { TimelineFile } from './timeline-file.js';
 
 export interface OutputPaths {
@@ -13,6 +15,8 @@ export interface OutputPaths {
   readonly state?: string;
   readonly stateVariables?: readonly string[];
   readonly timeline?: string;
+  readonly watch?: boolean;
+  readonly watchPort?: number;
   /** The folder of the checkpoints. */
   readonly checkpoint?: string;
   /** Standard output is a script's to read. */
@@ -27,6 +31,7 @@ export class Outputs {
     private readonly settings: Settings,
     private readonly folder?: RunFolder,
     readonly timeline?: TimelineFile,
+    readonly pages?: RunPages,
   ) {}
 
   /** Every path is tried before any agent is started. `records` are those of a run that is resumed. */
@@ -34,10 +39,10 @@ export class Outputs {
     job: Job,
     settings: Settings,
     paths: OutputPaths,
-    statePaths: readonly string[],
+    { statePaths, film }: { statePaths: readonly string[]; film?: Footage },
     records?: ResumedRun['records'],
   ): Promise<Outputs> {
-    const { out, overwrite = false, checkpoint } = paths;
+    const { out, overwrite = false, checkpoint, watch } = paths;
     const folder =
       out === undefined
         ? undefined
@@ -53,25 +58,30 @@ export class Outputs {
     }).flatMap(([flag, own = []]) => own.map((path) => [flag, path] as const));
     if (written.length > 0)
       (await import('./clashes.js')).refuseClashes({ job, cluster: settings.cluster, checkpoint }, written);
-    await folder
-      ?.take(overwrite, records && { precision: settings.precision, records })
-      .catch((error: unknown) => {
-        folder.close();
-        throw error;
-      });
-    return new Outputs(paths, settings, folder, timeline);
+    const pages = folder || watch ? new (await import('./run-pages.js')).RunPages(job, film) : undefined;
+    const outputs = new Outputs(paths, settings, folder, timeline, pages);
+    try {
+      await folder?.take(overwrite, records && { precision: settings.precision, records });
+      if (watch) await pages?.serve(settings.precision, paths.watchPort);
+    } catch (error) {
+      outputs.close();
+      throw error;
+    }
+    return outputs;
   }
 
   get takesRecords(): boolean {
-    return this.folder !== undefined;
+    return this.pages !== undefined;
   }
 
   begin(): void {
+    this.pages?.begin();
     this.folder?.begin();
     this.#checkRecords();
   }
 
   append(rows: readonly RecordRow[]): void {
+    this.pages?.append(rows);
     this.folder?.append(rows);
     this.#checkRecords();
   }
@@ -89,18 +99,20 @@ export class Outputs {
 
   /** Tries every file, and then throws all that failed. */
   write(outcome: Outcome): Promise<void> {
-    const { folder, timeline } = this;
+    const { folder, timeline, pages } = this;
     folder?.endRecords();
     return tryEach([
       ...(folder?.failures ?? []).map((failure) => () => Promise.reject(failure)),
       () => folder?.writeResult(outcome),
       () => outcome.writeState(),
       () => timeline?.write(this.settings),
-      () => folder?.writeReport(outcome),
+      async () => folder && pages && folder.writeReport(await pages.report(outcome)),
+      () => pages?.showEnd(outcome),
     ]);
   }
 
   close(): void {
+    this.pages?.live?.close();
     this.folder?.close();
   }
 }

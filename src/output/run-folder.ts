@@ -8,20 +8,12 @@ import { prepareToWrite, writeWhole, writing } from '../base/files/write.js';
 import type { Job, RecordRow } from '../formats/job.js';
 import type { Precision } from '../kernel/precision.js';
 import { csvHeader, csvLine } from './csv.js';
-import {
-  holdsData,
-  objectionToResuming,
-  RESULT_NAME,
-  UNFINISHED_NAME,
-  type ResumedRun,
-} from './earlier-results.js';
-import { RecordSeries } from './html/record-series.js';
+import { holdsData, objectionToResuming, UNFINISHED_NAME, type ResumedRun } from './earlier-results.js';
+import { REPORT_NAME, RESULT_NAME } from './file-names.js';
 import { formatJson, resultObject } from './json.js';
 import type { Outcome } from './outcome.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
 import { identityOf, repeatOf } from './repeat.js';
-
-const REPORT_NAME = 'report.html';
 
 /** After a failed write it takes no more rows, so that it has no gap. */
 class GrowingFile {
@@ -70,7 +62,6 @@ export class RunFolder {
   /** As they were before this run, so that the new ones keep their links and modes. */
   readonly #result: Destination;
   readonly #report: Destination;
-  #series: RecordSeries;
   #lock: FolderLock | undefined;
   #loss: Error | undefined;
 
@@ -80,7 +71,6 @@ export class RunFolder {
     private readonly precision: Precision,
   ) {
     const wholes = [RESULT_NAME, REPORT_NAME].map((name) => join(path, name));
-    this.#series = new RecordSeries(job.recorded);
     this.#files = recordTablesOf(job.recorded).map((table) => new GrowingFile(join(path, table.name), table));
     this.paths = [...wholes, ...this.#files.map((file) => file.path)];
     for (const each of this.paths) prepareToWrite(each, flagPlace('--out', path));
@@ -124,7 +114,6 @@ export class RunFolder {
     if (!this.#isOurs()) return;
     for (const old of [this.#result, this.#report])
       if (!isDevice(old) && !ownStreamOf(old)) writing(old.path, () => rmSync(old.target, { force: true }));
-    this.#series = new RecordSeries(this.job.recorded);
     for (const file of this.#files) file.begin();
     try {
       writeFileSync(join(this.path, UNFINISHED_NAME), identityOf(this.job, this.precision));
@@ -135,7 +124,6 @@ export class RunFolder {
 
   append(rows: readonly RecordRow[]): void {
     if (!this.#isOurs()) return;
-    this.#series.append(rows);
     for (const file of this.#files) file.append(rows);
   }
 
@@ -156,11 +144,8 @@ export class RunFolder {
     rmSync(join(this.path, UNFINISHED_NAME), { force: true });
   }
 
-  async writeReport(outcome: Outcome): Promise<void> {
-    await this.#write(
-      this.#report,
-      await (await import('./html/run-page.js')).runPage(outcome, this.#series),
-    );
+  writeReport(page: string): Promise<void> {
+    return this.#write(this.#report, page);
   }
 
   close(): void {

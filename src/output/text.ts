@@ -23,7 +23,7 @@ function section(table: Table): string[] {
     : tableLines({ ...table, rows: table.rows.slice(0, MOST_ROWS), notes });
 }
 
-export function phaseTable({ time: { agents } }: RunResult): Table {
+export function phaseTable({ time: { agents } }: Pick<RunResult, 'time'>): Table {
   const means = meanOf(agents);
   const rows = PARTS.map((part) => {
     const seconds = agents.map((agent) => agent[part]);
@@ -37,17 +37,6 @@ export function phaseTable({ time: { agents } }: RunResult): Table {
   return { title: `Where the time went, over ${counted(agents.length, 'agent')}`, header, rows };
 }
 
-function upkeepLines({ time: { checkpoints, moves }, lost, isMixed }: RunResult): string[] {
-  const took = (noun: string, { count, seconds }: Pauses): string[] =>
-    count > 0 ? [`${counted(count, noun)} took ${formatSeconds(seconds)}.`] : [];
-  return [
-    ...took('checkpoint', checkpoints),
-    ...took('rebalancing', moves),
-    ...(lost.length > 0 ? [printable(`Lost on the way: ${lost.join(', ')}.`)] : []),
-    ...(isMixed ? ['Devices that round differently ran it, so it cannot be repeated to the bit.'] : []),
-  ];
-}
-
 function ratesOf({ result, replicaCount }: Outcome): string {
   const rates = Object.entries({ programs: result.programCount, 'replica steps': replicaCount }).flatMap(
     ([what, count]) => {
@@ -58,24 +47,42 @@ function ratesOf({ result, replicaCount }: Outcome): string {
   return rates.length > 0 ? `: ${rates.join(' and ')} a second` : '';
 }
 
-export function summaryLines(outcome: Outcome): string[] {
-  const { job, result, totalSeconds, remarks } = outcome;
+export function endingLines({ job, result, remarks }: Outcome): string[] {
   const { steps, time, precision } = result;
   const devices = printable([...new Set(result.devices)].join('; '));
   const resumed = time.firstStep > 0 ? ` (resumed at step ${formatCount(time.firstStep)})` : '';
-  const [inPrecision, rates] = job.isExact ? ['', ''] : [`in ${precision} `, ratesOf(outcome)];
   return [
-    `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}, ${inPrecision}on ${result.backend} (${devices}).`,
+    `Ran ${counted(steps, 'step')}${resumed}${ENDINGS[result.ended]}, ${job.isExact ? '' : `in ${precision} `}on ${result.backend} (${devices}).`,
     ...remarks,
-    `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}${rates}.`,
-    `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down${time.peerTraffic.bytes > 0 ? `, and ${formatBytes(time.peerTraffic.bytes)} from agent to agent` : ''}.`,
-    ...upkeepLines(result),
-    ...(result.digest ? [`Digest: ${result.digest}`] : []),
   ];
 }
+
+export function timeLines(outcome: Outcome): string[] {
+  const { job, result, totalSeconds } = outcome;
+  const { time } = result;
+  const took = (noun: string, { count, seconds }: Pauses): string[] =>
+    count > 0 ? [`${counted(count, noun)} took ${formatSeconds(seconds)}.`] : [];
+  return [
+    `Stepping took ${formatSeconds(time.seconds)} of ${formatSeconds(totalSeconds)}${job.isExact ? '' : ratesOf(outcome)}.`,
+    `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down${time.peerTraffic.bytes > 0 ? `, and ${formatBytes(time.peerTraffic.bytes)} from agent to agent` : ''}.`,
+    ...took('checkpoint', time.checkpoints),
+    ...took('rebalancing', time.moves),
+  ];
+}
+
+/** What bears on repeating the run. */
+export const digestLines = ({ result: { lost, isMixed, digest } }: Outcome): string[] => [
+  ...(lost.length > 0 ? [printable(`Lost on the way: ${lost.join(', ')}.`)] : []),
+  ...(isMixed ? ['Devices that round differently ran it, so it cannot be repeated to the bit.'] : []),
+  ...(digest ? [`Digest: ${digest}`] : []),
+];
 
 export function formatResult(outcome: Outcome): string {
   const { result } = outcome;
   const tables = [...outcome.tables, ...(result.steps > result.time.firstStep ? [phaseTable(result)] : [])];
-  return [...tables.flatMap(section), ...summaryLines(outcome), ''].join('\n');
+  return [
+    ...tables.flatMap(section),
+    ...[endingLines, timeLines, digestLines].flatMap((lines) => lines(outcome)),
+    '',
+  ].join('\n');
 }

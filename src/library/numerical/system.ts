@@ -11,6 +11,7 @@ import type { Stored } from '../../formats/numerical/files.js';
 import { readSwarmJob, type SwarmJob } from '../../formats/numerical/load.js';
 import { compile } from '../../numerical/compiler/compile.js';
 import { watchingForFirst } from '../../numerical/compiler/nan-watch.js';
+import { layersOf } from '../../numerical/model/view.js';
 import { swarmReport } from '../../output/numerical/report.js';
 import type { Precision } from '../api.js';
 import type { Listing, LoadedSystem, LoadSystem, Origin, PreparedRun, RunRequest } from '../family.js';
@@ -43,6 +44,7 @@ async function prepare(
     state === undefined
       ? undefined
       : (await import('../../output/numerical/state-files.js')).replicaFiles(state, swarm, stateVariables);
+  const layers = layersOf(swarm);
   return {
     dynamics: swarmDynamics(
       job,
@@ -50,6 +52,15 @@ async function prepare(
     ),
     statePaths: stateFiles?.paths ?? [],
     tracer,
+    camera:
+      layers.length === 0
+        ? undefined
+        : async () =>
+            (await import('../../../coordinator/numerical/view/camera.js')).swarmCamera(
+              swarm,
+              layers,
+              precision,
+            ),
     reportOf: ({ result, read }) => swarmReport(new SwarmReader(result, swarm, read), stateFiles),
   };
 }

@@ -1,4 +1,5 @@
 // Replicas are held, split and summed in blocks, so that results do not depend on how they are split.
+import { countBelow } from '../../base/ascending.js';
 import { counting } from '../../base/collections.js';
 import { PIECE_VALUES } from '../../base/limits.js';
 import type { Presets } from '../model/swarm.js';
@@ -24,6 +25,10 @@ export const replicasIn = ({ first, end }: BlockRange, count: number): number =>
 
 export const idsWithin = (ids: readonly number[], { first, end }: BlockRange): number[] =>
   ids.filter((id) => id >= first * BLOCK_SIZE && id < end * BLOCK_SIZE);
+
+/** As `idsWithin`, of ids that ascend. */
+export const idsAmong = (ids: Uint32Array, { first, end }: BlockRange): Uint32Array =>
+  ids.subarray(countBelow(ids, first * BLOCK_SIZE), countBelow(ids, end * BLOCK_SIZE));
 
 export const overlap = (a: BlockRange, b: BlockRange): BlockRange => {
   const first = Math.max(a.first, b.first);

@@ -53,6 +53,8 @@ export interface Partition {
   summarize(population: number, range: BlockRange, wanted: Summarized): Promise<Float64Array>;
   /** Gives the first columns, as [column][replica]. */
   read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray>;
+  /** Likewise of chosen columns and replicas, at a cost that follows their number. The ids ascend. */
+  gather(population: number, ids: Uint32Array, columns: Uint32Array): Promise<FloatArray>;
   /** Takes [column][replica], and leaves the other columns as they are. */
   write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void>;
   close(): void;

@@ -39,6 +39,7 @@ export async function openMixed(
     },
     summarize: (population, ...rest) => holderOf(population).summarize(population, ...rest),
     read: (population, ...rest) => holderOf(population).read(population, ...rest),
+    gather: (population, ...rest) => holderOf(population).gather(population, ...rest),
     write: (population, ...rest) => holderOf(population).write(population, ...rest),
     close: () => [usual, apart].forEach((holder) => holder.close()),
   };

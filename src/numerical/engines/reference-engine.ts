@@ -139,6 +139,18 @@ export class ReferencePartition implements Partition {
     return Promise.resolve(values);
   }
 
+  gather(population: number, ids: Uint32Array, columns: Uint32Array): Promise<FloatArray> {
+    const values = this.#floats(columns.length * ids.length);
+    columns.forEach((column, rank) =>
+      ids.forEach((id, at) => {
+        values[rank * ids.length + at] = this.column(population, Math.floor(id / BLOCK_SIZE), column)[
+          id % BLOCK_SIZE
+        ];
+      }),
+    );
+    return Promise.resolve(values);
+  }
+
   write(population: number, range: BlockRange, columns: Uint32Array, values: FloatArray): Promise<void> {
     const replicas = replicasIn(range, this.#shards[population].count);
     for (let block = range.first; block < range.end; block++) {

@@ -3,11 +3,13 @@ import type { Senses } from '../../devices/interpreter.js';
 import { FLOAT_ARRAYS, type FloatArray } from '../../kernel/precision.js';
 import type { AgentPlan } from '../compiler/plan.js';
 import {
+  gatherPlanes,
   otherSide,
   pack,
   resultOffsetsOf,
   unpack,
   type Copies,
+  type PlaneIndices,
   type SensingEngine,
   type Side,
   type Sweep,
@@ -81,6 +83,10 @@ export class ReferenceSensing extends ReferencePartition implements SensingEngin
     return Promise.resolve(
       pack([this.#sides[side]], this.#routes.outgoing, new FLOAT_ARRAYS[this.#plan.precision](length)),
     );
+  }
+
+  gatherPlanes(side: Side, parts: readonly PlaneIndices[]): Promise<FloatArray> {
+    return Promise.resolve(gatherPlanes([this.#sides[side]], parts));
   }
 
   async sweep({ spans, side, firstStep, steps, given, halo }: Sweep): Promise<FloatArray> {

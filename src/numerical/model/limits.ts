@@ -42,3 +42,9 @@ export const MAX_IMAGE_BYTES = 2 ** 28;
 
 /** Past this, multiplying would be much less accurate than the general power is. */
 export const MOST_MULTIPLIED_EXPONENT = 16;
+
+/** Of a view. */
+export const MAX_LAYERS = 16;
+
+/** The replicas of one population that the ranges of a trace, or its `all`, stand for. */
+export const MAX_TRACED = 10_000;

@@ -62,7 +62,15 @@ export const readAsStepBegins = (swarm: Swarm, population: number): number[] => 
   ),
 ];
 
-/** Those of the skin, or of a population, that are read between two steps: by aggregates, `stop`, records, neighbours, deaths and births. */
+/** The variables of a population that the scenario's view reads. */
+const shownOf = ({ view = [] }: Swarm, population: number): number[] =>
+  view.flatMap((layer) =>
+    layer.population === population
+      ? [...layer.at, layer.colour, layer.heading, layer.size].flatMap((each) => readsOf(each?.value))
+      : [],
+  );
+
+/** Those of the skin, or of a population, that are read between two steps: by aggregates, `stop`, records, the view, neighbours, deaths and births. */
 export function observedIn(swarm: Swarm, population?: number): Set<number> {
   const { stop, record } = swarm;
   const watchers = [...(stop ? [stop] : []), ...(record?.values ?? []).map(({ value }) => value)];
@@ -71,6 +79,7 @@ export function observedIn(swarm: Swarm, population?: number): Set<number> {
   return new Set([
     ...watchers.flatMap((each) => aggregatedIn(each, population)),
     ...traced.map(({ index }) => index),
+    ...shownOf(swarm, population),
     ...readAsStepBegins(swarm, population),
     ...expressionsOfLife(swarm.populations[population].life).flatMap(readsOf),
   ]);

@@ -165,13 +165,37 @@ export interface Trace {
   readonly population: number;
   readonly replicas: readonly number[];
   readonly isMortal: boolean;
-  readonly variables: readonly { readonly label: string; readonly index: number; readonly place: Place }[];
+  /** `label` is as the scenario has it, and `name` is the full one. */
+  readonly variables: readonly {
+    readonly label: string;
+    readonly name: string;
+    readonly index: number;
+    readonly place: Place;
+  }[];
 }
 
 export interface Recording {
   readonly every: number;
   readonly values: readonly { readonly name: string; readonly value: Expression; readonly place: Place }[];
   readonly traces: readonly Trace[];
+}
+
+/** A value of each replica, with what to call it. */
+export interface Shown {
+  readonly value: Expression;
+  readonly name: string;
+}
+
+/** How one population is drawn. */
+export interface Layer {
+  readonly population: number;
+  /** One for each axis. A grid has none, and is an image. */
+  readonly at: readonly Shown[];
+  readonly colour?: Shown;
+  /** The ends of the colour scale. */
+  readonly range?: readonly [number, number];
+  readonly heading?: Shown;
+  readonly size?: Shown;
 }
 
 /** Where a swarm holds the variables of a plain model. The numbers are indices among those. */
@@ -191,6 +215,8 @@ export interface Swarm {
   readonly series?: readonly Series[];
   readonly stop?: Expression;
   readonly record?: Recording;
+  /** Only where the scenario has one. */
+  readonly view?: readonly Layer[];
 }
 
 /** Compartment 0 is the skin, and the populations follow. */

@@ -1,4 +1,5 @@
 // What a backend adds to a partition whose replicas sense each other: the stages of their step.
+import { sum } from '../../base/sum.js';
 import type { PhaseTimer } from '../../base/timing/phases.js';
 import type { FloatArray } from '../../kernel/precision.js';
 import type { AgentPlan } from '../compiler/plan.js';
@@ -29,6 +30,12 @@ export interface Sweep {
   readonly halo?: FloatArray;
 }
 
+/** Some indices in a section's planes. */
+export interface PlaneIndices {
+  readonly section: number;
+  readonly indices: Uint32Array;
+}
+
 /** Its `run` is for every task but `step`, and like all of a partition's methods it sees only the state. */
 export interface SensingEngine extends Partition {
   readonly sections: readonly Section[];
@@ -39,6 +46,8 @@ export interface SensingEngine extends Partition {
   route(outgoing: Copies, incoming: Copies): Promise<void>;
   /** Gives a new array. */
   pack(side: Side, length: number): Promise<FloatArray>;
+  /** Gives the values of one part after another. */
+  gatherPlanes(side: Side, parts: readonly PlaneIndices[]): Promise<FloatArray>;
   /** Gives [step][span][output][block], which lasts until the next call. */
   sweep(sweep: Sweep): Promise<FloatArray>;
 }
@@ -68,4 +77,12 @@ export function unpack(sides: readonly FloatArray[], incoming: Copies, halo: Flo
     const side = sides[section];
     for (let at = 0; at < copies.length; at += 2) side[copies[at]] = halo[copies[at + 1]];
   });
+}
+
+export function gatherPlanes(sides: readonly FloatArray[], parts: readonly PlaneIndices[]): FloatArray {
+  const values = new Float64Array(sum(parts.map(({ indices }) => indices.length)));
+  let next = 0;
+  for (const { section, indices } of parts)
+    for (let at = 0; at < indices.length; at++) values[next++] = sides[section][indices[at]];
+  return values;
 }

@@ -4,13 +4,22 @@ import { sum } from '../../base/sum.js';
 import type { PhaseTimer } from '../../base/timing/phases.js';
 import { FLOAT_ARRAYS, type FloatArray } from '../../kernel/precision.js';
 import type { Peers } from '../../wire/peers.js';
-import { sizeOf, type BlockRange } from '../engines/blocks.js';
+import { idsAmong, sizeOf, type BlockRange } from '../engines/blocks.js';
 import type { Launch, Partition, PartitionSetup, Summarized } from '../engines/engine.js';
 import { Crowds } from '../roaming/crowds.js';
 import { emptyTallies } from '../roaming/tally.js';
-import { otherSide, resultOffsetsOf, type SensingEngine, type Side, type Sweep } from './engine.js';
+import {
+  otherSide,
+  resultOffsetsOf,
+  type PlaneIndices,
+  type SensingEngine,
+  type Side,
+  type Sweep,
+} from './engine.js';
 import { HaloExchange } from './exchange.js';
+import { publishedOf } from './plan.js';
 import { copiesOf, valueCountOf, wantsOf, type Route, type Wants } from './routes.js';
+import { slotOf } from './sections.js';
 import { innerAndOuter, spansOf, type Span } from './spans.js';
 
 /** Bounds the dispatches that a GPU is handed at once. */
@@ -188,6 +197,30 @@ export class SensingPartition implements Partition {
   async read(population: number, range: BlockRange, columnCount: number): Promise<FloatArray> {
     await this.#updateState();
     return this.engine.read(population, range, columnCount);
+  }
+
+  /** It reads a published column where the steps left it, since to update the state would cost as much as a step. */
+  async gather(population: number, ids: Uint32Array, columns: Uint32Array): Promise<FloatArray> {
+    const [{ engine }, { precision, populations }] = [this, this.setup.plan];
+    if (this.#inState === this.#side) return engine.gather(population, ids, columns);
+    const published = publishedOf(populations, population);
+    const inPlane = (plane: number): PlaneIndices[] =>
+      engine.sections.map(({ ranges, windows }, section) => {
+        const [window, indices] = [windows[population], idsAmong(ids, ranges[population]).slice()];
+        for (let at = 0; at < indices.length; at++)
+          indices[at] =
+            window.at + plane * window.stride + slotOf(window, indices[at], populations[population].count);
+        return { section, indices };
+      });
+    const values = new FLOAT_ARRAYS[precision](columns.length * ids.length);
+    for (const [rank, column] of columns.entries())
+      values.set(
+        await (published.includes(column)
+          ? engine.gatherPlanes(this.#side, inPlane(published.indexOf(column)))
+          : engine.gather(population, ids, Uint32Array.of(column))),
+        rank * ids.length,
+      );
+    return values;
   }
 
   async write(

@@ -5,7 +5,7 @@ import { MAX_COUNT, PIECE_VALUES } from '../../base/limits.js';
 import { FLOAT_ARRAYS, type FloatArray, type Precision } from '../../kernel/precision.js';
 import type { PopulationPlan } from '../compiler/plan.js';
 import { firstColumns, slicesOf } from '../engines/blocks.js';
-import type { CrowdEngine, Picked } from './engine.js';
+import type { CrowdEngine, Picked, RowTest } from './engine.js';
 import { FATES, ID_BASE, rowColumnsOf, type RoamingPlan } from './plan.js';
 
 const GOLDEN_RATIO = 0.6180339887498949;
@@ -179,16 +179,22 @@ export class Crowd {
     await this.engine.write(this.population, rows, columns, values);
   }
 
+  /** The values are [column][replica]. */
+  async gather(
+    test: Pick<RowTest, 'ids' | 'hashBelow'>,
+    columns: Uint32Array,
+  ): Promise<{ ids: Uint32Array; values: FloatArray }> {
+    this.#check(columns);
+    const { rows, ids } = await this.engine.pick(this.population, { ...test, fate: FATES.lives });
+    return { ids, values: await this.engine.read(this.population, rows, columns) };
+  }
+
   /** [traced replica][traced column], with a last column that is 1 for those that are here. */
   async trace(): Promise<Float64Array> {
     const { replicas, columns } = this.plan.trace;
     const traced = new Float64Array(replicas.length * (columns.length + 1));
     if (replicas.length === 0) return traced;
-    const { rows, ids } = await this.engine.pick(this.population, {
-      fate: FATES.lives,
-      ids: Uint32Array.from(replicas),
-    });
-    const values = await this.engine.read(this.population, rows, Uint32Array.from(columns));
+    const { ids, values } = await this.gather({ ids: Uint32Array.from(replicas) }, Uint32Array.from(columns));
     ids.forEach((id, rank) =>
       traced.set(
         [...columns.map((_, column) => values[column * ids.length + rank]), 1],

@@ -12,6 +12,8 @@ export interface RowTest {
   readonly outside?: { readonly columns: readonly number[]; readonly box: Box };
   /** In ascending order. */
   readonly ids?: Uint32Array;
+  /** Any id passes for one of those, if `mix` makes less than this of it. */
+  readonly hashBelow?: number;
 }
 
 /** In no order. */

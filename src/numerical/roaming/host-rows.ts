@@ -3,6 +3,7 @@ import { countBelow } from '../../base/ascending.js';
 import { counting } from '../../base/collections.js';
 import { Breather } from '../../base/timing/clock.js';
 import { FLOAT_ARRAYS, type FloatArray, type Precision } from '../../kernel/precision.js';
+import { mix } from '../../math/mix.js';
 import { homeOf } from '../engines/cpu/vectors.js';
 import type { Picked, RowTest } from './engine.js';
 import { ID_BASE, rowColumnsOf } from './plan.js';
@@ -120,10 +121,11 @@ export abstract class HostRows {
     const all = this.rowsOf(population, isPast);
     const rows = rowsOutside(all, test);
     const ids = new Uint32Array(rows.length);
+    const { hashBelow = 0 } = test;
     let count = 0;
     for (let rank = 0; rank < rows.length; rank++) {
       const id = idAt(all, rows[rank]);
-      if (test.ids && test.ids[countBelow(test.ids, id)] !== id) continue;
+      if (test.ids && mix(id) >= hashBelow && test.ids[countBelow(test.ids, id)] !== id) continue;
       rows[count] = rows[rank];
       ids[count++] = id;
     }

@@ -1,7 +1,7 @@
 // What the coordinator asks of an agent about its roaming replicas, and what agents send each other of them.
 import * as v from 'valibot';
 import { call } from '../../wire/calls.js';
-import { doubles, floats, list, whole, words } from '../../wire/schema.js';
+import { doubles, floats, list, upTo, whole, words } from '../../wire/schema.js';
 
 /** Replaces the agent's replicas by those with the ids from `first` to before `end`. It makes room for `expected`. */
 export const POPULATE = call(
@@ -27,6 +27,14 @@ const from = { population: whole, firstId: whole, isPast: v.boolean() };
 export const READ_ROWS = call(
   'readRows',
   { ...from, endId: whole, columns: words },
+  { ids: words, values: floats },
+  { phase: 'transfer' },
+);
+
+/** Those of the agent's replicas whose id is among these ascending ones, or has a hash below the limit. They come in no order. */
+export const GATHER_ROWS = call(
+  'gatherRows',
+  { population: whole, ids: words, hashBelow: upTo(2 ** 32), columns: words },
   { ids: words, values: floats },
   { phase: 'transfer' },
 );

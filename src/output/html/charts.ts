@@ -1,150 +1,61 @@
-// Charts, as SVG without scripts.
-import type { EChartsOption, LineSeriesOption } from 'echarts';
-import { messageOf } from '../../base/errors.js';
-import { PARTS, type Breakdown, type Part } from '../../base/timing/breakdown.js';
-import { formatNumber, formatSeconds, printable } from '../../base/words.js';
-import { axisScale } from './axis-scale.js';
-import { echarts } from './echarts.js';
-import { Markup, note } from './page.js';
+// A chart's place in a page: its data, its legend, and a text that says what it shows.
+import { PARTS, totalOf, type Breakdown, type Part } from '../../base/timing/breakdown.js';
+import { counted, formatPercent, formatSeconds, printable } from '../../base/words.js';
+import { colourOf, FORMATS, type Axis, type Bin, type Chart, type Colour, type Line } from './chart-data.js';
+import { Markup, markup } from './markup.js';
 
-/** Okabe and Ito's palette, which readers who are colour-blind can tell apart. */
-export const COLOURS = {
-  blue: '#0072b2',
-  orange: '#e69f00',
-  green: '#009e73',
-  red: '#d55e00',
-  pink: '#cc79a7',
-  sky: '#56b4e9',
-  grey: '#8c959f',
-  black: '#24292f',
+export const CODEC_COLOURS = { raw: 'grey', typed: 'blue', msgpack: 'orange', json: 'red' } as const;
+
+const PART_COLOURS: Record<Part, Colour> = {
+  compute: 'blue',
+  transfer: 'sky',
+  serialize: 'red',
+  deserialize: 'orange',
+  network: 'green',
+  slowest: 'grey',
+  skin: 'pink',
 };
 
-export const CODEC_COLOURS = {
-  raw: COLOURS.grey,
-  typed: COLOURS.blue,
-  msgpack: COLOURS.orange,
-  json: COLOURS.red,
-};
+const PHASE_HEIGHTS = { axis: 60, bar: 36 };
 
-const PART_COLOURS: Record<Part, string> = {
-  compute: COLOURS.blue,
-  transfer: COLOURS.sky,
-  serialize: COLOURS.red,
-  deserialize: COLOURS.orange,
-  network: COLOURS.green,
-  slowest: COLOURS.grey,
-  skin: COLOURS.pink,
-};
+/** `look` are classes of the style. */
+const key = (name: string, colour: Colour, look: string): Markup =>
+  markup`<li><span class="swatch ${look}" style="color:var(--${colour})"></span>${name}</li>`;
 
-export const SIZES = { full: { width: 920, height: 380 }, small: { width: 310, height: 210 } };
-
-type Size = (typeof SIZES)['full'];
-
-const GRID = {
-  left: 4,
-  right: 22,
-  top: 10,
-  bottom: 4,
-  outerBoundsMode: 'same',
-  outerBoundsContain: 'all',
-} as const;
-const LEGEND_HEIGHT = 30;
-const LONGEST_LABEL = 260;
-
-function svgOf(option: EChartsOption, { width, height }: Size): Markup {
-  const chart = echarts.init(null, null, { renderer: 'svg', ssr: true, width, height });
-  try {
-    chart.setOption({
-      animation: false,
-      backgroundColor: '#fff',
-      color: Object.values(COLOURS),
-      grid: { ...GRID, top: GRID.top + (option.legend ? LEGEND_HEIGHT : 0) },
-      ...option,
-    });
-    return new Markup(chart.renderToSVGString());
-  } catch (error) {
-    return note(`This chart could not be drawn: ${messageOf(error)}`);
-  } finally {
-    // The chart's timer would keep the process alive.
-    chart.dispose();
-  }
+function placed(
+  chart: Chart,
+  sentences: readonly string[],
+  keys: readonly Markup[] = [],
+  height?: number,
+): Markup {
+  const legend = keys.length > 0 ? markup`<ul class="legend">${keys}</ul>` : undefined;
+  const style = height === undefined ? undefined : new Markup(` style="height:${height}px"`);
+  const data = JSON.stringify(chart, (_, value: unknown) =>
+    typeof value === 'string' ? printable(value) : value,
+  );
+  return markup`<div class="plot">${legend}<div class="chart" role="img"${style} aria-label="${sentences.join(' ')}" data-chart="${data}"></div></div>`;
 }
 
-export interface Axis {
-  readonly name?: string;
-  /** The base of a logarithmic axis. Without it, the axis is linear. */
-  readonly base?: number;
-  readonly format?: (value: number) => string;
-  /** The axis ends where the data does. */
-  readonly isTight?: boolean;
-  readonly isWhole?: boolean;
-  readonly ticks?: readonly number[];
+function describeLine({ name, points }: Line, x: Axis, y: Axis): string {
+  const finite = points.filter(([, value]) => Number.isFinite(value));
+  const [formatX, formatY] = [x, y].map(({ format = 'number' }) => FORMATS[format]);
+  const [subject, values] = [name ?? 'The line', finite.map(([, value]) => value)];
+  if (finite.length === 0) return `${subject} has no finite value.`;
+  const [first, last] = [finite[0], finite[finite.length - 1]].map(
+    ([at, value]) => `${formatY(value)} at ${formatX(at)}`,
+  );
+  return `${subject} goes from ${first} to ${last}, between ${formatY(Math.min(...values))} and ${formatY(Math.max(...values))}.`;
 }
 
-function axisOf({
-  name,
-  base,
-  format = (value) => formatNumber(value),
-  isTight,
-  isWhole,
-  ticks,
-}: Axis): object {
-  return {
-    ...(base ? { type: 'log', logBase: base } : { type: 'value', scale: true }),
-    ...(isTight && { min: 'dataMin', max: 'dataMax' }),
-    minInterval: isWhole ? 1 : undefined,
-    name,
-    nameLocation: 'middle',
-    nameGap: 28,
-    splitNumber: base ? 10 : 4,
-    axisLine: { onZero: false },
-    axisTick: { customValues: ticks },
-    splitLine: { show: !ticks },
-    axisLabel: { formatter: format, hideOverlap: true, customValues: ticks },
-  };
-}
-
-export interface Line {
-  readonly name?: string;
-  /** A value that is not finite leaves a gap. */
-  readonly points: readonly (readonly [number, number])[];
-  readonly colour?: string;
-  readonly style?: 'solid' | 'dashed' | 'dotted';
-  readonly marks?: 'filled' | 'hollow';
-}
-
-function seriesOf({ name, points, colour, style = 'solid', marks }: Line): LineSeriesOption {
-  // With so few points there may be no line to see, so they get markers.
-  const isSparse = points.filter(([, y]) => Number.isFinite(y)).length < 3;
-  return {
-    type: 'line',
-    name: name && printable(name),
-    data: points.map(([x, y]) => [x, Number.isFinite(y) ? y : '-']),
-    color: colour,
-    lineStyle: { type: style, width: marks === 'hollow' ? 0 : marks ? 2 : style === 'dotted' ? 3 : 1.5 },
-    symbol: marks === 'hollow' ? 'emptyCircle' : marks || (isSparse && style === 'solid') ? 'circle' : 'none',
-    symbolSize: 7,
-    itemStyle: { opacity: marks || style === 'solid' ? 1 : 0 },
-    clip: false,
-  };
-}
-
-export function lineChart(lines: readonly Line[], x: Axis, y: Axis, size = SIZES.full): Markup {
-  const legend = lines.some(({ name }) => name)
-    ? { top: 0, itemWidth: size === SIZES.full ? 30 : 12, itemGap: size === SIZES.full ? 16 : 6 }
-    : undefined;
-  return svgOf({ legend, xAxis: axisOf(x), yAxis: axisOf(y), series: lines.map(seriesOf) }, size);
-}
-
-/** A line chart of a model's values, which may be of any magnitude. */
-export function valueChart(lines: readonly Line[], x: Axis, size: Size): Markup {
-  const values = lines.flatMap(({ points }) => points.map(([, y]) => y)).filter(Number.isFinite);
-  const { apply, name } = axisScale(Math.min(...values), Math.max(...values));
-  const scaled = lines.map((line): Line => ({
-    ...line,
-    points: line.points.map(([at, y]) => [at, apply(y)]),
-  }));
-  return lineChart(scaled, x, { name }, size);
+/** `subject` is for a chart whose caption names its values, and whose axis does not. */
+export function lineChart(lines: readonly Line[], x: Axis, y: Axis, subject = y.name): Markup {
+  return placed(
+    { kind: 'lines', lines, x, y },
+    [`A chart of ${subject} against ${x.name}.`, ...lines.map((line) => describeLine(line, x, y))],
+    lines.flatMap((line, rank) =>
+      line.name ? key(line.name, colourOf(line, rank), line.marks ?? line.style ?? 'solid') : [],
+    ),
+  );
 }
 
 export function phaseChart(
@@ -152,50 +63,34 @@ export function phaseChart(
   axisName: string,
   labels: Partial<Record<Part, string>> = {},
 ): Markup {
-  const parts = PARTS.filter((part) => bars.some(({ phases }) => phases[part] > 0));
-  const axisLabel = { interval: 0, width: LONGEST_LABEL, overflow: 'truncate' } as const;
-  return svgOf(
-    {
-      // ECharts guesses the widths of labels, and a reader's font may be wider.
-      legend: { top: 0, itemGap: 22 },
-      grid: { ...GRID, left: 32, top: GRID.top + LEGEND_HEIGHT },
-      xAxis: { ...axisOf({ name: axisName, format: formatSeconds }), scale: false },
-      yAxis: { type: 'category', inverse: true, data: bars.map(({ name }) => printable(name)), axisLabel },
-      series: parts.map((part) => ({
-        type: 'bar',
-        stack: 'all',
-        name: labels[part] ?? part,
-        color: PART_COLOURS[part],
-        data: bars.map(({ phases }) => phases[part]),
-      })),
-    },
-    { width: SIZES.full.width, height: 100 + 26 * bars.length },
+  const parts = PARTS.filter((part) => bars.some(({ phases }) => phases[part] > 0)).map((part) => ({
+    name: labels[part] ?? part,
+    colour: PART_COLOURS[part],
+    seconds: bars.map(({ phases }) => phases[part]),
+  }));
+  const sentences = bars.map(({ name, phases }, rank) => {
+    const largest = parts.toSorted((a, b) => b.seconds[rank] - a.seconds[rank]).at(0);
+    const share = largest
+      ? `, of which ${formatPercent(largest.seconds[rank] / totalOf(phases) || 0)} is ${largest.name}`
+      : '';
+    return `${name}: ${formatSeconds(totalOf(phases))}${share}.`;
+  });
+  return placed(
+    { kind: 'phases', names: bars.map(({ name }) => name), parts, x: { name: axisName, format: 'seconds' } },
+    [`Bars of the ${axisName}.`, ...sentences],
+    parts.map(({ name, colour }) => key(name, colour, 'block')),
+    PHASE_HEIGHTS.axis + PHASE_HEIGHTS.bar * bars.length,
   );
 }
 
-/** The counts are of equal bins from `least` to `most`. */
-export function histogramChart(counts: readonly number[], least: number, most: number): Markup {
-  const { apply, name } = axisScale(least, most);
-  const [min, max] = [apply(least), apply(most)];
-  const edge = (bin: number): number => min * (1 - bin / counts.length) + max * (bin / counts.length);
-  const data = [...counts, counts[counts.length - 1]].map((count, bin) => [edge(bin), count]);
-  // Enough digits to tell the ends apart.
-  const digits = Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.max(-min, max) / (max - min)))));
-  return svgOf(
-    {
-      xAxis: axisOf({ name, isTight: true, format: (value) => formatNumber(value, digits) }),
-      yAxis: { type: 'value', minInterval: 1, splitNumber: 3, axisLine: { onZero: false } },
-      series: [
-        {
-          type: 'line',
-          step: 'end',
-          symbol: 'none',
-          lineStyle: { width: 0 },
-          areaStyle: { opacity: 0.85 },
-          data,
-        },
-      ],
-    },
-    SIZES.small,
+/** `noun` is what is counted. */
+export function histogramChart(bins: readonly Bin[], name: string, noun: string): Markup {
+  const byHeight = bins.toSorted((a, b) => a.height - b.height);
+  const [emptiest, fullest] = [byHeight[0], byHeight[bins.length - 1]].map(
+    ({ count, label }) => `${counted(count, noun)}, at ${label}`,
   );
+  return placed({ kind: 'histogram', bins, name, noun }, [
+    `A histogram of ${name}, in ${counted(bins.length, 'bar')}.`,
+    `The highest has ${fullest}, and the lowest ${emptiest}.`,
+  ]);
 }

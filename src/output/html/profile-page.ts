@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Profile, Row } from '../../../coordinator/profile/findings.js';
 import { byPart } from '../../base/timing/breakdown.js';
-import { counted, formatCount, formatRatio, formatSeconds, formatSize } from '../../base/words.js';
+import { counted } from '../../base/words.js';
 import {
   agentTable,
   bulkTable,
@@ -16,13 +16,15 @@ import {
   transfersOf,
   verdictOf,
 } from '../profile-text.js';
-import { CODEC_COLOURS, COLOURS, lineChart, phaseChart, type Axis, type Line } from './charts.js';
-import { foldedTable, lead, note, page, section, table, type Markup } from './page.js';
+import type { Axis, Line } from './chart-data.js';
+import { CODEC_COLOURS, lineChart, phaseChart } from './charts.js';
+import type { Markup } from './markup.js';
+import { foldedTable, lead, note, page, section, table } from './page.js';
 
 const nodeAxis = (name: string, ticks: readonly number[]): Axis => ({
   name,
   base: 2,
-  format: formatCount,
+  format: 'count',
   isTight: true,
   ticks,
 });
@@ -45,14 +47,14 @@ function scalingChart({ rows }: Profile): Markup | undefined {
     {
       name: 'ideal',
       points: counts.map((agents) => [agents, agents / counts[0]]),
-      colour: COLOURS.grey,
+      colour: 'grey',
       style: 'dashed',
     },
   ];
   return lineChart(
     lines.filter(({ points }) => points.length > 0),
     nodeAxis('agents', counts),
-    { name: `speed-up against ${counted(counts[0], 'agent')}, measured`, base: 2, format: formatRatio },
+    { name: `speed-up against ${counted(counts[0], 'agent')}, measured`, base: 2, format: 'ratio' },
   );
 }
 
@@ -63,7 +65,7 @@ function predictionChart({ rows, predicted: { predictions, codec, baseline } }: 
     {
       name: 'predicted',
       points: predictions.map((each) => [each.nodes, each.stepSeconds]),
-      colour: COLOURS.green,
+      colour: 'green',
       style: 'dotted',
     },
     {
@@ -75,14 +77,14 @@ function predictionChart({ rows, predicted: { predictions, codec, baseline } }: 
     {
       name: 'ideal, from one node without a network',
       points: ticks.map((nodes) => [nodes, baseline.stepSeconds / nodes]),
-      colour: COLOURS.grey,
+      colour: 'grey',
       style: 'dashed',
     },
   ];
   return lineChart(lines, nodeAxis('nodes', ticks), {
     name: 'time of a step',
     base: 10,
-    format: formatSeconds,
+    format: 'seconds',
   });
 }
 
@@ -95,8 +97,8 @@ function messageChart({ messages }: Profile): Markup {
   });
   return lineChart(
     lines,
-    { name: 'size of the array', base: 8, format: formatSize, isTight: true },
-    { name: 'time, one way', base: 10, format: formatSeconds },
+    { name: 'size of the array', base: 8, format: 'size', isTight: true },
+    { name: 'time, one way', base: 10, format: 'seconds' },
   );
 }
 
@@ -121,8 +123,7 @@ export function profilePage(profile: Profile): string {
     phases: byPart((part) => row.phases[part] / row.steps),
   }));
   const [scaling, predictions] = [scalingChart(profile), predictionTable(profile)];
-  return page(
-    `Profile of ${basename(profile.file)}`,
+  return page(`Profile of ${basename(profile.file)}`, [
     note(headingOf(profile)),
     lead(verdictOf(profile)),
     section(
@@ -146,5 +147,5 @@ export function profilePage(profile: Profile): string {
       note('An array of f64, from the coordinator to the first agent: serialized, sent and deserialized.'),
       messageChart(profile),
     ),
-  );
+  ]);
 }

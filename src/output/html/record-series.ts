@@ -17,7 +17,8 @@ export interface RecordChart {
 
 export class RecordSeries {
   readonly values: readonly RecordChart[];
-  readonly traces: readonly RecordChart[];
+  readonly traces: readonly { readonly population: string; readonly charts: readonly RecordChart[] }[];
+  lastRow: RecordRow | undefined;
   /** Whether the files hold series that are not drawn. */
   readonly isPartial: boolean;
   readonly #lines: RecordChart['lines'];
@@ -28,24 +29,31 @@ export class RecordSeries {
       name,
       lines: [{ envelope: new Envelope(), valueIn: (row) => row.values[rank] }],
     }));
-    const traced = traces.flatMap((trace) =>
-      trace.variables.map(({ label }, position) => ({ trace, label, position })),
-    );
-    this.traces = traced.slice(0, MOST_CHARTS).map(({ trace, label, position }) => ({
-      name: `${populations[trace.population].name}: ${label}`,
-      lines: trace.replicas.slice(0, MOST_LINES).map((id, rank) => ({
-        id,
-        envelope: new Envelope(),
-        valueIn: (row) => tracedIn(row, trace, rank)?.[position],
-      })),
-    }));
+    let room = MOST_CHARTS;
+    this.traces = traces.flatMap((trace) => {
+      const charts = trace.variables
+        .slice(0, trace.replicas.length > 0 ? room : 0)
+        .map(({ name }, position) => ({
+          name,
+          lines: trace.replicas.slice(0, MOST_LINES).map((id, rank) => ({
+            id,
+            envelope: new Envelope(),
+            valueIn: (row: RecordRow) => tracedIn(row, trace, rank)?.[position],
+          })),
+        }));
+      room -= charts.length;
+      return charts.length > 0 ? { population: populations[trace.population].name, charts } : [];
+    });
     this.isPartial =
-      Math.max(values.length, traced.length) > MOST_CHARTS ||
+      Math.max(values.length, traces.flatMap(({ variables }) => variables).length) > MOST_CHARTS ||
       traces.some(({ replicas }) => replicas.length > MOST_LINES);
-    this.#lines = [...this.values, ...this.traces].flatMap(({ lines }) => lines);
+    this.#lines = [...this.values, ...this.traces.flatMap(({ charts }) => charts)].flatMap(
+      ({ lines }) => lines,
+    );
   }
 
   append(rows: readonly RecordRow[]): void {
+    this.lastRow = rows.at(-1) ?? this.lastRow;
     for (const row of rows)
       for (const { envelope, valueIn } of this.#lines) {
         const value = valueIn(row);

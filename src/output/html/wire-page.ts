@@ -1,5 +1,4 @@
 // The profile of the wire, as a page.
-import { formatSeconds, formatSize } from '../../base/words.js';
 import {
   ELEMENT_TYPES,
   isOf,
@@ -18,29 +17,27 @@ import {
   wireHeading,
   wireVerdict,
 } from '../wire-text.js';
-import { CODEC_COLOURS, lineChart, SIZES, type Line } from './charts.js';
-import { figure, foldedTable, grid, lead, note, page, section, table, type Markup } from './page.js';
+import type { Line } from './chart-data.js';
+import { CODEC_COLOURS, lineChart } from './charts.js';
+import type { Markup } from './markup.js';
+import { figure, foldedTable, grid, lead, note, page, section, table } from './page.js';
 
 const SMALL_TICKS = [4, 10, 15, 20, 25].map((power) => 2 ** power);
 
 const SHAPES = ['array', 'rows'] as const;
 
-function costChart(lines: readonly Line[], size = SIZES.full): Markup {
-  const isFull = size === SIZES.full;
-  const x = {
-    name: isFull ? 'size of the message' : undefined,
-    base: 8,
-    ticks: isFull ? undefined : SMALL_TICKS,
-    format: formatSize,
-    isTight: true,
-  };
-  return lineChart(
+const costChart = (lines: readonly Line[], isSmall = false): Markup =>
+  lineChart(
     lines,
-    x,
-    { name: isFull ? 'time, one way' : undefined, base: 10, format: formatSeconds },
-    size,
+    {
+      name: 'size of the message',
+      base: 8,
+      ticks: isSmall ? SMALL_TICKS : undefined,
+      format: 'size',
+      isTight: true,
+    },
+    { name: 'time, one way', base: 10, format: 'seconds' },
   );
-}
 
 const linesOf = (points: readonly Point[], nameOf: (point: Point) => string): Line[] =>
   distinct(points, nameOf).map((name) => ({
@@ -54,7 +51,7 @@ function codecChart(
   points: readonly Point[],
   type: ElementType,
   shape: Point['shape'],
-  size = SIZES.full,
+  isSmall = false,
 ): Markup {
   const lines = linesOf(points.filter(isOf<Point>({ ...USUAL_LINK, type, shape })), ({ codec }) => codec).map(
     (line): Line => ({
@@ -62,24 +59,23 @@ function codecChart(
       colour: CODEC_COLOURS[line.name as Point['codec']],
       // The raw line nearly coincides with the typed one, so it is dashed and drawn on top.
       ...(line.name === 'raw'
-        ? { style: 'dashed', colour: '#000' }
-        : { marks: size === SIZES.full ? 'filled' : undefined }),
+        ? { style: 'dashed', colour: 'ink' }
+        : { marks: isSmall ? undefined : 'filled' }),
     }),
   );
-  return costChart([...lines.slice(1), lines[0]], size);
+  return costChart([...lines.slice(1), lines[0]], isSmall);
 }
 
 export function wirePage(study: WireStudy): string {
   const { points } = study;
   const small = SHAPES.flatMap((shape) =>
     (Object.keys(ELEMENT_TYPES) as ElementType[]).map((type) =>
-      figure(`${type} as ${SHAPE_NAMES[shape]}`, codecChart(points, type, shape, SIZES.small)),
+      figure(`${type} as ${SHAPE_NAMES[shape]}`, codecChart(points, type, shape, true)),
     ),
   );
   const links = linesOf(points.filter(isOf<Point>({ codec: 'raw', type: 'f64', shape: 'array' })), linkName);
   const [codecCosts, linkCosts] = [codecTable(study), linkTable(study)];
-  return page(
-    'Profile of the wire',
+  return page('Profile of the wire', [
     note(wireHeading(study)),
     lead([wireVerdict(study)]),
     section(
@@ -94,5 +90,5 @@ export function wirePage(study: WireStudy): string {
       figure('Raw frames, as one array', costChart(links.map((line) => ({ ...line, marks: 'filled' })))),
       foldedTable(linkCosts),
     ),
-  );
+  ]);
 }

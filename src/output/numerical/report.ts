@@ -30,7 +30,7 @@ export function swarmReport(reader: SwarmReader, stateFiles?: StateFiles<SwarmRe
     remarks: [],
     ...nonFiniteWarnings(result),
     replicaCount: sum(result.populations.map(({ count }) => count)),
-    sections: async () => (await import('./page.js')).swarmSections(result, await reader.samples()),
+    sections: async () => (await import('./page.js')).swarmSections(reader),
     writeState: () => stateFiles?.write(reader),
   };
 }

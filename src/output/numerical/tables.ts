@@ -12,15 +12,22 @@ export const valueTable = (result: SwarmResult): Table => ({
   rows: valueRows(result.values, result),
 });
 
-export function populationTable({ name, count, variables }: PopulationResult): Table {
+/** `kinds` says what a variable is that has no finite value, where that is known. */
+export function populationTable(
+  { name, count, variables }: PopulationResult,
+  kinds?: ReadonlyMap<string, string>,
+): Table {
   if (count === 0)
     return { title: `${name}: 0 replicas`, rows: [], notes: ['None lives, so it has no values.'] };
   const width = [...variables.values()].some(({ nonFinite }) => nonFinite > 0) ? 5 : 4;
   const rows = [...variables].map(([variable, { min, mean, max, nonFinite }]) =>
-    [variable, ...[min, mean, max].map((value) => formatNumber(value)), formatCount(nonFinite)].slice(
-      0,
-      width,
-    ),
+    [
+      variable,
+      ...[min, mean, max].map((value) =>
+        nonFinite < count ? formatNumber(value) : (kinds?.get(variable) ?? '-'),
+      ),
+      formatCount(nonFinite),
+    ].slice(0, width),
   );
   const header = ['variable', 'min', 'mean', 'max', 'not finite'].slice(0, width);
   return { title: `${name}: ${counted(count, 'replica')}`, header, rows };
@@ -28,6 +35,6 @@ export function populationTable({ name, count, variables }: PopulationResult): T
 
 export const swarmTables = (result: SwarmResult): Table[] => [
   valueTable(result),
-  ...result.populations.map(populationTable),
+  ...result.populations.map((population) => populationTable(population)),
   { title: `Recorded after step ${formatCount(result.steps)}`, rows: valueRows(result.recorded, result) },
 ];

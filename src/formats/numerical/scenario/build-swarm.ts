@@ -3,26 +3,21 @@ import { basename } from 'node:path';
 import { InputError } from '../../../base/errors.js';
 import { MAX_COUNT } from '../../../base/limits.js';
 import { LEAVES_GAP, MissingError, type Problems } from '../../../base/problems.js';
-import { parseWhole, quote, type Text } from '../../../base/text.js';
+import { quote, type Text } from '../../../base/text.js';
 import { counted, formatCount } from '../../../base/words.js';
 import type { Expression } from '../../../numerical/model/expression.js';
 import { Names, SwarmNames } from '../../../numerical/model/names.js';
-import {
-  fullName,
-  lastTracedIdOf,
-  type Population,
-  type Recording,
-  type Swarm,
-  type Trace,
-} from '../../../numerical/model/swarm.js';
+import { type Population, type Recording, type Swarm } from '../../../numerical/model/swarm.js';
 import type { Setting } from '../../overrides.js';
 import { CompartmentBuilder, type SwarmContext } from './build-compartment.js';
 import { standingsOf } from './build-space.js';
+import { buildView } from './build-view.js';
 import { Definitions } from './definitions.js';
 import { refuseDefined } from './parameters.js';
 import { resolveExpression } from './resolve.js';
-import type { PopulationSection, RecordSection, Scenario, Section, TraceSection } from './scenario.js';
+import type { PopulationSection, RecordSection, Scenario, Section } from './scenario.js';
 import { parseExpression } from './syntax.js';
+import { buildTrace } from './traces.js';
 
 function countOf({ name, count, table }: PopulationSection, { warn }: Problems): number {
   // A table has no rows only where all were refused.
@@ -127,35 +122,6 @@ function observed(
   return resolveExpression(parseExpression(written), scope);
 }
 
-function buildTrace(
-  { names, problems }: SwarmContext,
-  populations: readonly Population[],
-  section: TraceSection,
-): Trace {
-  const population = names.population(section.population);
-  const own = names.populations[population];
-  const lastId = lastTracedIdOf(populations[population]);
-  const replicas = problems.attemptEach(section.replicas, (id) =>
-    parseWhole(id, `a replica of ${own.owner}`, 0, lastId),
-  );
-  return {
-    population,
-    replicas: [...new Set(replicas)].sort((a, b) => a - b),
-    isMortal: names.mortal.has(population),
-    variables: section.variables
-      ? problems.attemptEach(section.variables, (name) => ({
-          label: name.text,
-          index: own.require(name),
-          place: name.at(),
-        }))
-      : own.variables.map((each, index) => ({
-          label: fullName(each),
-          index,
-          place: section.population.at(),
-        })),
-  };
-}
-
 function buildRecording(
   context: SwarmContext,
   populations: readonly Population[],
@@ -181,7 +147,7 @@ export function buildSwarm(
   problems: Problems,
 ): Swarm {
   const context = contextOf(scenario, seed, settings, problems);
-  const { skin, populations, stop, record } = scenario;
+  const { skin, populations, stop, record, view } = scenario;
   const played = [{ ...skin, cycle: 1 }, ...populations].flatMap(({ series, cycle = 1 }, rank) =>
     series?.values
       ? [{ ...series, cycle, table: series.values, firstColumn: context.seriesColumnOf(rank - 1) }]
@@ -203,5 +169,9 @@ export function buildSwarm(
     series: played,
     stop: stop && problems.attempt(() => observed(context, stop, 'stop')),
   };
-  return { ...swarm, record: record && buildRecording(context, swarm.populations, record) };
+  return {
+    ...swarm,
+    record: record && buildRecording(context, swarm.populations, record),
+    view: view && buildView(context, swarm, view),
+  };
 }

@@ -16,6 +16,7 @@ import type { ImageFile } from '../image.js';
 import { Parameters } from './parameters.js';
 import { NEIGHBOURHOOD_KEYS, readNeighbourhood } from './read-neighbours.js';
 import { GRID_KEYS, onePerAxis, readGrid, readSpace, siteCountOf, SPACE_KEYS } from './read-space.js';
+import { LAYER_KEYS, readLayer } from './read-view.js';
 import type {
   Count,
   Entry,
@@ -26,8 +27,8 @@ import type {
   RecordSection,
   Scenario,
   Section,
-  TraceSection,
 } from './scenario.js';
+import { readTrace, TRACE_KEYS } from './traces.js';
 
 const SECTION_KEYS = ['variables', 'constants', 'inputs', 'programs', 'series'] as const;
 
@@ -44,6 +45,7 @@ export const SCENARIO_KEYS = {
     'populations',
     'stop',
     'record',
+    'view',
   ],
   skin: SECTION_KEYS,
   population: [
@@ -64,7 +66,8 @@ export const SCENARIO_KEYS = {
   neighbourhood: NEIGHBOURHOOD_KEYS,
   csv: ['file', 'columns', 'decimal'],
   record: ['every', 'values', 'traces'],
-  trace: ['replicas', 'variables'],
+  trace: TRACE_KEYS,
+  layer: LAYER_KEYS,
 } as const;
 
 type SectionFields = Partial<Record<(typeof SECTION_KEYS)[number], YamlValue>>;
@@ -78,7 +81,7 @@ export interface Loaders {
 
 /** The keys that declare no name. */
 const PLAIN_KEYS: readonly string[] =
-  'version steps seed precision stop record constants inputs programs series randomize cycle dies divides every values traces'.split(
+  'version steps seed precision stop record view constants inputs programs series randomize cycle dies divides every values traces'.split(
     ' ',
   );
 
@@ -282,20 +285,14 @@ class ScenarioReader {
     };
   }
 
-  #trace(population: Text, value: YamlValue): TraceSection {
-    const { replicas, variables } = value.fields(SCENARIO_KEYS.trace);
-    if (!replicas)
-      throw new InputError('a trace needs "replicas"', population.at(), 'Add replicas: [0, 1, 2].');
-    const ids = this.problems.attemptEach(this.#texts(replicas), (id) => this.parameters.computed(id));
-    return { population, replicas: ids, variables: variables && this.#texts(variables) };
-  }
-
   #record(value: YamlValue): RecordSection {
     const { every, values, traces } = this.#fields(value, SCENARIO_KEYS.record);
     return {
       every: this.#whole(every, 1, MAX_COUNT)?.value ?? 1,
       values: this.#entries(values),
-      traces: this.#mapping(traces, (population, trace) => this.#trace(population, trace)),
+      traces: this.#mapping(traces, (population, trace) =>
+        readTrace(population, trace, this.parameters, this.problems),
+      ),
     };
   }
 
@@ -331,6 +328,7 @@ class ScenarioReader {
       ),
       stop: this.#read(fields.stop, (each) => each.text()),
       record: fields.record && this.#record(fields.record),
+      view: fields.view && this.#mapping(fields.view, (name, layer) => readLayer(name, layer, parameters)),
     };
   }
 }

@@ -234,6 +234,12 @@ class Resolver {
     const population = names.population(name);
     if (part === 'variables' || !names.mortal.has(population))
       return { kind: 'number', value: names.counts[population], isCount: true };
+    if (part === 'view')
+      throw new InputError(
+        `a view reads only a replica's own values, and count(${name.text}) changes`,
+        call.word.at(),
+        'Copy it to a variable under "inputs".',
+      );
     return { kind: 'living', population };
   }
 

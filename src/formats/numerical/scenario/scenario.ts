@@ -92,7 +92,8 @@ export interface PopulationSection extends Section {
 
 export interface TraceSection {
   readonly population: Text;
-  readonly replicas: readonly Text[];
+  /** The texts are of numbers. A range without a last goes to the last replica. */
+  readonly replicas: readonly { readonly first: Text; readonly last?: Text; readonly isRange: boolean }[];
   /** All of them, if left out. */
   readonly variables?: readonly Text[];
 }
@@ -101,6 +102,15 @@ export interface RecordSection {
   readonly every: number;
   readonly values: readonly Entry[];
   readonly traces: readonly TraceSection[];
+}
+
+export interface LayerSection {
+  readonly population: Text;
+  readonly at?: readonly Text[];
+  readonly colour?: Text;
+  readonly range?: { readonly ends: readonly [number, number]; readonly place: Place };
+  readonly heading?: Text;
+  readonly size?: Text;
 }
 
 export interface Scenario {
@@ -113,4 +123,5 @@ export interface Scenario {
   readonly populations: readonly PopulationSection[];
   readonly stop?: Text;
   readonly record?: RecordSection;
+  readonly view?: readonly LayerSection[];
 }

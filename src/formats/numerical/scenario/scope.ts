@@ -15,8 +15,8 @@ export interface Scope {
   readonly problems: Problems;
   /** Left out in the skin, whose inputs read the same as `stop` and `record`. */
   readonly population?: number;
-  /** A key, such as `count`, reads only parameters. `life` reads what an input does, but for neighbours. */
-  readonly part: 'variables' | 'inputs' | 'life' | 'programs' | 'keys';
+  /** A key, such as `count`, reads only parameters. `life` reads what an input does, but for neighbours. A view reads one replica. */
+  readonly part: 'variables' | 'inputs' | 'life' | 'programs' | 'keys' | 'view';
   /** Where no draw and no aggregate may stand, in words. */
   readonly within?: string;
   /** Names the draws of the expression. */
@@ -47,9 +47,9 @@ function builtIn(name: Text, { population, part }: Scope): Expression | undefine
     case 'pi':
       return number(Math.PI);
     case 'step':
-      return readsAsInput(part)
+      return readsAsInput(part) || part === 'view'
         ? { kind: 'step' }
-        : refuse(name, 'only inputs, stop and record know the step');
+        : refuse(name, 'only inputs, stop, record and view know the step');
     case 'id':
       if (population !== undefined && part !== 'programs') return { kind: 'id' };
       return refuse(

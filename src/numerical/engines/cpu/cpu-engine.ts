@@ -56,6 +56,16 @@ export function partitionOf(
       }
       return Promise.resolve(values);
     },
+    gather(population, ids, columns) {
+      const values = new FLOAT_ARRAYS[precision](columns.length * ids.length);
+      for (let at = 0; at < ids.length;) {
+        const block = store.block(population, Math.floor(ids[at] / BLOCK_SIZE));
+        for (; at < ids.length && ids[at] < (block.index + 1) * BLOCK_SIZE; at++)
+          for (let rank = 0; rank < columns.length; rank++)
+            values[rank * ids.length + at] = store.value(block, columns[rank], ids[at] % BLOCK_SIZE);
+      }
+      return Promise.resolve(values);
+    },
     write(population, range, columns, values) {
       const replicas = replicasIn(range, populations[population].count);
       for (let index = range.first; index < range.end; index++) {

@@ -8,6 +8,7 @@ import { allocate, LARGEST_MEMORY_BYTES } from '../../../devices/wasm/memory.js'
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray } from '../../../kernel/precision.js';
 import type { AgentPlan } from '../../compiler/plan.js';
 import {
+  gatherPlanes,
   otherSide,
   pack,
   resultOffsetsOf,
@@ -144,6 +145,7 @@ export async function openCpuSensing(
     copy: (task, side) => workOn({ spans: spansOf(sections), side, task }),
     route: (outgoing, incoming) => Promise.resolve(void (routes = { outgoing, incoming })),
     pack: (side, length) => Promise.resolve(pack(sides[side], routes.outgoing, new Reals(length))),
+    gatherPlanes: (side, parts) => Promise.resolve(gatherPlanes(sides[side], parts)),
     async sweep({ spans, side: first, firstStep, steps, given: values, halo }) {
       if (halo) unpack(sides[first], routes.incoming, halo);
       const results = team.prepare(values, steps * resultOffsetsOf(plan, spans)[spans.length]);

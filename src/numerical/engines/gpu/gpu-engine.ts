@@ -3,15 +3,16 @@ import { CapacityError } from '../../../base/errors.js';
 import { readShader } from '../../../base/package.js';
 import type { PhaseTimer } from '../../../base/timing/phases.js';
 import { formatBytes } from '../../../base/words.js';
-import type { Device, DeviceKernel, Dispatch } from '../../../devices/gpu/device.js';
+import type { Device, DeviceBuffer, DeviceKernel, Dispatch } from '../../../devices/gpu/device.js';
 import { doesNothing } from '../../../kernel/kernel.js';
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray, type Precision } from '../../../kernel/precision.js';
 import { KERNEL_NAMES, type KernelName, type PopulationPlan } from '../../compiler/plan.js';
-import { BLOCK_SIZE, overlap, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
+import { BLOCK_SIZE, idsAmong, overlap, replicasIn, sizeOf, type BlockRange } from '../blocks.js';
 import { stateBytes, type Launch, type Partition, type PartitionSetup, type Summarized } from '../engine.js';
 import { storeSummary, SUM_SCALE, SUMMARY_COMBINATIONS } from '../summary.js';
 import { loadOnDevice, numericsOf, runBatch } from './batches.js';
 import { allocateChunks, realsInBlock, type Chunk } from './chunks.js';
+import { Gatherer } from './gatherer.js';
 import { renderSummary, renderWgsl } from './wgsl.js';
 
 const SUMMARY_WORKGROUP_SIZE = 64;
@@ -90,6 +91,7 @@ function addDispatches(batch: Dispatch[], shard: Shard, launch: Launch, resultOf
 
 export class GpuPartition implements Partition {
   readonly device: string;
+  protected readonly gatherer: Gatherer;
   #summaryKernel: DeviceKernel | undefined;
 
   constructor(
@@ -99,6 +101,7 @@ export class GpuPartition implements Partition {
     protected readonly timer: PhaseTimer,
   ) {
     this.device = gpu.description;
+    this.gatherer = new Gatherer(gpu, precision, timer);
   }
 
   async run(launches: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
@@ -194,6 +197,20 @@ export class GpuPartition implements Partition {
       }
     }
     return values;
+  }
+
+  gather(population: number, ids: Uint32Array, columns: Uint32Array): Promise<FloatArray> {
+    const { chunks, population: plan } = this.shards[population];
+    const partsOf = (column: number): { source: DeviceBuffer; indices: Uint32Array }[] =>
+      chunks.map((chunk) => {
+        const indices = idsAmong(ids, chunk).slice();
+        for (let at = 0; at < indices.length; at++) {
+          const block = Math.floor(indices[at] / BLOCK_SIZE) - chunk.first;
+          indices[at] = (block * plan.columnCount + column) * BLOCK_SIZE + (indices[at] % BLOCK_SIZE);
+        }
+        return { source: chunk.state, indices };
+      });
+    return this.gatherer.gather([...columns].flatMap(partsOf));
   }
 
   async write(

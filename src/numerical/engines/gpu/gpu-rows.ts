@@ -214,7 +214,7 @@ export abstract class GpuRows {
     most: number,
     isPast?: boolean,
   ): Promise<Uint32Array> {
-    const [{ queue }, { fate, outside, ids = new Uint32Array(0) }] = [this, test];
+    const [{ queue }, { fate, outside, ids = new Uint32Array(0), hashBelow = 0 }] = [this, test];
     let [count, pairs] = [0, new Uint32Array(0)];
     const result = queue.take(
       1 + 2 * most,
@@ -233,7 +233,7 @@ export abstract class GpuRows {
         this.#give(outside?.box ?? []),
         outside?.columns.length ?? 0,
       ],
-      ...[queue.give(ids), ids.length, result, most],
+      ...[queue.give(ids), ids.length, hashBelow, Number(!!test.ids && hashBelow < 2 ** 32), result, most],
     ];
     queue.addOver(
       end,
@@ -252,9 +252,12 @@ export abstract class GpuRows {
       new Array<Uint32Array>(),
     ];
     const isOfAll = test.fate === FATES.lives && !test.outside && !test.ids;
+    const hashed = test.hashBelow
+      ? FEW_PICKED + grownCapacity((Math.min(length, MOST_TESTED) * test.hashBelow) / 2 ** 32)
+      : 0;
     const guess = isOfAll
       ? Infinity
-      : (test.ids?.length ?? FEW_PICKED + grownCapacity(this.#lastPicked.get(key) ?? 0));
+      : (test.ids?.length ?? FEW_PICKED + grownCapacity(this.#lastPicked.get(key) ?? 0)) + hashed;
     for (const slice of slicesOf({ first: 0, end: isPast ? pastLength : length }, MOST_TESTED))
       parts.push(
         await this.#pickAmong(population, slice, test, Math.min(guess, slice.end - slice.first), isPast),

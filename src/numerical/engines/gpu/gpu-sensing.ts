@@ -12,6 +12,7 @@ import {
   otherSide,
   resultOffsetsOf,
   type Copies,
+  type PlaneIndices,
   type SensingEngine,
   type Side,
   type Sweep,
@@ -155,6 +156,12 @@ class GpuSensing extends GpuPartition implements SensingEngine {
 
   async pack(side: Side, length: number): Promise<FloatArray> {
     return (await this.#run(this.#haloDispatches('pack', side), NOTHING, length)).slice();
+  }
+
+  gatherPlanes(side: Side, parts: readonly PlaneIndices[]): Promise<FloatArray> {
+    return this.gatherer.gather(
+      parts.map(({ section, indices }) => ({ source: this.buffers[section].sides[side], indices })),
+    );
   }
 
   /** `place` is the step, and where its given values and the span's results begin. */

@@ -101,6 +101,14 @@ export async function openTablePartition(setup: PartitionSetup, openEngine: Open
       return rows;
     },
     read,
+    async gather(population, ids, columns) {
+      const values = floats(columns.length * ids.length);
+      for (const [at, id] of ids.entries()) {
+        const row = await engine.read(population, id - inShard(shards, population).firstId);
+        columns.forEach((column, rank) => (values[rank * ids.length + at] = row[column]));
+      }
+      return values;
+    },
     async write(population, range, columns, values) {
       const [replicas, first] = placeOf(population, range);
       const row = floats(inShard(shards, population).columnCount);

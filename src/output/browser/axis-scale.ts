@@ -14,7 +14,7 @@ export interface AxisScale {
 }
 
 /** If `min` or `max` is not finite, there is nothing to draw. */
-export function axisScale(min: number, max: number): AxisScale {
+export function axisScale(min: number, max: number, noun = 'value'): AxisScale {
   const shared = max > min ? Math.floor(Math.log10(Math.max(-min, max) / (max - min))) : 0;
   const rounded = shared >= MOST_DIGITS ? Number(min.toPrecision(shared)) : 0;
   const offset = Number.isFinite(rounded) ? rounded : min;
@@ -23,7 +23,7 @@ export function axisScale(min: number, max: number): AxisScale {
     !Number.isFinite(exponent) || (exponent >= PLAIN_EXPONENTS.least && exponent <= PLAIN_EXPONENTS.most);
   const unit = `1e${isPlain ? 0 : Math.max(LEAST_EXPONENT, exponent)}`;
 
-  const moved = offset === 0 ? 'value' : `value ${offset < 0 ? '+' : '−'} ${formatExact(Math.abs(offset))}`;
+  const moved = offset === 0 ? noun : `${noun} ${offset < 0 ? '+' : '−'} ${formatExact(Math.abs(offset))}`;
   const name = isPlain ? moved : `${offset === 0 ? moved : `(${moved})`} / ${unit}`;
-  return { apply: (value) => (value - offset) / Number(unit), name: name === 'value' ? undefined : name };
+  return { apply: (value) => (value - offset) / Number(unit), name: name === noun ? undefined : name };
 }
