@@ -1,7 +1,7 @@
 // Shows a run to whoever watches it, as often as that costs next to nothing.
 import { setImmediate } from 'node:timers/promises';
 import type { Clock } from '../src/base/timing/clock.js';
-import type { Duty, RunState } from './dynamics.js';
+import type { Course, Duty, RunState } from './dynamics.js';
 import type { Film, Still } from './film.js';
 import type { SteppingTime } from './result.js';
 
@@ -65,15 +65,15 @@ export function dutiesTo<State extends RunState>(
   audience: Audience,
   state: State,
   film: Film<State> | undefined,
-  clock: Clock,
+  { settings: { clock }, stopwatch }: Course,
   standing: () => Promise<Standing>,
 ): Duty[] {
   const standings = new Showing(audience, clock, PACES.standing, async () =>
     audience.showStanding(await standing()),
   );
   if (!film) return [standings];
-  const frames = new Showing(audience, clock, PACES.frame, async () =>
-    audience.showFrame(await film.glimpse(state)),
+  const frames = new Showing(audience, clock, PACES.frame, () =>
+    stopwatch.pauseFor('frames', async () => audience.showFrame(await film.glimpse(state))),
   );
   const [firstStep, startMs] = [state.done, clock.nowMs()];
   // A round could otherwise outlast many frames.

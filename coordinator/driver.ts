@@ -105,7 +105,7 @@ export class Driver<State extends RunState, Final = unknown> {
     const duties = [
       checkpointer?.dutyOn(state, stopwatch, () => communicator.forgetBrokenLinks()),
       workload && new Balancer(state, workload, course, communicator.weights, this.#loaded?.seconds ?? 0),
-      audience && dutiesTo(audience, state, film, settings.clock, () => this.#standing()),
+      audience && dutiesTo(audience, state, film, course, () => this.#standing()),
     ].flatMap((duty) => (duty && !isReplay ? duty : []));
     const round = state.rounds(course);
     communicator.when = `after step ${state.done}`;
@@ -143,7 +143,7 @@ export class Driver<State extends RunState, Final = unknown> {
       }
       await round(halt);
       onProgress?.(state.done);
-      if (film?.isDue(state.done)) await this.#takeFrame(film);
+      if (film?.isDue(state.done)) await this.stopwatch.pauseFor('frames', () => this.#takeFrame(film));
       if (watch) await watch(state);
       if (this.#breather.isDue) await this.#breather.breathe();
     }

@@ -26,6 +26,7 @@ export interface SteppingTime {
   readonly names: readonly string[];
   readonly checkpoints: Pauses;
   readonly moves: Pauses;
+  readonly frames: Pauses;
 }
 
 export interface RunResult {

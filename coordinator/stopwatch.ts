@@ -10,9 +10,9 @@ import type { Communicator } from '../src/wire/communicator.js';
 import { LAP, TIME } from '../src/wire/messages.js';
 import type { Pauses, SteppingTime } from './result.js';
 
-type Purpose = 'checkpoints' | 'moves';
+type Purpose = 'checkpoints' | 'moves' | 'frames';
 
-const SPAN_NAMES = { checkpoints: 'checkpoint', moves: 'move' };
+const SPAN_NAMES = { checkpoints: 'checkpoint', moves: 'move', frames: 'frame' };
 
 const NO_TIME = byPart(() => 0);
 
@@ -36,6 +36,7 @@ export class Stopwatch {
   readonly #pauses: Record<Purpose, Pauses> = {
     checkpoints: { count: 0, seconds: 0 },
     moves: { count: 0, seconds: 0 },
+    frames: { count: 0, seconds: 0 },
   };
   #peerTraffic = noPeerTraffic();
   #firstMs: number | undefined;
@@ -143,6 +144,13 @@ export class Stopwatch {
     const [{ count, seconds }, tookSeconds] = [this.#pauses[purpose], (endMs - startMs) / 1000];
     this.#pauses[purpose] = { count: count + 1, seconds: seconds + tookSeconds };
     return tookSeconds;
+  }
+
+  /** For work between two rounds, which is to count in no phase. */
+  async pauseFor(purpose: Purpose, work: () => Promise<void>): Promise<void> {
+    await this.lap();
+    await this.timePause(purpose, work);
+    await this.start();
   }
 
   /** Up to the last lap. */

@@ -17,6 +17,7 @@ define:
   tipX(angle): x + feeler * cos(heading + angle)
   tipY(angle): y + feeler * sin(heading + angle)
   disc(cx, cy): (x - cx) ^ 2 + (y - cy) ^ 2 < 3 ^ 2
+  trail: max(log(1 + scent) / 3, food) # for the view
 
 # The nest is at (0, 0).
 space: { size: [80, 80], origin: [-40, -40], wrap: true }
@@ -61,5 +62,5 @@ record:
     laden: mean(ant.laden)
 
 view:
-  ground: { colour: 'max(log(1 + scent), 3 * food)', range: [0, 3] }
-  ant: { heading: heading, colour: laden, size: 0.6 }
+  ground: { colour: trail, range: [0, 1] }
+  ant: { heading: heading, colour: laden, size: 0.9 }

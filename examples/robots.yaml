@@ -33,6 +33,10 @@ define:
   toWall(ux, uy): min(if(ground.open < 0.5, ray(ux, uy, ground.x - x, ground.y - y, wallGap), far))
   range(ux, uy): if(sensors, min(toRobot(ux, uy), toWall(ux, uy), far), far)
 
+  # For the view.
+  wall: 1 - open
+  speed: 0.03 * (leftWheel + rightWheel)
+
 space: { size: [side, side] }
 
 populations:
@@ -95,5 +99,5 @@ record:
     robot: { replicas: [0, 1, 2], variables: [x, y, heading] }
 
 view:
-  map: { colour: 1 - open }
-  robot: { heading: heading, size: 4 * radius, colour: 0.03 * (leftWheel + rightWheel) }
+  map: { colour: wall }
+  robot: { heading: heading, size: 1, colour: speed, range: [0, 0.06] } # drawn larger than life

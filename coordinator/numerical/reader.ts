@@ -12,7 +12,7 @@ const MOST_SAMPLED = 2 ** 16;
 export class SwarmReader {
   constructor(
     readonly result: SwarmResult,
-    private readonly swarm: Swarm,
+    readonly swarm: Swarm,
     private readonly read: ReadFinal<SwarmState>,
   ) {}
 

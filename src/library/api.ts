@@ -175,6 +175,7 @@ export interface Result {
     bytesBetween: number;
     checkpoints: { count: number; seconds: number };
     moves: { count: number; seconds: number };
+    frames: { count: number; seconds: number };
     phases: Record<'compute' | 'transfer' | 'serialize' | 'deserialize' | 'wait' | 'skin', number>;
   };
 }

@@ -32,6 +32,7 @@ export function resultObject({ result, totalSeconds, fields, replicaCount }: Out
       bytesBetween: time.peerTraffic.bytes,
       checkpoints: time.checkpoints,
       moves: time.moves,
+      frames: time.frames,
       phases: phasesOf(meanOf(time.agents)),
     },
   };

@@ -67,6 +67,9 @@ export function timeLines(outcome: Outcome): string[] {
     `In ${counted(time.rounds, 'round')}, ${formatBytes(time.bytesUp)} went up to the skin and ${formatBytes(time.bytesDown)} down${time.peerTraffic.bytes > 0 ? `, and ${formatBytes(time.peerTraffic.bytes)} from agent to agent` : ''}.`,
     ...took('checkpoint', time.checkpoints),
     ...took('rebalancing', time.moves),
+    ...(time.frames.count > 0
+      ? [`Taking the frames of the view took ${formatSeconds(time.frames.seconds)}.`]
+      : []),
   ];
 }
 

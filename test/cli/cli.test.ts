@@ -53,6 +53,7 @@ test('--json has the promised fields', () => {
       bytesBetween: 0,
       checkpoints: { count: 0, seconds: 0 },
       moves: { count: 0, seconds: 0 },
+      frames: { count: 0, seconds: 0 },
       phases: {
         compute: number,
         transfer: number,

@@ -12,8 +12,9 @@ const FARTHEST = 16;
 
 const NO_VALUES: Bounds = [1, 0];
 
-function boundsOf(values: Float64Array, [least, most]: Bounds): Bounds {
-  let [low, high] = [Infinity, -Infinity];
+function boundsOf(values: Float64Array, least: number, most: number): Bounds {
+  let low = Infinity;
+  let high = -Infinity;
   for (let rank = 0; rank < values.length; rank++) {
     const value = values[rank];
     if (value < low && value >= least) low = value;
@@ -24,27 +25,37 @@ function boundsOf(values: Float64Array, [least, most]: Bounds): Bounds {
 
 const FINITE: Bounds = [-Number.MAX_VALUE, Number.MAX_VALUE];
 
+function areWhole(values: Float64Array): boolean {
+  for (let rank = 0; rank < values.length; rank++) if (Math.floor(values[rank]) < values[rank]) return false;
+  return true;
+}
+
 /** A value outside the bounds gets no code. Whole numbers stay exact if there are codes enough. */
 function encoded(values: Float64Array, [low, high]: Bounds, codes: Uint8Array | Uint16Array): Channel {
   const none = noValueIn(codes);
-  const isWhole = high - low < none && values.every((value) => !(value % 1));
+  const isWhole = high - low < none && areWhole(values);
   const step = isWhole ? 1 : high / (none - 1) - low / (none - 1);
-  const [halfLow, scale] = [low / 2, step > 0 ? 2 / step : 0];
+  const scale = step > 0 ? 2 / step : 0;
   let anyCode = 0;
   for (let rank = 0; rank < values.length; rank++) {
     const value = values[rank];
     anyCode |= codes[rank] =
-      value >= low && value <= high ? Math.min(none - 1, (value / 2 - halfLow) * scale + 0.5) : none;
+      value >= low && value <= high ? Math.min(none - 1, (value / 2 - low / 2) * scale + 0.5) : none;
   }
   return anyCode === 0 ? { low, high, step } : { low, high, step, codes };
 }
 
+function clamped(values: Float64Array, [low, high]: Bounds): Float64Array {
+  const within = new Float64Array(values.length);
+  for (let rank = 0; rank < values.length; rank++)
+    within[rank] = Number.isFinite(values[rank]) ? Math.min(high, Math.max(low, values[rank])) : NaN;
+  return within;
+}
+
 /** A value outside the range counts as its end. */
 export function valueChannel(values: Float64Array, range?: Bounds): Channel {
-  const within = range
-    ? values.map((value) => (Number.isFinite(value) ? Math.min(range[1], Math.max(range[0], value)) : NaN))
-    : values;
-  return encoded(within, boundsOf(within, FINITE), new Uint8Array(values.length));
+  const within = range ? clamped(values, range) : values;
+  return encoded(within, boundsOf(within, ...FINITE), new Uint8Array(values.length));
 }
 
 export function headingChannel(values: Float64Array): Channel {
@@ -71,5 +82,5 @@ export function positionChannel(values: Float64Array, space: Bounds = [Infinity,
           Math.min(FINITE[1], Math.max(space[1], high + reach)),
         ]
       : FINITE;
-  return encoded(values, boundsOf(values, near), new Uint16Array(values.length));
+  return encoded(values, boundsOf(values, ...near), new Uint16Array(values.length));
 }

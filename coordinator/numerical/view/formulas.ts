@@ -1,62 +1,108 @@
 // Works out a layer's expressions for a sample. That is done here, so that the agents' kernels are the same without a view.
-import { Interpreter } from '../../../src/devices/interpreter.js';
-import type { Kernel } from '../../../src/kernel/kernel.js';
+import { systemClock } from '../../../src/base/timing/clock.js';
+import { PhaseTimer } from '../../../src/base/timing/phases.js';
+import { counting } from '../../../src/base/collections.js';
 import type { Precision } from '../../../src/kernel/precision.js';
 import { Lowering } from '../../../src/numerical/compiler/lowering.js';
-import { replaceParts, variable, type Expression } from '../../../src/numerical/model/expression.js';
+import { BLOCK_SIZE, blockCountOf } from '../../../src/numerical/engines/blocks.js';
+import type { Partition } from '../../../src/numerical/engines/engine.js';
+import { NUMERICAL_ENGINES } from '../../../src/numerical/engines/open.js';
+import {
+  constantValue,
+  partsOf,
+  replaceParts,
+  variable,
+  type Expression,
+} from '../../../src/numerical/model/expression.js';
 import { readsOf } from '../../../src/numerical/model/reads.js';
 import type { Sample } from '../sampler.js';
 
-const LANES = 256;
+/** So many replicas are worked on at once. */
+const BLOCKS = 4;
+
+const NOTHING = new Float64Array(0);
 
 export class Formulas {
   /** The variables that they read. */
   readonly columns: Uint32Array;
-  /** Those that are more than a variable. */
+  /** Those that are more than a variable. They are a step of replicas whose columns are the results, the `columns` and the id. */
   readonly #computed: readonly Expression[];
-  readonly #kernel: Kernel;
-  readonly #interpreter: Interpreter;
+  readonly #readsId: boolean;
+  #partition: Partition | undefined;
 
-  /** All ids lie below `idCount`. */
   constructor(
     private readonly expressions: readonly Expression[],
-    idCount: number,
-    precision: Precision,
+    private readonly precision: Precision,
   ) {
-    const columns = (this.columns = Uint32Array.from(new Set(expressions.flatMap(readsOf))));
-    const lowering = new Lowering(precision, { count: idCount });
-    const lowered = (expression: Expression): number =>
-      lowering.builder.convert(
-        lowering.value(
-          replaceParts(expression, (part) =>
-            part.kind === 'variable' ? variable(columns.indexOf(part.index)) : undefined,
-          ),
-        ),
-        'real',
-      );
+    this.columns = Uint32Array.from(new Set(expressions.flatMap(readsOf)));
     this.#computed = expressions.filter(({ kind }) => kind !== 'variable');
-    this.#kernel = lowering.finish(
-      this.#computed.map((each) => ({ value: lowered(each), reduction: 'sum' })),
+    this.#readsId = expressions.some((each) => partsOf(each).some(({ kind }) => kind === 'id'));
+  }
+
+  /** On one thread, it holds nothing that must be closed. */
+  #open(): Promise<Partition> {
+    const [{ columns }, { length }, precision] = [
+      this,
+      this.#computed,
+      this.#readsId ? 'f64' : this.precision,
+    ];
+    const inColumn = (part: Expression): Expression | undefined =>
+      part.kind === 'variable'
+        ? variable(length + columns.indexOf(part.index))
+        : part.kind === 'id'
+          ? variable(length + columns.length)
+          : undefined;
+    const [lowering, idle, columnCount] = [
+      new Lowering(precision),
+      new Lowering(precision).finish(),
+      length + columns.length + 1,
+    ];
+    lowering.assign(this.#computed.map((each, index) => ({ index, value: replaceParts(each, inColumn) })));
+    const population = {
+      ...{ count: BLOCKS * BLOCK_SIZE, variableCount: columnCount, columnCount },
+      ...{ initialize: idle, step: lowering.finish(), observe: idle, trace: { replicas: [], columns: [] } },
+    };
+    const plan = { precision, givenCount: 0, populations: [population] };
+    return NUMERICAL_ENGINES.cpu(
+      { plan, ranges: [{ first: 0, end: BLOCKS }], threads: 1, agentsOnHost: 1 },
+      new PhaseTimer(systemClock),
     );
-    this.#interpreter = new Interpreter(this.#kernel, precision, LANES);
+  }
+
+  async #compute({ ids, columns }: Sample, step: number): Promise<Float64Array[]> {
+    const [partition, { length }] = [(this.#partition ??= await this.#open()), this.#computed];
+    const [results, inputs] = [
+      this.#computed.map(() => new Float64Array(ids.length)),
+      this.#readsId ? [...columns, ids] : columns,
+    ];
+    const given = new Float64Array(inputs.length * BLOCKS * BLOCK_SIZE);
+    for (let first = 0; first < ids.length; first += BLOCKS * BLOCK_SIZE) {
+      const count = Math.min(BLOCKS * BLOCK_SIZE, ids.length - first);
+      const range = { first: 0, end: blockCountOf(count) };
+      const stride = range.end * BLOCK_SIZE;
+      inputs.forEach((input, rank) => given.set(input.subarray(first, first + count), rank * stride));
+      await partition.write(0, range, counting(length, length + inputs.length), given);
+      await partition.run(
+        [{ population: 0, task: 'step', firstStep: step, steps: 1, givenOffset: 0 }],
+        NOTHING,
+      );
+      const values = await partition.read(0, range, length);
+      results.forEach((result, rank) =>
+        result.set(values.subarray(rank * stride, rank * stride + count), first),
+      );
+    }
+    return results;
   }
 
   /** For each expression. The sample has the `columns`. */
-  valuesOf({ ids, columns }: Sample, step: number): Float64Array[] {
-    const computed = this.#computed.map(() => new Float64Array(ids.length));
-    const lanes = new Float64Array(columns.length * LANES);
-    for (let first = 0; first < ids.length && computed.length > 0; first += LANES) {
-      const count = Math.min(LANES, ids.length - first);
-      columns.forEach((column, rank) => lanes.set(column.subarray(first, first + count), rank * count));
-      this.#interpreter.run({ firstId: 0, ids: ids.subarray(first), count, columns: lanes }, step);
-      this.#kernel.outputs.forEach(({ value }, rank) => {
-        for (let lane = 0; lane < count; lane++)
-          computed[rank][first + lane] = this.#interpreter.valueAt(value, lane);
-      });
-    }
+  async valuesOf(sample: Sample, step: number): Promise<Float64Array[]> {
+    const constants = this.#computed.map((each) => constantValue(each));
+    const computed = constants.includes(undefined)
+      ? await this.#compute(sample, step)
+      : constants.map((value = NaN) => new Float64Array(sample.ids.length).fill(value));
     return this.expressions.map((each) =>
       each.kind === 'variable'
-        ? columns[this.columns.indexOf(each.index)]
+        ? sample.columns[this.columns.indexOf(each.index)]
         : computed[this.#computed.indexOf(each)],
     );
   }

@@ -12,6 +12,7 @@ import { mix } from '../../../src/math/mix.js';
 import { constantValue, number } from '../../../src/numerical/model/expression.js';
 import type { Extent, Grid } from '../../../src/numerical/model/neighbourhoods.js';
 import { fullName, idCountOf, type Layer, type Swarm } from '../../../src/numerical/model/swarm.js';
+import { isFixedIn } from '../../../src/numerical/model/view.js';
 import { idsSpreadOver, type Sample } from '../sampler.js';
 import type { SwarmState } from '../state.js';
 import { headingChannel, positionChannel, valueChannel } from './channels.js';
@@ -44,8 +45,10 @@ export function gridCamera(
   precision: Precision,
 ): LayerCamera {
   const { name, count, variables } = swarm.populations[population];
-  const formulas = new Formulas([colour?.value ?? number(0)], count, precision);
+  const formulas = new Formulas([colour?.value ?? number(0)], precision);
+  const isStill = !colour || isFixedIn(swarm, population, colour.value);
   let raster: Raster | undefined;
+  let last: LayerFrame | undefined;
   return {
     scene: {
       population: name,
@@ -58,13 +61,14 @@ export function gridCamera(
     },
     wantedBytes: count / (grid.axes.at(2)?.sites ?? 1),
     async capture({ partitions, done }, bytes) {
+      if (isStill && last) return last;
       raster ??= rasterOf(grid.axes, bytes);
-      const [values] = formulas.valuesOf(
+      const [values] = await formulas.valuesOf(
         await partitions.sampler.ofIds(population, raster.ids, formulas.columns),
         done,
       );
       const channels = { colour: valueChannel(projected(values, raster), range) };
-      return { count, shown: raster.pixelCount, raster: raster.sides, channels, traced: [] };
+      return (last = { count, shown: raster.pixelCount, raster: raster.sides, channels, traced: [] });
     },
   };
 }
@@ -96,7 +100,6 @@ export class DotCamera implements LayerCamera {
     this.#names = [...AXES.slice(0, at.length), ...others.map(({ name }) => name)];
     this.#formulas = new Formulas(
       [...at, ...others].map(({ value }) => value),
-      idCountOf(own),
       precision,
     );
     this.#dotBytes =
@@ -146,7 +149,7 @@ export class DotCamera implements LayerCamera {
     const sample = await this.#sample(state, Math.floor(bytes / this.#dotBytes), before?.share);
     const [{ ids, share }, values, { length: axisCount }] = [
       sample,
-      this.#formulas.valuesOf(sample, state.done),
+      await this.#formulas.valuesOf(sample, state.done),
       this.layer.at,
     ];
     const channels = Object.fromEntries(

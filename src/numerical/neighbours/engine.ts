@@ -82,7 +82,9 @@ export function unpack(sides: readonly FloatArray[], incoming: Copies, halo: Flo
 export function gatherPlanes(sides: readonly FloatArray[], parts: readonly PlaneIndices[]): FloatArray {
   const values = new Float64Array(sum(parts.map(({ indices }) => indices.length)));
   let next = 0;
-  for (const { section, indices } of parts)
-    for (let at = 0; at < indices.length; at++) values[next++] = sides[section][indices[at]];
+  for (const { section, indices } of parts) {
+    const side = sides[section];
+    for (let at = 0; at < indices.length; at++) values[next++] = side[indices[at]];
+  }
   return values;
 }

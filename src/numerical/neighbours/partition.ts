@@ -19,7 +19,7 @@ import {
 import { HaloExchange } from './exchange.js';
 import { publishedOf } from './plan.js';
 import { copiesOf, valueCountOf, wantsOf, type Route, type Wants } from './routes.js';
-import { slotOf } from './sections.js';
+import { indicesIn } from './sections.js';
 import { innerAndOuter, spansOf, type Span } from './spans.js';
 
 /** Bounds the dispatches that a GPU is handed at once. */
@@ -205,13 +205,15 @@ export class SensingPartition implements Partition {
     if (this.#inState === this.#side) return engine.gather(population, ids, columns);
     const published = publishedOf(populations, population);
     const inPlane = (plane: number): PlaneIndices[] =>
-      engine.sections.map(({ ranges, windows }, section) => {
-        const [window, indices] = [windows[population], idsAmong(ids, ranges[population]).slice()];
-        for (let at = 0; at < indices.length; at++)
-          indices[at] =
-            window.at + plane * window.stride + slotOf(window, indices[at], populations[population].count);
-        return { section, indices };
-      });
+      engine.sections.map(({ ranges, windows }, section) => ({
+        section,
+        indices: indicesIn(
+          windows[population],
+          plane,
+          idsAmong(ids, ranges[population]),
+          populations[population].count,
+        ),
+      }));
     const values = new FLOAT_ARRAYS[precision](columns.length * ids.length);
     for (const [rank, column] of columns.entries())
       values.set(

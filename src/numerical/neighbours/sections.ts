@@ -61,6 +61,14 @@ export const steppedIdsOf = (
 export const slotOf = ({ start }: Window, id: number, count: number): number =>
   id - start + (id < start ? count : 0);
 
+/** Where these ids lie in one of the window's planes. */
+export function indicesIn(window: Window, plane: number, ids: Uint32Array, count: number): Uint32Array {
+  const indices = new Uint32Array(ids.length);
+  const first = window.at + plane * window.stride;
+  for (let rank = 0; rank < ids.length; rank++) indices[rank] = first + slotOf(window, ids[rank], count);
+  return indices;
+}
+
 const wholeBlocks = (length: number): number => Math.ceil(length / BLOCK_SIZE) * BLOCK_SIZE;
 
 /** What the section's replicas sense of one population, and what its window must hold besides. */

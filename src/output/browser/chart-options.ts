@@ -19,11 +19,7 @@ const UNSCALED: AxisScale = { apply: (value) => value };
 const cut = (text: string, most: number): string =>
   text.length > most ? `${text.slice(0, most - 1)}…` : text;
 
-function axisOf(
-  { name, base, format = 'number', isTight, ticks }: Axis,
-  length: number,
-  labels = {},
-): object {
+function axisOf({ name, base, format = 'number', isTight, ticks }: Axis, length: number): object {
   return {
     ...(base ? { type: 'log', logBase: base } : { type: 'value', scale: true }),
     ...(isTight && { min: 'dataMin', max: 'dataMax' }),
@@ -42,7 +38,6 @@ function axisOf(
       customValues: ticks,
       color: colour('faint'),
       textMargin: [0, 4],
-      ...labels,
     },
   };
 }
@@ -138,18 +133,10 @@ function phasesOption({ names, parts, x }: Of<'phases'>, width: number): ECharts
 function histogramOption({ bins, name, noun }: Of<'histogram'>, width: number): EChartsOption {
   const scale = axisScale(bins[0].middle, bins[bins.length - 1].middle, cut(name, 28));
   const middles = bins.map(({ middle }) => scale.apply(middle));
-  const gap = Math.min(...middles.slice(1).map((middle, rank) => middle - middles[rank]));
-  const axis = axisOf({ name: scale.name ?? cut(name, 40) }, 1.3 * width, {
-    showMinLabel: false,
-    showMaxLabel: false,
-  });
-  const [min, max] = [middles[0] - gap / 2, middles[bins.length - 1] + gap / 2];
+  const axis = axisOf({ name: scale.name ?? cut(name, 40) }, 1.3 * width);
   return {
     xAxis: {
       ...axis,
-      min,
-      max,
-      containShape: false,
       minInterval: middles.every(Number.isInteger) ? 1 : undefined,
     },
     yAxis: { ...axisOf({ name: `${noun}s`, format: 'count' }, 0), scale: false },

@@ -19,7 +19,7 @@ export type Range = readonly [low: number, high: number];
 
 /** Dots leave out a scale's dark end, and a grid that lies under dots has no colours that would hide them. */
 const DOT_SCALES: readonly Scale[] = [
-  (along) => interpolatePlasma(0.35 + 0.65 * along),
+  (along) => interpolatePlasma(0.45 + 0.55 * along),
   (along) => interpolateViridis(0.35 + 0.65 * along),
 ];
 const GROUND_SCALE = interpolateLab('#151b25', '#7f9cc0');

@@ -1,4 +1,5 @@
 // Draws one layer of a frame on a canvas: an image, dots or arrows, and paths.
+import { addTo } from '../../base/collections.js';
 import {
   AXES,
   valueIn,
@@ -33,6 +34,8 @@ const DOTS = { share: 0.4, least: 1.5, most: 10, round: 3, outlined: 5 };
 const ARROWS = { length: 1.7, least: 5 };
 
 const PATH_COLOUR = '#ffffff';
+/** A move of so many times the usual is a leap, and not a way that the replica went. */
+const LEAP = 50;
 
 let scratch: HTMLCanvasElement | undefined;
 
@@ -133,14 +136,8 @@ export function paintPaths(
     across(projection, at[projection.plane[0]] ?? 0),
     up(projection, at[projection.plane[1]] ?? 0),
   ];
-  const paths = new Map<number, { path: Path2D; last: readonly number[] }>();
-  for (const { layers } of frames)
-    for (const { id, at } of layers[layer].traced) {
-      const { path = new Path2D(), last } = paths.get(id) ?? {};
-      if (!last || crossesSeam(last, at)) path.moveTo(...pointOf(at));
-      else path.lineTo(...pointOf(at));
-      paths.set(id, { path, last: at });
-    }
+  const paths = new Map<number, (readonly number[])[]>();
+  for (const { layers } of frames) for (const { id, at } of layers[layer].traced) addTo(paths, id, at);
   Object.assign(context, {
     strokeStyle: PATH_COLOUR,
     fillStyle: PATH_COLOUR,
@@ -148,7 +145,20 @@ export function paintPaths(
     lineJoin: 'round',
     font: '12px system-ui, sans-serif',
   });
-  for (const { path } of paths.values()) context.stroke(path);
+  context.beginPath();
+  for (const path of paths.values()) {
+    const lengths = path.map((at, rank) =>
+      Math.hypot(...at.map((value, axis) => value - (path[rank - 1] ?? at)[axis])),
+    );
+    const moves = lengths.filter((length) => length > 0).sort((a, b) => a - b);
+    const longest = LEAP * moves[Math.floor(moves.length / 2)];
+    path.forEach((at, rank) =>
+      context[rank === 0 || lengths[rank] > longest || crossesSeam(path[rank - 1], at) ? 'moveTo' : 'lineTo'](
+        ...pointOf(at),
+      ),
+    );
+  }
+  context.stroke();
   for (const { id, at } of frames.at(-1)?.layers[layer].traced ?? []) {
     const [x, y] = pointOf(at);
     context.fillText(String(id), x + 7, y - 7);

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readPagePart, RELEASE } from '../../base/package.js';
 import type { Table } from '../../base/tables.js';
+import { shellWord } from '../../base/words.js';
 import { Markup, markup, type Content } from './markup.js';
 
 /** A table with more is set smaller on paper. */
@@ -9,7 +10,8 @@ const FEW_COLUMNS = 7;
 
 export const note = (text: string): Markup => markup`<p class="note">${text}</p>`;
 
-export const command = (text: string): Markup => markup`<p class="note"><code>${text}</code></p>`;
+export const command = (words: readonly string[]): Markup =>
+  markup`<p class="note"><code>${['vesicle', ...words].map((word) => markup`<span>${shellWord(word)}</span>`)}</code></p>`;
 
 export const lead = (sentences: readonly string[]): Markup =>
   markup`<div class="lead">${sentences.map((sentence) => markup`<p>${sentence}</p>`)}</div>`;

@@ -5,14 +5,7 @@ import type { Footage } from '../../../coordinator/film.js';
 import type { Table } from '../../base/tables.js';
 import { meanOf, totalOf } from '../../base/timing/breakdown.js';
 import { MAX_COUNT } from '../../base/limits.js';
-import {
-  counted,
-  formatCount,
-  formatNumber,
-  formatPercent,
-  formatSeconds,
-  shellWord,
-} from '../../base/words.js';
+import { counted, formatCount, formatNumber, formatPercent, formatSeconds } from '../../base/words.js';
 import { fileOf, stepsOf, type Job } from '../../formats/job.js';
 import type { Precision } from '../../kernel/precision.js';
 import { modelArguments, repeatArguments } from '../arguments.js';
@@ -102,9 +95,6 @@ function timeSection({ step, time, devices }: Omit<Standing, 'lost'>, sentences:
   );
 }
 
-const commandOf = (words: readonly string[]): Markup =>
-  command(['vesicle', ...words].map(shellWord).join(' '));
-
 export async function finalParts(outcome: Outcome, records: RecordSeries): Promise<Parts> {
   const { job, result, warnings } = outcome;
   const sentences = [
@@ -113,7 +103,7 @@ export async function finalParts(outcome: Outcome, records: RecordSeries): Promi
     ...warnings.map((warning) => `Warning: ${warning}.`),
   ];
   return {
-    lead: render([commandOf(repeatArguments(job, result)), lead(sentences)]),
+    lead: render([command(repeatArguments(job, result)), lead(sentences)]),
     records: render(recordSections(job, records)),
     state: render(await outcome.sections()),
     time: render(timeSection({ ...result, step: result.steps }, timeLines(outcome))),
@@ -134,7 +124,7 @@ export function liveParts(job: Job, precision: Precision, records: RecordSeries,
     ...(lost.length > 0 ? [`Lost on the way: ${lost.join(', ')}.`] : []),
   ];
   return {
-    lead: render([commandOf(words), lead(standing ? sentencesOf(standing) : ['The run is starting.'])]),
+    lead: render([command(words), lead(standing ? sentencesOf(standing) : ['The run is starting.'])]),
     records: render(recordSections(job, records)),
     state: '',
     time: render(standing && timeSection(standing, [`Up to step ${formatCount(standing.step)}.`])),

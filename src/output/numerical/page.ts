@@ -46,7 +46,10 @@ async function populationSection(reader: SwarmReader, population: number): Promi
   const own = reader.result.populations[population];
   const [{ title, notes }, { count }] = [populationTable(own), own];
   if (count === 0) return section(`Final state of ${title}`, notes?.map(note));
-  const all = [...own.variables].map(([name, statistics], index) => ({ name, index, ...statistics }));
+  const ofSites = reader.swarm.populations[population].grid?.position ?? [];
+  const all = [...own.variables].flatMap(([name, statistics], index) =>
+    ofSites.includes(index) ? [] : { name, index, ...statistics },
+  );
   const spread = all.filter(({ min, max }) => min < max);
   const [drawn, lost] = [
     spread.slice(0, MOST.histograms),
