@@ -87,6 +87,7 @@ interface Printed {
     rounds: number;
     checkpoints: Pauses;
     moves: Pauses;
+    frames: Pauses;
     phases: PhaseSeconds;
   };
 }

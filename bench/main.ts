@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { findGpu } from '../src/devices/gpu/registry.js';
 import { activeMembranes } from './active.js';
 import { autoChoice } from './auto.js';
+import { browserPath } from './browser.js';
 import { balance, checkpointCost, manyAgents } from './cluster.js';
 import { spaceOnCpu } from './cpu-space.js';
 import { cpuScaling, cpuSpeed } from './cpu-speed.js';
@@ -14,6 +15,7 @@ import { gridsOnCpu, gridsOnGpu } from './grids.js';
 import { links } from './links.js';
 import { flatFiles, startUp, tables } from './plain-models.js';
 import { costModel, timers, wire } from './profile.js';
+import { playing, viewCost } from './views.js';
 
 const { device } = await findGpu();
 
@@ -31,6 +33,8 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   { name: 'cpu-grids', run: gridsOnCpu },
   { name: 'gpu-space', run: () => spaceOnGpu(), lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'cpu-space', run: () => spaceOnCpu() },
+  { name: 'view-cost', run: () => viewCost(), lacks: hasGpu ? undefined : 'a hardware GPU' },
+  { name: 'player', run: playing, lacks: browserPath ? undefined : 'Chromium' },
   { name: 'links', run: links },
   { name: 'active', run: () => activeMembranes(hasGpu, files) },
   { name: 'flat-files', run: flatFiles },

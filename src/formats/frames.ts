@@ -41,7 +41,7 @@ export const noValueIn = (codes: Uint8Array | Uint16Array): number => 2 ** (8 * 
 /** NaN where there is none. */
 export function valueIn({ low, step, codes }: Channel, rank: number): number {
   if (!codes) return low;
-  const half = (codes[rank] * step) / 2;
+  const half = codes[rank] * (step / 2);
   return codes[rank] === noValueIn(codes) ? NaN : low + half + half;
 }
 

@@ -34,6 +34,7 @@ import { VirtualTime } from '../simulation/virtual-time.js';
 import { outcome } from '../support/properties.js';
 import { cli, hasGpu, openedBy, run, yaml } from '../support/run.js';
 import { coupled } from '../support/small-swarms.js';
+import { withoutScript } from '../support/views.js';
 
 const SWARM = yaml(`skin: { variables: { m: 0 }, inputs: { m: mean(p.x) } }
 populations: { p: { count: 4096, variables: { x: id }, inputs: { x: x / 2 + skin.m } } }`);
@@ -306,7 +307,8 @@ describe('the wire', () => {
       ['raw', 'typed', 'msgpack', 'json'].map((codec) => ({ codec, elements: 1024, arrays: 32 })),
     );
     expect(rows.map(({ wireBytes }) => Math.floor(wireBytes / 4096))).toEqual([1, 1, 2, 5]);
-    for (const text of [formatWireStudy(study), wirePage(study)]) expect(text).not.toMatch(/NaN|undefined/);
+    for (const text of [formatWireStudy(study), withoutScript(wirePage(study))])
+      expect(text).not.toMatch(/NaN|undefined/);
   });
 
   test('leaves out the trips that would pass the limit, and says that the rest are too few to fit', async () => {
@@ -325,7 +327,7 @@ describe('the wire', () => {
       fits: [],
       unfitted: Array(6).fill({ sizes: 1, largestBytes: 8 }),
     });
-    for (const text of [formatWireStudy(study), wirePage(study)]) {
+    for (const text of [formatWireStudy(study), withoutScript(wirePage(study))]) {
       expect(text).toMatch(/left\sout\s12\sothers.*too few sizes to fit the cost of sending/s);
       expect(text).toContain('No fit');
       expect(text).not.toMatch(/NaN|undefined|as much|could not be drawn/);

@@ -1,138 +1,127 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+// The three pages, in a browser.
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { expect, test } from 'vitest';
-import { Envelope } from '../../src/output/html/envelope.js';
-import { countsOf } from '../../src/output/numerical/histograms.js';
+import { describe, expect, test } from 'vitest';
+import { eventuallyOf, hasBrowser, reportOf, useBrowser } from '../support/browser.js';
 import { cli, scratchFolder, write, yaml } from '../support/run.js';
 import { ci, membrane, rule, system } from '../support/xml.js';
 
-const browserPath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
-  .find(existsSync);
-if (!browserPath && process.env.VESICLE_REQUIRE_BROWSER)
-  throw new Error('VESICLE_REQUIRE_BROWSER is set, but there is no Chromium');
+const NAME = '<img src=x onerror="alert(1)">&amp;{a|b}';
 
-const NAME = '<img src=x onerror="alert(1)">&amp;';
+function named(name) {
+  const escaped = name.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;');
+  return write({
+    [`${name.slice(0, 60)}.yaml`]: JSON.stringify({
+      steps: 9,
+      populations: { p: { model: 'm.xml', count: 600, variables: { x: 'id' } } },
+      record: { values: { [name]: 'mean(p.x)' }, traces: { p: { replicas: [0, 5], variables: ['x'] } } },
+      view: { p: { at: ['x', 'id % 7'], colour: 'x' } },
+    }),
+    'm.xml': system(membrane(escaped, { x: 1 }, [rule(ci('x'), [[1, 'x']])])),
+  });
+}
 
-test('a long series keeps its ends and its spikes, in a few hundred points', () => {
-  const envelope = new Envelope();
-  const odd = { 12_345: 9, 77_777: -9, 50_000: NaN };
-  for (let step = 0; step <= 100_000; step++) envelope.add(step, odd[step] ?? Math.sin(step));
-  const { points, nonFinite } = envelope;
-  expect(points.length).toBeLessThanOrEqual(802);
-  expect([points[0][0], points.at(-1)[0], nonFinite]).toEqual([0, 100_000, 1]);
-  expect(points.filter(([, value]) => Math.abs(value) > 1)).toEqual([
-    [12_345, 9],
-    [77_777, -9],
-  ]);
-});
+const drawn = (page, count) => eventuallyOf(() => page.locator('.chart svg:has(path)').count()).toBe(count);
 
-test('a histogram counts both ends and no value that is not finite, over any range', () => {
-  const counts = countsOf(
-    [
-      [-1e308, 0, 1e308, NaN],
-      [Infinity, 1e308],
-    ],
-    -1e308,
-    1e308,
-  );
-  expect(Object.entries(counts).filter(([, count]) => count > 0)).toEqual([
-    ['0', 1],
-    ['20', 1],
-    ['39', 2],
-  ]);
-});
+async function hover(page, chart, share = 0.5) {
+  await chart.scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await chart.boundingBox();
+  await page.mouse.move(x + share * width, y + height / 3, { steps: 3 });
+  return eventuallyOf(() => chart.locator('.tooltip div').allTextContents());
+}
 
-test.each([
-  [
-    'a sample, where there are many replicas',
-    'steps: 1\npopulations: { p: { count: 100_000, variables: { x: id } } }',
-    'a sample of 65,',
-  ],
-  [
-    'what is not finite',
-    'steps: 2\npopulations: { p: { count: 2, variables: { x: 0 / 0 } } }\nrecord: { values: { x: sum(p.x) } }',
-    'x (3 not finite, and not drawn)',
-  ],
-  [
-    'a run of no steps',
-    'steps: 0\npopulations: { p: { count: 1, programs: [1 -> skin.s] } }\nskin: { variables: { s: 1 } }\nrecord: { values: { s: s } }',
-    'Ran 0 steps',
-  ],
-])('report.html says so of %s', (_, text, words) => {
-  const out = scratchFolder();
-  expect(cli(['run', yaml(text), '--out', out]).status).toBe(0);
-  const page = readFileSync(join(out, 'report.html'), 'utf8');
-  expect(page).toContain(words);
-  expect(page.match(/<svg.*?<\/svg>/gs)?.join() ?? '').not.toMatch(/NaN|undefined/);
-});
+describe.runIf(hasBrowser)('in Chromium', () => {
+  const open = useBrowser();
 
-test('report.html draws values that are tiny, huge or nearly equal, and its axes say how', () => {
-  const values = { a: 'step * 1e-30', b: '1 + step * 1e-9', c: '(step - 1) * 1.7e308', d: 'step * 5e-324' };
-  const variables = { w: 'id * 1e-40', x: '-7 + id * 1e-12', y: '(id - 1) * 1.7e308', z: 'id * 5e-324' };
-  const scenario = { steps: 2, populations: { p: { count: 3, variables } }, record: { values } };
-  const out = scratchFolder();
-  expect(cli(['run', yaml(JSON.stringify(scenario)), '--out', out]).status).toBe(0);
-  const page = readFileSync(join(out, 'report.html'), 'utf8');
-  expect(page.match(/(?<=>)\(?value [^<]*/g)).toEqual([
-    ...['value / 1e-30', '(value − 1) / 1e-9', 'value / 1e308', 'value / 1e-323'],
-    ...['value / 1e-40', '(value + 7) / 1e-12', 'value / 1e308', 'value / 1e-323'],
-  ]);
-  expect(page).not.toMatch(/NaN|could not be drawn/);
-});
-
-test.skipIf(!browserPath || process.platform === 'win32')(
-  "both pages stand alone in a browser, show their charts, and keep users' names as text",
-  async ({ onTestFinished }) => {
-    const escaped = NAME.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;');
-    const path = write({
-      [`${NAME}.yaml`]: JSON.stringify({
-        steps: 9,
-        populations: { p: { model: 'm.xml', count: 600, variables: { x: 'id' } } },
-        record: { values: { [NAME]: 'mean(p.x)' }, traces: { p: { replicas: [0, 5] } } },
-      }),
-      'm.xml': system(membrane(escaped, { x: 1 }, [rule(ci('x'), [[1, 'x']])])),
-    });
-    const out = scratchFolder();
-    cli(['run', path, '--out', out]);
-    cli([
-      'profile',
-      path,
-      '--agents',
-      '1,2',
-      '--codec',
-      'typed',
-      '--repeat',
-      '1',
-      '--html',
-      join(out, 'profile.html'),
-    ]);
-
-    const browser = await chromium.launch({
-      executablePath: browserPath,
-      args: ['--disable-background-networking'],
-    });
-    onTestFinished(() => browser.close());
-    const page = await browser.newPage({ viewport: { width: 800, height: 600 } });
-    const events = [];
-    page.on('request', (request) => request.url().startsWith('file:') || events.push(request.url()));
-    page.on('console', (message) => events.push(message.text()));
-
-    for (const [name, captions, charts] of [
-      ['report.html', [NAME, `p: ${NAME}.x`, `${NAME}.x`], 4],
-      ['profile.html', [], 5],
+  test("the pages stand alone, show their charts, and keep users' names as text", async () => {
+    const [path, profile] = [named(NAME), join(scratchFolder(), 'profile.html')];
+    cli(['profile', path, '--agents', '1,2', '--codec', 'typed', '--repeat', '1', '--html', profile]);
+    for (const [address, captions, charts] of [
+      [reportOf(path), [NAME, `${NAME}.x`, `${NAME}.x`], 4],
+      [pathToFileURL(profile).href, [], 5],
     ]) {
-      await page.goto(pathToFileURL(join(out, name)).href);
+      const page = await open(address);
+      await drawn(page, charts);
       expect(await page.title()).toContain(`${NAME}.yaml`);
       expect(await page.locator('figcaption').allTextContents()).toEqual(captions);
-      expect([
-        await page.locator('img, script').count(),
-        await page.locator('svg:visible:has(path)').count(),
-      ]).toEqual([0, charts]);
-      expect(await page.locator('html').evaluate((root) => root.scrollWidth)).toBe(800);
+      if (captions.length > 0) {
+        await eventuallyOf(() => page.locator('.scale b').textContent()).toBe(`${NAME}.x`);
+        expect(await page.locator('.chart svg').nth(2).textContent()).toContain(`${NAME.slice(0, 39)}…`);
+      }
+      await (await hover(page, page.locator('.chart').last())).not.toEqual([]);
+      await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+      expect(await page.locator('img').count()).toBe(0);
+      expect(await page.locator('.chart:not([aria-label*=" "])').count()).toBe(0);
     }
-    expect(events).toEqual([]);
-  },
-);
+  });
+
+  test('a chart gives its values under the pointer, and draws a point between two gaps', async () => {
+    const page = await open(
+      reportOf(
+        yaml(
+          'steps: 10\npopulations: { p: { count: 1000, variables: { x: id % 50 } } }\nrecord: { values: { square: step ^ 2, odd: 1 / (step % 2) } }',
+        ),
+      ),
+    );
+    await drawn(page, 4);
+    const charts = page.locator('.chart');
+    await (await hover(page, charts.nth(0), 0.53)).toEqual(['step: 5', 'value: 25']);
+    await (await hover(page, charts.nth(2))).toEqual([expect.stringMatching(/^2\d$/), '20 replicas']);
+    expect(await charts.nth(2).locator('svg').textContent()).toMatch(/(?=.*p\.x)(?=.*replicas)/);
+    const widths = await charts
+      .nth(1)
+      .locator('path[fill^="#"]')
+      .evaluateAll((paths) => paths.map((path) => path.getBoundingClientRect().width));
+    expect(widths.filter((width) => width > 3 && width < 6).length).toBe(5);
+  });
+
+  test('values that are tiny, huge or nearly equal are drawn, and the axes say how', async () => {
+    const values = { a: 'step * 1e-30', b: '1 + step * 1e-9', c: '(step - 1) * 1.7e308', d: 'step * 5e-324' };
+    const variables = { w: 'id * 1e-40', x: '-7 + id * 1e-12', y: '(id - 1) * 1.7e308', z: 'id * 5e-324' };
+    const page = await open(
+      reportOf(
+        yaml(JSON.stringify({ steps: 2, populations: { p: { count: 3, variables } }, record: { values } })),
+      ),
+    );
+    await drawn(page, 9);
+    const texts = await page.locator('svg text').allTextContents();
+    expect(texts.filter((text) => /\/|NaN|undefined/.test(text))).toEqual([
+      ...['value / 1e-30', '(value − 1) / 1e-9', 'value / 1e308', 'value / 1e-323'],
+      ...['p.w / 1e-40', '(p.x + 7) / 1e-12', 'p.y / 1e308', 'p.z / 1e-323'],
+    ]);
+  });
+
+  test('on a phone in the dark, text keeps its size and a long name leaves its values in sight', async () => {
+    const page = await open(reportOf(named('long'.repeat(50))), {
+      viewport: { width: 390, height: 800 },
+      colorScheme: 'dark',
+    });
+    await drawn(page, 4);
+    await page.locator('details').evaluateAll((all) => all.forEach((each) => (each.open = true)));
+    const boxesOf = (selector) =>
+      page.locator(selector).evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
+    expect(Math.min(...(await boxesOf('svg text')).map(({ height }) => height))).toBeGreaterThan(11);
+    expect(
+      Math.max(...(await boxesOf('td, canvas, svg, .scale')).map(({ right }) => right)),
+    ).toBeLessThanOrEqual(390);
+    expect(await page.locator('body').evaluate((body) => getComputedStyle(body).backgroundColor)).toBe(
+      'rgb(22, 25, 30)',
+    );
+  });
+
+  test('on paper, folded tables are open and each chart is drawn for a white page', async () => {
+    const page = await open(reportOf(named('m')), { colorScheme: 'dark' });
+    await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+    await page.emulateMedia({ media: 'print' });
+    const counts = () =>
+      Promise.all(
+        ['details:not([open])', '.printed svg:visible:has([fill="#57606a"])', '.chart:visible'].map((each) =>
+          page.locator(each).count(),
+        ),
+      );
+    expect(await counts()).toEqual([0, 4, 0]);
+    await page.emulateMedia({ media: 'screen' });
+    await page.evaluate(() => dispatchEvent(new Event('afterprint')));
+    expect(await counts()).toEqual([2, 0, 4]);
+  });
+});

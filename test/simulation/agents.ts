@@ -123,7 +123,9 @@ function simulatedAgent(
       close: () => (heldBlocks -= blocks),
       sections: real.sections,
       crowds: real.crowds && crowdsOn(real.crowds),
-      ...Object.fromEntries(['copy', 'route', 'pack'].map((method) => [method, inNoTime(method)])),
+      ...Object.fromEntries(
+        ['copy', 'route', 'pack', 'gather', 'gatherPlanes'].map((method) => [method, inNoTime(method)]),
+      ),
       sweep: (sweep) => onDevice(sweep.steps * blockMs * blockCountIn(sweep.spans), () => real.sweep(sweep)),
     };
   }

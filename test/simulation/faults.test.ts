@@ -64,6 +64,7 @@ test.skipIf(only)('the first 300 runs meet every fault, and lose agents in every
   parts.push(
     ...['links', 'wants', 'listen', 'expect', 'connect', 'route'],
     ...['leaving', 'bearing', 'populate', 'addRows', 'readRows', 'writeRows', 'sample', 'regions', 'survey'],
+    ...['gather', 'gatherRows'],
     'step',
     'claim',
     ...['load', 'read', 'insert', 'keep', 'hash'].map((verb) => `${verb}Membranes`),

@@ -9,6 +9,7 @@ import { RunFolder } from '../../src/output/run-folder.js';
 import { CODEC_NAMES } from '../../src/wire/codecs.js';
 import { history } from '../support/active.js';
 import { jobIn, runLoaded, scratchFolder } from '../support/run.js';
+import { filmOf } from '../support/views.js';
 import { FATAL_FAULTS, LINK_FAULTS, PASSING_FAULTS, simulatedAgents } from './agents.js';
 import { VirtualTime } from './virtual-time.js';
 
@@ -40,6 +41,8 @@ const CHANCES = {
   sample: 50,
   regions: 50,
   survey: 50,
+  gather: 10,
+  gatherRows: 3,
   step: 20,
   claim: 20,
   loadMembranes: 80,
@@ -54,18 +57,31 @@ class Crash extends Error {}
 /** Runs a job with its records in a folder, and gives all that must not depend on faults. */
 export async function outcomeOf(job, out, options = {}) {
   const folder = new RunFolder(out, job, 'f64');
+  // Frames end a round at every step, so only a swarm that does that anyway has them.
+  const film = job.swarm?.skin.inputs.length ? filmOf(job) : undefined;
   try {
     const result = await (job.swarm ? runLoaded : history)(job, {
       watch: undefined,
+      film,
       onBegin: () => folder.begin(),
       onRecords: (rows) => folder.append(rows),
       ...options,
     });
     const { digest, steps, ended, recorded = [], state, peakMembranes } = result;
     const files = ['record.csv', 'traces.csv'].map((name) => readFileSync(join(out, name), 'utf8'));
+    const frames = film?.stills.map(({ bytes }) => Buffer.from(bytes).toString('base64'));
     return {
       result,
-      outcome: JSON.stringify({ digest, steps, ended, recorded: [...recorded], files, state, peakMembranes }),
+      outcome: JSON.stringify({
+        digest,
+        steps,
+        ended,
+        recorded: [...recorded],
+        files,
+        state,
+        peakMembranes,
+        frames,
+      }),
     };
   } finally {
     folder.close();

@@ -58,7 +58,7 @@ export function paletteOf(paint: Scale | string, channel?: Channel, [low, high]:
   if (typeof paint === 'string' || !channel) return [typeof paint === 'string' ? paint : paint(0.5)];
   const none = channel.codes ? noValueIn(channel.codes) : 1;
   return Array.from({ length: none + 1 }, (_, code) => {
-    const along = (channel.low / 2 - low / 2 + (code * channel.step) / 2) / (high / 2 - low / 2);
+    const along = (channel.low / 2 - low / 2 + code * (channel.step / 2)) / (high / 2 - low / 2);
     return code === none ? NO_VALUE_COLOUR : paint(high > low ? Math.max(0, Math.min(1, along)) : 0.5);
   });
 }

@@ -51,7 +51,7 @@ test.each([
   ['populations: { p: { count: 1, model: gone.xml } }', '1:38', 'cannot read gone.xml: no such file'],
   ['populations: { p: { count: 1, variables: { step: 1 } } }', '1:44', 'cannot name a variable'],
   ['populations: { p: { count: 1, variables: { a: b, b: 1 } } }', '1:47', 'no initial value yet'],
-  ['populations: { p: { count: 1, variables: { a: step } } }', '1:47', 'only inputs, stop and record'],
+  ['populations: { p: { count: 1, variables: { a: step } } }', '1:47', 'only inputs, stop, record and view'],
   [base('inputs: { x: uniform(0, 1) }'), '9:18', 'Quote it'],
   [base('inputs: { y: 1 }'), '9:15', 'unknown variable "y"'],
   [base('inputs: { x: 1, m.x: 2 }'), '9:21', 'already set'],
@@ -92,7 +92,11 @@ test.each([
   [base('', 'stop: mean(p.x * normal(0, 1))'), '10:18', 'cannot stand in an aggregate'],
   [base('', 'stop: sum(1)'), '10:7', 'names no population'],
   [base('', 'record: { every: 0 }'), '10:18', 'from 1 to'],
-  [base('', 'record: { traces: { p: { replicas: [10] } } }'), '10:37', 'from 0 to 9'],
+  [
+    base('', 'record: { traces: { p: { replicas: [-1] } } }'),
+    '10:37',
+    'a replica of p must be a whole number',
+  ],
 ])('case %#', async (text, place, message) => {
   const printed = await refused(text);
   expect(printed).toMatch(new RegExp(`^s.yaml:${place}`));

@@ -10,15 +10,26 @@ import { resolveExpression } from './resolve.js';
 import type { LayerSection } from './scenario.js';
 import { parseExpression } from './syntax.js';
 
+const PAINT =
+  /^(#[\da-f]{3,8}|red|green|blue|yellow|orange|purple|pink|brown|black|white|gr[ae]y|cyan|magenta)$/i;
+
 function buildLayer(
-  { names, definitions, problems }: SwarmContext,
+  { names, definitions, problems, neighbourhoodNames }: SwarmContext,
   swarm: Swarm,
   section: LayerSection,
 ): Layer {
   const population = names.population(section.population);
   const [own, plain] = [swarm.populations[population], plainLayerOf(swarm, population)];
   const shown = (written?: Text): Shown | undefined => {
-    const scope = { names, definitions, problems, population, part: 'view', within: 'a view' } as const;
+    const scope = {
+      names,
+      definitions,
+      problems,
+      neighbourhoodNames,
+      population,
+      part: 'view',
+      within: 'a view',
+    } as const;
     const value = written && resolveExpression(parseExpression(written), scope);
     return value && shownAs(own, value, written.text);
   };
@@ -36,13 +47,25 @@ function buildLayer(
     );
   if (section.range && !section.colour && !plain.colour)
     throw new InputError('"range" fixes the scale of "colour", and there is none', section.range.place);
+  const { colour } = section;
+  if (
+    colour &&
+    PAINT.test(colour.text) &&
+    names.of(population).find(colour) === undefined &&
+    !definitions.find({ kind: 'name', word: colour, depth: 1 })
+  )
+    throw new InputError(
+      'a colour is a value of the replica, which a scale turns into paint',
+      colour.at(),
+      'Leave it out, and the layer gets one colour of its own.',
+    );
   const size = shown(section.size);
   if (size && !((constantValue(size.value) ?? 1) > 0))
     throw new InputError(`"size" must be above 0, not ${constantValue(size.value)}`, section.size?.at());
   return {
     population,
     at: section.at?.flatMap((each) => shown(each) ?? []) ?? plain.at,
-    colour: shown(section.colour) ?? plain.colour,
+    colour: shown(colour) ?? plain.colour,
     range: section.range?.ends,
     heading: shown(section.heading),
     size,

@@ -15,7 +15,7 @@ import { literalOf, parameterValue } from '../../../numerical/model/parameter-va
 import { aggregateOf, countOver } from './aggregates.js';
 import type { Definition } from './definitions.js';
 import { FUNCTION_NAMES, PLAIN_FUNCTIONS, YIELDING_FUNCTIONS } from './functions.js';
-import { checkSensing, refuseInSkin, resolveName, sensedIn, type Scope } from './scope.js';
+import { checkSensing, refuseNeighbourhood, resolveName, sensedIn, type Scope } from './scope.js';
 import { checkArity, checkDepth, type Call, type Syntax } from './syntax.js';
 
 /** An expression that a definition's formal name stands for. */
@@ -225,7 +225,7 @@ class Resolver {
       call,
       neighbours?.all.length ? 'the name of a population or of a neighbourhood' : "a population's name",
     );
-    refuseInSkin(name, name.text, scope);
+    refuseNeighbourhood(name, name.text, scope);
     const neighbourhood = neighbours?.named(name.text);
     if (neighbourhood !== undefined) {
       checkSensing(scope, call.word, `count(${name.text})`);

@@ -27,7 +27,7 @@ export interface Scope {
   readonly aggregate?: { population?: number };
   /** Of the population. */
   readonly neighbours?: Neighbours;
-  /** Of all populations, for a message where the skin names one. */
+  /** Of all populations, for a message where the skin or a view names one. */
   readonly neighbourhoodNames?: readonly string[];
   /** Inside an aggregate over neighbours: their neighbourhood, once a value has named it. */
   readonly sensing?: { neighbourhood?: number };
@@ -85,12 +85,16 @@ function inAggregate(name: Text, scope: Scope, aggregate: { population?: number 
 }
 
 /** `near` is the part of the name that may be a neighbourhood's. */
-export function refuseInSkin(name: Text, near: string, { population, neighbourhoodNames }: Scope): void {
-  if (population === undefined && neighbourhoodNames?.includes(near))
+export function refuseNeighbourhood(
+  name: Text,
+  near: string,
+  { population, part, neighbourhoodNames }: Scope,
+): void {
+  if ((population === undefined || part === 'view') && neighbourhoodNames?.includes(near))
     refuse(
       name,
       `${near} is a neighbourhood, and a replica senses its neighbours only in its inputs`,
-      `Set a variable under the population's "inputs", and take an aggregate of that.`,
+      `Set a variable under the population's "inputs", and ${population === undefined ? 'take an aggregate of' : 'read'} that.`,
     );
 }
 
@@ -102,8 +106,7 @@ export function resolveName(name: Text, scope: Scope): Expression {
     const fix = suggest(name.text, defined) ?? 'A parameter is a number that has a name under "define".';
     throw new MissingError(`expected a number or a parameter, but found ${quote(name.text)}`, name.at(), fix);
   }
-  if (population === undefined && name.text.includes('.') && !names.find(name))
-    refuseInSkin(name, name.text.split('.')[0], scope);
+  if (name.text.includes('.') && !names.find(name)) refuseNeighbourhood(name, name.text.split('.')[0], scope);
   if (scope.aggregate) return inAggregate(name, scope, scope.aggregate);
 
   const inSkin = population !== undefined && names.skin.claims(name.text) ? names.skin.find(name) : undefined;
