@@ -3,11 +3,11 @@
 # Ants search for two heaps of food. One that finds some carries it home, and lays a scent that spreads
 # and fades. The others follow the scent with two feelers.
 #
-#   vesicle run examples/ants.yaml --state end.csv
+#   vesicle run examples/ants.yaml --out trails
 #   vesicle run examples/ants.yaml --set laid=0
 #
 # Expect the 500 ants to bring home about 8,000 loads, and about 1,100 without the scent.
-# end.ground.csv has the trails.
+# trails/report.html shows the trails form.
 steps: 2000
 
 define:

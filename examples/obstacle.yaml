@@ -3,7 +3,7 @@
 # A gas at Mach 3 meets an obstacle, which is what is black in obstacle.png: draw your own.
 # The method is that of shock-tube.yaml.
 #
-#   vesicle run examples/obstacle.yaml --state flow.csv
+#   vesicle run examples/obstacle.yaml --out flow
 #
 # Expect a bow shock ahead of the disc. At its nose the pressure comes within a few percent of 12.06
 # times that of the stream, as Rayleigh's formula for a pitot tube has it.
@@ -20,6 +20,7 @@ define:
   v: my / rho
   p: (gamma - 1) * (e - (mx * u + my * v) / 2)
   c: sqrt(gamma * p / rho)
+  pressure: p * (open > 0.5) # for the view
 
   # The face between me and a neighbour: its normal, the speeds across it, and the fastest wave.
   nx: sign(next.x - x)
@@ -59,4 +60,4 @@ record:
     nose: max(p)
 
 view:
-  gas: { colour: p * open }
+  gas: { colour: pressure, range: [0, 12] }

@@ -10,6 +10,7 @@ export interface SceneLayer {
   readonly axes: readonly {
     readonly name: string;
     readonly bounds?: readonly [number, number];
+    /** Left out where the axis is not one of a space. */
     readonly wraps?: boolean;
   }[];
   /** These three say what each shows. */

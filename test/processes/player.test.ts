@@ -107,6 +107,22 @@ view: { p: { heading: pi / 2, size: 2 } }`),
     await coloursAt(page, [0.52, 0.77], [0.56, 0.36]).toEqual([ORANGE, STAGE]);
   });
 
+  test('shows each of a crowd in its place too', async () => {
+    const page = await open(
+      reportOf(
+        yaml(`steps: 0
+space: { size: [10, 10] }
+populations: { p: { count: 3000, position: [x, y], variables: { x: 'if(id, 2, 7)', y: 'if(id, 2, 6)' } } }
+view: { p: { size: 0.2 } }`),
+      ),
+    );
+    await coloursAt(page, [0.7, 0.6], [0.2, 0.2], [0.7, 0.63]).toEqual([
+      expect.stringMatching(/^#e[56]9[ef]00/),
+      expect.stringMatching(/^#e[56]9[ef]00/),
+      STAGE,
+    ]);
+  });
+
   test('says when it shows a sample', async () => {
     const page = await open(
       reportOf(

@@ -8,9 +8,6 @@ import { cli, scratchFolder } from './run.js';
 if (!browserPath && process.env.VESICLE_REQUIRE_BROWSER)
   throw new Error('VESICLE_REQUIRE_BROWSER is set, but there is no Chromium');
 
-/** A test ends a server, and reads a canvas back. */
-const OF_THE_TEST = /net::|willReadFrequently/;
-
 export const hasBrowser = browserPath !== undefined && process.platform !== 'win32';
 
 /** Gives the function that opens an address. Its page may ask for no other origin, and may not complain. */
@@ -21,7 +18,7 @@ export function useBrowser() {
   return async (address, options = {}) => {
     const [page, events] = [await browser.newPage({ viewport: { width: 800, height: 900 }, ...options }), []];
     page.on('request', (request) => request.url().startsWith(address) || events.push(request.url()));
-    page.on('console', (message) => OF_THE_TEST.test(message.text()) || events.push(message.text()));
+    page.on('console', (message) => message.text().includes('net::') || events.push(message.text()));
     page.on('pageerror', ({ message }) => events.push(message));
     page.on('dialog', (dialog) => events.push(dialog.message()));
     onTestFinished(async () => {

@@ -1,5 +1,6 @@
 // Draws one layer of a frame on a canvas: an image, dots or arrows, and paths.
 import { addTo } from '../../base/collections.js';
+import { sum } from '../../base/sum.js';
 import {
   AXES,
   valueIn,
@@ -8,8 +9,9 @@ import {
   type LayerFrame,
   type SceneLayer,
 } from '../../formats/frames.js';
-import { pixelsOf, STAGE_COLOUR, type Range } from './colours.js';
+import { pixelsOf, type Range } from './colours.js';
 import { contextOf } from './elements.js';
+import { outlining, stamping } from './glyphs.js';
 import type { Plane } from './world.js';
 
 /** Where things lie on the canvas, in its pixels before they are doubled for a fine screen. */
@@ -22,17 +24,19 @@ export interface Projection {
   readonly seen: readonly Range[];
 }
 
-const across = ({ seen: [[low, high]], width }: Projection, value: number): number =>
-  ((value - low) / (high - low)) * width;
+const across = ({ seen, width }: Projection, value: number): number =>
+  ((value - seen[0][0]) / (seen[0][1] - seen[0][0])) * width;
 
-const up = ({ seen: [, [low, high]], height }: Projection, value: number): number =>
-  ((high - value) / (high - low)) * height;
+const up = ({ seen, height }: Projection, value: number): number =>
+  ((seen[1][1] - value) / (seen[1][1] - seen[1][0])) * height;
 
-/** A dot's width without a `size`: this share of the way to the next, were they spread evenly. Below `round`, it is a square. */
-const DOTS = { share: 0.4, least: 1.5, most: 10, round: 3, outlined: 5 };
-/** An arrow is longer than its dot is wide, and no shorter than it takes to see where it points. */
-const ARROWS = { length: 1.7, least: 5 };
+/** A dot's width without a `size`: this share of the way to the next, were they spread evenly. */
+const DOTS = { share: 0.4, least: 1.5, most: 10 };
+/** More are stamped. */
+const MOST_OUTLINED = 2500;
 
+/** Paths of more pixels in all are drawn as hairlines, which is many times faster. */
+const LONGEST_THICK_PATHS = 30_000;
 const PATH_COLOUR = '#ffffff';
 /** A move of so many times the usual is a leap, and not a way that the replica went. */
 const LEAP = 50;
@@ -61,7 +65,7 @@ export function paintImage(
   contextOf(scratch).putImageData(image, 0, 0);
   const [left, right] = (axes[0].bounds ?? projection.seen[0]).map((end) => across(projection, end));
   const [bottom, top] = (axes.at(1)?.bounds ?? projection.seen[1]).map((end) => up(projection, end));
-  context.imageSmoothingEnabled = (right - left) * devicePixelRatio < columns;
+  context.imageSmoothingEnabled = (right - left) * context.getTransform().a < columns;
   context.drawImage(scratch, left, top, right - left, bottom - top);
 }
 
@@ -84,38 +88,19 @@ export function paintDots(
     Math.min(DOTS.most, DOTS.share * Math.sqrt((width * height * zoom) / crowd)),
   );
   const hasArrows = heading && plane[1] === 1;
-  let style = '';
-  [context.strokeStyle, context.lineWidth] = [STAGE_COLOUR, 0.75];
+  const { draw, end } =
+    shown > MOST_OUTLINED ? stamping(context, palette) : { draw: outlining(context, palette) };
+  const stretch = axes.length > 1 ? unitUp / unitAcross : 1;
   for (let rank = 0; rank < shown; rank++) {
     const x = across(projection, valueIn(xs, rank));
     // Along one axis, the second only keeps them apart.
     const y = axes.length > 1 ? up(projection, valueIn(ys, rank)) : height * (1 - valueIn(ys, rank));
     const wide = size ? Math.max(DOTS.least, valueIn(size, rank) * unitAcross || 0) : usual;
     if (!(x > -wide && x < width + wide && y > -wide && y < height + wide)) continue;
-    const own = palette[colour?.codes?.[rank] ?? 0];
-    if (own !== style) context.fillStyle = style = own;
     const angle = hasArrows ? valueIn(heading, rank) : NaN;
-    if (wide < DOTS.round && Number.isNaN(angle)) {
-      context.fillRect(x - wide / 2, y - wide / 2, wide, wide);
-      continue;
-    }
-    context.beginPath();
-    if (Number.isNaN(angle)) context.arc(x, y, wide / 2, 0, 2 * Math.PI);
-    else {
-      const [wayX, wayY] = [
-        Math.cos(angle) * unitAcross,
-        -Math.sin(angle) * (axes.length > 1 ? unitUp : unitAcross),
-      ];
-      const half = Math.max(ARROWS.least, ARROWS.length * wide) / 2 / Math.hypot(wayX, wayY);
-      const [dx, dy] = [wayX * half, wayY * half];
-      context.moveTo(x + dx, y + dy);
-      context.lineTo(x - dx - 0.55 * dy, y - dy + 0.55 * dx);
-      context.lineTo(x - dx + 0.55 * dy, y - dy - 0.55 * dx);
-      context.closePath();
-    }
-    context.fill();
-    if (wide >= DOTS.outlined) context.stroke();
+    draw(x, y, wide, Math.atan2(-Math.sin(angle) * stretch, Math.cos(angle)), colour?.codes?.[rank] ?? 0);
   }
+  end?.();
 }
 
 /** Through these frames, of which the last is the one that is shown. */
@@ -141,16 +126,17 @@ export function paintPaths(
   Object.assign(context, {
     strokeStyle: PATH_COLOUR,
     fillStyle: PATH_COLOUR,
-    lineWidth: 1.25,
     lineJoin: 'round',
     font: '12px system-ui, sans-serif',
   });
+  let pixels = 0;
   context.beginPath();
   for (const path of paths.values()) {
     const lengths = path.map((at, rank) =>
       Math.hypot(...at.map((value, axis) => value - (path[rank - 1] ?? at)[axis])),
     );
     const moves = lengths.filter((length) => length > 0).sort((a, b) => a - b);
+    pixels += (sum(moves) * projection.width) / (projection.seen[0][1] - projection.seen[0][0]);
     const longest = LEAP * moves[Math.floor(moves.length / 2)];
     path.forEach((at, rank) =>
       context[rank === 0 || lengths[rank] > longest || crossesSeam(path[rank - 1], at) ? 'moveTo' : 'lineTo'](
@@ -158,6 +144,7 @@ export function paintPaths(
       ),
     );
   }
+  context.lineWidth = pixels > LONGEST_THICK_PATHS ? 0.9 / context.getTransform().a : 1.25;
   context.stroke();
   for (const { id, at } of frames.at(-1)?.layers[layer].traced ?? []) {
     const [x, y] = pointOf(at);

@@ -14,6 +14,9 @@ const MOVES: Readonly<Partial<Record<string, [number, number]>>> = {
   ArrowDown: [0, -40],
 };
 
+/** After so many frames that took this share of their time, it draws coarsely until it is paused. */
+const SLOW = { frames: 4, share: 0.6 };
+
 export class Player {
   readonly #scene: readonly SceneLayer[];
   readonly #paints: readonly (Scale | string)[];
@@ -29,6 +32,7 @@ export class Player {
   #isWaiting = false;
   #hasChanged = false;
   #nextMs = 0;
+  #slowFrames = 0;
 
   constructor(private readonly root: HTMLElement) {
     this.#scene = JSON.parse(root.dataset.scene ?? '') as SceneLayer[];
@@ -117,7 +121,10 @@ export class Player {
       this.#isPlaying = this.#step < Infinity || this.#isLive;
       this.#hasChanged = true;
     }
+    const startMs = performance.now();
+    if (!this.#isPlaying) this.#slowFrames = 0;
     if (this.#hasChanged && this.#frames.length > 0) this.#draw();
+    if (performance.now() - startMs > SLOW.share * this.#frameMs) this.#slowFrames++;
     this.#hasChanged = false;
     this.#isWaiting = this.#isPlaying && this.#step < Infinity;
     if (this.#isWaiting) requestAnimationFrame((nextMs) => this.#tick(nextMs));
@@ -141,6 +148,7 @@ export class Player {
       looks,
       plane: [first, second],
       hasPaths: !!this.#control('paths')?.checked,
+      isCoarse: this.#slowFrames >= SLOW.frames,
     });
     const [step, last] = [frames[rank], frames[frames.length - 1]].map(
       (frame) => `step ${formatCount(frame.step)}`,

@@ -22,6 +22,8 @@ export interface Picture {
   readonly plane: Plane;
   readonly looks: readonly LayerLook[];
   readonly hasPaths: boolean;
+  /** It leaves a fine screen's further pixels unused, to keep time. */
+  readonly isCoarse: boolean;
 }
 
 export class Stage {
@@ -61,11 +63,13 @@ export class Stage {
     this.#zoom.transform(this.#selection, zoomIdentity);
   }
 
-  #project({ frames, plane }: Picture): Projection {
+  #project({ frames, plane, isCoarse }: Picture): Projection {
     const { canvas, scene } = this;
     const world = plane.map((axis) => worldAlong(axis, scene, frames));
     const [width, height] = stageSizeOf(scene, world, canvas.parentElement?.clientWidth ?? 0);
-    const [fineWidth, fineHeight] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+    const [fineWidth, fineHeight] = [width, height].map((length) =>
+      Math.round(length * (isCoarse ? 1 : devicePixelRatio)),
+    );
     if (canvas.width !== fineWidth || canvas.height !== fineHeight)
       Object.assign(canvas, { width: fineWidth, height: fineHeight });
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });

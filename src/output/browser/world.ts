@@ -48,7 +48,7 @@ export function stageSizeOf(
   mostWidth: number,
 ): [number, number] {
   if (up === STRIP) return [mostWidth, HEIGHTS.least];
-  const most = MOST_RATIOS[scene.some(({ axes }) => axes[0].bounds) ? 'space' : 'open'];
+  const most = MOST_RATIOS[scene.some(({ axes }) => axes[0].wraps !== undefined) ? 'space' : 'open'];
   const own = (across[1] - across[0]) / (up[1] - up[0]);
   const ratio =
     own <= most && own >= 1 / most
