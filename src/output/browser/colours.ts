@@ -7,7 +7,7 @@ import { noValueIn, type Channel, type Frame, type SceneLayer } from '../../form
 export const STAGE_COLOUR = '#0d1117';
 
 /** Of a replica whose colour is not finite. No scale has it. */
-export const NO_VALUE_COLOUR = '#00ffff';
+const NO_VALUE_COLOUR = '#00ffff';
 
 /** From Okabe and Ito's palette. */
 const PLAIN_COLOURS = ['#e69f00', '#56b4e9', '#2fc79b', '#f0e442', '#cc79a7', '#ffffff'];

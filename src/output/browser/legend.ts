@@ -35,7 +35,7 @@ function sizeOf({ sites }: SceneLayer, { count, shown, raster = [] }: LayerFrame
   return `${taken === all ? '' : `a sample of ${taken} of `}${all} sites${sites.length > 2 ? ', as means along the third axis' : ''}`;
 }
 
-export function describeLayer(scene: SceneLayer, layer: LayerFrame): string {
+function describeLayer(scene: SceneLayer, layer: LayerFrame): string {
   const [lost, uncoloured] = [AXES.map((axis) => layer.channels[axis]), [layer.channels.colour]].map(
     (channels) => countWithout(channels, layer.shown),
   );

@@ -49,7 +49,7 @@ export function quadsOf({ axes, columns }: ViewPlan, precision: Precision): (num
 }
 
 /** Parents are sorted too, into a bucket for so many rows. */
-export const ROWS_FOR_A_PARENT_BUCKET = 16;
+const ROWS_FOR_A_PARENT_BUCKET = 16;
 
 /** Places in the index. `length` is the word that says how many rows were sorted. */
 export interface SortLayout {
