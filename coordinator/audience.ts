@@ -17,47 +17,73 @@ export interface Standing {
 export interface Audience {
   /** Whether anyone is there, and has taken all that was shown. */
   readonly isReady: boolean;
-  showFrame(still: Still): void;
+  /** Without a glimpse, the film has a new frame. */
+  showFrame(glimpse?: Still): void;
   showStanding(standing: Standing): void;
 }
 
 /** How often each is shown at most, and the share of the run's time that it may take. */
 const PACES = { frame: { leastMs: 33, share: 0.015 }, standing: { leastMs: 500, share: 0.005 } };
 
-class Showing implements Duty {
-  #nextMs = 0;
-  #costMs = Infinity;
+/** Spaces some work out by what it costs. */
+class Pace {
+  #lastMs = -Infinity;
+  #costMs = 1;
 
   constructor(
-    private readonly audience: Audience,
     private readonly clock: Clock,
-    private readonly pace: (typeof PACES)['frame'],
-    private readonly show: () => Promise<void>,
+    private readonly limits: (typeof PACES)['frame'],
   ) {}
 
-  /** Until it is due again. */
   get pauseMs(): number {
-    return this.#costMs < Infinity
-      ? Math.max(this.pace.leastMs, this.#costMs / this.pace.share)
-      : this.pace.leastMs;
+    return Math.max(this.limits.leastMs, this.#costMs / this.limits.share);
   }
 
-  isDue(_: number, nowMs: number): boolean {
-    return nowMs >= this.#nextMs && this.audience.isReady;
+  isDue(nowMs: number): boolean {
+    return nowMs - this.#lastMs >= this.pauseMs;
   }
 
-  async perform(): Promise<void> {
+  postpone(): void {
+    this.#lastMs = this.clock.nowMs();
+  }
+
+  async time(work: () => Promise<void>): Promise<void> {
     const startMs = this.clock.nowMs();
-    await this.show();
+    await work();
     // An agent in this process would otherwise keep it from going out.
     await setImmediate();
+    this.postpone();
     // One slow turn, such as the first, is not to freeze the page.
-    this.#costMs = Math.min(
-      this.clock.nowMs() - startMs,
-      2 * (this.#costMs < Infinity ? Math.max(0.1, this.#costMs) : 1),
-    );
-    this.#nextMs = this.clock.nowMs() + this.pauseMs;
+    this.#costMs = Math.min(this.#lastMs - startMs, 2 * Math.max(0.1, this.#costMs));
   }
+}
+
+function showingFrames<State extends RunState>(
+  audience: Audience,
+  state: State,
+  film: Film<State>,
+  { settings: { clock }, stopwatch }: Course,
+): Duty {
+  const [pace, firstStep, startMs] = [new Pace(clock, PACES.frame), state.done, clock.nowMs()];
+  let shown = film.stills;
+  return {
+    // A round could otherwise outlast many frames.
+    nextHalt: (done) =>
+      audience.isReady
+        ? done + (Math.ceil(((done - firstStep) * pace.pauseMs) / (clock.nowMs() - startMs)) || 1)
+        : Infinity,
+    isDue: (_, nowMs) => audience.isReady && (film.stills !== shown || pace.isDue(nowMs)),
+    async perform() {
+      if (film.stills === shown)
+        return pace.time(() =>
+          stopwatch.pauseFor('frames', async () => audience.showFrame(await film.glimpse(state))),
+        );
+      // A frame that the run keeps anyway saves taking one.
+      shown = film.stills;
+      audience.showFrame();
+      pace.postpone();
+    },
+  };
 }
 
 /** `standing` ends a lap, and gives how things stand. */
@@ -65,25 +91,13 @@ export function dutiesTo<State extends RunState>(
   audience: Audience,
   state: State,
   film: Film<State> | undefined,
-  { settings: { clock }, stopwatch }: Course,
+  course: Course,
   standing: () => Promise<Standing>,
 ): Duty[] {
-  const standings = new Showing(audience, clock, PACES.standing, async () =>
-    audience.showStanding(await standing()),
-  );
-  if (!film) return [standings];
-  const frames = new Showing(audience, clock, PACES.frame, () =>
-    stopwatch.pauseFor('frames', async () => audience.showFrame(await film.glimpse(state))),
-  );
-  const [firstStep, startMs] = [state.done, clock.nowMs()];
-  // A round could otherwise outlast many frames.
-  const shortening: Duty = {
-    nextHalt: (done) =>
-      audience.isReady
-        ? done + (Math.ceil(((done - firstStep) * frames.pauseMs) / (clock.nowMs() - startMs)) || 1)
-        : Infinity,
-    isDue: (done, nowMs) => frames.isDue(done, nowMs),
-    perform: () => frames.perform(),
+  const pace = new Pace(course.settings.clock, PACES.standing);
+  const showingStanding: Duty = {
+    isDue: (_, nowMs) => audience.isReady && pace.isDue(nowMs),
+    perform: () => pace.time(async () => audience.showStanding(await standing())),
   };
-  return [standings, shortening];
+  return film ? [showingStanding, showingFrames(audience, state, film, course)] : [showingStanding];
 }

@@ -26,7 +26,7 @@ const stillOf = (frame: Frame): Still => ({ step: frame.step, bytes: encodeFrame
 
 const MOST = { frames: 512, bytes: 12_500_000 };
 /** A run that is cut short still has so many. */
-const LEAST_FRAMES = 16;
+const LEAST_FRAMES = 10;
 
 const powerOfTwoFrom = (least: number): number => 2 ** (32 - Math.clz32(Math.max(1, Math.ceil(least)) - 1));
 

@@ -27,6 +27,13 @@ export function idsSpreadOver(count: number, most: number): Uint32Array {
   return ids;
 }
 
+/** As `takenFrom`, which would be slower if it saw two kinds of array. */
+function realsTakenFrom(reals: Float64Array, ranks: Uint32Array): Float64Array {
+  const taken = new Float64Array(ranks.length);
+  for (let at = 0; at < ranks.length; at++) taken[at] = reals[ranks[at]];
+  return taken;
+}
+
 export class Sampler {
   readonly #pace: PiecePace;
 
@@ -69,15 +76,14 @@ export class Sampler {
       replies.map((reply) => reply.ids),
     );
     const order = ascendingOrder(found);
-    const inOrder = (_: number, rank: number): Float64Array => {
-      const all = concatenated(
-        Float64Array,
-        replies.map(({ ids: { length }, values }) => values.subarray(rank * length, (rank + 1) * length)),
+    const inOrder = (_: number, rank: number): Float64Array =>
+      realsTakenFrom(
+        concatenated(
+          Float64Array,
+          replies.map(({ ids: { length }, values }) => values.subarray(rank * length, (rank + 1) * length)),
+        ),
+        order,
       );
-      const column = new Float64Array(all.length);
-      for (let at = 0; at < column.length; at++) column[at] = all[order[at]];
-      return column;
-    };
     return { ids: takenFrom(found, order), columns: Array.from(columns, inOrder) };
   }
 }

@@ -1,6 +1,6 @@
 // Tallies one output over all rows. A sum is exact, as in src/numerical/roaming/tally.ts, so no order of the atomics shows.
 // Its results are the digits of the positive values, those of the negative ones, and a word for what is not finite.
-// Of a least or a largest value, each workgroup gives two words.
+// Of a least or a largest value, each workgroup gives its own.
 
 struct Launch {
   first: u32,
@@ -93,7 +93,7 @@ fn extreme(
   }
   if (lane == 0u) {
     let words = words_of(bitcast<Bits>(extremes[0]));
-    atomicStore(&results[launch.result + 2u * group.x], words.x);
-    atomicStore(&results[launch.result + 2u * group.x + 1u], words.y);
+    atomicStore(&results[launch.result + REAL_WORDS * group.x], words.x);
+    if (REAL_WORDS == 2u) { atomicStore(&results[launch.result + 2u * group.x + 1u], words.y); }
   }
 }

@@ -1,22 +1,30 @@
 // Orders many whole numbers. A typed array sorts only itself, and several times slower.
+import { counting } from './collections.js';
 
 const DIGIT_BITS = 11;
 const DIGIT_MASK = 2 ** DIGIT_BITS - 1;
 
+/** Orders by one digit, and keeps the order of those that share it. */
+function orderByDigit(keys: Uint32Array, shift: number, order: Uint32Array, next: Uint32Array): void {
+  const starts = new Int32Array(DIGIT_MASK + 2);
+  for (let index = 0; index < keys.length; index++) starts[((keys[index] >>> shift) & DIGIT_MASK) + 1]++;
+  for (let digit = 1; digit <= DIGIT_MASK; digit++) starts[digit] += starts[digit - 1];
+  for (let rank = 0; rank < keys.length; rank++)
+    next[starts[(keys[order[rank]] >>> shift) & DIGIT_MASK]++] = order[rank];
+}
+
+function bitsOfLargest(keys: Uint32Array): number {
+  let allBits = 0;
+  for (let index = 0; index < keys.length; index++) allBits |= keys[index];
+  return 32 - Math.clz32(allBits);
+}
+
 /** The indices of the keys, from that of the least to that of the largest. */
 export function ascendingOrder(keys: Uint32Array): Uint32Array {
-  let [order, next, allBits] = [new Uint32Array(keys.length), new Uint32Array(keys.length), 0];
-  for (let index = 0; index < keys.length; index++) {
-    order[index] = index;
-    allBits |= keys[index];
-  }
-  const starts = new Uint32Array(DIGIT_MASK + 2);
-  for (let shift = 0; shift < 32 - Math.clz32(allBits); shift += DIGIT_BITS, [order, next] = [next, order]) {
-    starts.fill(0);
-    for (let index = 0; index < keys.length; index++) starts[((keys[index] >>> shift) & DIGIT_MASK) + 1]++;
-    for (let digit = 1; digit <= DIGIT_MASK; digit++) starts[digit] += starts[digit - 1];
-    for (let rank = 0; rank < keys.length; rank++)
-      next[starts[(keys[order[rank]] >>> shift) & DIGIT_MASK]++] = order[rank];
+  let [order, next] = [counting(0, keys.length), new Uint32Array(keys.length)];
+  for (let shift = 0, bits = bitsOfLargest(keys); shift < bits; shift += DIGIT_BITS) {
+    orderByDigit(keys, shift, order, next);
+    [order, next] = [next, order];
   }
   return order;
 }

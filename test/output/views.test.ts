@@ -141,7 +141,7 @@ test.each([
       await film.take(step);
       const { stills } = film;
       const isEven = stills.slice(0, -1).every((still, rank) => still.step === rank * stills[1].step);
-      const isEnough = stills.length >= Math.min(step, 16) && stills.length <= 514;
+      const isEnough = stills.length >= Math.min(step, 10) && stills.length <= 514;
       expect(isEven && isEnough && stills.length * stills[0].bytes.length < 13e6, `step ${step}`).toBe(true);
     }
     expect(film.stills.length).toBeGreaterThan(90);

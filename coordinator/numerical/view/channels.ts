@@ -30,19 +30,35 @@ function areWhole(values: Float64Array): boolean {
   return true;
 }
 
-/** A value outside the bounds gets no code. Whole numbers stay exact if there are codes enough. */
-function encoded(values: Float64Array, [low, high]: Bounds, codes: Uint8Array | Uint16Array): Channel {
-  const none = noValueIn(codes);
-  const isWhole = high - low < none && areWhole(values);
-  const step = isWhole ? 1 : high / (none - 1) - low / (none - 1);
-  const scale = step > 0 ? 2 / step : 0;
+/** Gives whether any is not 0. */
+function encodeInto(
+  codes: Uint8Array | Uint16Array,
+  values: Float64Array,
+  low: number,
+  high: number,
+  scale: number,
+): boolean {
+  const none = noValueIn(codes) | 0;
   let anyCode = 0;
   for (let rank = 0; rank < values.length; rank++) {
     const value = values[rank];
-    anyCode |= codes[rank] =
-      value >= low && value <= high ? Math.min(none - 1, (value / 2 - low / 2) * scale + 0.5) : none;
+    const code =
+      value >= low && value <= high
+        ? Math.min(none - 1, ((0.5 * value - 0.5 * low) * scale + 0.5) | 0)
+        : none;
+    codes[rank] = code;
+    anyCode |= code;
   }
-  return anyCode === 0 ? { low, high, step } : { low, high, step, codes };
+  return anyCode !== 0;
+}
+
+/** A value outside the bounds gets no code. Whole numbers stay exact if there are codes enough. */
+function encoded(values: Float64Array, [low, high]: Bounds, codes: Uint8Array | Uint16Array): Channel {
+  const last = noValueIn(codes) - 1;
+  const step = high - low <= last && areWhole(values) ? 1 : high / last - low / last;
+  return encodeInto(codes, values, low, high, step > 0 ? 2 / step : 0)
+    ? { low, high, step, codes }
+    : { low, high, step };
 }
 
 function clamped(values: Float64Array, [low, high]: Bounds): Float64Array {
@@ -68,10 +84,12 @@ export function headingChannel(values: Float64Array): Channel {
 /** Nothing within the bounds of the space is a stray. */
 export function positionChannel(values: Float64Array, space: Bounds = [Infinity, -Infinity]): Channel {
   const count = Math.min(CORE.tried, values.length);
-  const tried = new Float64Array(count)
-    .map((_, rank) => values[Math.floor((rank * values.length) / count)])
-    .filter(Number.isFinite)
-    .sort();
+  const finite: number[] = [];
+  for (let rank = 0; rank < count; rank++) {
+    const value = values[Math.floor((rank * values.length) / count)];
+    if (Number.isFinite(value)) finite.push(value);
+  }
+  const tried = new Float64Array(finite).sort();
   const strays = Math.floor(tried.length * CORE.strays);
   const [low, high] = [tried[strays], tried[tried.length - 1 - strays]];
   const reach = FARTHEST * (high - low);

@@ -41,7 +41,7 @@ export class LivePage implements Audience {
     return this.feed.isReady;
   }
 
-  showFrame(glimpse: Still): void {
+  showFrame(glimpse?: Still): void {
     this.feed.show({ glimpse });
   }
 

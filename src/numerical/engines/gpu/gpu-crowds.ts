@@ -181,15 +181,14 @@ export class GpuCrowds extends GpuRows implements CrowdEngine {
               tally[digit] += words[digit] - words[DIGIT_COUNT + digit];
             tally[DIGIT_COUNT] += NOT_FINITE[words[2 * DIGIT_COUNT]];
           })
-        : this.queue.take(2 * workgroups, (words) => {
-            const reals = new FLOAT_ARRAYS[precision](words.slice().buffer);
+        : this.queue.take((workgroups * realBytesOf(precision)) / WORD_BYTES, ({ buffer, byteOffset }) =>
             addToTally(
               tally,
               0,
               reduction,
-              precision === 'f64' ? reals : reals.filter((_, at) => at % 2 === 0),
-            );
-          });
+              new FLOAT_ARRAYS[precision](buffer as ArrayBuffer, byteOffset, workgroups),
+            ),
+          );
     const kernel = this.kernels.tally[reduction === 'sum' ? 'sum' : 'extreme'];
     this.queue.add({
       kernel,
