@@ -6,10 +6,11 @@ import { describeFileError } from '../../src/base/files/errors.js';
 import { FolderLock } from '../../src/base/files/lock.js';
 import { prepareToWrite, writeWhole, writing } from '../../src/base/files/write.js';
 import { shellWord } from '../../src/base/words.js';
+import { decodeFrame } from '../../src/formats/frames.js';
 import type { Recorded, RecordRow } from '../../src/formats/job.js';
 import { chunksOf, DamageError, readBytes } from './bytes.js';
 import { openCheckpoint, writeCheckpoint, type Append, type Checkpoint } from './file.js';
-import { readRecords } from './journal-contents.js';
+import { readFrames, readRecords } from './journal-contents.js';
 import { EMPTY_JOURNAL, journalReaches } from './journal.js';
 import type { Manifest } from './manifest.js';
 import { CHECKPOINT_NAME as NAME, JOURNAL_NAMES } from './names.js';
@@ -147,6 +148,12 @@ export class CheckpointFolder {
       manifest.records.bytes > 0 &&
       readBytes(this.recordsPath, 0, Float64Array.BYTES_PER_ELEMENT).readDoubleLE() === 0
     );
+  }
+
+  /** The step at which the frames of a run from this checkpoint begin. */
+  firstFrameOf({ manifest: { frames = EMPTY_JOURNAL, step } }: Checkpoint): number {
+    const [first] = readFrames(this.framesPath, frames);
+    return frames.bytes > 0 ? decodeFrame(first).step : step;
   }
 
   recordsOf({ manifest }: Checkpoint, recorded: Recorded): Iterable<RecordRow[]> {

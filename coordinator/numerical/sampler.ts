@@ -17,15 +17,15 @@ export interface Sample {
 
 const HASHES = 2 ** 32;
 
-/** One id from each of so many equal stretches. Even steps would keep time with a pattern in the ids. */
-export function idsSpreadOver(count: number, most: number): Uint32Array {
-  const ids = new Uint32Array(Math.min(count, most));
-  for (let rank = 0; rank < ids.length; rank++) {
-    const first = Math.floor((rank * count) / ids.length);
-    ids[rank] = first + (mix(rank) % (Math.floor(((rank + 1) * count) / ids.length) - first));
-  }
-  return ids;
+/** Somewhere in one of so many equal stretches of a length. The key picks where. */
+export function placeIn(stretch: number, stretchCount: number, length: number, key: number): number {
+  const first = Math.floor((stretch * length) / stretchCount);
+  return first + (mix(key) % (Math.floor(((stretch + 1) * length) / stretchCount) - first));
 }
+
+/** Even steps would keep time with a pattern in the ids. */
+export const idsSpreadOver = (count: number, most: number): Uint32Array =>
+  new Uint32Array(Math.min(count, most)).map((_, rank, { length }) => placeIn(rank, length, count, rank));
 
 /** As `takenFrom`, which would be slower if it saw two kinds of array. */
 function realsTakenFrom(reals: Float64Array, ranks: Uint32Array): Float64Array {

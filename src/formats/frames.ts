@@ -23,6 +23,12 @@ export interface SceneLayer {
   readonly pathsLeftOut?: number;
 }
 
+/** As the first layer of dots has it, or else the first grid. */
+export function nameOfAxis(scene: readonly SceneLayer[], axis: number): string | undefined {
+  const having = scene.filter(({ axes }) => axis < axes.length);
+  return (having.find(({ sites }) => !sites) ?? having.at(0))?.axes[axis].name;
+}
+
 export const AXES = ['x', 'y', 'z'] as const;
 
 export type ChannelName = (typeof AXES)[number] | 'colour' | 'heading' | 'size';

@@ -1,7 +1,7 @@
 // One run of a system with all its outputs, for the library and the command alike.
 import type { Checkpoints } from '../../coordinator/checkpoints/checkpointer.js';
 import { Film } from '../../coordinator/film.js';
-import { flagPlace, InputError } from '../base/errors.js';
+import { flagPlace, InputError, RunError } from '../base/errors.js';
 import { stepsOf, type Job } from '../formats/job.js';
 import type { Outcome } from '../output/outcome.js';
 import { Outputs } from '../output/outputs.js';
@@ -38,14 +38,17 @@ export async function runSystem(system: LoadedSystem, request: RunRequest): Prom
   refuseModelName('--timeline', request.timeline);
   const settings = await resolveSettings(job, request, origin?.checkpoint.manifest.precision);
   const prepared = await system.prepare(settings, request);
-  const earlierRows = origin && (() => origin.folder.recordsOf(origin.checkpoint, job.recorded));
+  const earlier = origin && {
+    records: () => origin.folder.recordsOf(origin.checkpoint, job.recorded),
+    firstFrame: origin.folder.firstFrameOf(origin.checkpoint),
+  };
   // Checkpoints keep frames as they keep records: a resumed run may be the first to show them.
   const camera =
     request.watch || (request.out ?? request.checkpoint) !== undefined
       ? await prepared.camera?.()
       : undefined;
   const film = camera && new Film(camera, stepsOf(job));
-  const outputs = await Outputs.prepare(job, settings, request, { ...prepared, film }, earlierRows);
+  const outputs = await Outputs.prepare(job, settings, request, { ...prepared, film }, earlier);
   let checkpoints: Checkpoints | undefined;
   try {
     checkpoints = await openCheckpoints(job, request);
@@ -71,7 +74,9 @@ export async function runSystem(system: LoadedSystem, request: RunRequest): Prom
       },
     );
   } catch (error) {
-    throw await system.explainError(error, settings, origin !== undefined);
+    const explained = await system.explainError(error, settings, origin !== undefined);
+    if (explained instanceof RunError) await outputs.showFailure(explained.message);
+    throw explained;
   } finally {
     outputs.close();
     checkpoints?.folder.close();

@@ -6,7 +6,7 @@ import { counted } from '../base/words.js';
 import { stepsOf, type Job, type RecordRow } from '../formats/job.js';
 import type { Precision } from '../kernel/precision.js';
 import { csvHeader, csvLine, csvNumber } from './csv.js';
-import { RESULT_NAME } from './file-names.js';
+import { REPORT_NAME, RESULT_NAME } from './file-names.js';
 import { recordTablesOf, type RecordTable } from './record-table.js';
 import { identityOf, stepsOfSameRun } from './repeat.js';
 
@@ -15,6 +15,8 @@ export interface ResumedRun {
   readonly precision: Precision;
   /** The rows up to the checkpoint's step. */
   readonly records: () => Iterable<readonly RecordRow[]>;
+  /** The step of its first frame. */
+  readonly firstFrame: number;
 }
 
 /** Stands in a folder until run.json does, so that a killed run's rows can be told from another's. */
@@ -84,6 +86,15 @@ async function objectionToRows(
   }
 }
 
+function objectionToPage(path: string, { firstFrame }: ResumedRun): string | undefined {
+  const first = holdsData(path)
+    ? /<figure class="player" data-first="(\d+)"/.exec(readFileSync(path, 'utf8'))?.[1]
+    : undefined;
+  return Number(first) < firstFrame
+    ? 'the checkpoint lacks its first frames, and those in report.html would be lost'
+    : undefined;
+}
+
 /** Says what would be lost, if anything would. */
 export async function objectionToResuming(
   folder: string,
@@ -99,5 +110,5 @@ export async function objectionToResuming(
     const path = join(folder, table.name);
     if (holdsData(path)) objection ??= await objectionToRows(path, table, job, resumed);
   }
-  return objection;
+  return objection ?? objectionToPage(join(folder, REPORT_NAME), resumed);
 }

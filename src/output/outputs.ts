@@ -25,6 +25,8 @@ export interface OutputPaths {
 
 export class Outputs {
   readonly #told = new Set<string>();
+  /** From when an earlier run's files were replaced, until this one's are written. */
+  #isUnderWay = false;
 
   private constructor(
     private readonly paths: OutputPaths,
@@ -34,13 +36,13 @@ export class Outputs {
     readonly pages?: RunPages,
   ) {}
 
-  /** Every path is tried before any agent is started. `records` are those of a run that is resumed. */
+  /** Every path is tried before any agent is started. `earlier` is for a run that is resumed. */
   static async prepare(
     job: Job,
     settings: Settings,
     paths: OutputPaths,
     { statePaths, film }: { statePaths: readonly string[]; film?: Footage },
-    records?: ResumedRun['records'],
+    earlier?: Omit<ResumedRun, 'precision'>,
   ): Promise<Outputs> {
     const { out, overwrite = false, checkpoint, watch } = paths;
     const folder =
@@ -58,11 +60,14 @@ export class Outputs {
     }).flatMap(([flag, own = []]) => own.map((path) => [flag, path] as const));
     if (written.length > 0)
       (await import('./clashes.js')).refuseClashes({ job, cluster: settings.cluster, checkpoint }, written);
-    const pages = folder || watch ? new (await import('./run-pages.js')).RunPages(job, film) : undefined;
+    const pages =
+      folder || watch
+        ? new (await import('./run-pages.js')).RunPages(job, settings.precision, film)
+        : undefined;
     const outputs = new Outputs(paths, settings, folder, timeline, pages);
     try {
-      await folder?.take(overwrite, records && { precision: settings.precision, records });
-      if (watch) await pages?.serve(settings.precision, paths.watchPort);
+      await folder?.take(overwrite, earlier && { ...earlier, precision: settings.precision });
+      if (watch) await pages?.serve(paths.watchPort);
     } catch (error) {
       outputs.close();
       throw error;
@@ -75,13 +80,14 @@ export class Outputs {
   }
 
   begin(): void {
+    this.#isUnderWay = true;
     this.pages?.begin();
     this.folder?.begin();
     this.#checkRecords();
   }
 
   append(rows: readonly RecordRow[]): void {
-    this.pages?.append(rows);
+    this.pages?.records.append(rows);
     this.folder?.append(rows);
     this.#checkRecords();
   }
@@ -100,6 +106,7 @@ export class Outputs {
   /** Tries every file, and then throws all that failed. */
   write(outcome: Outcome): Promise<void> {
     const { folder, timeline, pages } = this;
+    this.#isUnderWay = false;
     folder?.endRecords();
     return tryEach([
       ...(folder?.failures ?? []).map((failure) => () => Promise.reject(failure)),
@@ -109,6 +116,14 @@ export class Outputs {
       async () => folder && pages && folder.writeReport(await pages.report(outcome)),
       () => pages?.showEnd(outcome),
     ]);
+  }
+
+  /** The frames up to a failure are those that tell most. If they cannot be written, the failure is still the news. */
+  async showFailure(why: string): Promise<void> {
+    const { folder, pages } = this;
+    if (this.#isUnderWay && folder && pages)
+      await folder.writeReport(await pages.report(why)).catch(() => undefined);
+    await pages?.showEnd(why);
   }
 
   close(): void {

@@ -22,14 +22,21 @@ test('a long series keeps its ends and its spikes, in a few hundred points', () 
 
 test.each([
   ['id % 50', of(1000, (id) => id % 50), 50],
-  ['id % 100', of(1000, (id) => id % 100), 50],
-  ['a prime number of values', of(1010, (id) => id % 101), 34],
+  ['id % 100', of(1000, (id) => id % 100), 100],
+  ['a prime number of values', of(1010, (id) => id % 101), 101],
   ['even numbers', of(1500, (id) => 2 * (id % 150) - 7), 30],
-  ['tenths in f32', of(700, (id) => Math.fround((id % 70) / 10)), 35],
+  ['tenths in f32', of(700, (id) => Math.fround((id % 70) / 10)), 70],
 ])('the histogram of %s is flat', (_, values, length) => {
   const bins = binsOf(values);
-  expect([bins.length, new Set(bins.map(({ height }) => height)).size]).toEqual([length, 1]);
+  expect([bins.length, new Set(bins.map(({ count }) => count)).size]).toEqual([length, 1]);
   expect(bins.reduce((sum, { count }) => sum + count, 0)).toBe(values.length);
+});
+
+test('a last bar that has fewer values is nearly full, and a cap makes it no higher than its count', () => {
+  const counts = (values) => binsOf(values).map(({ count }) => count);
+  const prime = counts(of(1009, (id) => id));
+  expect(prime.at(-1) / prime[0]).toBeGreaterThan(0.9);
+  expect(counts(of(1000, (id) => (id < 980 ? id : 1600))).at(-1)).toBe(20);
 });
 
 test('a histogram counts both ends and no value that is not finite, over any range', () => {

@@ -148,6 +148,36 @@ test.each([
   },
 );
 
+test('a raster keeps a thin wall and a checkerboard, and all of a short side', async () => {
+  const grid = async (sides, u) =>
+    (
+      await filmed(yaml(`steps: 0\npopulations: { g: { grid: [${sides}], variables: { u: '${u}' } } }`), {
+        backend: 'cpu',
+      })
+    ).frames[0].layers[0];
+  const shareOf = (layer) => valuesIn(layer, 'colour').filter(Boolean).length / layer.shown;
+  expect(shareOf(await grid([512, 512], '(id + floor(id / 512)) % 2'))).toBeCloseTo(0.5, 1);
+  expect(1024 * shareOf(await grid([1024, 1024], 'id % 1024 == 500'))).toBeCloseTo(1, 0);
+  expect((await grid([2, 200_000], 0)).raster).toEqual([2, 4096]);
+});
+
+test('in f32 a fraction equals the variable that was set to it, beside an id too', async () => {
+  const path = yaml(
+    'steps: 0\npopulations: { p: { count: 2, variables: { t: 0.1 } } }\nview: { p: { at: [id], colour: t == 0.1 } }',
+  );
+  expect(valuesIn((await filmed(path, { precision: 'f32' })).frames[0].layers[0], 'colour')).toEqual([1, 1]);
+});
+
+test('a run that fails leaves a page with the cause and its frames', () => {
+  const out = scratchFolder();
+  const path = yaml(
+    'steps: 9\npopulations: { p: { count: 2, position: [x], variables: { x: 0 }, inputs: { x: 1 / (3 - step) } } }',
+  );
+  expect(cli(['run', path, '--out', out]).status).toBe(1);
+  expect(pageIn(out)).toContain('The run failed: the position of p 0 is not finite after step 3.');
+  expect(framesOfPage(out).map(({ step }) => step)).toEqual([0, 1, 2]);
+});
+
 describe('after a resume', () => {
   test('the page has the frames of an unbroken run, though the first part had no page', () => {
     const [kept, other, whole, resumed] = [freshPath(), freshPath(), scratchFolder(), scratchFolder()];
@@ -157,7 +187,13 @@ describe('after a resume', () => {
     expect(framesOfPage(resumed)).toEqual(framesOfPage(whole));
 
     truncateSync(join(kept, 'frames.bin'), readFileSync(join(kept, 'frames.bin')).length - 1);
-    expect(resume(kept, '--steps', '6', '--out', resumed).stderr).toContain('so the player will lack them');
+    expect(resume(kept, '--steps', '6', '--out', resumed)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('those in report.html would be lost'),
+    });
+    expect(resume(kept, '--steps', '6', '--out', resumed, '--overwrite').stderr).toContain(
+      'so the player will lack them',
+    );
     expect(framesOfPage(resumed)).toEqual(framesOfPage(whole).slice(4));
   });
 

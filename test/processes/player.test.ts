@@ -123,6 +123,20 @@ view: { p: { size: 0.2 } }`),
     ]);
   });
 
+  test('fits each frame of a run that diverges, and counts those that have left the picture', async () => {
+    const scenario = (space, x) =>
+      yaml(
+        `steps: 9\n${space}\npopulations: { p: { count: 2, position: [x, y], variables: { x: 1 - 2 * id, y: x }, inputs: { x: ${x}, y: x } } }`,
+      );
+    const page = await open(reportOf(scenario('', 'x * 1.7e34')));
+    await page.locator('[name=frame]:not([max="0"])').fill('0');
+    await eventuallyOf(() => page.locator('.extent').textContent()).toMatch(
+      /^Across: p.x, from -1.06 to 1.06/,
+    );
+    const other = await open(reportOf(scenario('space: { size: [4, 4] }', 'x + 1')));
+    await eventuallyOf(() => other.locator('.layers').textContent()).toContain('2 outside the picture');
+  });
+
   test('says when it shows a sample', async () => {
     const page = await open(
       reportOf(

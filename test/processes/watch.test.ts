@@ -97,6 +97,11 @@ describe.runIf(hasBrowser)('in Chromium', () => {
       await eventuallyOf(() => stepIn(selector)).toBeGreaterThan(0);
       await eventuallyOf(() => stepIn(selector)).toBeGreaterThan(await stepIn(selector));
     }
+    await page.click('[name=play]');
+    await eventuallyOf(() => page.locator('[name=play]').textContent()).toBe('Play');
+    const paused = await stepIn('output');
+    await eventuallyOf(() => stepIn('#lead')).toBeGreaterThan(paused + 1000);
+    expect(await stepIn('output')).toBe(paused);
     await page.click('#time summary');
     await page.locator('[name=frame]').fill('0');
     await eventuallyOf(() => stepIn('#lead')).toBeGreaterThan(await stepIn('#lead'));

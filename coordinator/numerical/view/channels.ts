@@ -8,7 +8,7 @@ const TURN = 2 * Math.PI;
 /** So many values tell where most lie. This share of them, at each end, may be strays. */
 const CORE = { tried: 128, strays: 1 / 32 };
 /** A stray is left out if it lies so many times the others' spread from them, since it would blur their places. */
-const FARTHEST = 16;
+const FARTHEST = 128;
 
 const NO_VALUES: Bounds = [1, 0];
 

@@ -2,13 +2,15 @@
 import { systemClock } from '../../../src/base/timing/clock.js';
 import { PhaseTimer } from '../../../src/base/timing/phases.js';
 import { counting } from '../../../src/base/collections.js';
-import type { Precision } from '../../../src/kernel/precision.js';
+import { roundingIn, type Precision } from '../../../src/kernel/precision.js';
 import { Lowering } from '../../../src/numerical/compiler/lowering.js';
+import type { AgentPlan } from '../../../src/numerical/compiler/plan.js';
 import { BLOCK_SIZE, blockCountOf } from '../../../src/numerical/engines/blocks.js';
 import type { Partition } from '../../../src/numerical/engines/engine.js';
 import { NUMERICAL_ENGINES } from '../../../src/numerical/engines/open.js';
 import {
   constantValue,
+  number,
   partsOf,
   replaceParts,
   variable,
@@ -41,20 +43,16 @@ export class Formulas {
 
   /** On one thread, it holds nothing that must be closed. */
   #open(): Promise<Partition> {
-    const [{ columns }, { length }, precision] = [
-      this,
-      this.#computed,
-      this.#readsId ? 'f64' : this.precision,
-    ];
-    const inColumn = (part: Expression): Expression | undefined =>
-      part.kind === 'variable'
-        ? variable(length + columns.indexOf(part.index))
-        : part.kind === 'id'
-          ? variable(length + columns.length)
-          : undefined;
+    const [{ columns }, { length }, round] = [this, this.#computed, roundingIn(this.precision)];
+    // An id needs f64. A fraction is rounded as the run's are, so that it equals a variable that was set to it.
+    function inColumn(part: Expression): Expression | undefined {
+      if (part.kind === 'number' && !Number.isInteger(part.value)) return number(round(part.value));
+      if (part.kind === 'variable') return variable(length + columns.indexOf(part.index));
+      return part.kind === 'id' ? variable(length + columns.length) : undefined;
+    }
     const [lowering, idle, columnCount] = [
-      new Lowering(precision),
-      new Lowering(precision).finish(),
+      new Lowering('f64'),
+      new Lowering('f64').finish(),
       length + columns.length + 1,
     ];
     lowering.assign(this.#computed.map((each, index) => ({ index, value: replaceParts(each, inColumn) })));
@@ -62,7 +60,7 @@ export class Formulas {
       ...{ count: BLOCKS * BLOCK_SIZE, variableCount: columnCount, columnCount },
       ...{ initialize: idle, step: lowering.finish(), observe: idle, trace: { replicas: [], columns: [] } },
     };
-    const plan = { precision, givenCount: 0, populations: [population] };
+    const plan: AgentPlan = { precision: 'f64', givenCount: 0, populations: [population] };
     return NUMERICAL_ENGINES.cpu(
       { plan, ranges: [{ first: 0, end: BLOCKS }], threads: 1, agentsOnHost: 1 },
       new PhaseTimer(systemClock),

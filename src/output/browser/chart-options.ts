@@ -144,7 +144,7 @@ function histogramOption({ bins, name, noun }: Of<'histogram'>, width: number): 
       type: 'bar',
       barWidth: '90%',
       color: colour('blue'),
-      data: bins.map(({ height }, rank) => [middles[rank], height]),
+      data: bins.map(({ count }, rank) => [middles[rank], count]),
     },
     tooltip: tooltipOf(([{ dataIndex }]) => [bins[dataIndex].label, counted(bins[dataIndex].count, noun)]),
   };

@@ -29,11 +29,23 @@ const resizing = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) if (contentRect.width > 0) draw(target as HTMLElement);
 });
 
+/** A page may have hundreds, so only those near the window are kept up. */
+const nearing = new IntersectionObserver(
+  (entries) =>
+    entries.forEach(({ target, isIntersecting }) =>
+      resizing[isIntersecting ? 'observe' : 'unobserve'](target),
+    ),
+  { rootMargin: '300% 0px' },
+);
+
 export function drawChartsIn(root: ParentNode): void {
-  for (const place of chartsIn(root)) resizing.observe(place);
+  for (const place of chartsIn(root)) nearing.observe(place);
 }
 
+const redraw = (): void => chartsIn(document).filter(getInstanceByDom).forEach(draw);
+
 export function forget(place: HTMLElement): void {
+  nearing.unobserve(place);
   resizing.unobserve(place);
   getInstanceByDom(place)?.dispose();
 }
@@ -56,9 +68,7 @@ function printed(place: HTMLElement): HTMLElement {
 export function redrawWhenNeeded(): void {
   const { classList } = document.documentElement;
   let folded: HTMLDetailsElement[] = [];
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () =>
-    chartsIn(document).forEach(draw),
-  );
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);
   addEventListener('beforeprint', () => {
     if (classList.contains('printing')) return;
     classList.add('printing');
@@ -70,6 +80,6 @@ export function redrawWhenNeeded(): void {
     classList.remove('printing');
     for (const each of folded) each.open = false;
     for (const each of document.querySelectorAll('.printed')) each.remove();
-    chartsIn(document).forEach(draw);
+    redraw();
   });
 }

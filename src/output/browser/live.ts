@@ -69,9 +69,14 @@ export function follow(player?: Player): void {
     showFrames();
     say('The run has ended, so this page cannot be loaded again.');
   });
-  feed.addEventListener('open', () => say(''));
+  const reach = (text: string): void => {
+    isLive = !text;
+    showFrames();
+    say(text);
+  };
+  feed.addEventListener('open', () => reach(''));
   feed.addEventListener('error', () =>
-    say(
+    reach(
       'The run is out of reach: it has ended, or the tunnel to it is closed. This is the last that it sent.',
     ),
   );

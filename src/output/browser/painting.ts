@@ -71,6 +71,7 @@ export function paintImage(
 
 const ON_AXIS: Channel = { low: 0, high: 0, step: 0 };
 
+/** Gives how many lie beyond the canvas. */
 export function paintDots(
   context: CanvasRenderingContext2D,
   projection: Projection,
@@ -78,7 +79,7 @@ export function paintDots(
   { channels, shown }: LayerFrame,
   palette: readonly string[],
   crowd: number,
-): void {
+): number {
   const { plane, width, height, zoom, seen } = projection;
   const [xs, ys] = plane.map((axis) => channels[AXES[axis]] ?? ON_AXIS);
   const { colour, heading, size } = channels;
@@ -90,17 +91,22 @@ export function paintDots(
   const hasArrows = heading && plane[1] === 1;
   const { draw, end } =
     shown > MOST_OUTLINED ? stamping(context, palette) : { draw: outlining(context, palette) };
+  let outside = 0;
   const stretch = axes.length > 1 ? unitUp / unitAcross : 1;
   for (let rank = 0; rank < shown; rank++) {
     const x = across(projection, valueIn(xs, rank));
     // Along one axis, the second only keeps them apart.
     const y = axes.length > 1 ? up(projection, valueIn(ys, rank)) : height * (1 - valueIn(ys, rank));
     const wide = size ? Math.max(DOTS.least, valueIn(size, rank) * unitAcross || 0) : usual;
-    if (!(x > -wide && x < width + wide && y > -wide && y < height + wide)) continue;
+    if (!(x > -wide && x < width + wide && y > -wide && y < height + wide)) {
+      if (!Number.isNaN(x) && !Number.isNaN(y)) outside++;
+      continue;
+    }
     const angle = hasArrows ? valueIn(heading, rank) : NaN;
     draw(x, y, wide, Math.atan2(-Math.sin(angle) * stretch, Math.cos(angle)), colour?.codes?.[rank] ?? 0);
   }
   end?.();
+  return outside;
 }
 
 /** Through these frames, of which the last is the one that is shown. */

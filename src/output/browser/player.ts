@@ -1,10 +1,12 @@
 // The player's controls, and which frame is shown when.
 import { formatCount } from '../../base/words.js';
-import { decodeFrame, framesIn, type Frame, type SceneLayer } from '../../formats/frames.js';
+import { decodeFrame, framesIn, nameOfAxis, type Frame, type SceneLayer } from '../../formats/frames.js';
 import { paintsOf, rangeOver, type Scale } from './colours.js';
 import { bytesOfBase64, find } from './elements.js';
-import { captioned, endsOf, LayerKey } from './legend.js';
+import { describeLayer, endsOf, LayerKey } from './legend.js';
+import { captioned } from './saved-picture.js';
 import { Stage, type LayerLook } from './stage.js';
+import { hasDiverged, type Plane } from './world.js';
 
 /** By key: how far the picture moves, in pixels. */
 const MOVES: Readonly<Partial<Record<string, [number, number]>>> = {
@@ -33,6 +35,8 @@ export class Player {
   #hasChanged = false;
   #nextMs = 0;
   #slowFrames = 0;
+  /** Of the picture that was last drawn: its axes, and each layer. */
+  #captions = { axes: '', layers: new Array<string>() };
 
   constructor(private readonly root: HTMLElement) {
     this.#scene = JSON.parse(root.dataset.scene ?? '') as SceneLayer[];
@@ -74,12 +78,18 @@ export class Player {
       packed.stream().pipeThrough(new DecompressionStream('gzip')),
     ).arrayBuffer();
     this.setFrames(Array.from(framesIn(new Uint8Array(bytes)), decodeFrame), false);
+    this.#control('follow')?.toggleAttribute('checked', hasDiverged(this.#scene, this.#frames));
   }
 
   /** `isLive` while more may come. */
   setFrames(frames: readonly Frame[], isLive: boolean): void {
     if (this.#step === Infinity) this.#isPlaying = isLive;
-    [this.#frames, this.#isLive] = [frames, isLive];
+    // The frame that the reader has stopped at stays, though the run may not keep it.
+    const held = this.#isPlaying ? undefined : this.#frames.find(({ step }) => step === this.#step);
+    this.#frames = held
+      ? [...frames.filter(({ step }) => step !== held.step), held].sort((a, b) => a.step - b.step)
+      : frames;
+    this.#isLive = isLive;
     this.#refresh();
   }
 
@@ -130,39 +140,59 @@ export class Player {
     if (this.#isWaiting) requestAnimationFrame((nextMs) => this.#tick(nextMs));
   }
 
+  get #plane(): Plane {
+    const [first = 0, second = 1] = this.#control('plane')?.value.split(',').map(Number) ?? [];
+    return [first, second];
+  }
+
+  /** A grid is sent as seen along its third axis. */
+  #isEdgeOn(layer: number): boolean {
+    return !!this.#scene[layer].sites && this.#plane[1] !== 1;
+  }
+
   #looks(): LayerLook[] {
     const frames = this.#control('refit')?.checked ? [this.#frames[this.#rank]] : this.#frames;
     return this.#scene.map(({ colour, range }, layer) => ({
       paint: this.#paints[layer],
       range: colour ? (range ?? rangeOver(frames, layer, 'colour')) : undefined,
-      isShown: this.#keys[layer].isShown,
+      isShown: this.#keys[layer].isShown && !this.#isEdgeOn(layer),
     }));
   }
 
   #draw(): void {
     const [frames, rank, looks, { root }] = [this.#frames, this.#rank, this.#looks(), this];
-    const [first = 0, second = 1] = this.#control('plane')?.value.split(',').map(Number) ?? [];
-    const { plane, seen } = this.#stage.draw({
-      frames,
-      rank,
-      looks,
-      plane: [first, second],
+    const { plane, seen, outside } = this.#stage.draw({
+      ...{ frames, rank, looks, plane: this.#plane },
       hasPaths: !!this.#control('paths')?.checked,
+      fitsFrame: !!this.#control('follow')?.checked,
       isCoarse: this.#slowFrames >= SLOW.frames,
     });
     const [step, last] = [frames[rank], frames[frames.length - 1]].map(
       (frame) => `step ${formatCount(frame.step)}`,
     );
     const extents = plane.flatMap((axis, side) => {
-      const name = this.#scene.findLast(({ axes }) => axis < axes.length)?.axes[axis].name;
+      const name = nameOfAxis(this.#scene, axis);
       return name ? `${['Across', 'Up'][side]}: ${name}, from ${endsOf(seen[side]).join(' to ')}.` : [];
     });
-    const layers = this.#keys.map((key, layer) => key.update(frames[rank].layers[layer], looks[layer].range));
+    const layers = this.#scene.map((scene, layer) =>
+      describeLayer(
+        scene,
+        frames[rank].layers[layer],
+        this.#isEdgeOn(layer)
+          ? 'not seen from this side'
+          : outside[layer] > 0 && `${formatCount(outside[layer])} outside the picture`,
+      ),
+    );
+    const spacing = frames.length > 2 ? frames[1].step - frames[0].step : 1;
+    this.#captions = { axes: extents.join(' '), layers };
+    this.#keys.forEach((key, layer) => key.update(layers[layer], looks[layer].range));
+    find(root, '.spacing', HTMLElement).textContent =
+      spacing > 1 ? `The frames are ${formatCount(spacing)} steps apart.` : '';
     Object.assign(this.#slider, { max: frames.length - 1, value: rank, ariaValueText: step });
     Object.assign(find(root, 'output', HTMLElement), { textContent: step }).style.minWidth =
       `${last.length}ch`;
     find(root, '[name=play]', HTMLElement).textContent = this.#isPlaying ? 'Pause' : 'Play';
-    find(root, '.extent', HTMLElement).textContent = extents.join(' ');
+    find(root, '.extent', HTMLElement).textContent = this.#captions.axes;
     this.#stage.canvas.ariaLabel = `A picture of ${step}. ${layers.join('. ')}.`;
   }
 
@@ -170,9 +200,13 @@ export class Player {
     const [frame, { name }] = [this.#frames.at(this.#rank), this.root.dataset];
     if (!frame) return;
     const layers = this.#looks().flatMap((look, rank) =>
-      look.isShown ? { look, scene: this.#scene[rank], layer: frame.layers[rank] } : [],
+      look.isShown ? { look, colour: this.#scene[rank].colour, text: this.#captions.layers[rank] } : [],
     );
-    const picture = captioned(this.#stage.canvas, `${name}, step ${formatCount(frame.step)}`, layers);
+    const picture = captioned(
+      this.#stage.canvas,
+      `${name}, step ${formatCount(frame.step)}. ${this.#captions.axes}`,
+      layers,
+    );
     Object.assign(document.createElement('a'), {
       href: picture.toDataURL('image/png'),
       download: `${name}-step-${frame.step}.png`,

@@ -5,7 +5,7 @@ import type { Frame, SceneLayer } from '../../formats/frames.js';
 import { paletteOf, STAGE_COLOUR, type Range, type Scale } from './colours.js';
 import { contextOf } from './elements.js';
 import { paintDots, paintImage, paintPaths, type Projection } from './painting.js';
-import { stageSizeOf, STRIP, worldAlong, type Plane } from './world.js';
+import { stageSizeOf, STRIP, worldOf, worldOfFrame, type Plane } from './world.js';
 
 const ZOOMS: [number, number] = [1 / 16, 256];
 
@@ -22,6 +22,8 @@ export interface Picture {
   readonly plane: Plane;
   readonly looks: readonly LayerLook[];
   readonly hasPaths: boolean;
+  /** It shows all of this frame, and not the part that serves them all. */
+  readonly fitsFrame: boolean;
   /** It leaves a fine screen's further pixels unused, to keep time. */
   readonly isCoarse: boolean;
 }
@@ -63,10 +65,11 @@ export class Stage {
     this.#zoom.transform(this.#selection, zoomIdentity);
   }
 
-  #project({ frames, plane, isCoarse }: Picture): Projection {
+  #project({ frames, rank, plane, isCoarse, fitsFrame }: Picture): Projection {
     const { canvas, scene } = this;
-    const world = plane.map((axis) => worldAlong(axis, scene, frames));
-    const [width, height] = stageSizeOf(scene, world, canvas.parentElement?.clientWidth ?? 0);
+    const whole = worldOf(scene, frames, plane);
+    const { width, height, isToScale } = stageSizeOf(scene, whole, canvas.parentElement?.clientWidth ?? 0);
+    const world = fitsFrame ? worldOfFrame(scene, frames[rank], plane, isToScale ? whole : undefined) : whole;
     const [fineWidth, fineHeight] = [width, height].map((length) =>
       Math.round(length * (isCoarse ? 1 : devicePixelRatio)),
     );
@@ -87,8 +90,9 @@ export class Stage {
     };
   }
 
-  draw(picture: Picture): Projection {
-    const [{ frames, rank, looks, plane, hasPaths }, projection, context] = [
+  /** `outside` counts, for each layer, the replicas that lie beyond the canvas. */
+  draw(picture: Picture): Projection & { outside: number[] } {
+    const [{ frames, rank, looks, hasPaths }, projection, context] = [
       picture,
       this.#project(picture),
       contextOf(this.canvas),
@@ -113,17 +117,18 @@ export class Stage {
         ),
       1,
     );
-    this.scene.forEach((scene, layer) => {
+    const outside = this.scene.map((scene, layer) => {
       const { paint, range, isShown } = looks[layer];
-      if (!isShown || (scene.sites && plane[1] !== 1)) return;
+      if (!isShown) return 0;
       const palette = paletteOf(paint, layers[layer].channels.colour, range);
-      if (scene.sites) paintImage(context, projection, scene, layers[layer], palette);
-      else paintDots(context, projection, scene, layers[layer], palette, crowd);
+      if (!scene.sites) return paintDots(context, projection, scene, layers[layer], palette, crowd);
+      paintImage(context, projection, scene, layers[layer], palette);
+      return 0;
     });
     this.scene.forEach((scene, layer) => {
       if (hasPaths && scene.hasPaths && looks[layer].isShown)
         paintPaths(context, projection, scene, layer, frames.slice(0, rank + 1));
     });
-    return projection;
+    return { ...projection, outside };
   }
 }

@@ -14,13 +14,25 @@ const MOST_RATIOS = { space: 8, open: 3 };
 /** Of the window's height, and in pixels. */
 const HEIGHTS = { share: 0.72, least: 120 };
 
+/** So that no width is infinite, however far one zooms out. */
+const FARTHEST = 1e306;
+
+/** Where half the frames fill less than this share of the whole, each is best seen by itself. */
+const LEAST_FILLED = 0.01;
+
 /** A layer of one axis is a strip this high. */
 export const STRIP: Range = [0, 1];
 
 const unionOf = (ranges: readonly (Range | undefined)[]): Range | undefined =>
   ranges.reduce((a, b) => (a && b ? [Math.min(a[0], b[0]), Math.max(a[1], b[1])] : (a ?? b)), undefined);
 
-export function worldAlong(axis: number, scene: readonly SceneLayer[], frames: readonly Frame[]): Range {
+/** `outside` is the share by which it may exceed the space. */
+function worldAlong(
+  axis: number,
+  scene: readonly SceneLayer[],
+  frames: readonly Frame[],
+  outside: number,
+): Range {
   if (scene.every(({ axes }) => axes.length <= axis)) return STRIP;
   const space = unionOf(scene.map(({ axes }) => axes.at(axis)?.bounds));
   const ofDots = (isInSpace: boolean): Range | undefined =>
@@ -35,10 +47,45 @@ export function worldAlong(axis: number, scene: readonly SceneLayer[], frames: r
     const margin = high * share - low * share || Math.abs(low) * share || 1;
     return [low - margin, high + margin];
   };
-  const [inside, open, limits] = [ofDots(true), ofDots(false), space && widened(space, MARGINS.outside)];
+  const [inside, open, limits] = [ofDots(true), ofDots(false), space && widened(space, outside)];
   const near: Range | undefined = inside &&
     limits && [Math.max(limits[0], inside[0]), Math.min(limits[1], inside[1])];
-  return unionOf([space, near, open && widened(open, MARGINS.open)]) ?? STRIP;
+  const [low, high] = unionOf([space, near, open && widened(open, MARGINS.open)]) ?? [-1, 1];
+  return [
+    Math.min(FARTHEST / 2, Math.max(-FARTHEST, low)),
+    Math.max(-FARTHEST / 2, Math.min(FARTHEST, high)),
+  ];
+}
+
+const spanOf = ([low, high]: Range): number => high - low;
+
+export const worldOf = (scene: readonly SceneLayer[], frames: readonly Frame[], plane: Plane): Range[] =>
+  plane.map((axis) => worldAlong(axis, scene, frames, MARGINS.outside));
+
+/** All that one frame has. With `whole`, it keeps the proportions of that. */
+export function worldOfFrame(
+  scene: readonly SceneLayer[],
+  frame: Frame,
+  plane: Plane,
+  whole?: readonly Range[],
+): Range[] {
+  const own = plane.map((axis) => worldAlong(axis, scene, [frame], Infinity));
+  if (!whole) return own;
+  const share = Math.max(...own.map((range, side) => spanOf(range) / spanOf(whole[side])));
+  return own.map(([low, high], side) => {
+    const [middle, reach] = [(low + high) / 2, (share * spanOf(whole[side])) / 2];
+    return [middle - reach, middle + reach];
+  });
+}
+
+/** Whether the replicas spread so far that one extent cannot serve all frames. */
+export function hasDiverged(scene: readonly SceneLayer[], frames: readonly Frame[]): boolean {
+  const [whole, early] = [frames, frames.slice(0, Math.ceil(frames.length / 2))].map((some) =>
+    worldOf(scene, some, [0, 1]),
+  );
+  return whole.some(
+    (range, side) => spanOf(early[side]) < LEAST_FILLED * spanOf(range) || spanOf(range) >= FARTHEST,
+  );
 }
 
 /** In pixels. A unit is as long across as up, unless that would leave a sliver. */
@@ -46,10 +93,10 @@ export function stageSizeOf(
   scene: readonly SceneLayer[],
   [across, up]: readonly Range[],
   mostWidth: number,
-): [number, number] {
-  if (up === STRIP) return [mostWidth, HEIGHTS.least];
+): { width: number; height: number; isToScale: boolean } {
+  if (up === STRIP) return { width: Math.max(1, mostWidth), height: HEIGHTS.least, isToScale: false };
   const most = MOST_RATIOS[scene.some(({ axes }) => axes[0].wraps !== undefined) ? 'space' : 'open'];
-  const own = (across[1] - across[0]) / (up[1] - up[0]);
+  const own = spanOf(across) / spanOf(up);
   const ratio =
     own <= most && own >= 1 / most
       ? own
@@ -62,5 +109,9 @@ export function stageSizeOf(
     mostWidth / ratio,
     Math.max(HEIGHTS.least, HEIGHTS.share * document.documentElement.clientHeight),
   );
-  return [Math.round(height * ratio), Math.round(height)];
+  return {
+    width: Math.max(1, Math.round(height * ratio)),
+    height: Math.max(1, Math.round(height)),
+    isToScale: ratio === own,
+  };
 }

@@ -2,7 +2,8 @@
 import { formatNumber } from '../../base/words.js';
 import type { Bin } from './chart-data.js';
 
-const BINS = { usual: 40, least: 16, most: 64 };
+const BINS = { usual: 40, least: 16, most: 64, mostSingle: 128 };
+const FULL_ENOUGH = 0.95;
 /** A bar for each value needs room: so many of the smallest gap may span them all. */
 const MOST_GAPS = 200;
 /** A step is taken for one if every gap is so near to a multiple of it. And f32 tells only so many steps apart. */
@@ -25,21 +26,31 @@ function stepOf(gaps: Float64Array, span: number, least: number): number | undef
   return span / least <= STEPS.most && gaps.every(isMultiple) ? step : undefined;
 }
 
-/** Each bin has the same number of the values that could occur. If no number fits, the last has fewer, and is drawn as if it were full. */
+/** The steps in a bin. The last bin may have fewer, so this leaves it as full as it can be. */
+function widthFor(stepCount: number): number {
+  if (stepCount <= BINS.mostSingle) return 1;
+  const widths = Array.from({ length: BINS.most - BINS.least + 1 }, (_, rank) => BINS.least + rank)
+    .sort((a, b) => Math.abs(a - BINS.usual) - Math.abs(b - BINS.usual))
+    .map((count) => Math.ceil(stepCount / count));
+  const fullness = (width: number): number => Math.min(FULL_ENOUGH, (stepCount % width || width) / width);
+  return (
+    widths.find((width) => stepCount % width === 0) ??
+    widths.reduce((best, width) => (fullness(width) > fullness(best) ? width : best))
+  );
+}
+
+/** Each bin has the same number of the values that could occur. */
 function binsInSteps(sorted: Float64Array, step: number): Bin[] {
   const [low, high] = [sorted[0], sorted[sorted.length - 1]];
   const stepCount = Math.round((high - low) / step) + 1;
-  const evenCounts = Array.from({ length: BINS.most - BINS.least + 1 }, (_, rank) => BINS.least + rank)
-    .filter((count) => stepCount % count === 0)
-    .sort((a, b) => Math.abs(a - BINS.usual) - Math.abs(b - BINS.usual));
-  const width = Math.ceil(stepCount / (evenCounts.at(0) ?? BINS.usual));
+  const width = widthFor(stepCount);
   const counts = new Array<number>(Math.ceil(stepCount / width)).fill(0);
   for (const value of sorted) counts[Math.floor(Math.round((value - low) / step) / width)]++;
   const format = formatFor(low, high, stepCount);
   return counts.map((count, rank) => {
     const [first, own] = [low + rank * width * step, Math.min(width, stepCount - rank * width)];
     const label = own === 1 ? format(first) : `${format(first)} to ${format(first + (own - 1) * step)}`;
-    return { middle: first + ((width - 1) * step) / 2, count, height: (count * width) / own, label };
+    return { middle: first + ((width - 1) * step) / 2, count, label };
   });
 }
 
@@ -58,7 +69,6 @@ function evenBins(sorted: Float64Array): Bin[] {
   return counts.map((count, rank) => ({
     middle: edge(rank + 0.5),
     count,
-    height: count,
     label: `${format(edge(rank))} to ${format(edge(rank + 1))}`,
   }));
 }
@@ -75,7 +85,7 @@ export function binsOf(values: Float64Array): Bin[] {
     const format = formatFor(low, high, MOST_GAPS);
     return Array.from(distinct, (middle) => {
       const count = sorted.lastIndexOf(middle) - sorted.indexOf(middle) + 1;
-      return { middle, count, height: count, label: format(middle) };
+      return { middle, count, label: format(middle) };
     });
   }
   const step = stepOf(gaps, high - low, least);

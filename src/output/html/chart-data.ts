@@ -40,8 +40,6 @@ export interface Bin {
   /** The middles of all bins are evenly spaced, but where each bin is one value. */
   readonly middle: number;
   readonly count: number;
-  /** The count, unless the bin is narrower than the others. */
-  readonly height: number;
   /** Its values, in words. */
   readonly label: string;
 }

@@ -85,7 +85,7 @@ export function phaseChart(
 
 /** `noun` is what is counted. */
 export function histogramChart(bins: readonly Bin[], name: string, noun: string): Markup {
-  const byHeight = bins.toSorted((a, b) => a.height - b.height);
+  const byHeight = bins.toSorted((a, b) => a.count - b.count);
   const [emptiest, fullest] = [byHeight[0], byHeight[bins.length - 1]].map(
     ({ count, label }) => `${counted(count, noun)}, at ${label}`,
   );

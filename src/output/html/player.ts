@@ -1,7 +1,7 @@
 // The player's place in a page: its controls, and the frames, packed.
 import { gzipSync } from 'node:zlib';
 import type { Still } from '../../../coordinator/film.js';
-import type { SceneLayer } from '../../formats/frames.js';
+import { nameOfAxis, type SceneLayer } from '../../formats/frames.js';
 import { Markup, markup } from './markup.js';
 
 const PLANES = [
@@ -33,13 +33,13 @@ export function player(
   const inDepth = scene.find(({ axes, sites }) => axes.length === 3 && !sites);
   const planes = PLANES.map(
     (plane) =>
-      markup`<option value="${plane.join()}">${plane.map((axis) => inDepth?.axes[axis].name).join(' and ')}</option>`,
+      markup`<option value="${plane.join()}">${plane.map((axis) => nameOfAxis(scene, axis)).join(' and ')}</option>`,
   );
   const option = (control: string, words: string, isWanted: boolean, isOn = false): Markup | undefined =>
     isWanted
       ? markup`<label><input type="checkbox" name="${control}"${isOn ? new Markup(' checked') : undefined}> ${words}</label>`
       : undefined;
-  return markup`<figure class="player" data-name="${name}" data-scene="${JSON.stringify(scene)}">
+  return markup`<figure class="player" data-first="${String(stills.at(0)?.step)}" data-name="${name}" data-scene="${JSON.stringify(scene)}">
 <noscript>The player and the charts need JavaScript.</noscript>
 <canvas role="img" tabindex="0"></canvas>
 <div class="controls">
@@ -65,9 +65,14 @@ ${option(
   'fit colours to each frame',
   scene.some(({ colour, range }) => colour && !range),
 )}
+${option(
+  'follow',
+  'fit places to each frame',
+  scene.some(({ sites }) => !sites),
+)}
 </div>
 <ul class="layers"></ul>
-<p class="note"><span class="extent"></span> <span class="on-screen">Drag to move. To zoom, pinch, double-click, or hold Ctrl and scroll.</span></p>
+<p class="note"><span class="extent"></span> <span class="spacing"></span> <span class="on-screen">Drag to move. To zoom, pinch, double-click, or hold Ctrl and scroll.</span></p>
 <script type="application/gzip">${new Markup(packedInto(stills, mostCharacters))}</script>
 </figure>`;
 }

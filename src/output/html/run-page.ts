@@ -25,6 +25,12 @@ const MOST_BYTES = 19_000_000;
 /** All but the player, by the id of its place. A live page gets them anew as the run goes. */
 export type Parts = Record<'lead' | 'records' | 'state' | 'time', string>;
 
+export interface Unfinished {
+  readonly job: Job;
+  readonly precision: Precision;
+  readonly records: RecordSeries;
+}
+
 function figures(charts: readonly RecordChart[]): Content {
   const all = charts.map(({ name, lines }) => {
     const nonFinite = lines.reduce((sum, { envelope }) => sum + envelope.nonFinite, 0);
@@ -110,8 +116,12 @@ export async function finalParts(outcome: Outcome, records: RecordSeries): Promi
   };
 }
 
-/** There is no standing before the agents are loaded. */
-export function liveParts(job: Job, precision: Precision, records: RecordSeries, standing?: Standing): Parts {
+/** Of a run that has no result. Without a standing, it has no phases to show. */
+function unfinishedParts(
+  { job, precision, records }: Unfinished,
+  sentences: readonly string[],
+  standing?: Standing,
+): Parts {
   const steps = stepsOf(job);
   const words = [
     'run',
@@ -119,17 +129,26 @@ export function liveParts(job: Job, precision: Precision, records: RecordSeries,
     ...modelArguments(job, precision),
     ...(steps < MAX_COUNT ? ['--steps', String(steps)] : []),
   ];
-  const sentencesOf = ({ step, devices, lost, time }: Standing): string[] => [
-    `Running: step ${formatCount(step)}${steps < MAX_COUNT ? ` of ${formatCount(steps)}` : ''}, after ${formatSeconds(time.seconds)}, on ${counted(devices.length, 'agent')}.`,
-    ...(lost.length > 0 ? [`Lost on the way: ${lost.join(', ')}.`] : []),
-  ];
   return {
-    lead: render([command(words), lead(standing ? sentencesOf(standing) : ['The run is starting.'])]),
+    lead: render([command(words), lead(sentences)]),
     records: render(recordSections(job, records)),
     state: '',
     time: render(standing && timeSection(standing, [`Up to step ${formatCount(standing.step)}.`])),
   };
 }
+
+export function liveParts(run: Unfinished, standing?: Standing): Parts {
+  if (!standing) return unfinishedParts(run, ['The run is starting.']);
+  const [{ step, devices, lost, time }, steps] = [standing, stepsOf(run.job)];
+  const sentences = [
+    `Running: step ${formatCount(step)}${steps < MAX_COUNT ? ` of ${formatCount(steps)}` : ''}, after ${formatSeconds(time.seconds)}, on ${counted(devices.length, 'agent')}.`,
+    ...(lost.length > 0 ? [`Lost on the way: ${lost.join(', ')}.`] : []),
+  ];
+  return unfinishedParts(run, sentences, standing);
+}
+
+export const failedParts = (run: Unfinished, why: string): Parts =>
+  unfinishedParts(run, [`The run failed: ${why}.`, 'This is what it had recorded by then.']);
 
 /** A live page gets its frames later. */
 export function runPage(job: Job, parts: Parts, film: Footage | undefined, isLive = false): string {
