@@ -181,7 +181,8 @@ describe('a card', () => {
   test('gets its memory back from each run of a process', () => {
     const script = `const system = await (await import('vesicle')).load(${JSON.stringify(SWARM)}, { replicas: 20000, steps: 1 });
       for (let run = 0; run < 6; run++) await system.run({ backend: 'gpu' });`;
-    const env = envWith({ MOCK_BYTES: '1e6' });
+    // The buffers for a batch's inputs and results take a mebibyte each.
+    const env = envWith({ MOCK_BYTES: String(1e6 + 2 * 2 ** 20) });
     expect(
       spawnSync(process.execPath, ['--input-type=module', '-e', script], { env, encoding: 'utf8' }),
     ).toMatchObject({ status: 0, stderr: '' });
