@@ -6,7 +6,7 @@ const LAYERS = [
   ['src/math'],
   ['src/kernel'],
   ['src/devices'],
-  ['src/wire'],
+  ['src/wire', 'src/search'],
   ['src/numerical', 'src/active'],
   ['src/formats'],
   ['coordinator', 'node-agent'],

@@ -13,6 +13,8 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const EXCERPTS = {
   'fast-xml-parser': `export { XMLParser, XMLValidator } from 'fast-xml-parser';`,
   'ml-fcnnls': `export { fcnnlsVector } from 'ml-fcnnls';`,
+  'ml-matrix': `export { EigenvalueDecomposition, Matrix } from 'ml-matrix';`,
+  cephes: `export { stdtri } from 'cephes';`,
   wgsl_reflect: `export * from 'wgsl_reflect/wgsl_reflect.module.js';`,
   // This entry is the codec alone, without streams, generated code or the native add-on.
   msgpackr: `export { Packr } from 'msgpackr/index-no-eval';`,
@@ -40,6 +42,7 @@ const { metafile } = await build({
     'sweep-thread': 'src/numerical/engines/cpu/sweep-thread.ts',
     'table-thread': 'src/numerical/engines/cpu/table-thread.ts',
     'membrane-thread': 'src/active/engines/cpu/membrane-thread.ts',
+    'batch-thread': 'node-agent/numerical/batch/batch-thread.ts',
     'cuda-thread': 'src/devices/gpu/cuda/cuda-thread.ts',
     'lock-thread': 'src/base/files/lock-thread.ts',
   },

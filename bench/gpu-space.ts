@@ -3,6 +3,7 @@ import { messageOf } from '../src/base/errors.js';
 import { formatCount, formatSeconds } from '../src/base/words.js';
 import { GPU_APIS, type GpuApi } from '../src/devices/device-info.js';
 import { findGpu } from '../src/devices/gpu/registry.js';
+import { drawKey } from '../src/numerical/model/draws.js';
 import {
   against,
   baseline,
@@ -62,7 +63,7 @@ const flagsOf = (api: GpuApi, steps: number): Flags => [
 async function drawKeysOf(workload: string): Promise<number[]> {
   const { swarm } = await loadSwarm(workloadPath(workload), {});
   return swarm.populations[0].initial.flatMap(({ value }) =>
-    leavesOf(value).flatMap((leaf) => (leaf.kind === 'draw' ? leaf.key : [])),
+    leavesOf(value).flatMap((leaf) => (leaf.kind === 'draw' ? drawKey(leaf.name) : [])),
   );
 }
 

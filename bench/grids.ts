@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { formatBytes, formatPercent, formatSeconds } from '../src/base/words.js';
 import { GPU_APIS } from '../src/devices/device-info.js';
 import { findGpu } from '../src/devices/gpu/registry.js';
+import { drawKey } from '../src/numerical/model/draws.js';
 import { partsOfInputs } from '../src/numerical/model/reads.js';
 import { copyBytesPerSecond } from './gpu-copy.js';
 import {
@@ -43,7 +44,9 @@ function onGrid(name: 'heat' | 'ising', side: number, ...flags: (string | number
 
 async function isingByHand(same: Measured): Promise<Measured> {
   const { swarm } = await loadSwarm(workloadPath('ising.yaml'), {});
-  const key = partsOfInputs(swarm.populations[0]).flatMap((part) => (part.kind === 'draw' ? part.key : []));
+  const key = partsOfInputs(swarm.populations[0]).flatMap((part) =>
+    part.kind === 'draw' ? drawKey(part.name) : [],
+  );
   const program = compileCuda('ising', `-DSIDE=${ISING.side}`, `-DTEMPERATURE=${ISING.temperature}.f`);
   return medianRate(REPEATS, () => baseline(program, [ISING.steps, ...key].map(String), same));
 }

@@ -2,7 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { stepsOf } from '../src/formats/job.js';
 import type { OverrideFlags } from '../src/formats/overrides.js';
-import { constantValue, type DrawKey, type Expression } from '../src/numerical/model/expression.js';
+import { drawKey } from '../src/numerical/model/draws.js';
+import { constantValue, type Expression } from '../src/numerical/model/expression.js';
 import type { Program, Swarm } from '../src/numerical/model/swarm.js';
 import { scratchPath } from './harness.js';
 import { loadSwarm } from './runs.js';
@@ -43,12 +44,10 @@ export const leavesOf = (expression: Expression): Expression[] =>
 /** Every variable of a workload starts as uniform(0, 1), and its one input, if any, is a mean. */
 function rowsOf({ skin, populations: [population] }: Swarm, steps: number): (readonly number[])[] {
   const { count, variables, initial, inputs, programs } = population;
-  const keys = variables.map((_, index): DrawKey => {
+  const keys = variables.map((_, index) => {
     const assignment = initial.findLast((each) => each.index === index);
-    return (
-      leavesOf(assignment?.value ?? unsupported('this')).find((leaf) => leaf.kind === 'draw')?.key ??
-      unsupported('a fixed initial value')
-    );
+    const draw = leavesOf(assignment?.value ?? unsupported('this')).find((leaf) => leaf.kind === 'draw');
+    return drawKey(draw?.name ?? unsupported('a fixed initial value'));
   });
   const aggregate = skin.inputs
     .flatMap(({ value }) => leavesOf(value))

@@ -6,6 +6,7 @@ import type { Precision } from '../src/kernel/precision.js';
 import { uniform } from '../src/numerical/model/draws.js';
 import { apply, number, variable, type Expression } from '../src/numerical/model/expression.js';
 import type { Swarm } from '../src/numerical/model/swarm.js';
+import { Decisions } from '../src/numerical/model/variation.js';
 import { runSwarm } from './runs.js';
 
 const AWKWARD = [0, 1, 0.5, 2, 3, 7, 21, 2.5, 1000, 1e-20, 1e10, 3e30, Infinity]
@@ -93,6 +94,7 @@ export async function operatorValues(
       dataFiles: [],
       endsByItself: false,
       isExact: false,
+      decisions: new Decisions(),
       rebuilt,
     },
     {

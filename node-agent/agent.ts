@@ -143,7 +143,7 @@ export class Agent {
       return async () => {
         await this.#unload();
         this.#host = await open(this.#timer, this.#peers);
-        return { device: this.#host.device };
+        return { device: this.#host.device, width: this.#host.width };
       };
     };
     return { kind, accept };

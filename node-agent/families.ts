@@ -5,5 +5,6 @@ export type Families = Readonly<Record<string, () => Promise<OpenHost>>>;
 
 export const FAMILIES: Families = {
   load: async () => (await import('./numerical/host.js')).numericalHost(),
+  loadBatch: async () => (await import('./numerical/batch/host.js')).batchHost,
   loadMembranes: async () => (await import('./active/host.js')).activeHost(),
 };

@@ -6,6 +6,8 @@ import type { Peers } from '../src/wire/peers.js';
 export interface Host {
   /** The hardware, in words. */
   readonly device: string;
+  /** Of a host that takes whole runs: how many keep it busy. */
+  readonly width?: number;
   readonly handlers: readonly Handler[];
   /** Its memory that the garbage collector does not weigh. */
   readonly sharedBytes: number;

@@ -2,10 +2,14 @@
 import { fileURLToPath } from 'node:url';
 import type { Findings, LoadOptions, Scenario, System } from './library/api.js';
 import { findingsOf, guarded, systemOf } from './library/facade.js';
+import { MemoryTables } from './library/memory-tables.js';
 import { ARGUMENTS, checkArgument, jsonOf } from './library/options.js';
 
 export type {
   Backend,
+  EvaluateOptions,
+  EvolveOptions,
+  EvolveResult,
   Findings,
   LoadOptions,
   OpenOptions,
@@ -15,6 +19,8 @@ export type {
   RunOptions,
   Scenario,
   Simulation,
+  SweepOptions,
+  SweepResult,
   System,
 } from './library/api.js';
 export { VesicleError } from './library/errors.js';
@@ -52,6 +58,8 @@ export function parse(
 export function build(scenario: Scenario, options: LoadOptions = {}): Promise<System> {
   return guarded(() => {
     checkArgument('the scenario', ARGUMENTS.object, scenario);
-    return parse(jsonOf(scenario), 'yaml', options);
+    const tables = new MemoryTables();
+    const [name, text] = ['<text>.yaml', jsonOf(scenario, tables.replace)];
+    return systemOf(name, options, (path) => (path === name ? [text] : tables.textOf(path)));
   });
 }

@@ -1,12 +1,13 @@
 // What a checkpoint says of itself. docs/checkpoints.md describes it, and later releases must read it.
 import * as v from 'valibot';
 import { BACKEND_NAMES } from '../../src/devices/backends.js';
+import { METHODS } from '../../src/formats/experiment.js';
 import { CHOICES } from '../../src/formats/overrides.js';
 import { PRECISIONS } from '../../src/kernel/precision.js';
 import { list, upTo, whole } from '../../src/wire/schema.js';
 
 /** The latest. */
-export const FORMAT = 3;
+export const FORMAT = 4;
 
 export const size = upTo(Number.MAX_SAFE_INTEGER);
 
@@ -34,6 +35,19 @@ export const manifestSchema = v.looseObject({
     choice: v.optional(v.picklist(CHOICES)),
   }),
   files: v.pipe(v.array(v.object({ path: v.string(), text: list(extent) })), v.minLength(1)),
+  /** Only in format 4, which holds no state. */
+  experiment: v.optional(
+    v.object({
+      command: v.picklist(['sweep', 'evolve']),
+      vary: list(v.string()),
+      seeds: whole,
+      minimize: v.optional(v.string()),
+      maximize: v.optional(v.string()),
+      method: v.optional(v.picklist(METHODS)),
+      population: v.optional(whole),
+      generations: v.optional(whole),
+    }),
+  ),
   records: v.object(checked),
   frames: v.optional(v.object(checked)),
 });

@@ -2,4 +2,4 @@
 
 export const CHECKPOINT_NAME = /^step-(\d+)\.checkpoint$/;
 
-export const JOURNAL_NAMES = { records: 'records.bin', frames: 'frames.bin' };
+export const JOURNAL_NAMES = { records: 'records.bin', frames: 'frames.bin', outcomes: 'outcomes.bin' };

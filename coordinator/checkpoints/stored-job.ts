@@ -8,7 +8,10 @@ import type { Manifest } from './manifest.js';
 /** A run may be resumed on another system than it began on. */
 const portable = (path: string): string => path.replaceAll('\\', '/');
 
-export const saveJob = ({ overrides, sources }: Job, append: Append): Pick<Manifest, 'flags' | 'files'> => ({
+export const saveJob = (
+  { overrides, sources }: Pick<Job, 'overrides' | 'sources'>,
+  append: Append,
+): Pick<Manifest, 'flags' | 'files'> => ({
   flags: flagsOfOverrides(overrides),
   files: sources.map((pages) => ({
     path: pages[0].name,

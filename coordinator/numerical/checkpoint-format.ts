@@ -4,8 +4,8 @@ import * as v from 'valibot';
 import { list, whole } from '../../src/wire/schema.js';
 import { extent } from '../checkpoints/manifest.js';
 
-export const STORED_SWARM = v.object({
-  format: v.picklist([1, 3]),
+/** Format 4 has these too. */
+export const STORED_DATA = v.object({
   csvFiles: v.optional(
     list(
       v.object({
@@ -21,6 +21,11 @@ export const STORED_SWARM = v.object({
     ),
   ),
   images: v.optional(list(v.object({ path: v.string(), bytes: extent }))),
+});
+
+export const STORED_SWARM = v.object({
+  format: v.picklist([1, 3]),
+  ...STORED_DATA.entries,
   stopped: v.boolean(),
   values: extent,
   aggregates: extent,

@@ -7,8 +7,12 @@ import { chooseBackend, HINT_SECONDS } from './choose-backend.js';
 import { estimateSeconds } from './estimates.js';
 import { noticesOf } from './notices.js';
 
-export function demandsOf(swarm: Swarm, plan: Plan, steps: number): Demands {
-  const seconds = estimateSeconds(plan, steps, swarm.record?.every);
+export function demandsOf(
+  swarm: Swarm,
+  plan: Plan,
+  steps: number,
+  seconds = estimateSeconds(plan, steps, swarm.record?.every),
+): Demands {
   return {
     isExact: false,
     isForOneThread: seconds.isForOneThread,

@@ -16,7 +16,14 @@ import type { GpuKind } from '../auto.js';
 /** In seconds. An op is an addition, or as much of anything dearer. */
 const COSTS = {
   reference: { op: 40e-9, instruction: 100e-9 },
-  cpu: { start: 0.05, compileInstruction: 35e-6, vectorOp: 0.55e-9, tableOp: 6e-9, startThreads: 0.2 },
+  cpu: {
+    start: 0.05,
+    compileInstruction: 35e-6,
+    vectorOp: 0.55e-9,
+    tableOp: 6e-9,
+    startThreads: 0.2,
+    stepOfRun: 15e-6,
+  },
   gpu: {
     start: 0.5,
     compileSquared: 0.19e-6,
@@ -173,5 +180,28 @@ export function estimateSeconds(
     gpu: (kind) =>
       gpu.start + onGpu(kind) + (skin.hasLookahead ? 0 : steps * gpu.round[kind.isExact ? 'cuda' : 'webgpu']),
     isForOneThread: onCpu(1, grown) <= cpu.startThreads + onCpu(cores, grown),
+  };
+}
+
+/** Of many runs of one plan. A GPU takes them as one large swarm, and each of the CPU's threads pays for every step of its own. */
+export function estimateBatch(
+  plan: Plan,
+  mostSteps: number,
+  runCount: number,
+  cores = availableParallelism(),
+): Estimates {
+  const populations = plan.agents.populations.map((each) => ({ ...each, count: each.count * runCount }));
+  const { cpu, gpu } = estimateSeconds(
+    { ...plan, agents: { ...plan.agents, populations } },
+    mostSteps,
+    Infinity,
+    cores,
+  );
+  const steps = mostSteps === MAX_COUNT ? ASSUMED_STEPS : mostSteps;
+  return {
+    reference: Infinity,
+    cpu: cpu + (runCount * (steps + 2) * COSTS.cpu.stepOfRun) / cores,
+    gpu,
+    isForOneThread: false,
   };
 }

@@ -10,7 +10,7 @@ import type { Snapshot } from '../dynamics.js';
 import { STORED_SWARM, type StoredSwarm } from './checkpoint-format.js';
 import type { SwarmState } from './state.js';
 import { mortalsFit, restoreMortals, saveMortals } from './stored-mortals.js';
-import { saveTables } from './stored-tables.js';
+import { saveData } from './stored-tables.js';
 import { gatherValues, scatterValues } from './values.js';
 
 type StoredPopulation = StoredSwarm['populations'][number];
@@ -122,11 +122,7 @@ export const swarmSnapshot = (
     : undefined,
   fits: (checkpoint) => fits(checkpoint, swarm, plan),
   save: async (state, append) => ({
-    csvFiles: saveTables(csvFiles, append),
-    images:
-      images.size > 0
-        ? Array.from(images, ([path, { bytes }]) => ({ path, bytes: append(bytes) }))
-        : undefined,
+    ...saveData({ csvFiles, images }, append),
     ...(await saveState(state, swarm, append)),
   }),
   restore: (state, checkpoint) => restoreState(state, swarm, checkpoint),

@@ -11,6 +11,7 @@ import { hasSensing } from '../../src/numerical/neighbours/plan.js';
 import { REGIONS } from '../../src/numerical/roaming/messages.js';
 import { roamersOf } from '../../src/numerical/roaming/plan.js';
 import { RoundLayout } from '../../src/numerical/round-layout.js';
+import { RoundResult } from '../../src/numerical/round-result.js';
 import type { RequestOf } from '../../src/wire/calls.js';
 import { allDone, type Communicator } from '../../src/wire/communicator.js';
 import { placeOfAgent, type Placement } from '../placement.js';
@@ -19,7 +20,6 @@ import { routeHalos, sendLinks } from './halos.js';
 import { bandsOf, mapsOf, terrainOf } from './roaming/maps.js';
 import { regionsFor, type Regions } from './roaming/regions.js';
 import { Roamers } from './roaming/roamers.js';
-import { RoundResult } from './round-result.js';
 import { Sampler } from './sampler.js';
 import { rangesOf, splitByWeight, type Split } from './split.js';
 

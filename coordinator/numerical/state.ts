@@ -1,22 +1,24 @@
 // Where a swarm stands between two rounds, and its rounds.
-import { CapacityError, ExhaustedError, OverflowError, RunError } from '../../src/base/errors.js';
+import { CapacityError, ExhaustedError, OverflowError, type RunError } from '../../src/base/errors.js';
 import { MAX_COUNT } from '../../src/base/limits.js';
 import { sum } from '../../src/base/sum.js';
 import { formatCount } from '../../src/base/words.js';
 import type { RecordRow } from '../../src/formats/job.js';
+import { MOST_BLOCKED_STEPS } from '../../src/numerical/batch/runner.js';
 import { stopsAtFirst } from '../../src/numerical/compiler/nan-watch.js';
 import type { Plan } from '../../src/numerical/compiler/plan.js';
+import { wholeRound, type RoundValues } from '../../src/numerical/late-aggregates.js';
 import type { Swarm } from '../../src/numerical/model/swarm.js';
 import { roamersOf } from '../../src/numerical/roaming/plan.js';
+import { Skin } from '../../src/numerical/skin.js';
 import type { Course, RunState } from '../dynamics.js';
 import { replicaWorkOf } from './estimates.js';
-import { wholeRound, type RoundValues } from './late-aggregates.js';
+import { AstrayError, blockedStopAt, endlessAt } from './failures.js';
 import { passingNans, refuseFirstNan } from './nan-search.js';
 import { Pacer } from './pacer.js';
 import type { PassingNan } from './result.js';
 import { terrainOf } from './roaming/maps.js';
 import { regionsFor } from './roaming/regions.js';
-import { Skin } from './skin.js';
 import type { Partitions } from './split-swarm.js';
 import type { Split } from './split.js';
 
@@ -26,13 +28,7 @@ function multiplesWithin(every: number, first: number, last: number): number[] {
   return multiples;
 }
 
-/** A NaN that has lasted so long is not one of a swarm's first steps. */
-const MOST_BLOCKED_STEPS = 1000;
-
 const NOTHING = new Float64Array(0);
-
-/** A position is not finite. The agents are sound, but have gone on past that step. */
-export class AstrayError extends RunError {}
 
 export class SwarmState implements RunState {
   done = 0;
@@ -146,13 +142,7 @@ export class SwarmState implements RunState {
     const ids = skin.astraySlots.map((slot) => (slot === undefined ? Infinity : up[slot]));
     const population = ids.findIndex(Number.isFinite);
     if (population < 0) return undefined;
-    const [id, { name }] = [ids[population], this.swarm.populations[population]];
-    const which =
-      agents.precision === 'f32' && id >= 2 ** 24 ? `a replica of ${name} near ${id}` : `${name} ${id}`;
-    return new AstrayError(
-      `the position of ${which} is not finite ${step === 0 ? 'at the start' : `after step ${step}`}`,
-      '--stop-on-nan says where the value came from.',
-    );
+    return new AstrayError(this.swarm.populations[population].name, ids[population], agents.precision, step);
   }
 
   rounds(course: Course): (halt: number) => Promise<void> {
@@ -183,7 +173,9 @@ export class SwarmState implements RunState {
     const { recordEvery, stopwatch, onRecords } = course;
     const [{ skin, partitions }, firstStep] = [this, this.done + 1];
     const counts = stopsAtFirst(this.plan.nan.watching) ? this.counts : [];
-    const { steps, given } = skin.lookAhead(firstStep, mostSteps);
+    const toRecord =
+      this.plan.skin.lateSlots && recordEvery ? recordEvery - (this.done % recordEvery) : Infinity;
+    const { steps, given } = skin.lookAhead(firstStep, Math.min(mostSteps, toRecord));
     const last = this.done + steps;
     const observeAfter = recordEvery ? multiplesWithin(recordEvery, firstStep, last) : [];
     partitions.communicator.when =
@@ -236,13 +228,8 @@ export class SwarmState implements RunState {
   }
 
   #tellOfBlockedStop(step: number, { steps, settings }: Course): void {
-    const [first, last] = [step - MOST_BLOCKED_STEPS + 1, step].map(formatCount);
-    const message = `the stop condition has read NaN from step ${first} to step ${last}, and a comparison with NaN is false`;
-    if (steps !== MAX_COUNT) return settings.notify(message);
-    this.failure = new RunError(
-      `${message}, so the run would never end`,
-      'To go on all the same, pass --steps N.',
-    );
+    if (steps === MAX_COUNT) this.failure = endlessAt(step);
+    else settings.notify(blockedStopAt(step));
   }
 
   /** The row of the step that the skin has just ended, which is this observation of the round. */

@@ -8,18 +8,30 @@ import type { CsvFile, CsvRequest } from '../../src/formats/numerical/csv/csv-fi
 import { readCsv } from '../../src/formats/numerical/csv/read-csv.js';
 import { readLinks } from '../../src/formats/numerical/csv/read-links.js';
 import { Spool } from '../../src/formats/numerical/csv/spool.js';
+import type { SwarmJob } from '../../src/formats/numerical/load.js';
 import { readExtent, storedState, type Append, type Checkpoint } from '../checkpoints/file.js';
-import { STORED_SWARM, type StoredSwarm } from './checkpoint-format.js';
+import { STORED_DATA, type StoredSwarm } from './checkpoint-format.js';
 
 type StoredCsv = NonNullable<StoredSwarm['csvFiles']>[number];
 
-export const saveTables = (csvFiles: readonly CsvFile[], append: Append): StoredCsv[] =>
-  csvFiles.map(({ owner, use, path, sha256, text, columns, rowCount, values }) => ({
+/** An experiment begins many times, and so keeps its tables. */
+export const saveData = (
+  { csvFiles, images }: Pick<SwarmJob, 'csvFiles' | 'images'>,
+  append: Append,
+  keepsTables = false,
+): Pick<StoredSwarm, 'csvFiles' | 'images'> => ({
+  csvFiles: csvFiles.map(({ owner, use, path, sha256, text, columns, rowCount, values }) => ({
     ...{ owner, use, path, sha256, rowCount },
     text: text === undefined ? undefined : append(Buffer.from(text)),
     columns: columns.map((column) => column.text),
-    rows: use !== 'table' && values ? Array.from(rowPiecesOf(values), (piece) => append(piece)) : [],
-  }));
+    rows:
+      (keepsTables || use !== 'table') && values
+        ? Array.from(rowPiecesOf(values), (piece) => append(piece))
+        : [],
+  })),
+  images:
+    images.size > 0 ? Array.from(images, ([path, { bytes }]) => ({ path, bytes: append(bytes) })) : undefined,
+});
 
 /**
  * An earlier release stored the whole file, so only the cells that are read go on. A text that no longer reads
@@ -49,10 +61,11 @@ function excerptOf(
 
 export function csvFileOf(checkpoint: Checkpoint, request: CsvRequest): CsvFile {
   const { owner, use, file } = request;
-  const stored = storedState(checkpoint, STORED_SWARM).csvFiles?.find(
+  const stored = storedState(checkpoint, STORED_DATA).csvFiles?.find(
     (each) => each.owner === owner && each.use === use,
   );
-  const values = stored && use !== 'table' ? new Spool(stored.columns.length) : undefined;
+  const values =
+    stored && (use !== 'table' || stored.rows.length > 0) ? new Spool(stored.columns.length) : undefined;
   for (const extent of stored?.rows ?? [])
     values?.append(new Float64Array(readExtent(checkpoint, extent).buffer));
   if (!stored || (values && values.rowCount !== stored.rowCount))
@@ -67,7 +80,7 @@ export function csvFileOf(checkpoint: Checkpoint, request: CsvRequest): CsvFile 
 }
 
 export function imageOf(checkpoint: Checkpoint, name: Text): Buffer {
-  const stored = storedState(checkpoint, STORED_SWARM).images?.find(({ path }) => path === name.text);
+  const stored = storedState(checkpoint, STORED_DATA).images?.find(({ path }) => path === name.text);
   if (stored) return readExtent(checkpoint, stored.bytes);
   throw new InputError(`${checkpoint.path} does not hold ${name.text}, which its scenario names`);
 }

@@ -1,8 +1,8 @@
 // The values that a result lists by name: the skin's, or all those of a plain model, in file order.
 import { BLOCK_SIZE, blockCountOf, firstColumns } from '../../src/numerical/engines/blocks.js';
 import type { PlainLayout, Swarm } from '../../src/numerical/model/swarm.js';
+import type { Skin } from '../../src/numerical/skin.js';
 import { idIn } from './result.js';
-import type { Skin } from './skin.js';
 import type { Partitions } from './split-swarm.js';
 
 export interface SwarmParts {

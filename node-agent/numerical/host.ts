@@ -1,6 +1,5 @@
 // An agent's replicas, and the partition that is to replace them while blocks are moved.
 import { type PartitionSetup } from '../../src/numerical/engines/engine.js';
-import { openMixed } from '../../src/numerical/engines/mixed.js';
 import { NUMERICAL_ENGINES, SENSING_ENGINES } from '../../src/numerical/engines/open.js';
 import {
   GATHER,
@@ -16,13 +15,11 @@ import {
   WANTS,
   WRITE,
 } from '../../src/numerical/messages.js';
-import { sensingBackendOf } from '../../src/numerical/neighbours/backend.js';
-import { SensingPartition } from '../../src/numerical/neighbours/partition.js';
 import { checked, handler } from '../../src/wire/calls.js';
 import { collectGarbage, type OpenHost } from '../host.js';
 import { crowdHandlers } from './crowd-handlers.js';
 import { LinkPieces } from './link-pieces.js';
-import { checkSetup, LoadedPartition } from './partition.js';
+import { LoadedPartition } from './partition.js';
 import { RoutePieces } from './route-pieces.js';
 
 export const numericalHost =
@@ -30,23 +27,8 @@ export const numericalHost =
   (message) => {
     const first = checked(LOAD.request, message);
     return async (timer, peers) => {
-      async function open(setup: PartitionSetup): Promise<LoadedPartition> {
-        checkSetup(setup);
-        let sensing: SensingPartition | undefined;
-        const partition = await openMixed(
-          setup,
-          setup.plan.populations.map((population) => population.sensing !== undefined),
-          (part) => engines[first.backend](part, timer),
-          async (part) => {
-            const engine = await sensingEngines[sensingBackendOf(part.plan, first.backend).backend](
-              part,
-              timer,
-            );
-            return (sensing = new SensingPartition(engine, part, timer));
-          },
-        );
-        return new LoadedPartition(partition, setup, sensing);
-      }
+      const open = (setup: PartitionSetup): Promise<LoadedPartition> =>
+        LoadedPartition.open(setup, first.backend, timer, engines, sensingEngines);
       const [links, routes] = [new LinkPieces(first), new RoutePieces()];
       let current = await open(first);
       let staged: LoadedPartition | undefined;

@@ -1,6 +1,8 @@
 // Turns the coordinator's requests into launches, and blocks' results into the few values that go up.
 import { sum } from '../../src/base/sum.js';
 import { Breather } from '../../src/base/timing/clock.js';
+import type { PhaseTimer } from '../../src/base/timing/phases.js';
+import type { BackendName } from '../../src/devices/backends.js';
 import { checkKernel, type Kernel } from '../../src/kernel/kernel.js';
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray } from '../../src/kernel/precision.js';
 import { KERNEL_NAMES, realsPerReplica, type PopulationPlan } from '../../src/numerical/compiler/plan.js';
@@ -20,11 +22,14 @@ import {
   type Partition,
   type PartitionSetup,
 } from '../../src/numerical/engines/engine.js';
+import { openMixed } from '../../src/numerical/engines/mixed.js';
+import { NUMERICAL_ENGINES, SENSING_ENGINES } from '../../src/numerical/engines/open.js';
 import { reduceSubtree, subtreesOf } from '../../src/numerical/engines/reduction.js';
 import { SUMMARY_COMBINATIONS } from '../../src/numerical/engines/summary.js';
 import type { GATHER, READ, ROUND, SUMMARIZE, WRITE } from '../../src/numerical/messages.js';
+import { sensingBackendOf } from '../../src/numerical/neighbours/backend.js';
 import { isSensingSound } from '../../src/numerical/neighbours/check-setup.js';
-import type { SensingPartition } from '../../src/numerical/neighbours/partition.js';
+import { SensingPartition } from '../../src/numerical/neighbours/partition.js';
 import { isRoamingSound } from '../../src/numerical/roaming/check-setup.js';
 import type { Crowds } from '../../src/numerical/roaming/crowds.js';
 import { RoundLayout } from '../../src/numerical/round-layout.js';
@@ -37,12 +42,7 @@ export function checkSetup(setup: PartitionSetup): void {
   plan.populations.forEach((population, index) => {
     const { count, variableCount, columnCount, trace, roaming } = population;
     for (const name of KERNEL_NAMES)
-      checkKernel(
-        population[name],
-        columnCount,
-        name === 'initialize' ? 0 : plan.givenCount,
-        name === 'step' && !!population.sensing,
-      );
+      checkKernel(population[name], columnCount, plan.givenCount, name === 'step' && !!population.sensing);
     const isSound =
       ranges[index].end <= blockCountOf(count) &&
       variableCount <= columnCount &&
@@ -72,6 +72,27 @@ export class LoadedPartition {
     this.device = partition.device;
     this.#layout = new RoundLayout(setup.plan, setup.ranges);
     this.#subtrees = setup.ranges.map(subtreesOf);
+  }
+
+  static async open(
+    setup: PartitionSetup,
+    backend: BackendName,
+    timer: PhaseTimer,
+    engines = NUMERICAL_ENGINES,
+    sensingEngines = SENSING_ENGINES,
+  ): Promise<LoadedPartition> {
+    checkSetup(setup);
+    let sensing: SensingPartition | undefined;
+    const partition = await openMixed(
+      setup,
+      setup.plan.populations.map((population) => population.sensing !== undefined),
+      (part) => engines[backend](part, timer),
+      async (part) => {
+        const engine = await sensingEngines[sensingBackendOf(part.plan, backend).backend](part, timer);
+        return (sensing = new SensingPartition(engine, part, timer));
+      },
+    );
+    return new LoadedPartition(partition, setup, sensing);
   }
 
   get crowds(): Crowds {

@@ -38,6 +38,12 @@ fn signum(x: real) -> real {
   return select(select(x, real(1.0), x > 0.0), -real(1.0), x < 0.0);
 }
 
+// The built-in takes halves to the even side.
+fn round_away(x: real) -> real {
+  let whole = floor(abs(x));
+  return signum(x) * select(whole, whole + 1.0, abs(x) - whole >= power_of_two(126u));
+}
+
 fn divide(a: real, b: real) -> real {
   return a / b;
 }

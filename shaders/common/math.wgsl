@@ -167,3 +167,26 @@ fn angle_of(y: f32, x: f32) -> f32 {
 fn other_leg(x: f32) -> f32 {
   return sqrt(fma(-x, x, 1.0));
 }
+
+// The built-in takes halves to the even side.
+fn round_away(x: f32) -> f32 {
+  let whole = floor(abs(x));
+  return select(x, negate_if(has_sign(x), select(whole, whole + 1.0, abs(x) - whole >= 0.5)), is_finite(x));
+}
+
+// As src/math/hyperbolic.ts. The built-in may overflow, and loses digits near 0.
+fn hyperbolic_tangent(x: f32) -> f32 {
+  let z = x * x;
+  let shortfall = z * (1.0 / 3.0 + z * (1.0 / 30.0 + z * (1.0 / 840.0 + z * (1.0 / 45360.0))));
+  let cosine = 1.0 + z * (0.5 + z * (1.0 / 24.0 + z * (1.0 / 720.0 + z * (1.0 / 40320.0 + z * (1.0 / 3628800.0)))));
+  let far = 1.0 - 2.0 / (exp(2.0 * min(abs(x), 20.0)) + 1.0);
+  return nan_if(is_nan(x), negate_if(has_sign(x), select(far, fma(-abs(x), shortfall / cosine, abs(x)), z < 1.0)));
+}
+
+fn length_of(x: f32, y: f32) -> f32 {
+  let size = max(abs(x), abs(y));
+  let scale = select(select(1.0, 0x1p-80f, size > 0x1p50f), 0x1p80f, size < 0x1p-50f);
+  let sides = vec2f(hidden(x * scale), hidden(y * scale));
+  let is_infinite = (size_bits(x) == INFINITY_BITS) | (size_bits(y) == INFINITY_BITS);
+  return select(nan_if(either_nan(x, y), sqrt(dot(sides, sides)) / scale), opaque(INFINITY_BITS), is_infinite);
+}

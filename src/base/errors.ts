@@ -80,6 +80,17 @@ export async function tryEach(works: Iterable<() => unknown>): Promise<void> {
   if (failures.length > 0) throw failures.length > 1 ? new RunErrors(failures) : failures[0];
 }
 
+/** The run went wrong in this step, by its own doing. */
+export class StepError extends RunError {
+  constructor(
+    message: string,
+    readonly step: number,
+    fix?: string,
+  ) {
+    super(message, fix);
+  }
+}
+
 /** The run goes on without the agent, if it can. */
 export class LostAgentError extends RunError {}
 

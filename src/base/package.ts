@@ -12,7 +12,11 @@ export const buildName = (): string => `${RELEASE}+${require('#programs/source-h
 
 /** The path of a program that esbuild.config.js bundles. */
 export const programPath = (
-  name: 'vesicle' | 'agent' | 'echo' | `${'block' | 'sweep' | 'table' | 'membrane' | 'lock' | 'cuda'}-thread`,
+  name:
+    | 'vesicle'
+    | 'agent'
+    | 'echo'
+    | `${'block' | 'sweep' | 'table' | 'membrane' | 'batch' | 'lock' | 'cuda'}-thread`,
 ): string => require.resolve(`#programs/${name}`);
 
 export const packagePath = (name: string): string => join(dirname(require.resolve('#package')), name);

@@ -52,7 +52,7 @@ function tracingOf(flags: RunFlags, end: () => void): Tracing {
 }
 
 /** The advice comes after all that failed. */
-function withLastFix(error: RunError, fix?: string): RunError {
+export function withLastFix(error: RunError, fix?: string): RunError {
   const all = error instanceof RunErrors ? error.all : [error];
   const last = all[all.length - 1];
   return new RunErrors([...all.slice(0, -1), new RunError(last.message, last.fix ?? fix, last.place)]);

@@ -13,6 +13,7 @@ import { addDoctorCommand } from './doctor.js';
 import { refuseEmptyPaths } from './empty-paths.js';
 import { addExamplesCommand } from './examples.js';
 import { EXIT } from './exit.js';
+import { addExperimentCommands } from './experiment.js';
 import { addExplainCommand } from './explain.js';
 import { addProfileCommand } from './profile.js';
 import { addResumeCommand } from './resume.js';
@@ -51,6 +52,7 @@ const program = new Command('vesicle')
   .exitOverride()
   .hook('preAction', (_, command) => refuseEmptyPaths(command));
 addRunCommand(program);
+addExperimentCommands(program);
 addResumeCommand(program);
 addProfileCommand(program);
 addClusterCommand(program);

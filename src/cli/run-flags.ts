@@ -9,7 +9,7 @@ import type { RunRequest } from '../library/family.js';
 import { CODEC_NAMES } from '../wire/codecs.js';
 import { repeatable, wholeFlag } from './model-flags.js';
 
-export interface RunFlags extends Omit<RunRequest, 'agents' | 'warn'> {
+export interface RunFlags extends Omit<RunRequest, 'agents' | 'warn' | 'onProgress'> {
   readonly agents?: number;
   readonly trace?: boolean;
   readonly traceSteps?: string;
@@ -42,7 +42,8 @@ export function addPlacementFlags(command: Command): Command {
     .option('--allow-mixed', 'let devices that round differently run together');
 }
 
-export function addRunFlags(command: Command): Command {
+/** Those that experiments have too. */
+export function addAgentFlags(command: Command): Command {
   return addPlacementFlags(command)
     .addOption(
       new Option('--agents <n>', 'use n local agent processes, over real sockets')
@@ -57,7 +58,11 @@ export function addRunFlags(command: Command): Command {
     )
     .addOption(
       new Option('--codec <codec>', 'how numbers cross the wire').choices(CODEC_NAMES).default('typed'),
-    )
+    );
+}
+
+export function addRunFlags(command: Command): Command {
+  return addAgentFlags(command)
     .option(
       '--max-membranes <n>',
       'fail once active membranes are more than n (default: what memory holds)',

@@ -12,6 +12,8 @@ export interface Setting {
   readonly name: Text;
   /** A text is an expression. */
   readonly value: Text | number;
+  /** In an experiment: its rank among a run's settings. */
+  readonly varied?: number;
 }
 
 export interface Resizing extends Pick<Setting, 'flag'> {
@@ -48,6 +50,13 @@ export function settingOf(name: string, value: string | number): Setting {
     value: typeof value === 'number' ? value : sliceText(flag, name.length + 1),
   };
 }
+
+/** A varied name with one of its values. An error in the name points into its own flag. */
+export const settingFor = (name: Text, value: number, varied?: number): Setting => ({
+  ...settingOf(name.text, value),
+  name,
+  varied,
+});
 
 export function resizingOf(population: string | undefined, value: string | number): Resizing {
   const prefix = population === undefined ? '' : `${population}=`;

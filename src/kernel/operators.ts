@@ -51,6 +51,7 @@ export const OPERATORS = {
   sqrt: unary((a) => Math.sqrt(a)),
   floor: unary((a) => Math.floor(a)),
   ceil: unary((a) => Math.ceil(a)),
+  round: unary((a) => Math.sign(a) * Math.round(Math.abs(a))),
   sign: unary((a) => Math.sign(a)),
 
   pow: ours('pow'),
@@ -65,6 +66,8 @@ export const OPERATORS = {
   acos: ours('acos'),
   atan: ours('atan'),
   atan2: ours('atan2'),
+  tanh: ours('tanh'),
+  hypot: ours('hypot'),
 
   lt: comparison((a, b) => Number(a < b)),
   le: comparison((a, b) => Number(a <= b)),

@@ -4,6 +4,7 @@ import type { Op } from './kernel.js';
 const SHORT_FUNCTIONS: readonly Op[] = [
   'div',
   'sqrt',
+  'hypot',
   'mod',
   'wholeDiv',
   'wholeMod',

@@ -7,8 +7,11 @@ export type Precision = 'f64' | 'f32';
 /** A number, or an expression of the scenario language. */
 export type Formula = number | string;
 
-/** A CSV file's path, or that and how to read it. */
-export type CsvSource = string | { file: string; columns?: readonly string[]; decimal?: 'point' | 'comma' };
+/** A CSV file's path, or that and how to read it. Or columns in memory, by their names. */
+export type CsvSource =
+  | string
+  | { file: string; columns?: readonly string[]; decimal?: 'point' | 'comma' }
+  | { values: Record<string, ArrayLike<number>> };
 
 export interface SkinDescription {
   variables?: Record<string, Formula>;
@@ -200,6 +203,106 @@ export interface Simulation {
   close(): Promise<void>;
 }
 
+export interface ExperimentProgress {
+  runs: number;
+  total: number;
+  /** Of a search: the best fitness so far. */
+  best?: number;
+}
+
+export interface EvaluateOptions extends OpenOptions {
+  /** Each setting is run with so many seeds, counted up from the system's or from `seed`. */
+  seeds?: number;
+  seed?: number;
+  /** Ends it in a moment, with the runs that have ended so far. */
+  signal?: AbortSignal;
+  onProgress?: (progress: ExperimentProgress) => void;
+}
+
+export interface SweepOptions extends EvaluateOptions {
+  /** For each name that `set` takes: a list, or a range. A sweep's ranges need `points`. */
+  vary?: Record<string, ArrayLike<number> | { low: number; high: number; points?: number }>;
+  /** A folder for the files of the command. */
+  out?: string;
+  overwrite?: boolean;
+  /** A folder for `vesicle resume`. */
+  checkpoint?: string;
+}
+
+export interface EvolveOptions extends SweepOptions {
+  /** One of these two names a recorded value. */
+  minimize?: string;
+  maximize?: string;
+  method?: 'cma-es' | 'genetic';
+  population?: number;
+  generations?: number;
+}
+
+/** Over the runs that did not fail: their mean, the standard deviation of the sample, and Student's 95% interval. */
+export interface Estimate {
+  mean: number;
+  std: number;
+  low: number;
+  high: number;
+}
+
+export interface RunOutcome {
+  set: Record<string, number>;
+  seed: number;
+  steps: number;
+  ended: 'steps' | 'stop' | 'halted' | 'failed';
+  cause?: string;
+  /** The recorded values, or the objects in the environment. */
+  values: Record<string, number>;
+}
+
+export interface SettingOutcome {
+  set: Record<string, number>;
+  /** Those that have ended, with the failed ones. */
+  runs: number;
+  failed: number;
+  values: Record<string, Estimate>;
+}
+
+export interface ExperimentResult {
+  format: 1;
+  runs: number;
+  failed: number;
+  backend: string;
+  precision: Precision;
+  agents: number;
+  lostAgents: readonly string[];
+}
+
+/** The object of `vesicle sweep --json`, and the rows of runs.csv. */
+export interface SweepResult extends ExperimentResult {
+  ended: 'finished' | 'interrupted';
+  /** In the order of the settings. */
+  summary: SettingOutcome[];
+  rows: RunOutcome[];
+  timing: { totalSeconds: number; runs: number };
+}
+
+/** The object of `vesicle evolve --json`, and the rows of generations.csv. */
+export interface EvolveResult extends ExperimentResult {
+  ended: 'generations' | 'converged' | 'interrupted';
+  method: 'cma-es' | 'genetic';
+  generations: number;
+  /** These three may be missing where it was interrupted. */
+  best?: Record<string, number>;
+  fitness?: Estimate & { firstSeed: number; runs: number; failed: number };
+  arguments?: string[];
+  rows: {
+    generation: number;
+    runs: number;
+    failed: number;
+    best: number;
+    mean: number;
+    set: Record<string, number>;
+  }[];
+  timing: { totalSeconds: number; runs: number; generationSeconds: number };
+}
+
 /** What `vesicle check` lists, each as `file:line:column: message`. */
 export interface Findings {
   readonly errors: readonly string[];
@@ -215,6 +318,12 @@ export interface System {
   /** Those of reading its files, and all the traps that `vesicle check` finds. */
   check(): Promise<readonly string[]>;
   run(options?: RunOptions): Promise<Result>;
+  /** Runs every combination of some values. */
+  sweep(options?: SweepOptions): Promise<SweepResult>;
+  /** Searches for the setting with the best mean of a recorded value. */
+  evolve(options: EvolveOptions): Promise<EvolveResult>;
+  /** Runs a list of settings, which all have the same names, as a sweep would. It is for an optimiser of your own. */
+  evaluate(settings: readonly Record<string, number>[], options?: EvaluateOptions): Promise<SweepResult>;
   /** Of a numerical system. */
   open(options?: OpenOptions): Promise<Simulation>;
 }

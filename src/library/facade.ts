@@ -7,6 +7,7 @@ import type { Outcome } from '../output/outcome.js';
 import { resolveSettings } from '../run/settings.js';
 import type { Findings, LoadOptions, OpenOptions, Result, Simulation, System } from './api.js';
 import { VesicleError } from './errors.js';
+import type * as Calls from './experiments/calls.js';
 import { checkFile, loadSystem } from './load-system.js';
 import { ARGUMENTS, checkArgument, checkOptions, OPTIONS, overridesOf, refuseOptions } from './options.js';
 import { recordListener } from './records.js';
@@ -14,6 +15,9 @@ import { runSystem } from './run-system.js';
 
 /** A generated file can earn millions. */
 const MOST_WARNINGS = 100;
+
+/** It is loaded late, since most programs only run. */
+const experiments = (): Promise<typeof Calls> => import('./experiments/calls.js');
 
 const located = ({ message, place }: Notice): string =>
   place?.source.name ? `${describePlace(place)}: ${message}` : message;
@@ -109,6 +113,26 @@ export async function systemOf(path: string, options: LoadOptions, texts?: Store
         const onRecords = given.onRecord && recordListener(system.job.recorded, given.onRecord);
         const onOutcome = ({ warnings }: Outcome): void => warnings.forEach((message) => warn({ message }));
         return resultOf(await runSystem(system, { ...given, warn, onRecords, onOutcome }));
+      }),
+    sweep: (given = {}) =>
+      guarded(
+        async () => (
+          checkOptions(OPTIONS.sweep, given),
+          (await experiments()).sweepSystem(system, given, warningsTo(given))
+        ),
+      ),
+    evolve: (given) =>
+      guarded(
+        async () => (
+          checkOptions(OPTIONS.evolve, given),
+          (await experiments()).evolveSystem(system, given, warningsTo(given))
+        ),
+      ),
+    evaluate: (settings, given = {}) =>
+      guarded(async () => {
+        checkArgument('the settings', ARGUMENTS.settings, settings);
+        checkOptions(OPTIONS.evaluate, given);
+        return (await experiments()).evaluateSystem(system, settings, given, warningsTo(given));
       }),
     open: (given = {}) =>
       guarded(async () => {

@@ -1,14 +1,16 @@
 // All that the library and the command know of a family of P systems.
 import type { Checkpoints } from '../../coordinator/checkpoints/checkpointer.js';
-import type { Checkpoint } from '../../coordinator/checkpoints/file.js';
+import type { Append, Checkpoint } from '../../coordinator/checkpoints/file.js';
 import type { CheckpointFolder } from '../../coordinator/checkpoints/folder.js';
 import type { Dynamics, ReadFinal, RunState } from '../../coordinator/dynamics.js';
+import type { LoneRun, Variant } from '../../coordinator/experiments/subject.js';
 import type { Camera } from '../../coordinator/film.js';
 import type { Profiled } from '../../coordinator/profile/subject.js';
 import type { RunResult } from '../../coordinator/result.js';
 import type { Settings } from '../../coordinator/settings.js';
 import type { Notice, Warn } from '../base/errors.js';
 import type { Problems } from '../base/problems.js';
+import type { Text } from '../base/text.js';
 import type { Job, RecordRow, StoredTexts } from '../formats/job.js';
 import type { Overrides } from '../formats/overrides.js';
 import type { Outcome, Report } from '../output/outcome.js';
@@ -62,12 +64,19 @@ export interface LoadedSystem<State extends RunState = RunState, Final = unknown
   /** Gives the sizes of what it wrote, in words. */
   convert(path: string, warn: Warn): Promise<string>;
   open(settings: Settings, warn: Warn): Promise<Simulation>;
+  /** For an experiment that varies so many names. A search keeps only its objective. */
+  variant(precision: Precision, valueCount: number, objective?: Text): Promise<Variant>;
+  loneRun(precision: Precision, objective?: Text): Promise<LoneRun<State, Final>>;
+  /** Puts the files of data that it names in an experiment's checkpoint, and gives their fields of the manifest. */
+  saveData(append: Append): Promise<object>;
 }
 
 /** What stands in for the disk. */
 export interface Origin {
   readonly texts: StoredTexts;
   readonly checkpoint?: Checkpoint;
+  /** The same files as they were read before, under other flags. */
+  readonly earlier?: Job;
 }
 
 export type LoadSystem = (

@@ -5,9 +5,11 @@ import { MAX_COUNT, MAX_LOCAL_AGENTS, MAX_THREADS } from '../base/limits.js';
 import { suggest } from '../base/suggest.js';
 import { BACKEND_NAMES } from '../devices/backends.js';
 import { GPU_APIS } from '../devices/device-info.js';
+import { EXPERIMENT_LIMITS, METHODS } from '../formats/experiment.js';
 import { CHOICES, resizingOf, settingOf, type Overrides } from '../formats/overrides.js';
 import { PRECISIONS } from '../kernel/precision.js';
 import type { LoadOptions } from './api.js';
+import { isNumberList } from './memory-tables.js';
 
 const whole = (least: number, most: number): v.GenericSchema<number> => {
   const wanted = `a whole number from ${least} to ${most}`;
@@ -36,7 +38,38 @@ const OPEN = {
   onNotice: callback,
 };
 
+const finite = v.pipe(v.number('a number'), v.finite('finite'));
+const name = v.string('a name');
+
+const EVALUATE = { ...OPEN, signal, onProgress: callback, seed, seeds: whole(1, EXPERIMENT_LIMITS.runs) };
+
+const values = v.union(
+  [
+    v.custom((given) => isNumberList(given) && given.length > 0),
+    v.strictObject({ low: finite, high: finite, points: v.optional(finite) }),
+  ],
+  'a list of numbers, or { low, high, points }',
+);
+
+const SWEEP = {
+  ...EVALUATE,
+  vary: v.pipe(object, v.record(v.string(), values)),
+  out: path,
+  overwrite: flag,
+  checkpoint: path,
+};
+
 export const OPTIONS = {
+  evaluate: EVALUATE,
+  sweep: SWEEP,
+  evolve: {
+    ...SWEEP,
+    minimize: name,
+    maximize: name,
+    method: v.picklist(METHODS, METHODS.join(' or ')),
+    population: whole(4, EXPERIMENT_LIMITS.settings),
+    generations: whole(1, EXPERIMENT_LIMITS.generations),
+  },
   load: {
     steps: whole(0, MAX_COUNT),
     seed,
@@ -81,6 +114,10 @@ export const ARGUMENTS = {
   format: v.picklist(['xml', 'pep', 'pli', 'yaml'], 'xml, pep, pli or yaml'),
   object,
   steps: whole(0, MAX_COUNT),
+  settings: v.pipe(
+    v.array(v.pipe(object, v.record(v.string(), finite)), 'a list'),
+    v.minLength(1, 'a list of at least one'),
+  ),
 };
 
 export function checkOptions(known: Readonly<Record<string, v.GenericSchema>>, options: object): void {
@@ -112,10 +149,11 @@ export const overridesOf = ({ replicas, set, ...others }: LoadOptions): Override
 });
 
 /** JSON would drop a function, and turn NaN into null. */
-export const jsonOf = (scenario: object): string =>
+export const jsonOf = (scenario: object, replace: (key: string, value: unknown) => unknown): string =>
   JSON.stringify(
     scenario,
-    (key, value: unknown) => {
+    (key, given: unknown) => {
+      const value = replace(key, given);
       const isSimple =
         value === undefined || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value);
       if (isSimple || Array.isArray(value) || isObject(value)) return Object.is(value, -0) ? '-0' : value;

@@ -18,7 +18,7 @@ import {
 } from '../wire/schema.js';
 import { MAX_LAUNCH_STEPS } from './engines/engine.js';
 
-const kernel = v.object({
+export const kernel = v.object({
   codes: bytes,
   operands: words,
   constants: doubles,
@@ -85,7 +85,7 @@ const roaming = v.object({
 
 const held = { ranges: list(range), bands: v.optional(list(list(range))) };
 
-const plan = v.object({
+export const agentPlan = v.object({
   precision: v.picklist(PRECISIONS),
   givenCount: whole,
   populations: list(
@@ -103,7 +103,12 @@ const plan = v.object({
   ),
 });
 
-export const LOAD = call('load', { ...placed, plan, ...held }, { device: text }, { mayBeRefused: true });
+export const LOAD = call(
+  'load',
+  { ...placed, plan: agentPlan, ...held },
+  { device: text },
+  { mayBeRefused: true },
+);
 
 /** Steps from `firstStep` on. Step 0 gives the replicas their initial values, and has a round to itself. */
 export const ROUND = call(

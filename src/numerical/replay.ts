@@ -42,7 +42,7 @@ export interface ReplaySenses {
 
 export class Replay {
   readonly #aggregates = new Slots<Upward>();
-  readonly #downward = new Slots<Exclude<Downward, { kind: 'share' }>>();
+  readonly #downward = new Slots<Extract<Downward, { kind: 'variable' | 'living' }>>();
   readonly #run: LaneKernel;
   readonly #sensedParts: Expression[] = [];
   #targets: readonly Target[] = [];

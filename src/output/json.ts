@@ -38,8 +38,8 @@ export function resultObject({ result, totalSeconds, fields, replicaCount }: Out
   };
 }
 
-export function formatJson(object: object): string {
+export function formatJson(object: object, indent = 2): string {
   const spellOut = (_: string, value: unknown): unknown =>
     typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
-  return `${JSON.stringify(object, spellOut, 2)}\n`;
+  return `${JSON.stringify(object, spellOut, indent)}\n`;
 }

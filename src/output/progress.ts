@@ -4,14 +4,15 @@ import { MAX_COUNT } from '../base/limits.js';
 import { formatCount } from '../base/words.js';
 
 export interface Progress {
-  readonly update: (step: number) => void;
+  /** The remark follows the bar. */
+  readonly update: (step: number, remark?: string) => void;
   /** Clears the line. The next update brings the bar back. */
   readonly stop: () => void;
 }
 
 const isTerminal = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
 
-export async function createProgress(steps: number): Promise<Progress | undefined> {
+export async function createProgress(steps: number, noun = 'step'): Promise<Progress | undefined> {
   if (!isTerminal()) return undefined;
   const { default: cliProgress } = await import('cli-progress');
   const bar: SingleBar = new cliProgress.SingleBar(
@@ -20,7 +21,7 @@ export async function createProgress(steps: number): Promise<Progress | undefine
       format:
         steps === MAX_COUNT
           ? 'step {step}, {duration_formatted}'
-          : `{bar} step {step} of ${formatCount(steps)}, {eta_formatted} left`,
+          : `{bar} ${noun} {step} of ${formatCount(steps)}, {eta_formatted} left{remark}`,
       barsize: 30,
       etaAsynchronousUpdate: false,
       clearOnComplete: true,
@@ -31,11 +32,11 @@ export async function createProgress(steps: number): Promise<Progress | undefine
   );
   let shownMs = -Infinity;
   return {
-    update(step) {
+    update(step, remark = '') {
       // The estimate of the time left looks at the last few updates, so they must span some time.
       if (performance.now() - shownMs < 100) return;
-      if (shownMs < 0) bar.start(steps, step, { step: formatCount(step) });
-      else bar.update(step, { step: formatCount(step) });
+      if (shownMs < 0) bar.start(steps, step, { step: formatCount(step), remark });
+      else bar.update(step, { step: formatCount(step), remark });
       shownMs = performance.now();
     },
     stop() {

@@ -4,10 +4,10 @@ import { quote } from '../base/text.js';
 import type { PhaseTimer } from '../base/timing/phases.js';
 import type { BackendName } from '../devices/backends.js';
 import type { GpuApi } from '../devices/device-info.js';
-import { checked, type Call } from './calls.js';
+import { checked, type Call, type ReplyOf } from './calls.js';
 import { bytesIn, decode, type Frames } from './codecs.js';
 import { LinkError, type Link } from './link.js';
-import { FAILURE, headerOf, type Failure } from './messages.js';
+import { FAILURE, headerOf, type Failure, type HELLO } from './messages.js';
 
 /** What a cluster file asks of an agent. */
 export interface AgentRequests {
@@ -43,6 +43,8 @@ export class Channel {
   loss: { readonly verb: 'was lost' | 'failed'; readonly why: string } | undefined;
   /** Of the coordinator's wait, the part in which an answer of this agent was to come. */
   awaitedMs = 0;
+  /** An agent says it only once. */
+  greeting: Promise<ReplyOf<typeof HELLO>> | undefined;
   /** For how long an answer has been awaited, with no sign of work. */
   #quietMs: number | undefined;
 

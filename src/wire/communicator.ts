@@ -107,7 +107,8 @@ export class Communicator {
 
   /** Every agent speaks first. */
   greet(agent: number): Promise<ReplyOf<typeof HELLO>> {
-    return this.#exchange(this.#channels[agent], HELLO, 0);
+    const channel = this.#channels[agent];
+    return (channel.greeting ??= this.#exchange(channel, HELLO, 0));
   }
 
   broadcast<Request, Reply>(call: Call<Request, Reply>, request: NoInfer<Request>): Promise<Reply[]> {

@@ -24,7 +24,7 @@ export interface DeviceKernel {
 
 export interface Dispatch {
   readonly kernel: DeviceKernel;
-  /** By the names that the shader declares, apart from `launch`, `given` and `results`. */
+  /** By the names that the shader declares, apart from `launch` and `results`. Without `given`, that is the batch's. */
   readonly buffers: Readonly<Record<string, DeviceBuffer>>;
   /** The shader's uniform `launch`, in at most 64 words. Those that are left out are 0. */
   readonly launch: readonly number[];

@@ -41,6 +41,7 @@ const RENDER: Record<Exclude<Operator, Transcendental>, Render> = {
   sqrt: call('sqrt'),
   floor: call('floor'),
   ceil: call('ceil'),
+  round: call('round_away'),
   sign: call('signum'),
 
   lt: infix('<'),
@@ -88,6 +89,8 @@ const APPROXIMATE: Record<Transcendental, Render> = {
   acos: (a) => `angle_of(other_leg(${a}), ${a})`,
   atan: (a) => `angle_of(${a}, 1.0)`,
   atan2: call('angle_of'),
+  tanh: call('hyperbolic_tangent'),
+  hypot: call('length_of'),
 };
 
 const isTranscendental = (operator: string): operator is Transcendental => operator in APPROXIMATE;

@@ -37,6 +37,7 @@ function inlineOperators(
   const [and, or] = ['v128.and', 'v128.or'].map(instruction);
   const select: Render = (condition, a, b) => op('v128.bitselect', a, b, condition);
   const truthOfReal: Render = (a) => lt(number(0), abs(a));
+  const whole: Render = (a) => real('floor')(abs(a));
   const isDouble = precision === 'f64';
 
   return {
@@ -51,6 +52,12 @@ function inlineOperators(
     sqrt: real('sqrt'),
     floor: real('floor'),
     ceil: real('ceil'),
+    // WebAssembly's own takes halves to the even side.
+    round: (a) =>
+      or(
+        add(whole(a), and(real('ge')(real('sub')(abs(a), whole(a)), number(0.5)), number(1))),
+        and(a, number(-0)),
+      ),
     sign: (a) => select(truthOfReal(a), or(and(a, number(-0)), number(1)), a),
 
     lt,

@@ -16,9 +16,9 @@ export interface Global {
   readonly value: Expression;
 }
 
-export function parseSetting({ name }: Setting, arithmetic: Arithmetic, budget: Budget): Global {
+export function parseSetting({ flag }: Setting, arithmetic: Arithmetic, budget: Budget): Global {
   // The flag's whole text is parsed, so that an error points into it.
-  const { source, offset } = name.at();
+  const { source, offset } = flag.at();
   const tokens = new Tokens(source, budget, offset);
   const parser = new ExpressionParser(tokens, arithmetic);
   const target = parser.reference(tokens.name("a global's name"));

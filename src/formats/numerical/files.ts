@@ -22,9 +22,9 @@ import { readXmlModel } from './xml/read-model.js';
 /** What stands in for the disk, where it gives anything. */
 export interface Stored {
   readonly texts: StoredTexts;
-  readonly csv?: (request: CsvRequest) => CsvFile;
+  readonly csv?: (request: CsvRequest) => CsvFile | undefined;
   /** By the path that the scenario writes. */
-  readonly image?: (name: Text) => Buffer;
+  readonly image?: (name: Text) => Buffer | undefined;
 }
 
 export class Files {
@@ -80,7 +80,8 @@ export class Files {
     const csv = (request: CsvRequest, own: Problems): CsvFile => {
       const [its, read] = [beside(request.file), request.use === 'links' ? readLinks : readCsv];
       const file =
-        this.stored?.csv?.(request) ?? read(its, streamTexts(its, request.file.at()), request, own);
+        this.stored?.csv?.(request) ??
+        read(its, this.stored?.texts(its) ?? streamTexts(its, request.file.at()), request, own);
       csvFiles.push(file);
       return file;
     };

@@ -11,6 +11,7 @@ import { HEAP_BYTES } from '../../numerical/model/limits.js';
 import { populationOfFlag } from '../../numerical/model/names.js';
 import { unreadPresets } from '../../numerical/model/reads.js';
 import { fullName, type Model, type Swarm } from '../../numerical/model/swarm.js';
+import { Decisions } from '../../numerical/model/variation.js';
 import type { Job } from '../job.js';
 import type { Overrides } from '../overrides.js';
 import type { CsvFile } from './csv/csv-file.js';
@@ -21,6 +22,8 @@ import { EMPTY_SECTION, type PopulationSection, type Scenario } from './scenario
 
 export interface SwarmJob extends Job {
   readonly swarm: Swarm;
+  /** What the settings that an experiment varies have decided. */
+  readonly decisions: Decisions;
   readonly csvFiles: readonly CsvFile[];
   /** By the path that the scenario writes. */
   readonly images: ReadonlyMap<string, ImageFile>;
@@ -40,6 +43,7 @@ function scenarioOfModel(model: Model, path: string): Scenario {
   const name = textAt('replica', flagPlace('the model', path));
   return {
     definitions: [],
+    decisions: new Decisions(),
     skin: EMPTY_SECTION,
     populations: [{ ...EMPTY_SECTION, name, model, count: { value: 1 }, randomize: false }],
   };
@@ -140,6 +144,7 @@ async function buildSwarmJob(read: ReadFiles, overrides: Overrides, problems: Pr
     lengthAdvice: LENGTH_ADVICE[formatOf(files.sources[0][0].name) ?? 'pep'],
     endsByItself: isPlain,
     seed,
+    decisions: scenario.decisions,
     isExact: false,
     recorded: swarm,
     precision: scenario.precision,

@@ -85,6 +85,22 @@ export const loadActive: LoadSystem = (path, overrides, problems, origin) => {
       listing && listing !== 'rules' ? refuse(`--${listing}`) : explain(job, listing === 'rules'),
     convert: () => refuse('convert'),
     open: () => refuse('open'),
+    variant: (_, __, objective) =>
+      objective
+        ? refuse('evolve')
+        : Promise.resolve({
+            job,
+            hasDraws: job.seed !== undefined,
+            size: job.system.rules.length,
+            demands: () => demandsOf(runOf(job), stepsOf(job)),
+          }),
+    loneRun: () =>
+      Promise.resolve({
+        job,
+        dynamics: activeDynamics(runOf(job)),
+        valuesOf: ({ environment }) => environment,
+      }),
+    saveData: () => Promise.resolve({}),
   };
   return Promise.resolve(system);
 };

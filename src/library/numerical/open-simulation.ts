@@ -2,7 +2,8 @@
 import { Driver } from '../../../coordinator/driver.js';
 import type { Dynamics } from '../../../coordinator/dynamics.js';
 import { swarmDynamics } from '../../../coordinator/numerical/dynamics.js';
-import { AstrayError, type SwarmState } from '../../../coordinator/numerical/state.js';
+import { AstrayError } from '../../../coordinator/numerical/failures.js';
+import { type SwarmState } from '../../../coordinator/numerical/state.js';
 import { observingCarried, Variables } from '../../../coordinator/numerical/variables.js';
 import { place } from '../../../coordinator/placement.js';
 import type { Settings } from '../../../coordinator/settings.js';

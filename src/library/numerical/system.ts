@@ -99,7 +99,14 @@ async function explain(job: SwarmJob, asked?: Precision, listing?: Listing): Pro
   return (await import('../../output/numerical/explanation.js')).formatExplanation(job, plan);
 }
 
-async function storedOf({ texts, checkpoint }: Origin): Promise<Stored> {
+async function storedOf({ texts, checkpoint, earlier }: Origin): Promise<Stored> {
+  const { csvFiles, images } = (earlier ?? {}) as Partial<SwarmJob>;
+  if (csvFiles && images)
+    return {
+      texts,
+      csv: ({ owner, use }) => csvFiles.find((each) => each.owner === owner && each.use === use),
+      image: ({ text }) => images.get(text)?.bytes,
+    };
   if (!checkpoint) return { texts };
   const { csvFileOf, imageOf } = await import('../../../coordinator/numerical/stored-tables.js');
   return {
@@ -126,6 +133,12 @@ export const numericalSystem = (job: SwarmJob): LoadedSystem<SwarmState, FinalVa
   explain: (precision, listing) => explain(job, precision, listing),
   convert: async (target, warn) =>
     (await import('../../output/numerical/convert.js')).convertJob(job, target, warn),
+  variant: async (...asked) =>
+    (await import('../../../coordinator/numerical/variant.js')).swarmVariant(job, ...asked),
+  loneRun: async (...asked) =>
+    (await import('../../../coordinator/numerical/variant.js')).loneSwarm(job, ...asked),
+  saveData: async (append) =>
+    (await import('../../../coordinator/numerical/stored-tables.js')).saveData(job, append, true),
   async open(settings, warn) {
     await warnOfRounding(job, settings, warn);
     return (await import('./open-simulation.js')).OpenSimulation.open(job, settings);

@@ -1,7 +1,7 @@
 // Compiles a swarm: one fused kernel for each population's step, and the skin's kernels around them.
 import { REDUCTIONS, type Kernel, type Output, type Value } from '../../kernel/kernel.js';
 import type { Precision } from '../../kernel/precision.js';
-import { apply, partsOf } from '../model/expression.js';
+import { apply, partsOf, type Aggregate } from '../model/expression.js';
 import { idIfAstray, wrappingOf } from '../model/geometry.js';
 import { idCountOf, type Population, type Swarm, type Trace } from '../model/swarm.js';
 import { linkedBy, SensingCompiler } from '../neighbours/compile.js';
@@ -13,7 +13,7 @@ import { ROW_COLUMN_COUNT } from '../roaming/plan.js';
 import {
   COUNT_PARTS,
   countOfLiving,
-  countsReadBy,
+  latePartsOf,
   Slots,
   slotsByPopulation,
   upwardAggregate,
@@ -26,6 +26,7 @@ import { Lowering, type OutwardShare, type Surroundings } from './lowering.js';
 import { blockedByNan } from './nan-flow.js';
 import { markColumnOf, NanWatch, stopsAtFirst, type Watching } from './nan-watch.js';
 import type { Plan, PopulationPlan, SkinPlan } from './plan.js';
+import type { Variation } from './variation.js';
 
 /** A population's step, complete but for the outputs, which the skin has yet to ask for. */
 interface StepBody {
@@ -49,10 +50,16 @@ interface Exchange {
   readonly down: Slots<Downward>;
   readonly up: Slots<Upward>;
   readonly observed: Slots<Upward>;
+  readonly variation?: Variation;
 }
 
+const totalsIn =
+  ({ down, observed }: Pick<Exchange, 'down' | 'observed'>) =>
+  (aggregate: Aggregate): number =>
+    down.slotOf({ kind: 'total', slot: observed.slotOf(upwardAggregate(aggregate, false)) });
+
 const countsIn =
-  (down: Slots<Downward>): Surroundings['living'] =>
+  (down: Slots<Downward>): NonNullable<Surroundings['living']> =>
   (population, part) =>
     down.slotOf({ kind: 'living', population, part });
 
@@ -60,7 +67,7 @@ function lowerStep(
   swarm: Swarm,
   population: number,
   precision: Precision,
-  { down }: Exchange,
+  { down, variation }: Exchange,
   watching: Watching,
   members: Surroundings['members'],
 ): StepBody {
@@ -70,6 +77,7 @@ function lowerStep(
     count: idCountOf(own),
     isStep: true,
     members,
+    variation,
     skinVariable: (index) => down.slotOf({ kind: 'variable', index }),
     living: countsIn(down),
   };
@@ -112,23 +120,28 @@ function compileSkin(
   swarm: Swarm,
   precision: Precision,
   bodies: readonly StepBody[],
-  { down, up, observed }: Exchange,
+  { down, up, observed, variation }: Exchange,
   watching: Watching,
 ): SkinPlan {
   const { skin, stop, record } = swarm;
+  const settings = { variation, firstSetting: markColumnOf(skin) + 1 };
   const reading = (slots: Slots<Upward>, isInput: boolean): Lowering =>
-    new Lowering(precision, { aggregate: (aggregate) => slots.slotOf(upwardAggregate(aggregate, isInput)) });
+    new Lowering(precision, {
+      ...settings,
+      aggregate: (aggregate) => slots.slotOf(upwardAggregate(aggregate, isInput)),
+    });
 
   const read = [...skin.inputs, ...(record?.values ?? []), ...(stop ? [{ value: stop }] : [])];
-  const counted = read.flatMap(({ value }) =>
+  const late = read.flatMap(({ value }) =>
     partsOf(value).flatMap((part) =>
-      part.kind === 'aggregate' ? countsReadBy(upwardAggregate(part, false)) : [],
+      part.kind === 'aggregate' ? latePartsOf(upwardAggregate(part, false)) : [],
     ),
   );
-  for (const population of counted)
-    for (const part of ['high', 'low'] as const) down.slotOf({ kind: 'living', population, part });
+  for (const each of late)
+    if (each.kind === 'aggregate') totalsIn({ down, observed })(each);
+    else for (const part of ['high', 'low'] as const) countsIn(down)(each.population, part);
 
-  const initializing = new Lowering(precision);
+  const initializing = new Lowering(precision, settings);
   const initialWatch = new NanWatch(initializing, skin, stopsAtFirst(watching) ? watching : 'none');
   initialWatch.assign(skin.initial);
   initialWatch.finish();
@@ -140,13 +153,20 @@ function compileSkin(
   const shares = watch.runPrograms(skin.programs);
   for (const { forSkin } of bodies) for (const { target } of forSkin) watch.isFed(target.index);
   watch.finish();
-  const sent = down.items.map((item) =>
-    item.kind === 'living'
-      ? beginning.value(COUNT_PARTS[item.part](countOfLiving(item.population)))
-      : item.kind === 'variable'
-        ? afterInputs[item.index]
-        : beginning.total([shares[item.rank]]),
-  );
+  const sent = down.items.map((item) => {
+    switch (item.kind) {
+      case 'living':
+        return beginning.value(COUNT_PARTS[item.part](countOfLiving(item.population)));
+      case 'variable':
+        return afterInputs[item.index];
+      case 'varied':
+        return beginning.value(item.value);
+      case 'share':
+        return beginning.total([shares[item.rank]]);
+      case 'total':
+        return beginning.total([]);
+    }
+  });
   const begin = beginning.finish(skinOutputs(sent));
   const carriedCount = up.items.length;
 
@@ -179,7 +199,7 @@ function compileSkin(
   const recorded = (record?.values ?? []).map(({ value }) => recording.value(value));
 
   const lateSlots = up.items.flatMap((item, slot) =>
-    countsReadBy(item).length > 0 ? { up: slot, observed: observed.slotOf(item) } : [],
+    latePartsOf(item).length > 0 ? { up: slot, observed: observed.slotOf(item) } : [],
   );
 
   return {
@@ -195,9 +215,9 @@ function compileSkin(
     lostMarkSlots,
     astraySlots,
     countSlots,
-    lateSlots: counted.length > 0 ? lateSlots : undefined,
+    lateSlots: late.length > 0 ? lateSlots : undefined,
     carriedCount,
-    hasLookahead: hasLookahead([begin, end]),
+    hasLookahead: lateSlots.length === 0 && hasLookahead([begin, end]),
   };
 }
 
@@ -205,7 +225,7 @@ function compileSkin(
 const isOfLiving = ({ kind }: Upward, { lostMark }: StepBody): boolean =>
   kind === 'mark' ? lostMark === undefined : kind !== 'shares';
 
-const isInTime = (item: Upward): boolean => countsReadBy(item).length === 0;
+const isInTime = (item: Upward): boolean => latePartsOf(item).length === 0;
 
 /** The outputs that are not its own are those of no replica. */
 function withOutputs(
@@ -231,14 +251,15 @@ function compilePopulation(
   body: StepBody,
   watching: Watching,
   wanted: { up: readonly Upward[]; observed: readonly Upward[]; trace?: Trace },
-  living: Surroundings['living'],
+  exchange: Exchange,
 ): PopulationPlan {
+  const { variation } = exchange;
   const [{ count, variables, initial }, { mark, settling }, { precision }] = [
     own,
     body,
     body.lowering.builder,
   ];
-  const initializing = new Lowering(precision, { count });
+  const initializing = new Lowering(precision, { count, variation });
   const watch = new NanWatch(initializing, own, stopsAtFirst(watching) ? watching : 'none');
   if (mark !== undefined) initializing.setColumn(mark, initializing.builder.literal('real', 0));
   watch.assign(initial);
@@ -251,7 +272,15 @@ function compilePopulation(
     initialize: withOutputs({ lowering: initializing, forSkin: [], mark }, wanted.up, isInTime),
     step: withOutputs(body, wanted.up, (item) => isInTime(item) && (!settling || !isOfLiving(item, body))),
     observe: withOutputs(
-      { lowering: new Lowering(precision, { count: idCountOf(own), living }), forSkin: [] },
+      {
+        lowering: new Lowering(precision, {
+          count: idCountOf(own),
+          variation,
+          living: countsIn(exchange.down),
+          aggregate: totalsIn(exchange),
+        }),
+        forSkin: [],
+      },
       wanted.observed,
       () => true,
     ),
@@ -262,8 +291,15 @@ function compilePopulation(
   };
 }
 
-export function compile(swarm: Swarm, precision: Precision, watching: Watching = 'passing'): Plan {
-  const exchange: Exchange = { down: new Slots(), up: new Slots(), observed: new Slots() };
+/** Only a variation that has been through one compile knows all that the replicas read, and so gives a plan that can run. */
+export function compile(
+  swarm: Swarm,
+  precision: Precision,
+  watching: Watching = 'passing',
+  variation?: Variation,
+): Plan {
+  const exchange: Exchange = { down: new Slots(), up: new Slots(), observed: new Slots(), variation };
+  for (const value of variation?.sent.items ?? []) exchange.down.slotOf({ kind: 'varied', value });
   refuseBlurredSpace(swarm, precision);
   const idCounts = usableIdCounts(swarm, precision);
   const neighbours = new SensingCompiler(swarm, precision);
@@ -278,7 +314,13 @@ export function compile(swarm: Swarm, precision: Precision, watching: Watching =
     );
   const bodies = swarm.populations.map((_, population) => lower(population));
   // A plain model has one precision, whether or not its outermost membrane has become a skin.
-  const skin = compileSkin(swarm, swarm.plain ? precision : 'f64', bodies, exchange, watching);
+  const skin = compileSkin(
+    swarm,
+    swarm.plain ? precision : (variation?.skinPrecision ?? 'f64'),
+    bodies,
+    exchange,
+    watching,
+  );
   const populations = swarm.populations.map((each, population): PopulationPlan => {
     const up = skin.stepSlots[population].map((slot) => exchange.up.items[slot]);
     const plan = compilePopulation(
@@ -290,7 +332,7 @@ export function compile(swarm: Swarm, precision: Precision, watching: Watching =
         observed: skin.observeSlots[population].map((slot) => exchange.observed.items[slot]),
         trace: swarm.record?.traces.find((trace) => trace.population === population),
       },
-      countsIn(exchange.down),
+      exchange,
     );
     const sensing = neighbours.planOf(population);
     if (!sensing) return plan;

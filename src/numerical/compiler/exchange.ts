@@ -8,6 +8,7 @@ import {
   partsOf,
   type Aggregate,
   type Expression,
+  type Varied,
 } from '../model/expression.js';
 
 export class Slots<Item> {
@@ -44,6 +45,10 @@ export const partOfCount = (count: number, part: keyof typeof COUNT_PARTS): numb
 export type Downward =
   | { readonly kind: 'living'; readonly population: number; readonly part: keyof typeof COUNT_PARTS }
   | { readonly kind: 'variable'; readonly index: number }
+  /** It is the same in all steps of a run. These come first. */
+  | { readonly kind: 'varied'; readonly value: Varied }
+  /** An observed sum, for a second look at the same step. */
+  | { readonly kind: 'total'; readonly slot: number }
   /** The share of this rank among all those that the skin's programs send to replicas. */
   | { readonly kind: 'share'; readonly rank: number; readonly population: number; readonly index: number };
 
@@ -64,10 +69,10 @@ export function upwardAggregate({ population, reduction, operand }: Aggregate, i
   return { kind: 'aggregate', population, reduction, operand, isForNextStep: isInput && readsStep(operand) };
 }
 
-/** The mortal populations whose counts it reads, which its own step cannot know. */
-export const countsReadBy = (item: Upward): number[] =>
+/** The counts of mortal populations and the sums that it reads, which its own step cannot know. */
+export const latePartsOf = (item: Upward): Extract<Expression, { kind: 'living' | 'aggregate' }>[] =>
   item.kind === 'aggregate'
-    ? partsOf(item.operand).flatMap((part) => (part.kind === 'living' ? part.population : []))
+    ? partsOf(item.operand).filter((part) => part.kind === 'living' || part.kind === 'aggregate')
     : [];
 
 export function slotsByPopulation({ items }: Slots<Upward>, populationCount: number): UpwardSlots {

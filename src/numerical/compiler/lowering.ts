@@ -5,20 +5,25 @@ import type { Kernel, Output, Reduction, Value } from '../../kernel/kernel.js';
 import type { Long } from '../../kernel/long-arithmetic.js';
 import type { Operator } from '../../kernel/operators.js';
 import type { Precision } from '../../kernel/precision.js';
+import { drawKey } from '../model/draws.js';
 import {
   combineOperands,
   constantValue,
+  partsOf,
   type Aggregate,
-  type DrawKey,
+  type DrawName,
   type Expression,
   type MemberValue,
   type Sensed,
+  type Varied,
 } from '../model/expression.js';
 import { MOST_MULTIPLIED_EXPONENT } from '../model/limits.js';
 import type { Assignment, Program } from '../model/swarm.js';
+import type { Use } from '../model/variation.js';
 import type { Target } from '../model/written-program.js';
 import { countOf, foldOver, type Member, type Members } from '../neighbours/members.js';
 import { COUNT_BASE, countOfLiving, type COUNT_PARTS } from './exchange.js';
+import { KEY_BASE, type Variation } from './variation.js';
 import { isComparison, WholeNumbers, type Whole } from './whole-numbers.js';
 
 export interface Surroundings {
@@ -32,6 +37,10 @@ export interface Surroundings {
   /** Likewise for a count, in two parts that f32 holds exactly. Without it, a count is an aggregate. */
   readonly living?: (population: number, part: keyof typeof COUNT_PARTS) => number;
   readonly members?: (neighbourhood: number, lowering: Lowering) => Members;
+  /** Only in a batch. */
+  readonly variation?: Variation;
+  /** In its skin, the column of the first setting. */
+  readonly firstSetting?: number;
 }
 
 /** A share that leaves the replica or the skin. */
@@ -69,6 +78,8 @@ export class Lowering {
   readonly #members = new Map<number, Members>();
   /** Inside an aggregate over neighbours. */
   #member: (Member & Pick<Members, 'among'>) | undefined;
+  /** The aggregates within that, which are the same for each member. */
+  #inner: ReadonlyMap<Sensed, Term> | undefined;
   #stepsAhead = 0;
 
   constructor(precision: Precision, surroundings: Surroundings = {}) {
@@ -164,12 +175,14 @@ export class Lowering {
           : builder.literal('real', expression.value);
       case 'fixed':
         return builder.literal('real', expression.value);
+      case 'varied':
+        return this.#varied(expression);
       case 'variable':
         return this.column(expression.index);
       case 'old':
         return builder.leaf('column', expression.index);
       case 'sensed':
-        return this.#sensed(expression);
+        return this.#inner?.get(expression) ?? this.#sensed(expression);
       case 'member':
         return this.#ofMember(expression);
       case 'skin':
@@ -214,20 +227,35 @@ export class Lowering {
     return this.builder.leaf('given', slot);
   }
 
+  #varied(varied: Varied): Value {
+    const [{ variation, firstSetting }, { source }] = [this.#surroundings, varied];
+    if (!variation) return this.builder.literal('real', varied.value);
+    if (firstSetting === undefined) return this.#given(variation.sent.slotOf(varied));
+    return typeof source === 'number'
+      ? this.column(firstSetting + source)
+      : this.builder.convert(this.value(source), 'real');
+  }
+
+  /** A varied constant with its present values, if they decide how it is compiled. Otherwise it stays as it is. */
+  #settled(expression: Expression, use: Use): Expression {
+    return this.#surroundings.variation?.decisions.settle(expression, use) ?? expression;
+  }
+
+  #wordOf(high: Value, low: Value, base: number): Value {
+    const { builder } = this;
+    return builder.apply('wholeAdd', builder.apply('wholeMul', high, builder.literal('whole', base)), low);
+  }
+
   #living(population: number): Term {
-    const [{ builder }, { living }] = [this, this.#surroundings];
+    const { living } = this.#surroundings;
     if (!living) return this.#term(countOfLiving(population));
     const [high, low] = (['high', 'low'] as const).map((part) => this.#given(living(population, part)));
-    const word = builder.apply(
-      'wholeAdd',
-      builder.apply('wholeMul', high, builder.literal('whole', COUNT_BASE)),
-      low,
-    );
-    return this.#wholes.ofWord(word, [0, MAX_COUNT]);
+    return this.#wholes.ofWord(this.#wordOf(high, low, COUNT_BASE), [0, MAX_COUNT]);
   }
 
   /** The exact value of an expression that picks a replica or a draw. It is valid where that is a whole number. */
-  keyOf(expression: Expression, picks: 'replica' | 'draw'): Long & { readonly isValid: Value } {
+  keyOf(written: Expression, picks: 'replica' | 'draw'): Long & { readonly isValid: Value } {
+    const expression = this.#surroundings.variation?.decisions.fix(written) ?? written;
     const exact = picks === 'draw' ? KEY_OPERATORS : ID_OPERATORS;
     const term = this.#term(expression, this.builder.precision === 'f32' ? exact : undefined);
     return this.#wholes.keyOf(this.#asWhole(term, expression) ?? this.#wholes.ofReal(valueOf(term)));
@@ -240,11 +268,13 @@ export class Lowering {
     this.#members.set(neighbourhood, members);
     if (reduction === 'count') return wholes.ofWord(countOf(builder, members), [0, members.mostMembers]);
 
+    const inner = partsOf(operand).filter((part) => part.kind === 'sensed');
+    this.#inner = new Map(inner.map((part) => [part, this.#sensed(part)]));
     const terms = members.each.map((member) => {
       this.#member = { ...member, among: members.among };
       return this.#term(operand);
     });
-    this.#member = undefined;
+    [this.#member, this.#inner] = [undefined, undefined];
     const exact = terms.flatMap((term) => (isValue(term) ? [] : term));
     const isExact = terms.length > 0 && exact.length === terms.length;
     const fold = (how: Reduction, reals: readonly Value[]): Value => foldOver(builder, members, how, reals);
@@ -277,11 +307,14 @@ export class Lowering {
   /** The key's lower word takes the replica's place, and its upper word picks another stream. */
   #draw(
     op: 'draw24' | 'draw53',
-    { key, trial = { kind: 'id' } }: { key: DrawKey; trial?: Expression },
+    { name, trial = { kind: 'id' } }: { name: DrawName; trial?: Expression },
   ): Value {
     const { builder } = this;
     const { low, high, isValid } = this.keyOf(trial, 'draw');
-    const [first, second] = key.map((word) => builder.literal('whole', word));
+    const parts = this.#surroundings.variation?.keyOf(name).map((part) => this.#varied(part));
+    const [first, second] = parts
+      ? [0, 2].map((at) => this.#wordOf(parts[at], parts[at + 1], KEY_BASE))
+      : drawKey(name).map((word) => builder.literal('whole', word));
     const draw = builder.apply(op, first, builder.apply('wholeAdd', second, high), low, builder.leaf('step'));
     return builder.apply('select', isValid, draw, builder.literal('real', NaN));
   }
@@ -301,7 +334,7 @@ export class Lowering {
   #apply({ operator, operands }: Apply, exact?: readonly Operator[]): Term {
     const terms: Term[] = [];
     for (const operand of operands) terms.push(this.#term(operand, exact));
-    const exponent = operator === 'pow' ? constantValue(operands[1]) : undefined;
+    const exponent = operator === 'pow' ? constantValue(this.#settled(operands[1], 'exponent')) : undefined;
     if (
       exponent !== undefined &&
       Number.isInteger(exponent) &&
@@ -312,7 +345,11 @@ export class Lowering {
       return combineOperands(operator, terms, (combined) => this.builder.apply(operator, ...combined));
     const wholes = terms.map((term, position) => {
       if (isCondition(operator, position)) return valueOf(term);
-      const whole = this.#asWhole(term, operands[position]);
+      const settled = this.#settled(
+        operands[position],
+        isComparison(operator) ? 'comparedWithWhole' : 'besideWhole',
+      );
+      const whole = this.#asWhole(settled === operands[position] ? term : this.#term(settled), settled);
       if (!exact || operator === 'floor') return whole ?? term;
       return isValue(term) ? (whole ?? this.#wholes.ofReal(term)) : this.#wholes.lookAgain(term);
     });

@@ -10,6 +10,7 @@ import {
   type Expression,
 } from '../model/expression.js';
 import { ANY, applied, holdsZero, spanning, type Interval } from '../model/intervals.js';
+import { presentValue } from '../model/variation.js';
 import { isComparison } from './whole-numbers.js';
 
 /** So that what is finite in f64 counts as infinite where f32 would overflow. */
@@ -34,6 +35,7 @@ function boundsWithoutNan(expression: Expression): Interval | undefined {
       return spanning(expression.value);
     case 'variable':
     case 'skin':
+    case 'varied':
     case 'old':
     case 'member':
       return ANY;
@@ -71,6 +73,8 @@ export function nanCarriers(expression: Expression, found = new Set<number>()): 
   const { operator, operands } = expression;
   // Anything to the power of 0 is 1, and so is 1 to any power.
   if (operator === 'pow') return constantValue(operands[1]) ? nanCarriers(operands[0], found) : found;
+  // An infinite side makes a length infinite.
+  if (operator === 'hypot') return found;
   if (operator === 'select') {
     const others = nanCarriers(operands[2]);
     for (const index of nanCarriers(operands[1])) if (others.has(index)) found.add(index);
@@ -84,7 +88,12 @@ export function canLoseNan(expression: Expression): boolean {
   if (expression.kind !== 'apply') return false;
   const { operator, operands } = expression;
   if (operator === 'pow' && !constantValue(operands[1])) return true;
-  return operator === 'select' || OPERATORS[operator].result !== 'real' || operands.some(canLoseNan);
+  return (
+    operator === 'select' ||
+    operator === 'hypot' ||
+    OPERATORS[operator].result !== 'real' ||
+    operands.some(canLoseNan)
+  );
 }
 
 const isNan = (expression: Expression): Expression => apply('ne', expression, expression);
@@ -96,13 +105,13 @@ const isOfTruths = (expression: Expression): expression is Aggregate & { operand
 
 /** For a quorum, such as `mean(b.x > 1) > 0.9`: true where the replicas without NaN are too few to reach it. */
 function blockedQuorum(operator: Operator, operands: readonly Expression[]): Expression[] {
-  const isSwapped = constantValue(operands[0]) !== undefined;
+  const isSwapped = presentValue(operands[0]) !== undefined;
   const [tally, quorum] = isSwapped ? operands.toReversed() : operands;
   const [above, reached] = isSwapped ? ['lt', 'le'] : ['gt', 'ge'];
   // A mean is a sum over the count.
   const [votes, count] =
     tally.kind === 'apply' && tally.operator === 'div' ? tally.operands : [tally, number(1)];
-  const isQuorum = constantValue(quorum) !== undefined && [above, reached, 'eq'].includes(operator);
+  const isQuorum = presentValue(quorum) !== undefined && [above, reached, 'eq'].includes(operator);
   if (!isQuorum || !isOfTruths(votes) || !(count.kind === 'living' || (constantValue(count) ?? 0) > 0))
     return [];
   const blocked = blockedByNan(votes.operand);

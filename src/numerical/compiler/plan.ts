@@ -76,7 +76,7 @@ export interface SkinPlan {
   readonly astraySlots: readonly (number | undefined)[];
   /** For each mortal population, the slot of its count. */
   readonly countSlots: readonly (number | undefined)[];
-  /** Only where an aggregate reads a count that changes. The step leaves these slots to be filled from what is then observed. */
+  /** Only where an aggregate reads a count that changes, or a mean. The step leaves these slots to be filled from what is then observed. */
   readonly lateSlots?: readonly { readonly up: number; readonly observed: number }[];
   /** The first slots hold the aggregates that inputs read, which carry over from one step to the next. */
   readonly carriedCount: number;

@@ -1,21 +1,15 @@
 // Random draws as expressions over uniform streams.
 import { createHash } from 'node:crypto';
 import type { Operator } from '../../kernel/operators.js';
-import { apply, number, type DrawKey, type Expression } from './expression.js';
+import { apply, number, type DrawName, type Expression } from './expression.js';
 
-/** Names and ranks, never positions in a file: adding a variable leaves the others' luck alone. */
-export type DrawName = readonly (string | number)[];
-
-function drawKey(name: DrawName): DrawKey {
+/** The two words of a stream's key. */
+export function drawKey(name: DrawName): readonly [number, number] {
   const hash = createHash('sha256').update(JSON.stringify(name)).digest();
   return [hash.readUInt32LE(0), hash.readUInt32LE(4)];
 }
 
-const draw = (name: DrawName, trial?: Expression): Expression => ({
-  kind: 'draw',
-  key: drawKey(name),
-  trial,
-});
+const draw = (name: DrawName, trial?: Expression): Expression => ({ kind: 'draw', name, trial });
 
 export function uniform(name: DrawName, low: Expression, high: Expression, trial?: Expression): Expression {
   return apply('add', low, apply('mul', apply('sub', high, low), draw(name, trial)));
@@ -32,7 +26,7 @@ export function normal(name: DrawName, mean: Expression, sd: Expression, trial?:
 /** A whole number from 1 to `sides`. */
 export const die = (name: DrawName, sides: number): Expression => ({
   kind: 'die',
-  key: drawKey(name),
+  name,
   sides,
 });
 

@@ -2,8 +2,8 @@
 import type { Reduction } from '../../kernel/kernel.js';
 import { OPERATORS, type Operator } from '../../kernel/operators.js';
 
-/** The 64-bit key of one stream of random numbers. */
-export type DrawKey = readonly [number, number];
+/** Of one stream of random numbers. The seed comes first. Then come names and ranks, never positions in a file: adding a variable leaves the others' luck alone. */
+export type DrawName = readonly (string | number)[];
 
 export type Expression =
   /** Arithmetic on the count of a population is exact, as that on `id` and `step` is. */
@@ -17,9 +17,10 @@ export type Expression =
   | { readonly kind: 'id' }
   | { readonly kind: 'step' }
   /** Uniform in [0, 1). `trial` stands in for the replica. */
-  | { readonly kind: 'draw'; readonly key: DrawKey; readonly trial?: Expression }
+  | { readonly kind: 'draw'; readonly name: DrawName; readonly trial?: Expression }
   /** A whole number from 1 to `sides`, the same in both precisions. */
-  | { readonly kind: 'die'; readonly key: DrawKey; readonly sides: number }
+  | { readonly kind: 'die'; readonly name: DrawName; readonly sides: number }
+  | Varied
   | Aggregate
   /** How many replicas of a mortal population the last step left. */
   | { readonly kind: 'living'; readonly population: number }
@@ -33,7 +34,17 @@ export type Expression =
       readonly operator: Operator;
       readonly operands: readonly Expression[];
       readonly spelling?: string;
+      /** Where it stands for `std`: the sum of the same values. */
+      readonly deviationOf?: Aggregate | Sensed;
     };
+
+/** A number that differs between the runs of an experiment. `value` is that of the run for which the scenario was read. */
+export interface Varied {
+  readonly kind: 'varied';
+  readonly value: number;
+  /** Its rank among a run's settings, or the formula of a parameter that follows from those. */
+  readonly source: number | Expression;
+}
 
 export interface Aggregate {
   readonly kind: 'aggregate';
@@ -81,6 +92,7 @@ function branchesOf(
   switch (expression.kind) {
     case 'number':
     case 'fixed':
+    case 'varied':
     case 'variable':
     case 'skin':
     case 'id':

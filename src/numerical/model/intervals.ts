@@ -40,7 +40,9 @@ const byCorners =
     );
 
 const MONOTONE =
-  'add sub min max neg sqrt floor ceil sign exp log log2 log10 asin acos atan lt le gt ge'.split(' ');
+  'add sub min max neg sqrt floor ceil round sign tanh exp log log2 log10 asin acos atan lt le gt ge'.split(
+    ' ',
+  );
 
 const equal: Bound = (a, b) => (a[1] < b[0] || b[1] < a[0] ? ZERO : EITHER);
 
@@ -59,6 +61,7 @@ const BOUNDS: Partial<Record<Operator, Bound>> = {
       ? byCorners(OPERATORS.pow.evaluate)(base, b, c)
       : ANY;
   },
+  hypot: (a, b, c) => byCorners(OPERATORS.hypot.evaluate)(abs(a), abs(b), c),
   sin: () => [-1, 1],
   cos: () => [-1, 1],
   atan2: () => [-Math.PI, Math.PI],
@@ -110,6 +113,7 @@ export function boundsOf(expression: Expression, around: Surroundings): Interval
       return around.aggregate(expression);
     case 'living':
       return [0, MAX_COUNT];
+    case 'varied':
     case 'old':
     case 'member':
       return ANY;

@@ -13,6 +13,7 @@ function multipliedPower(base: number, exponent: number): number {
 /** What an f64 run would compute. Nothing, if the expression holds more than numbers. */
 export function parameterValue(expression: Expression): number | undefined {
   if (expression.kind === 'number' && expression.isCount) return undefined;
+  if (expression.kind === 'varied') return expression.value;
   if (expression.kind !== 'apply') return constantValue(expression);
   const values: number[] = [];
   for (const operand of expression.operands) {

@@ -1,7 +1,7 @@
 // From a program as written to its guard, what it consumes and its shares.
 import { InputError, type Place } from '../../base/errors.js';
-import { die, type DrawName } from './draws.js';
-import { apply, number, variable, variablesOf, type Expression } from './expression.js';
+import { die } from './draws.js';
+import { apply, number, variable, variablesOf, type DrawName, type Expression } from './expression.js';
 import type { Program } from './swarm.js';
 import type { Dialect, WrittenProgram } from './written-program.js';
 

@@ -1,6 +1,14 @@
 // A model file as the seed of a population, with its own numbers or with random ones.
-import { die, type DrawName } from './draws.js';
-import { apply, isPower, mapOperands, number, variable, type Expression } from './expression.js';
+import { die } from './draws.js';
+import {
+  apply,
+  isPower,
+  mapOperands,
+  number,
+  variable,
+  type DrawName,
+  type Expression,
+} from './expression.js';
 import { lowerProgram } from './programs.js';
 import { mapped, type Sequence } from './sequence.js';
 import { fullName, type Assignment, type Model, type Program } from './swarm.js';

@@ -48,6 +48,7 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
   switch (expression.kind) {
     case 'number':
     case 'fixed':
+    case 'varied':
       return enclosed(formatNumber(expression.value), expression.value < 0 ? LEVEL.sign : Infinity);
     case 'variable':
       return columnName(own, expression.index);
@@ -76,6 +77,8 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
     case 'apply': {
       const { operator, operands, spelling } = expression;
       if (spelling) return enclosed(spelling, spelling.includes(' ') ? LEVEL.sum : Infinity);
+      if (expression.deviationOf)
+        return formatExpression(expression.deviationOf, swarm, own).replace('sum', 'std');
       const call = callOfDraw(expression);
       if (call)
         return `${call.name}(${call.operands.map((each) => formatExpression(each, swarm, own)).join(', ')})`;

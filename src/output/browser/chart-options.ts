@@ -1,4 +1,5 @@
 // What ECharts is told to draw for a chart.
+import { interpolateViridis } from 'd3-scale-chromatic';
 import type { EChartsOption, LineSeriesOption, TooltipComponentFormatterCallbackParams } from 'echarts';
 import { counted, formatNumber, formatSeconds } from '../../base/words.js';
 import { colourOf, FORMATS, type Axis, type Chart, type Line } from '../html/chart-data.js';
@@ -13,6 +14,15 @@ const colour = (name: string): string =>
 
 /** In pixels. */
 const ROOM = { forATick: 110, forALetter: 7, forALabel: 260 };
+
+const GRID = {
+  left: 4,
+  right: 12,
+  top: 10,
+  bottom: 4,
+  outerBoundsMode: 'same',
+  outerBoundsContain: 'all',
+} as const;
 
 const UNSCALED: AxisScale = { apply: (value) => value };
 
@@ -79,6 +89,76 @@ function seriesOf(line: Line, rank: number, { apply }: AxisScale): LineSeriesOpt
   };
 }
 
+/** An unseen line along the low ends, and the band's height stacked on that. */
+function bandOf(line: Line, rank: number, { apply }: AxisScale): LineSeriesOption[] {
+  const { points, intervals } = line;
+  return (intervals ? [0, 1] : []).map((end) => ({
+    type: 'line',
+    data: intervals?.map(([low, high], at) => [
+      points[at][0],
+      Number.isFinite(low) && Number.isFinite(high)
+        ? end === 0
+          ? apply(low)
+          : apply(high) - apply(low)
+        : '-',
+    ]),
+    stack: `band ${rank}`,
+    stackStrategy: 'all',
+    symbol: 'none',
+    lineStyle: { width: 0 },
+    areaStyle: { color: colour(colourOf(line, rank)), opacity: end * 0.25 },
+    tooltip: { show: false },
+    silent: true,
+  }));
+}
+
+function heatOption({ name, x, y, rows }: Of<'heat'>): EChartsOption {
+  const data = rows.flatMap((row, up) =>
+    row.flatMap((value, across) => (Number.isFinite(value) ? [[across, up, value]] : [])),
+  );
+  const [min, max] = [Math.min, Math.max].map((pick) =>
+    data.length > 0 ? pick(...data.map(([, , value]) => value)) : 0,
+  );
+  const [xAxis, yAxis] = [x, y].map(({ name: own, values }) => ({
+    ...axisOf({ name: own }, 0),
+    type: 'category' as const,
+    data: values.map((value) => formatNumber(value)),
+    axisLabel: { hideOverlap: true, color: colour('faint') },
+    splitLine: { show: false },
+  }));
+  return {
+    ...{ xAxis, yAxis },
+    grid: { ...GRID, top: 34 },
+    series: { type: 'heatmap', data, progressive: 0 },
+    visualMap: {
+      ...{
+        min,
+        max,
+        orient: 'horizontal',
+        top: 0,
+        right: GRID.right,
+        itemHeight: 120,
+        itemWidth: 12,
+        hoverLink: false,
+      },
+      text: [max, min].map((value) => formatNumber(value, 4)),
+      textStyle: { color: colour('faint') },
+      inRange: { color: Array.from({ length: 17 }, (_, rank) => interpolateViridis(rank / 16)) },
+    },
+    tooltip: {
+      ...tooltipOf(([{ dataIndex }]) => {
+        const [across, up, value] = data[dataIndex];
+        return [
+          `${x.name}: ${xAxis.data[across]}`,
+          `${y.name}: ${yAxis.data[up]}`,
+          `${name}: ${formatNumber(value, 7)}`,
+        ];
+      }),
+      trigger: 'item',
+    },
+  };
+}
+
 function linesOption({ lines, x, y }: Of<'lines'>, width: number): EChartsOption {
   const values = lines.flatMap(({ points }) => points.map(([, value]) => value)).filter(Number.isFinite);
   const scale = y.format ? UNSCALED : axisScale(Math.min(...values), Math.max(...values));
@@ -88,17 +168,21 @@ function linesOption({ lines, x, y }: Of<'lines'>, width: number): EChartsOption
   return {
     xAxis: axisOf(x, width),
     yAxis: axisOf({ name: scale.name, ...y }, 4 * ROOM.forATick),
-    series: lines.map((line, rank) => seriesOf(line, rank, scale)),
+    series: [
+      ...lines.map((line, rank) => seriesOf(line, rank, scale)),
+      ...lines.flatMap((line, rank) => bandOf(line, rank, scale)),
+    ],
     tooltip: tooltipOf((hit) => {
       const points = hit.map(({ seriesIndex, dataIndex }) => ({
         name: lines[seriesIndex].name,
         point: lines[seriesIndex].points[dataIndex],
+        interval: lines[seriesIndex].intervals?.[dataIndex],
       }));
       return [
         `${x.name}: ${FORMATS[x.format ?? 'number'](points[0].point[0])}`,
         ...points.map(
-          ({ name = 'value', point: [, value] }) =>
-            `${name}: ${Number.isFinite(value) ? formatY(value) : 'not finite'}`,
+          ({ name = 'value', point: [, value], interval }) =>
+            `${name}: ${Number.isFinite(value) ? formatY(value) : 'not finite'}${interval?.every(Number.isFinite) ? ` (${interval.map(formatY).join(' to ')})` : ''}`,
         ),
       ];
     }),
@@ -154,11 +238,13 @@ export function optionOf(chart: Chart, width: number): EChartsOption {
   return {
     animation: false,
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
-    grid: { left: 4, right: 12, top: 10, bottom: 4, outerBoundsMode: 'same', outerBoundsContain: 'all' },
+    grid: GRID,
     ...(chart.kind === 'lines'
       ? linesOption(chart, width)
       : chart.kind === 'phases'
         ? phasesOption(chart, width)
-        : histogramOption(chart, width)),
+        : chart.kind === 'heat'
+          ? heatOption(chart)
+          : histogramOption(chart, width)),
   };
 }

@@ -1,13 +1,21 @@
 // Draws the charts of a page, and draws them again for another width, another theme or paper.
-import { BarChart, LineChart } from 'echarts/charts';
-import { GridComponent, TooltipComponent } from 'echarts/components';
+import { BarChart, HeatmapChart, LineChart } from 'echarts/charts';
+import { GridComponent, TooltipComponent, VisualMapContinuousComponent } from 'echarts/components';
 import { getInstanceByDom, init, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
 import type { Chart } from '../html/chart-data.js';
 import { optionOf } from './chart-options.js';
 import { element } from './elements.js';
 
-use([BarChart, LineChart, GridComponent, TooltipComponent, SVGRenderer]);
+use([
+  BarChart,
+  HeatmapChart,
+  LineChart,
+  GridComponent,
+  TooltipComponent,
+  VisualMapContinuousComponent,
+  SVGRenderer,
+]);
 
 /** In pixels, of which an A4 page has about 700 across. */
 const ON_PAPER = { full: { width: 700, height: 300 }, small: { width: 345, height: 220 } };

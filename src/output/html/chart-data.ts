@@ -29,6 +29,8 @@ export interface Line {
   readonly name?: string;
   /** A value that is not finite leaves a gap. JSON makes it null. */
   readonly points: readonly (readonly [number, number])[];
+  /** For each point: a band from a low value to a high one. */
+  readonly intervals?: readonly (readonly [number, number])[];
   readonly colour?: Colour;
   readonly style?: 'solid' | 'dashed' | 'dotted';
   readonly marks?: 'filled' | 'hollow';
@@ -44,7 +46,20 @@ export interface Bin {
   readonly label: string;
 }
 
+/** The values of a heat map's columns, or of its rows. */
+export interface Cells {
+  readonly name: string;
+  readonly values: readonly number[];
+}
+
 export type Chart =
+  | {
+      readonly kind: 'heat';
+      readonly name: string;
+      readonly x: Cells;
+      readonly y: Cells;
+      readonly rows: readonly (readonly number[])[];
+    }
   | { readonly kind: 'lines'; readonly lines: readonly Line[]; readonly x: Axis; readonly y: Axis }
   | {
       readonly kind: 'phases';

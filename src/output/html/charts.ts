@@ -1,7 +1,16 @@
 // A chart's place in a page: its data, its legend, and a text that says what it shows.
 import { PARTS, totalOf, type Breakdown, type Part } from '../../base/timing/breakdown.js';
 import { counted, formatPercent, formatSeconds, printable } from '../../base/words.js';
-import { colourOf, FORMATS, type Axis, type Bin, type Chart, type Colour, type Line } from './chart-data.js';
+import {
+  colourOf,
+  FORMATS,
+  type Axis,
+  type Bin,
+  type Cells,
+  type Chart,
+  type Colour,
+  type Line,
+} from './chart-data.js';
 import { Markup, markup } from './markup.js';
 
 export const CODEC_COLOURS = { raw: 'grey', typed: 'blue', msgpack: 'orange', json: 'red' } as const;
@@ -92,5 +101,25 @@ export function histogramChart(bins: readonly Bin[], name: string, noun: string)
   return placed({ kind: 'histogram', bins, name, noun }, [
     `A histogram of ${name}, in ${counted(bins.length, 'bar')}.`,
     `The highest has ${fullest}, and the lowest ${emptiest}.`,
+  ]);
+}
+
+export function heatChart(name: string, x: Cells, y: Cells, rows: readonly (readonly number[])[]): Markup {
+  const cells = rows
+    .flatMap((row, up) =>
+      row.map((value, across) => ({
+        value,
+        where: `${x.name} ${FORMATS.number(x.values[across])} and ${y.name} ${FORMATS.number(y.values[up])}`,
+      })),
+    )
+    .filter(({ value }) => Number.isFinite(value))
+    .sort((a, b) => a.value - b.value);
+  const [least, greatest] = [cells.at(0), cells.at(-1)].map(
+    (cell) => cell && `${FORMATS.number(cell.value)}, at ${cell.where}`,
+  );
+  const range = least ? `The least is ${least}. The greatest is ${greatest}.` : 'It has no finite value.';
+  return placed({ kind: 'heat', name, x, y, rows }, [
+    `A heat map of ${name}, by ${x.name} and ${y.name}.`,
+    range,
   ]);
 }

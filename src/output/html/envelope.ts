@@ -42,3 +42,9 @@ export class Envelope {
     return [...new Set([...this.#ends, ...this.#stretches.flat()])].sort(([a], [b]) => a - b);
   }
 }
+
+/** Up to so many of them, evenly spaced, with the first and the last. */
+export const evenlyFrom = <Item>(items: readonly Item[], most: number): readonly Item[] =>
+  items.length <= most
+    ? items
+    : Array.from({ length: most }, (_, rank) => items[Math.round((rank * (items.length - 1)) / (most - 1))]);

@@ -101,7 +101,9 @@ function couplingLines(
       ? columnName(swarm.skin, item.index)
       : item.kind === 'living'
         ? `count(${swarm.populations[item.population].name})`
-        : `a share for ${columnName(swarm.populations[item.population], item.index)}`;
+        : item.kind === 'share'
+          ? `a share for ${columnName(swarm.populations[item.population], item.index)}`
+          : 'the sum from which std measures';
   function upward(item: Upward, slot: number): string {
     const { name } = swarm.populations[item.population];
     switch (item.kind) {

@@ -98,7 +98,7 @@ export class Stream {
     const { handle, threads, buffers, launchWords } = dispatch.kernel as CudaKernel;
     buffers.forEach((name, rank) => {
       const own = dispatch.buffers[name] as CudaBuffer | undefined;
-      const address = name === 'given' ? inputs : name === 'results' ? results : own?.address;
+      const address = own?.address ?? (name === 'given' ? inputs : name === 'results' ? results : undefined);
       if (address === undefined) throw new Error(`a dispatch lacks the buffer "${name}"`);
       this.#addresses[rank] = address;
     });

@@ -182,10 +182,10 @@ export class Queue {
   }
 
   #resource(name: string, buffers: Dispatch['buffers']): GPUBufferBinding {
+    if (name in buffers) return { buffer: buffers[name] as GPUBuffer };
     if (name === 'launch') return { buffer: this.#buffer('inputs'), size: LAUNCH_BYTES };
     if (name === 'given') return { buffer: this.#buffer('inputs') };
     if (name === 'results') return { buffer: this.#buffer('results') };
-    if (name in buffers) return { buffer: buffers[name] as GPUBuffer };
     throw new Error(`a dispatch lacks the buffer "${name}"`);
   }
 }

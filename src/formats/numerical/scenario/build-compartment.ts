@@ -27,6 +27,7 @@ import {
   type Population,
   type Program,
 } from '../../../numerical/model/swarm.js';
+import type { Decisions } from '../../../numerical/model/variation.js';
 import type { Target, WrittenProgram } from '../../../numerical/model/written-program.js';
 import type { Setting } from '../../overrides.js';
 import { centreAlong, checkCentres } from './build-space.js';
@@ -44,6 +45,7 @@ export interface SwarmContext extends Pick<
   'names' | 'definitions' | 'problems' | 'neighbourhoodNames'
 > {
   readonly seed: number;
+  readonly decisions: Decisions;
   /** By population. */
   readonly standings: readonly Standing[];
   /** Of the skin or a population: its constants, and where each was declared one. */
@@ -244,9 +246,13 @@ export class CompartmentBuilder {
     const assignments: Assignment[] = seed.initialValues
       .map((value, index) => ({ index, value }))
       .filter(({ index }) => !tabled.has(index));
-    const set = (index: number, { value, flag }: Setting): Assignment =>
+    const set = (index: number, { value, flag, varied: source }: Setting): Assignment =>
       typeof value === 'number'
-        ? { index, value: number(value), place: flag.at() }
+        ? {
+            index,
+            value: source === undefined ? number(value) : { kind: 'varied', value, source },
+            place: flag.at(),
+          }
         : this.#assignment(index, value, scope);
     for (const [index, setting] of settings) if (!written.has(index)) assignments.push(set(index, setting));
     for (const [index, { value }] of written) {
@@ -357,7 +363,7 @@ export class CompartmentBuilder {
 
   #coefficient(syntax: Syntax): number | undefined {
     const expression = resolveExpression(syntax, this.#scope('programs'));
-    const value = expression && constantValue(expression);
+    const value = expression && constantValue(this.context.decisions.fix(expression));
     if (expression && value === undefined)
       throw new InputError('a coefficient is a number, and cannot read variables', syntax.word.at());
     return value;

@@ -91,6 +91,7 @@ function contextOf(
     standings: standingsOf(scenario, names, problems),
     problems,
     seed,
+    decisions: scenario.decisions,
     constantsOf: (population = -1) => constants[population + 1],
     settingsOf: (population) =>
       new Map(

@@ -13,6 +13,7 @@ export interface Definition {
   readonly name: Text;
   readonly parameters: readonly string[];
   readonly body: Syntax;
+  readonly varied?: number;
 }
 
 function checkWord({ text, at }: Text, what: string): void {
@@ -41,9 +42,9 @@ export class Definitions {
 
   /** Without `names`, nothing tells whether a variable has the name of a definition. */
   constructor(entries: readonly Entry[], names: SwarmNames | undefined, problems: Problems) {
-    for (const { name, value } of entries)
+    for (const { name, value, varied } of entries)
       problems.attempt(
-        () => this.#add({ ...readHead(name), body: parseExpression(value) }, names),
+        () => this.#add({ ...readHead(name), body: parseExpression(value), varied }, names),
         LEAVES_GAP,
       );
     for (const { name } of this.#recursive()) {

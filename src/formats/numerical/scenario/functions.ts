@@ -1,7 +1,7 @@
 // The functions of the scenario language.
 import type { Operator } from '../../../kernel/operators.js';
 
-const UNARY = 'abs sqrt exp log log2 log10 sin cos tan asin acos atan floor ceil sign'.split(
+const UNARY = 'abs sqrt exp log log2 log10 sin cos tan asin acos atan tanh floor ceil round sign'.split(
   ' ',
 ) as Operator[];
 
@@ -13,8 +13,12 @@ export const PLAIN_FUNCTIONS = new Map<string, readonly [Operator, arity: number
   ['if', ['select', 3]],
 ]);
 
+/** A scenario may define functions of these names, and then has its own. */
+export const YIELDING_FUNCTIONS = ['old', 'distance', 'tanh', 'hypot', 'round', 'std'];
+
+/** It may define none of these. */
 export const FUNCTION_NAMES = [
-  ...PLAIN_FUNCTIONS.keys(),
+  ...[...PLAIN_FUNCTIONS.keys()].filter((name) => !YIELDING_FUNCTIONS.includes(name)),
   'clamp',
   'min',
   'max',
@@ -24,6 +28,3 @@ export const FUNCTION_NAMES = [
   'uniform',
   'normal',
 ];
-
-/** A scenario may define functions of these names, and then has its own. */
-export const YIELDING_FUNCTIONS = ['old', 'distance'];

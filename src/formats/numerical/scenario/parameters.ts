@@ -4,6 +4,7 @@ import { Problems } from '../../../base/problems.js';
 import { parseReal, parseWhole, quote, sliceText, textAt, type Text } from '../../../base/text.js';
 import { Names, SwarmNames } from '../../../numerical/model/names.js';
 import { parameterValue } from '../../../numerical/model/parameter-value.js';
+import { Decisions } from '../../../numerical/model/variation.js';
 import type { Setting } from '../../overrides.js';
 import type { YamlValue } from '../../yaml.js';
 import { Definitions } from './definitions.js';
@@ -18,12 +19,13 @@ const NO_NAMES = new SwarmNames(new Names('skin', []), [], []);
 
 const silent = (errors: InputError[] = []): Problems => new Problems(() => undefined, errors);
 
-function valueOf(written: Text, definitions: Definitions): number | InputError {
+function valueOf(written: Text, definitions: Definitions, decisions?: Decisions): number | InputError {
   const errors: InputError[] = [];
   const problems = silent(errors);
   const syntax = problems.attempt(() => parseExpression(written));
   const expression =
     syntax && resolveExpression(syntax, { names: NO_NAMES, definitions, problems, part: 'keys' });
+  if (expression) decisions?.fix(expression);
   return (expression && parameterValue(expression)) ?? errors[0];
 }
 
@@ -37,34 +39,37 @@ export function refuseDefined(name: Text, role: string, definitions: Definitions
 export class Parameters {
   /** All the definitions, with what `--set` has replaced. */
   readonly entries: readonly Entry[];
+  readonly decisions = new Decisions();
   readonly #definitions: Definitions;
 
   constructor(written: readonly Entry[], settings: readonly Setting[], problems: Problems) {
     const original = new Definitions(written, undefined, silent());
-    const replaced = new Map<string, Text>();
-    problems.attemptEach(settings, ({ flag, name }) => {
+    const replaced = new Map<string, Omit<Entry, 'name'>>();
+    problems.attemptEach(settings, ({ flag, name, varied }) => {
       if (!original.all.some((each) => each.name.text === name.text)) return;
       if (typeof valueOf(name, original) !== 'number')
         throw new InputError(
           `${quote(name.text)} is no parameter, since its definition holds more than numbers and parameters`,
           name.at(),
         );
-      replaced.set(name.text, sliceText(flag, flag.text.indexOf('=') + 1));
+      replaced.set(name.text, { value: sliceText(flag, flag.text.indexOf('=') + 1), varied });
     });
-    this.entries = written.map(({ name, value }) => ({ name, value: replaced.get(name.text) ?? value }));
+    this.entries = written.map((entry) => ({ ...entry, ...replaced.get(entry.name.text) }));
     this.#definitions = new Definitions(this.entries, undefined, problems);
-    problems.attemptEach(replaced.values(), (value) => this.#evaluate(value));
+    problems.attemptEach(replaced.values(), ({ value }) => this.#evaluate(value));
   }
 
-  #evaluate(written: Text): number {
-    const value = valueOf(written, this.#definitions);
+  #evaluate(written: Text, decisions?: Decisions): number {
+    const value = valueOf(written, this.#definitions, decisions);
     if (typeof value === 'number') return value;
     throw value;
   }
 
   /** An expression's value in f64, as the text of a number. */
   computed(written: Text): Text {
-    return ONLY_DIGITS.test(written.text) ? written : textAt(String(this.#evaluate(written)), written.at());
+    return ONLY_DIGITS.test(written.text)
+      ? written
+      : textAt(String(this.#evaluate(written, this.decisions)), written.at());
   }
 
   whole(value: YamlValue, least: number, most: number): number {

@@ -313,6 +313,7 @@ class ScenarioReader {
         place: each.place,
       })),
       definitions: parameters.entries,
+      decisions: parameters.decisions,
       space: this.#read(fields.space, (each) => readSpace(each, parameters)),
       skin: this.#section('skin', this.#fields(fields.skin, SCENARIO_KEYS.skin)),
       populations: this.#mapping(

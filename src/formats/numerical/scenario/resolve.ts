@@ -2,6 +2,7 @@
 import { InputError } from '../../../base/errors.js';
 import { unknownName } from '../../../base/problems.js';
 import { quote, type Text } from '../../../base/text.js';
+import { deviationOf } from '../../../numerical/model/deviation.js';
 import { normal, uniform } from '../../../numerical/model/draws.js';
 import {
   apply,
@@ -12,6 +13,7 @@ import {
   type Expression,
 } from '../../../numerical/model/expression.js';
 import { literalOf, parameterValue } from '../../../numerical/model/parameter-value.js';
+import { isVaried, withValues } from '../../../numerical/model/variation.js';
 import { aggregateOf, countOver } from './aggregates.js';
 import type { Definition } from './definitions.js';
 import { FUNCTION_NAMES, PLAIN_FUNCTIONS, YIELDING_FUNCTIONS } from './functions.js';
@@ -114,7 +116,9 @@ class Resolver {
     this.#use = use;
     // A parameter is computed here, so that f32 rounds it once, as it would its literal.
     const value = given.length === 0 ? parameterValue(expression) : undefined;
-    return value === undefined ? expression : literalOf(value);
+    if (value === undefined) return expression;
+    const source = definition.varied ?? (isVaried(expression) ? expression : undefined);
+    return source === undefined ? literalOf(value) : { kind: 'varied', value, source };
   }
 
   #argument({ syntax, frame, resolved }: Argument, scope: Scope): Expression {
@@ -167,6 +171,11 @@ class Resolver {
         const { total, count } = aggregateOf(this, call, 'sum', scope);
         return apply('div', total, count);
       }
+      case 'std':
+        return deviationOf(aggregateOf(this, call, 'sum', scope));
+      case 'hypot':
+        checkArity(call, 2, Infinity);
+        return { kind: 'apply', operator: name, operands: this.#all(operands, scope) };
       case 'count':
         return this.#count(call, scope);
       case 'distance': {
@@ -310,7 +319,7 @@ class Resolver {
     // Under an `if`, the key need only be whole where the draw is chosen.
     const count =
       this.#conditions > 0 ? 0 : scope.population === undefined ? 1 : scope.names.counts[scope.population];
-    if (trials.length > 0 && !this.hasFailed) checkKey(trials[0], call.operands[2].word, count);
+    if (trials.length > 0 && !this.hasFailed) checkKey(withValues(trials[0]), call.operands[2].word, count);
     return (call.word.text === 'uniform' ? uniform : normal)(name, first, second, trials.at(0));
   }
 }

@@ -3,10 +3,13 @@ import type { Place } from '../../../base/errors.js';
 import type { Text } from '../../../base/text.js';
 import type { Precision } from '../../../kernel/precision.js';
 import type { Model } from '../../../numerical/model/swarm.js';
+import type { Decisions } from '../../../numerical/model/variation.js';
 import type { OFFSET_NAMES } from '../../../numerical/neighbours/offsets/named.js';
 import type { CsvFile } from '../csv/csv-file.js';
 
 export interface Entry {
+  /** Of a parameter that an experiment varies: its rank among a run's settings. */
+  readonly varied?: number;
   readonly name: Text;
   readonly value: Text;
 }
@@ -116,6 +119,8 @@ export interface LayerSection {
 export interface Scenario {
   readonly steps?: Count;
   readonly seed?: number;
+  /** What the varied parameters have decided. */
+  readonly decisions: Decisions;
   readonly precision?: { readonly value: Precision; readonly place: Place };
   readonly definitions: readonly Entry[];
   readonly space?: SpaceSection;

@@ -93,7 +93,7 @@ export class BlockWorker {
     if (!kernel) return;
     const { precision, populations } = this.#plan;
     const { outputs } = populations[population][name];
-    const givenCount = name === 'initialize' ? 0 : this.#plan.givenCount;
+    const { givenCount } = this.#plan;
     const reals = this.store.reals[block.memory];
     const scratch = this.scratch;
     const realBytes = realBytesOf(precision);

@@ -111,36 +111,44 @@ export function renderParentSortMain(own: PopulationPlan, numerics: Numerics): s
   return fillSortFrame(own, true, bucket, [], numerics);
 }
 
-export function renderSortMain({ populations }: AgentPlan, view: View, numerics: Numerics): string {
-  const [own, { precision }] = [populations[view.population], numerics];
-  const position = own.roaming?.position ?? [];
+/** The lines that find the `bucket` of a `row` in a view with axes, and those that write its record to a `place`. `header` is that of the view. */
+export function sortingLines(
+  { populations }: AgentPlan,
+  view: View,
+  numerics: Numerics,
+  header: string,
+): Record<'bucket' | 'record', string[]> {
+  const [position, { precision }] = [populations[view.population].roaming?.position ?? [], numerics];
   const wordsOf = (field?: number | 'id'): string[] =>
     ['x', 'y']
       .slice(0, precision === 'f64' ? 2 : 1)
       .map((half) => (field === undefined ? '0u' : field === 'id' ? 'id' : `words_${field}.${half}`));
-  const bucket =
-    view.axes.length === 0
-      ? ['bucket = bucket_of_id(launch.view, id_of(row));']
-      : view.axes
-          .map(({ origin, scale, period }, axis) => {
-            const [at, size] = [`at_${axis}`, `index[launch.view + SIZES + ${axis}u]`];
-            const cell = `unbounded_cell(${at}, ${realLiteral(origin, numerics)}, ${realLiteral(scale, numerics)})`;
-            return [
-              `let ${at} = value_of(row, ${position[axis]}u);`,
-              `if (!is_finite(${at})) { return NOWHERE; }`,
-              `bucket = bucket * ${size} + cell_number(${cell}, ${word(period)}, ${realLiteral(1 / period, numerics)}) % ${size};`,
-            ];
-          })
-          .reverse()
-          .flat();
+  const bucket = view.axes
+    .map(({ origin, scale, period }, axis) => {
+      const [at, size] = [`at_${axis}`, `index[${header} + SIZES + ${axis}u]`];
+      const cell = `unbounded_cell(${at}, ${realLiteral(origin, numerics)}, ${realLiteral(scale, numerics)})`;
+      return [
+        `let ${at} = value_of(row, ${position[axis]}u);`,
+        `if (!is_finite(${at})) { return NOWHERE; }`,
+        `bucket = bucket * ${size} + cell_number(${cell}, ${word(period)}, ${realLiteral(1 / period, numerics)}) % ${size};`,
+      ];
+    })
+    .reverse()
+    .flat();
   const record = [
     ...view.columns.map(
       (column) => `let words_${column} = words_of(bitcast<Bits>(value_of(row, ${column}u)));`,
     ),
     ...quadsOf(view, precision).map((fields, rank) => {
       const all = [0, 1, 2, 3].flatMap((at) => wordsOf(fields.at(at))).slice(0, 4);
-      return `records[index[launch.view + RECORDS] + ${rank}u * index[launch.view + PLACES] + place] = vec4u(${all.join(', ')});`;
+      return `records[index[${header} + RECORDS] + ${rank}u * index[${header} + PLACES] + place] = vec4u(${all.join(', ')});`;
     }),
   ];
-  return fillSortFrame(own, view.isSensed, bucket, record, numerics);
+  return { bucket, record };
+}
+
+export function renderSortMain(plan: AgentPlan, view: View, numerics: Numerics): string {
+  const { bucket, record } = sortingLines(plan, view, numerics, 'launch.view');
+  const lines = view.axes.length > 0 ? bucket : ['bucket = bucket_of_id(launch.view, id_of(row));'];
+  return fillSortFrame(plan.populations[view.population], view.isSensed, lines, record, numerics);
 }

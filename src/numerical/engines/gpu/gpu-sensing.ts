@@ -5,6 +5,7 @@ import { sum } from '../../../base/sum.js';
 import type { PhaseTimer } from '../../../base/timing/phases.js';
 import type { Device, DeviceBuffer, DeviceKernel, Dispatch } from '../../../devices/gpu/device.js';
 import { checkBufferSize } from '../../../devices/gpu/limits.js';
+import { LEAST_BUFFER_BYTES, upload } from '../../../devices/gpu/upload.js';
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray } from '../../../kernel/precision.js';
 import type { AgentPlan } from '../../compiler/plan.js';
 import { checkSoftwareLoops } from '../../neighbours/backend.js';
@@ -30,8 +31,6 @@ import { GpuPartition, loadShard, type Shard } from './gpu-engine.js';
 import { renderSweep, workgroupsFor } from './sweep-wgsl.js';
 import { WORD_BYTES } from './view-layout.js';
 
-/** No device binds an empty buffer. */
-const LEAST_BYTES = 16;
 /** Some drivers refuse a buffer of just the size that they state as their limit. */
 const SPARE_BYTES = 4096;
 const NOTHING = new Float64Array(0);
@@ -44,19 +43,13 @@ interface Kernels extends Record<'publish' | 'pack' | 'unpack', DeviceKernel> {
 /** For each section. */
 type CopyBuffers = readonly { readonly copies: DeviceBuffer; readonly count: number }[];
 
-async function upload(device: Device, data: ArrayBufferView<ArrayBuffer>): Promise<DeviceBuffer> {
-  const buffer = await device.allocate(Math.max(LEAST_BYTES, data.byteLength));
-  if (data.byteLength > 0) await device.write(buffer, 0, data);
-  return buffer;
-}
-
 async function loadSection(device: Device, plan: AgentPlan, section: Section): Promise<Planes> {
   const [words, values] = [
     new Uint32Array(section.linkWords),
     new FLOAT_ARRAYS[plan.precision](section.linkValues),
   ];
   writeLinks(section, words, values);
-  const sideBytes = Math.max(LEAST_BYTES, section.planeLength * realBytesOf(plan.precision));
+  const sideBytes = Math.max(LEAST_BUFFER_BYTES, section.planeLength * realBytesOf(plan.precision));
   return {
     sides: [await device.allocate(sideBytes), await device.allocate(sideBytes)],
     links: await upload(device, words),

@@ -65,6 +65,8 @@ export class CourseWriter {
     private readonly numerics: Numerics,
     /** Whether its frame has one, and calls the replica's `row`. */
     private readonly hasQueue = false,
+    /** In a batch, the planes and the views of the replica's own run begin at `planes_at` and `run_at`. */
+    private readonly isInBatch = false,
   ) {
     this.#render = valueRenderer(kernel, numerics);
     [this.instructions, this.planes, this.#views] = [
@@ -122,7 +124,15 @@ export class CourseWriter {
 
   indexOf({ population: of, rank }: Plane, id: string): string {
     const slot = `slot_of(${id}, launch.start_${of}, launch.stride_${of}, ${word(this.plan.populations[of].count)})`;
-    return `launch.at_${of} + ${rank}u * launch.stride_${of} + ${slot}`;
+    return `${this.#startOf({ population: of, rank })} + ${slot}`;
+  }
+
+  #startOf({ population: of, rank }: Pick<Plane, 'population' | 'rank'>): string {
+    return `${this.isInBatch ? 'planes_at + ' : ''}launch.at_${of} + ${rank}u * launch.stride_${of}`;
+  }
+
+  #headerOf(view: number): string {
+    return `${this.isInBatch ? 'run_at + ' : ''}${word(headerOf(view))}`;
   }
 
   /** The length of a list that counts from 0. Nothing, for any other. */
@@ -153,7 +163,7 @@ export class CourseWriter {
       return `before[shifted_${slot} + (lane + ${word(this.kernel.constants[operandSlot])})]`;
     if (op === 'degree')
       return search ? viewLength(search.view) : `links[first_${slot} + 1u] - links[first_${slot}]`;
-    if (op === 'placeOf') return `place_of(${word(headerOf(slot))}, v${operand})`;
+    if (op === 'placeOf') return `place_of(${this.#headerOf(slot)}, v${operand})`;
     if (op === 'nearby') return CANDIDATE;
     if (op === 'member')
       return this.#everyoneIn(slot) === undefined ? `links[launch.members_${slot} + link]` : 'link';
@@ -217,7 +227,12 @@ export class CourseWriter {
     };
     const instructions = [...tests, ...body].map((value) => this.instructions[value]);
     const planes = new Map(
-      instructions.filter((each) => this.#isOfEveryone(each)).map(({ slot }) => [slot, this.planes[slot]]),
+      instructions
+        .filter((each) => this.#isOfEveryone(each))
+        .map(({ slot }) => [
+          slot,
+          { start: this.#startOf(this.planes[slot]), of: this.planes[slot].population },
+        ]),
     );
     const lines = (): string[] => {
       if (search) {
@@ -269,7 +284,7 @@ export class CourseWriter {
     ];
     return [
       ...lists.map((_, list) => `let first_${list} = launch.starts_${list} + id;`),
-      ...views.flatMap((view) => viewWords(view, this.#views[view])),
+      ...views.flatMap((view) => viewWords(view, this.#views[view], this.#headerOf(view))),
       ...courseOf(this.instructions).flatMap((part) =>
         typeof part === 'number' ? this.#define(part, loaded) : this.#loop(part, loaded),
       ),

@@ -2,7 +2,6 @@
 // values in the planes costs as much as a short body does.
 import { wordLiteral as word } from '../../../devices/gpu/wgsl.js';
 import { realBytesOf, type Precision } from '../../../kernel/precision.js';
-import type { Plane } from '../../neighbours/plan.js';
 import { QUAD_BYTES } from './view-layout.js';
 import { block, realInQuad } from './wgsl-views.js';
 
@@ -20,7 +19,7 @@ export const valueOfEveryone = (slot: number): string => `member_in_${slot}`;
 /** `member` are the lines for the member `link`, and `planes` are by slot those that they read. */
 export function loopOverEveryone(
   count: number,
-  planes: ReadonlyMap<number, Plane>,
+  planes: ReadonlyMap<number, { readonly start: string; readonly of: number }>,
   member: readonly string[],
   precision: Precision,
 ): string[] {
@@ -28,8 +27,8 @@ export function loopOverEveryone(
   const turns = (first: number, end: number, length: number): string[] => {
     const ranks = Array.from({ length }, (_, rank) => rank);
     // A window that holds all replicas begins with the first.
-    const loads = Array.from(planes, ([slot, { population: of, rank: plane }]) => {
-      const at = `launch.at_${of} + ${word(plane)} * launch.stride_${of} + min(turn, launch.stride_${of} - ${word(length)})`;
+    const loads = Array.from(planes, ([slot, { start, of }]) => {
+      const at = `${start} + min(turn, launch.stride_${of} - ${word(length)})`;
       if (length < inQuad)
         return ranks.map((rank) => `let member_${rank}_in_${slot} = before[${at} + ${word(rank)}];`);
       return [

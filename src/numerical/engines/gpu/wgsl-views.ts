@@ -4,7 +4,7 @@ import { wordLiteral as word, type Numerics } from '../../../devices/gpu/wgsl.js
 import type { Instruction } from '../../../kernel/kernel.js';
 import type { Precision } from '../../../kernel/precision.js';
 import { fieldsIn, type View } from '../../roaming/plan.js';
-import { headerOf, quadsOf } from './view-layout.js';
+import { quadsOf } from './view-layout.js';
 
 export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
@@ -20,11 +20,11 @@ export const viewFunctions = ({ cutsLoops }: Numerics): string[] =>
 export const loopCheck = ({ cutsLoops }: Numerics): string[] => (cutsLoops ? ['check_loops();'] : []);
 
 /** What the lines below need of a view, read once. */
-export const viewWords = (view: number, { axes }: View): string[] => [
+export const viewWords = (view: number, { axes }: View, header: string): string[] => [
   ...['starts', 'records', 'places', 'buckets'].map(
-    (name) => `let ${name}_of_${view} = index[${word(headerOf(view))} + ${name.toUpperCase()}];`,
+    (name) => `let ${name}_of_${view} = index[${header} + ${name.toUpperCase()}];`,
   ),
-  ...axes.map((_, axis) => `let size_${axis}_of_${view} = index[${word(headerOf(view) + axis)} + SIZES];`),
+  ...axes.map((_, axis) => `let size_${axis}_of_${view} = index[${header} + ${word(axis)} + SIZES];`),
 ];
 
 export const viewLength = (view: number): string => `index[starts_of_${view} + buckets_of_${view}]`;

@@ -121,7 +121,7 @@ export class Expressions {
     const operands = valuesOf(nodes);
     const own = this.callOwn(name, operands);
     if (own) return own;
-    if (name === 'workgroupBarrier') return (code.emit('bar.sync', '0'), []);
+    if (name === 'workgroupBarrier' || name === 'storageBarrier') return (code.emit('bar.sync', '0'), []);
     // The parser takes this conversion for a call.
     if (name === 'f64') return [convert(code, operands.at(0)?.[0] ?? constant('f64', 0), 'f64')];
     if (name === 'select') return select(code, operands[0], operands[1], operands[2]);

@@ -1,9 +1,9 @@
 // Puts the agents' answers to a round together, so that the split cannot show.
-import type { UpwardSlots } from '../../src/numerical/compiler/exchange.js';
-import type { Plan } from '../../src/numerical/compiler/plan.js';
-import type { TreeTop } from '../../src/numerical/engines/reduction.js';
-import { tallyOffsetsOf, totalOf } from '../../src/numerical/roaming/tally.js';
-import type { RoundOffsets } from '../../src/numerical/round-layout.js';
+import type { UpwardSlots } from './compiler/exchange.js';
+import type { Plan, SkinPlan } from './compiler/plan.js';
+import type { TreeTop } from './engines/reduction.js';
+import { tallyOffsetsOf, totalOf } from './roaming/tally.js';
+import type { RoundOffsets } from './round-layout.js';
 
 /** One agent's. Lists are by population. */
 export interface Answer {
@@ -16,7 +16,9 @@ export class RoundResult {
   readonly #parts: readonly Float64Array[];
 
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: Pick<Plan, 'agents'> & {
+      readonly skin: Pick<SkinPlan, 'stepSlots' | 'observeSlots'>;
+    },
     private readonly trees: readonly TreeTop[],
     private readonly answers: readonly Answer[],
   ) {

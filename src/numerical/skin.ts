@@ -1,12 +1,14 @@
 // The skin's half of a step.
-import { pieceRowsOf } from '../../src/base/number-table.js';
-import { doesNothing } from '../../src/kernel/kernel.js';
-import type { SkinPlan } from '../../src/numerical/compiler/plan.js';
-import type { Series } from '../../src/numerical/model/swarm.js';
-import { onOneLane, type LaneKernel } from '../../src/numerical/one-lane.js';
+import { pieceRowsOf } from '../base/number-table.js';
+import { doesNothing } from '../kernel/kernel.js';
+import type { SkinPlan } from './compiler/plan.js';
+import type { Series } from './model/swarm.js';
+import { onOneLane, type LaneKernel } from './one-lane.js';
+
+type Played = Pick<Series, 'firstColumn' | 'cycle' | 'table'>;
 
 /** Gives a function that puts a step's row into the skin's columns. */
-function playerOf({ firstColumn, cycle, table }: Series): (columns: Float64Array, step: number) => void {
+function playerOf({ firstColumn, cycle, table }: Played): (columns: Float64Array, step: number) => void {
   const [{ rowCount, columnCount }, pieceRows] = [table, pieceRowsOf(table)];
   let piece: { first: number; values: Float64Array } | undefined;
   return (columns, step) => {
@@ -29,6 +31,7 @@ export class Skin {
   /** By population: the first mark of NaN that a replica has died with. */
   readonly lostMarks = new Map<number, number>();
   readonly #lostMarkSlots: readonly (readonly [population: number, slot: number])[];
+  readonly #initialize: LaneKernel;
   readonly #begin: LaneKernel;
   readonly #end: LaneKernel;
   readonly #record: LaneKernel;
@@ -37,7 +40,10 @@ export class Skin {
   #lastUp: readonly number[];
 
   /** `initialUp` is what came up from step 0. */
-  constructor(plan: SkinPlan, initialUp: readonly number[]) {
+  constructor(
+    plan: Omit<SkinPlan, 'series'> & { readonly series: readonly Played[] },
+    initialUp: readonly number[],
+  ) {
     this.variables = new Float64Array(plan.columnCount);
     this.#lostMarkSlots = plan.lostMarkSlots.flatMap((slot, population) =>
       slot === undefined ? [] : [[population, slot] as const],
@@ -52,7 +58,15 @@ export class Skin {
     this.#record = onOneLane(plan.record, plan.precision);
     this.#carriedCount = plan.carriedCount;
     this.#lastUp = initialUp;
-    onOneLane(plan.initialize, plan.precision)(this.variables, 0);
+    this.#initialize = onOneLane(plan.initialize, plan.precision);
+    this.restart([]);
+  }
+
+  /** Step 0. In a batch, the run's settings go in the last columns. */
+  restart(settings: ArrayLike<number>): void {
+    this.variables.fill(0).set(settings, this.variables.length - settings.length);
+    this.blockedSteps = 0;
+    this.#initialize(this.variables, 0);
   }
 
   /** As src/numerical/compiler/nan-watch.ts sets it. */

@@ -1,0 +1,198 @@
+// What every experiment has around its trials: its system, its agents, its checkpoint and its folder.
+import { createHash } from 'node:crypto';
+import type { Checkpoint } from '../../../coordinator/checkpoints/file.js';
+import { CheckpointFolder } from '../../../coordinator/checkpoints/folder.js';
+import { EMPTY_JOURNAL } from '../../../coordinator/checkpoints/journal.js';
+import { FORMAT } from '../../../coordinator/checkpoints/manifest.js';
+import { saveJob } from '../../../coordinator/checkpoints/stored-job.js';
+import { Evaluator } from '../../../coordinator/experiments/evaluator.js';
+import { Grouper } from '../../../coordinator/experiments/groups.js';
+import { OutcomeJournal } from '../../../coordinator/experiments/journal.js';
+import { Outcomes, type Finished } from '../../../coordinator/experiments/outcomes.js';
+import type { Trial, Variant } from '../../../coordinator/experiments/subject.js';
+import { place } from '../../../coordinator/placement.js';
+import { InputError, type Notice, type Warn } from '../../base/errors.js';
+import { RELEASE } from '../../base/package.js';
+import type { Text } from '../../base/text.js';
+import { describeRounding } from '../../devices/device-info.js';
+import type { ExperimentFlags } from '../../formats/experiment.js';
+import { flagsOfOverrides } from '../../formats/overrides.js';
+import { refuseClashes } from '../../output/clashes.js';
+import { ExperimentFolder } from '../../output/experiments/folder.js';
+import type { Conditions, Effort } from '../../output/experiments/conditions.js';
+import { withAgents } from '../../run/agents.js';
+import { resolveSettings, type Asked } from '../../run/settings.js';
+import type { Breeder } from '../../search/genetics.js';
+import type { ExperimentProgress } from '../api.js';
+import { largestOf, probe, sourceOf, subjectOf, type Source } from './subject.js';
+
+export interface ExperimentRequest extends Asked {
+  readonly out?: string;
+  readonly overwrite?: boolean;
+  readonly checkpoint?: string;
+  /** Of one that is resumed. */
+  readonly origin?: { readonly folder: CheckpointFolder; readonly checkpoint: Checkpoint };
+  /** Hears of the files, and `warn` of all later. */
+  readonly onLoaded?: (warnings: Notice[]) => void;
+  readonly warn: Warn;
+  /** From now on it can be resumed. */
+  readonly onCheckpoint?: () => void;
+  readonly onBegin?: (runCount: number) => Promise<void>;
+  readonly onProgress?: (progress: ExperimentProgress) => void;
+}
+
+export interface Design {
+  readonly flags: ExperimentFlags;
+  readonly names: readonly Text[];
+  /** A few settings from all over. */
+  readonly tried: readonly Float64Array[];
+  readonly objective?: Text;
+  readonly runCount: number;
+  /** It uses no more seeds than so many. */
+  readonly seedSpan: number;
+  /** In the folder of --out. */
+  readonly fileNames: readonly string[];
+}
+
+export interface Bench {
+  readonly variant: Variant;
+  readonly conditions: Conditions;
+  readonly evaluator: Evaluator;
+  readonly folder?: ExperimentFolder;
+  /** `hear` is first told of none, with the outcomes that a checkpoint had. */
+  readonly evaluate: (
+    stage: number,
+    trial: Trial,
+    hear: (outcomes: Outcomes, finished?: Finished) => void,
+    breeder?: Breeder,
+  ) => Promise<Outcomes>;
+  readonly effort: () => Effort;
+}
+
+export async function conduct<T>(
+  source: Source,
+  design: Design,
+  request: ExperimentRequest,
+  work: (bench: Bench) => Promise<T>,
+): Promise<T> {
+  const [{ flags, names, tried, objective }, { overrides }, { origin, out, warn }] = [
+    design,
+    source,
+    request,
+  ];
+  const [startMs, stored, warnings] = [performance.now(), origin?.checkpoint.manifest, new Array<Notice>()];
+  const system = await probe(source, names, tried, (notice) => warnings.push(notice));
+  const { job } = system;
+  const resolved = await resolveSettings(job, request, stored?.precision);
+  const told = new Set<string>();
+  const settings = {
+    ...resolved,
+    notify: (message: string) => void (told.has(message) || (told.add(message), resolved.notify(message))),
+  };
+  const subject = subjectOf(sourceOf(system, overrides), names, settings.precision, objective);
+  const [variant, values] = await largestOf(subject, tried);
+  const firstSeed = job.seed ?? 0;
+  if (firstSeed > Number.MAX_SAFE_INTEGER - design.seedSpan)
+    throw new InputError('the seeds would count up past 2^53', undefined, 'Pass a smaller --seed.');
+  request.onLoaded?.([...warnings, ...(await system.traps(true))]);
+  if (flags.seeds > 1 && !variant.hasDraws && !origin)
+    warn({ message: 'nothing is drawn at random, so every seed gives the same run' });
+
+  const identity = createHash('sha256').update(
+    JSON.stringify([
+      flags.command,
+      flags.vary,
+      flags.seeds,
+      flagsOfOverrides(overrides).set,
+      firstSeed,
+      settings.precision,
+      objective?.text,
+      design.runCount,
+    ]),
+  );
+  for (const { text } of job.sources.flat()) identity.update(text);
+  const folder =
+    out === undefined ? undefined : new ExperimentFolder(out, design.fileNames, identity.digest('hex'));
+  let checkpoints = origin?.folder;
+  try {
+    if (folder)
+      refuseClashes(
+        { job, cluster: settings.cluster, checkpoint: request.checkpoint },
+        folder.paths.map((path) => ['--out', path]),
+      );
+    await folder?.take(request.overwrite ?? false, origin !== undefined);
+    if (request.checkpoint !== undefined)
+      checkpoints ??= await CheckpointFolder.create(request.checkpoint, warn);
+    const journal = checkpoints && new OutcomeJournal(checkpoints, warn);
+    return await withAgents(settings, async (communicator) => {
+      const isOwnChoice = job.isExact && settings.backend === 'auto';
+      const placement = await place(
+        communicator,
+        variant.demands(design.runCount),
+        isOwnChoice ? { ...settings, notify: () => undefined } : settings,
+        stored,
+      );
+      if (stored && placement.roundings.some((each) => !stored.kinds.includes(each))) {
+        const [was, now] = [stored.kinds, placement.roundings].map((each) =>
+          each.map(describeRounding).join('; '),
+        );
+        warn({
+          message: `the experiment began on ${was} and continues on ${now}, so it cannot be repeated to the bit`,
+        });
+      }
+      if (!origin)
+        await checkpoints?.add(0, async (append) => ({
+          ...{ format: FORMAT, release: RELEASE, step: 0, records: EMPTY_JOURNAL, experiment: flags },
+          ...{ precision: settings.precision, backend: placement.backend, kinds: placement.roundings },
+          ...saveJob({ sources: job.sources, overrides }, append),
+          ...(await system.saveData(append)),
+        }));
+      if (checkpoints) request.onCheckpoint?.();
+      folder?.begin();
+      await request.onBegin?.(design.runCount);
+
+      const evaluator = new Evaluator(
+        communicator,
+        placement,
+        settings,
+        subject,
+        new Grouper(subject, variant, values),
+      );
+      const made = { runs: 0 };
+      const evaluate: Bench['evaluate'] = async (stage, trial, hear, breeder) => {
+        const outcomes = new Outcomes(trial.settingCount, trial.seedCount, variant.names);
+        for (const finished of journal?.finishedIn(stage) ?? []) outcomes.add(finished);
+        hear(outcomes);
+        const onFinished = (finished: Finished): void => {
+          journal?.append(stage, finished);
+          made.runs += finished.runs.length;
+          hear(outcomes, finished);
+        };
+        await evaluator.evaluate(trial, outcomes, onFinished, breeder);
+        return outcomes;
+      };
+      const effort = (): Effort => ({
+        runs: made.runs,
+        totalSeconds: (performance.now() - startMs) / 1000,
+        backend: isOwnChoice ? 'auto' : (placement.backend ?? 'mixed'),
+        devices: [...evaluator.devices],
+        agents: communicator.agents.length,
+        lostAgents: evaluator.lost,
+      });
+      const conditions = {
+        job: { ...job, overrides },
+        flags,
+        firstSeed,
+        precision: settings.precision,
+        gpuApi: placement.inexactApi,
+        names: names.map(({ text }) => text),
+      };
+      return work({ variant, conditions, evaluator, folder, evaluate, effort }).finally(() =>
+        journal?.sync(),
+      );
+    });
+  } finally {
+    folder?.close();
+    checkpoints?.close();
+  }
+}
