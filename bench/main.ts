@@ -8,6 +8,7 @@ import { balance, checkpointCost, manyAgents } from './cluster.js';
 import { spaceOnCpu } from './cpu-space.js';
 import { cpuScaling, cpuSpeed } from './cpu-speed.js';
 import { csvTables } from './csv-tables.js';
+import { cmaEs, experimentsOnGpu, sweepOnCpu } from './experiments.js';
 import { gpuAccuracy } from './gpu-accuracy.js';
 import { spaceOnGpu } from './gpu-space.js';
 import { gpuSpeed } from './gpu-speed.js';
@@ -35,6 +36,9 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   { name: 'cpu-space', run: () => spaceOnCpu() },
   { name: 'view-cost', run: () => viewCost(), lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'player', run: playing, lacks: browserPath ? undefined : 'Chromium' },
+  { name: 'gpu-experiments', run: () => experimentsOnGpu(), lacks: hasGpu ? undefined : 'a hardware GPU' },
+  { name: 'cpu-experiments', run: () => sweepOnCpu() },
+  { name: 'cma-es', run: () => cmaEs() },
   { name: 'links', run: links },
   { name: 'active', run: () => activeMembranes(hasGpu, files) },
   { name: 'flat-files', run: flatFiles },

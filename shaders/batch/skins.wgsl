@@ -53,9 +53,9 @@ fn greatest_of(first: u32, count: u32) -> real {
 fn tree_sum_of(first: u32, count: u32) -> real {
   if (count == 0u) { return real(); }
   let end = first + count;
-  for (var block = first; block < end; block += 256u) {
+  for (var head = first; head < end; head += 256u) {
     for (var reach = 128u; reach > 0u; reach /= 2u) {
-      for (var at = block; (at < block + reach) & (at + reach < end); at++) {
+      for (var at = head; (at < head + reach) & (at + reach < end); at++) {
         outputs[at] = real(Narrow(outputs[at]) + Narrow(outputs[at + reach]));
       }
     }
@@ -110,7 +110,7 @@ fn exact_sum_of(first: u32, count: u32, run_at: u32) -> real {
   // The parts below decide what looked like a tie.
   if (end > first) {
     let away = top + 2.0 * rest;
-    if (((rest < 0.0) == (outputs[end - 1u] < 0.0)) & (away - top == 2.0 * rest)) { top = away; }
+    if ((signum(rest) == signum(outputs[end - 1u])) & (away - top == 2.0 * rest)) { top = away; }
   }
   return top + real();
 }

@@ -280,7 +280,7 @@ export interface SweepResult extends ExperimentResult {
   /** In the order of the settings. */
   summary: SettingOutcome[];
   rows: RunOutcome[];
-  timing: { totalSeconds: number; runs: number };
+  timing: { totalSeconds: number; runningSeconds: number; runs: number };
 }
 
 /** The object of `vesicle evolve --json`, and the rows of generations.csv. */
@@ -300,7 +300,7 @@ export interface EvolveResult extends ExperimentResult {
     mean: number;
     set: Record<string, number>;
   }[];
-  timing: { totalSeconds: number; runs: number; generationSeconds: number };
+  timing: { totalSeconds: number; runningSeconds: number; runs: number; generationSeconds: number };
 }
 
 /** What `vesicle check` lists, each as `file:line:column: message`. */

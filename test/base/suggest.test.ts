@@ -20,7 +20,7 @@ test.each(['log1p', 'std', 'median', 'tanh', 'cot', 'y', 'p.y', 'max_speed'])('%
   expect(nearest(typed, KNOWN)).toBeUndefined(),
 );
 
-test.each(['std', 'median'])('for %s, the functions that there are get listed', async (name) => {
+test.each(['var', 'median'])('for %s, the functions that there are get listed', async (name) => {
   const path = yaml(`populations: { p: { count: 1, variables: { x: 0 } } }\nstop: ${name}(p.x)`);
   expect(await refusal(path)).toMatch(/Known here: (?=.*\bmean\b)(?=.*\bsqrt\b)/);
 });

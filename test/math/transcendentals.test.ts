@@ -48,6 +48,13 @@ const FUNCTIONS = [
   ['acos', 3, (x) => exactly(x).acos()],
   ['atan', 3, (x) => exactly(x).atan()],
   ['atan2', 3, (y, x) => Exact.atan2(exactly(y), exactly(x))],
+  [
+    'tanh',
+    2,
+    (x) =>
+      Math.abs(x) > 30 ? new Exact(Math.sign(x)) : Math.abs(x) < 1e-20 ? exactly(x) : exactly(x).tanh(),
+  ],
+  ['hypot', 2, (x, y) => Exact.hypot(exactly(x), exactly(y))],
 ];
 
 describe.each(FUNCTIONS)('%s', (name, bound, exact) => {
@@ -88,13 +95,14 @@ test('whole answers come out whole', () => {
   }
 });
 
-test('no bit of any function changes with the host or the release', () => {
-  const values = FUNCTIONS.flatMap(([name]) =>
+test.each([
+  [FUNCTIONS.slice(0, -2), '9a2ac8adb24dbc88'],
+  [FUNCTIONS.slice(-2), 'bac83aa31ecddb7f'],
+])('no bit of any function changes with the host or the release, part %#', (functions, hash) => {
+  const values = functions.flatMap(([name]) =>
     Array.from({ length: 2000 }, (_, n) => OPERATORS[name].evaluate((n * n * n) / 1e5 / 7, 1.7 - n / 999)),
   );
-  expect(createHash('sha256').update(values.join()).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-    `"9a2ac8adb24dbc88"`,
-  );
+  expect(createHash('sha256').update(values.join()).digest('hex').slice(0, 16)).toBe(hash);
 });
 
 test("Threefry-2x32-20 gives Random123's known answers", () => {

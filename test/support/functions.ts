@@ -47,6 +47,13 @@ const nearMultiples = fc
 
 const SAMPLED = {
   ...OPERANDS,
+  round: fc.tuple(
+    fc.oneof(
+      any,
+      fc.integer({ min: -99, max: 99 }).map((n) => n / 2),
+      fc.constant(0.49999999999999994),
+    ),
+  ),
   mod: fc.oneof(fc.tuple(any, any), nearMultiples),
   ...Object.fromEntries(
     ['add', 'mul', 'div', 'sqrt', 'min', 'max'].map((name) => [name, fc.tuple(any, any)]),

@@ -42,6 +42,12 @@ export const OPERANDS = {
   asin: sines,
   acos: sines,
   atan: one(between(-3, 3), between(-1e9, 1e9)),
+  tanh: one(between(-1.2, 1.2), between(-25, 25), signed(anySize)),
+  hypot: fc.oneof(
+    fc.tuple(between(-3, 3), between(-3, 3)),
+    fc.tuple(anySize, anySize),
+    anySize.map((x) => [x / 2, x / 3]),
+  ),
   atan2: fc.tuple(between(-3, 3), between(-3, 3)),
 };
 

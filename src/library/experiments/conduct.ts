@@ -158,7 +158,7 @@ export async function conduct<T>(
         subject,
         new Grouper(subject, variant, values),
       );
-      const made = { runs: 0 };
+      const made = { runs: 0, startMs: performance.now() };
       const evaluate: Bench['evaluate'] = async (stage, trial, hear, breeder) => {
         const outcomes = new Outcomes(trial.settingCount, trial.seedCount, variant.names);
         for (const finished of journal?.finishedIn(stage) ?? []) outcomes.add(finished);
@@ -173,6 +173,7 @@ export async function conduct<T>(
       };
       const effort = (): Effort => ({
         runs: made.runs,
+        runningSeconds: (performance.now() - made.startMs) / 1000,
         totalSeconds: (performance.now() - startMs) / 1000,
         backend: isOwnChoice ? 'auto' : (placement.backend ?? 'mixed'),
         devices: [...evaluator.devices],

@@ -23,6 +23,8 @@ export interface Conditions {
 export interface Effort {
   readonly runs: number;
   readonly totalSeconds: number;
+  /** From when the agents were there. */
+  readonly runningSeconds: number;
   readonly backend: string;
   readonly devices: readonly string[];
   readonly agents: number;
@@ -68,10 +70,16 @@ export const byName = ({ names }: Conditions, values: ArrayLike<number>): Record
 /** The fields that the objects of both commands' `--json` have. */
 export function effortFields(
   { precision }: Conditions,
-  { backend, agents, lostAgents, runs, totalSeconds }: Effort,
+  { backend, agents, lostAgents, runs, totalSeconds, runningSeconds }: Effort,
   timing: object,
 ): object {
-  return { backend, precision, agents, lostAgents, timing: { totalSeconds, runs, ...timing } };
+  return {
+    backend,
+    precision,
+    agents,
+    lostAgents,
+    timing: { totalSeconds, runningSeconds, runs, ...timing },
+  };
 }
 
 export function effortLine({ job, precision }: Conditions, { runs, totalSeconds, devices }: Effort): string {
