@@ -7,7 +7,8 @@
 #   vesicle evolve examples/crowd.yaml --minimize collisions --seeds 4 --generations 30 --out evolved \
 #     --vary front=-4:4 --vary corner=-4:4 --vary flank=-4:4 --vary rear=-4:4 --vary back=-4:4
 #
-# EXPECT
+# Expect 2.3 collisions in a run with these weights, within 1.6 to 3.1. The search ends with none, on 32 seeds that it
+# never saw. Its robots turn away harder from what is ahead, and speed up more from what is behind.
 steps: 150
 precision: f32
 
@@ -51,14 +52,14 @@ populations:
       rightWheel: 0
       reach: 1
       # The sensors, from the front and then to the left.
-      d0: far
-      d1: far
-      d2: far
-      d3: far
-      d4: far
-      d5: far
-      d6: far
-      d7: far
+      d0: 0
+      d1: 0
+      d2: 0
+      d3: 0
+      d4: 0
+      d5: 0
+      d6: 0
+      d7: 0
     neighbours:
       other: { within: 1 + gap }
     inputs:

@@ -6,6 +6,7 @@
 #
 #   vesicle run examples/vicsek.yaml
 #   vesicle run examples/vicsek.yaml --set noise=5
+#   vesicle sweep examples/vicsek.yaml --vary noise=0:5:11 --seeds 20 --steps 300 --out order     with intervals
 #
 # Expect the order of the 400 birds to settle about these means:
 #

@@ -1,4 +1,5 @@
 // Cuts a group's runs into chunks: some of its settings with all seeds, or one setting with some.
+import { counting } from '../../src/base/collections.js';
 import { PIECE_VALUES } from '../../src/base/limits.js';
 import type { Chunk, Trial } from './subject.js';
 
@@ -7,8 +8,8 @@ const MOST = { runs: 2 ** 20, seeds: 2 ** 14, values: 8 * PIECE_VALUES };
 
 export interface Cut {
   readonly chunk: Chunk;
-  /** The trial's number of one of its runs. */
-  readonly runOf: (own: number) => number;
+  /** The trial's numbers of some of its runs. */
+  readonly runsOf: (own: Uint32Array) => Uint32Array;
   readonly runCount: number;
 }
 
@@ -16,7 +17,8 @@ export interface Cutting {
   readonly trial: Trial;
   /** Of all the trial's settings. Left out where the agents have bred them. */
   readonly values?: Float64Array;
-  readonly isWanted: (run: number) => boolean;
+  /** Left out where all are. */
+  readonly isWanted?: (run: number) => boolean;
   /** How many runs the next chunk should have. */
   readonly size: () => number;
 }
@@ -33,9 +35,9 @@ export function* cutsOf(group: Uint32Array, { trial, values, isWanted, size }: C
       ranks[Math.floor(own / seedCount)] * trial.seedCount + firstSeed + (own % seedCount);
     if ((seed += seedCount) === trial.seedCount) [at, seed] = [at + count, 0];
 
-    const runs = new Uint32Array(ranks.length * seedCount);
-    let runCount = 0;
-    for (let own = 0; own < runs.length; own++) if (isWanted(runOf(own))) runs[runCount++] = own;
+    const all = ranks.length * seedCount;
+    const runs = isWanted && counting(0, all).filter((own) => isWanted(runOf(own)));
+    const runCount = runs?.length ?? all;
     if (runCount === 0) continue;
     const settings = new Float64Array(ranks.length * width);
     if (values)
@@ -47,8 +49,9 @@ export function* cutsOf(group: Uint32Array, { trial, values, isWanted, size }: C
       settingCount: ranks.length,
       firstSeed: trial.firstSeed + firstSeed,
       seedCount,
-      runs: runCount < runs.length ? runs.subarray(0, runCount) : undefined,
+      runs: runCount < all ? runs : undefined,
     };
-    yield { chunk, runOf, runCount };
+    const isWhole = all === trial.settingCount * trial.seedCount;
+    yield { chunk, runCount, runsOf: (own) => (isWhole ? own : own.map(runOf)) };
   }
 }

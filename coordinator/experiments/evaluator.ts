@@ -33,6 +33,8 @@ export class Evaluator {
   readonly #loaded = new Map<AgentLink, Batch>();
   readonly #breather = new Breather();
   #width = 1;
+  /** The ranks of the last trial's settings. */
+  #all = counting(0, 0);
   #breeder: AgentBreeder | undefined;
 
   constructor(
@@ -116,6 +118,7 @@ export class Evaluator {
             all.filter((each) => runsOf(Uint32Array.of(each)).length > 0),
             values,
           );
+    const isFresh = outcomes.finishedCount === 0 && !isLone.includes(1);
     let left = outcomes.count - outcomes.finishedCount;
     // Chunks shrink towards the end, so that the agents end together.
     const size = (): number => {
@@ -129,7 +132,12 @@ export class Evaluator {
       if ('refusal' in group) onFinished(failedRuns(runsOf(group.settings), group.refusal.message));
       else if (!batch) for (const run of runsOf(group.settings)) isLone[run] = 1;
       else
-        for (const cut of cutsOf(group.settings, { trial, values, isWanted, size })) {
+        for (const cut of cutsOf(group.settings, {
+          trial,
+          values,
+          isWanted: isFresh ? undefined : isWanted,
+          size,
+        })) {
           left -= cut.runCount;
           yield { ...cut, batch };
         }
@@ -144,19 +152,19 @@ export class Evaluator {
     while (!this.#isOver) {
       const next = await cuts.next();
       if (next.done) return;
-      const { chunk, runOf, batch } = next.value;
+      const { chunk, runCount, runsOf, batch } = next.value;
       try {
         await this.#load(agent, batch);
         for await (const own of batch.run(agent, chunk)) {
-          const runs = own.runs.map(runOf);
-          for (let rank = 0; rank < runs.length; rank++) isLone[runs[rank]] = 1;
-          onFinished(withoutOpen({ ...own, runs }));
+          const runs = runsOf(own.runs);
+          const hasOpen = own.endings.includes(0);
+          if (hasOpen) for (const run of runs) isLone[run] = 1;
+          onFinished(hasOpen ? withoutOpen({ ...own, runs }) : { ...own, runs });
           if (this.#isOver) return;
         }
       } catch (error) {
         if (!(error instanceof CapacityError)) throw error;
-        for (const own of chunk.runs ?? counting(0, chunk.settingCount * chunk.seedCount))
-          isLone[runOf(own)] = 1;
+        for (const run of runsOf(chunk.runs ?? counting(0, runCount))) isLone[run] = 1;
       }
     }
   }

@@ -1,4 +1,5 @@
 // What the runs of a sweep or of a generation gave. A run's number is its setting's rank times the seeds, plus its seed's.
+import { isCounting } from '../../src/base/collections.js';
 
 /** A run's ending is held as its rank here. Checkpoints hold those ranks. */
 export const ENDINGS = ['open', 'steps', 'stop', 'halted', 'failed'] as const;
@@ -30,7 +31,6 @@ export function failedRuns(runs: Uint32Array, cause: string, steps = 0): Finishe
 
 export function withoutOpen(finished: Finished): Finished {
   const { runs, steps, endings, names, values } = finished;
-  if (!endings.includes(0)) return finished;
   const isKept = (_: number, rank: number): boolean => endings[rank] > 0;
   return {
     ...finished,
@@ -66,17 +66,22 @@ export class Outcomes {
     return column;
   }
 
+  /** None of them may have been added before. */
   add({ runs, steps, endings, names, values, causes }: Finished): void {
     const columns = names.map((name) => this.#columnOf(name));
-    for (let rank = 0, cause = 0; rank < runs.length; rank++) {
-      const run = runs[rank];
-      if (this.endings[run] === 0) this.finishedCount++;
-      this.steps[run] = steps[rank];
-      this.endings[run] = endings[rank];
-      if (endings[rank] === FAILED) this.#causes.set(run, causes[cause++]);
-      for (let name = 0; name < columns.length; name++)
-        columns[name][run] = values[rank * columns.length + name];
+    this.finishedCount += runs.length;
+    // A search on a GPU brings a hundred thousand every few milliseconds.
+    if (columns.length === 1 && causes.length === 0 && isCounting(runs)) {
+      this.steps.set(steps, runs[0]);
+      this.endings.set(endings, runs[0]);
+      return columns[0].set(values, runs[0]);
     }
+    let cause = 0;
+    runs.forEach((run, rank) => {
+      [this.steps[run], this.endings[run]] = [steps[rank], endings[rank]];
+      if (endings[rank] === FAILED) this.#causes.set(run, causes[cause++]);
+      columns.forEach((column, name) => (column[run] = values[rank * columns.length + name]));
+    });
   }
 
   valuesOf(run: number): number[] {

@@ -53,32 +53,46 @@ export interface Searching extends Search {
 
 const isWhole = ({ finishedCount, count }: Outcomes): boolean => finishedCount === count;
 
-/** `sign` makes a cost of a value. The mean is over the candidates that have a fitness. */
-function scoresOf(
-  { settingCount, seedCount, endings, columns }: Outcomes,
+/** Fills the scores, and puts in `totals` the failed runs, the candidates that have a fitness, and the sum of that. */
+function score(
+  values: Float64Array,
+  endings: Uint8Array,
   sign: number,
-): Scores & { failed: number; mean: number } {
-  const [[values], failures, costs] = [
-    columns.values(),
-    new Uint32Array(settingCount),
-    new Float64Array(settingCount),
-  ];
-  let [failed, scored, total] = [0, 0, 0];
-  for (let setting = 0, run = 0; setting < settingCount; setting++) {
-    let [good, own] = [0, 0];
-    for (const end = run + seedCount; run < end; run++) {
+  failures: Uint32Array,
+  costs: Float64Array,
+  totals: Float64Array,
+): void {
+  const seedCount = (values.length / costs.length) | 0;
+  for (let setting = 0; setting < costs.length; setting++) {
+    let good = 0;
+    let own = 0;
+    for (let run = setting * seedCount; run < (setting + 1) * seedCount; run++) {
       if (endings[run] === FAILED || Number.isNaN(values[run])) continue;
       good++;
       own += values[run];
     }
     const mean = own / good;
-    failed += failures[setting] = seedCount - good;
     costs[setting] = Number.isNaN(mean) ? Infinity : sign * mean + 0;
+    if (good < seedCount) totals[0] += failures[setting] = seedCount - good;
     if (Number.isNaN(mean)) continue;
-    scored++;
-    total += mean;
+    totals[1]++;
+    totals[2] += mean;
   }
-  return { failures, costs, failed, mean: total / scored };
+}
+
+/** `sign` makes a cost of a value. The mean is over the candidates that have a fitness. */
+function scoresOf(
+  { settingCount, endings, columns }: Outcomes,
+  sign: number,
+): Scores & { failed: number; mean: number } {
+  const [[values], failures, costs, totals] = [
+    columns.values(),
+    new Uint32Array(settingCount),
+    new Float64Array(settingCount),
+    new Float64Array(3),
+  ];
+  score(values, endings, sign, failures, costs, totals);
+  return { failures, costs, failed: totals[0], mean: totals[2] / totals[1] };
 }
 
 async function openBreeder({

@@ -1,4 +1,5 @@
 // The coordinator's end of a batch of swarms.
+import { highestOf } from '../../src/base/collections.js';
 import type { SwarmJob } from '../../src/formats/numerical/load.js';
 import {
   ADVANCE,
@@ -11,12 +12,10 @@ import {
 } from '../../src/numerical/batch/messages.js';
 import type { Variation } from '../../src/numerical/compiler/variation.js';
 import type { Communicator } from '../../src/wire/communicator.js';
-import { ENDINGS, FAILED, type Finished } from '../experiments/outcomes.js';
+import { FAILED, type Finished } from '../experiments/outcomes.js';
 import type { Batch } from '../experiments/subject.js';
 import { placeOfAgent, type Placement } from '../placement.js';
 import { AstrayError, endlessAt } from './failures.js';
-
-const [STEPS, STOP] = (['steps', 'stop'] as const).map((ending) => ENDINGS.indexOf(ending));
 
 export function swarmBatch(
   communicator: Communicator,
@@ -27,18 +26,10 @@ export function swarmBatch(
 ): Batch {
   const names = swarm.record?.values.map(({ name }) => name) ?? [];
   function finishedOf({ runs, steps, endings, values }: Ended): Finished {
-    const [causes, own] = [new Array<string>(), new Uint32Array(runs.length)];
-    for (let rank = 0; rank < runs.length; rank++) {
-      const ending = endings[rank];
-      own[rank] =
-        ending === RUN_ENDINGS.steps
-          ? STEPS
-          : ending === RUN_ENDINGS.stop
-            ? STOP
-            : ending === RUN_ENDINGS.outgrown
-              ? 0
-              : FAILED;
-      if (own[rank] !== FAILED) continue;
+    const causes: string[] = [];
+    if (highestOf(endings) < FAILED) return { runs, steps, endings, names, values, causes };
+    for (const [rank, ending] of endings.entries()) {
+      if (ending < FAILED) continue;
       const astray = swarm.populations[ending - RUN_ENDINGS.astray] as { name: string } | undefined;
       causes.push(
         (astray
@@ -47,7 +38,7 @@ export function swarmBatch(
         ).message,
       );
     }
-    return { runs, steps, endings: own, names, values, causes };
+    return { runs, steps, endings: endings.map((ending) => Math.min(ending, FAILED)), names, values, causes };
   }
   return {
     load: (agent) =>
@@ -68,7 +59,7 @@ export function swarmBatch(
         for (const each of [ended.steps, ended.endings])
           communicator.expectLength(agent, each, ended.runs.length);
         communicator.expectLength(agent, ended.values, ended.runs.length * names.length);
-        if (ended.runs.some((run) => run >= settingCount * seedCount))
+        if (highestOf(ended.runs) >= settingCount * seedCount)
           throw communicator.distrust(agent, 'it tells of runs that it was not given');
         done += ended.runs.length;
         yield finishedOf(ended);

@@ -37,6 +37,9 @@ struct Launch {
 
 // {{declarations}}
 
+// In the place of an ending.
+const STILL_GOING = 0xffffffffu;
+
 fn least_of(first: u32, count: u32) -> real {
   var least = infinity();
   for (var at = first; at < first + count; at++) { least = minimum(least, outputs[at]); }
@@ -165,7 +168,7 @@ fn record(@builtin(global_invocation_id) thread: vec3u) {
   let own_run = thread.x;
   if (own_run >= launch.runs) { return; }
   let run_at = own_run * launch.run_words;
-  results[own_run] = 0u;
+  results[own_run] = STILL_GOING;
   if (index[run_at + STATUS] == ENDED) {
     take_observed(own_run, run_at);
     // {{record}}

@@ -47,3 +47,15 @@ export function counting(first: number, end: number): Uint32Array<ArrayBuffer> {
   for (let rank = 0; rank < numbers.length; rank++) numbers[rank] = first + rank;
   return numbers;
 }
+
+export function highestOf(numbers: Uint32Array): number {
+  let highest = 0;
+  for (let rank = 0; rank < numbers.length; rank++) if (numbers[rank] > highest) highest = numbers[rank];
+  return highest;
+}
+
+/** Whether each is one more than the last. */
+export function isCounting(numbers: Uint32Array): boolean {
+  for (let rank = 1; rank < numbers.length; rank++) if (numbers[rank] !== numbers[rank - 1] + 1) return false;
+  return true;
+}

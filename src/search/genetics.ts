@@ -50,8 +50,11 @@ export const isBetter = ({ failures, costs }: Scores, a: number, b: number): boo
 
 /** Of equals, the first. */
 export function bestOf(scores: Scores): number {
+  const { failures, costs } = scores;
   let best = 0;
-  for (let rank = 1; rank < scores.costs.length; rank++) if (isBetter(scores, rank, best)) best = rank;
+  // Most are ruled out by the first test, which is the cheap one.
+  for (let rank = 1; rank < costs.length; rank++)
+    if ((costs[rank] < costs[best] || failures[best] > 0) && isBetter(scores, rank, best)) best = rank;
   return best;
 }
 

@@ -62,8 +62,8 @@ export const LOAD_BATCH = call(
   { mayBeRefused: true },
 );
 
-/** How a run ended. One that is `astray` adds the rank of its population, and has the replica's id as its first value. */
-export const RUN_ENDINGS = { steps: 1, stop: 2, blocked: 3, outgrown: 4, astray: 5 } as const;
+/** How a run ended, by the numbers of an experiment's outcomes, in which all from 4 on have failed. One that is `astray` adds the rank of its population, and has the replica's id as its first value. */
+export const RUN_ENDINGS = { outgrown: 0, steps: 1, stop: 2, blocked: 4, astray: 5 } as const;
 
 /** A run's number is its setting's rank times `seedCount`, plus its seed's. */
 const chunk = v.object({

@@ -12,6 +12,7 @@ import type { Program } from './program.js';
 /** As shaders/batch has them. */
 const STATUS = { going: 0, ended: 1 };
 const SKIN_THREADS = 64;
+const STILL_GOING = 0xffffffff;
 
 /** What the runs of a chunk read. */
 export interface Inputs {
@@ -188,8 +189,17 @@ export class Wave {
     if (words.at(-1)) throw new CapacityError('its driver cuts long loops short');
 
     const [runs, { length }] = [this.#runs, this.#runs];
+    if (!words.subarray(0, length).includes(STILL_GOING)) {
+      this.openCount = 0;
+      return {
+        runs,
+        endings: words.slice(0, length),
+        steps: words.slice(room, room + length),
+        values: new Float64Array(values.subarray(0, length * width)),
+      };
+    }
     let count = 0;
-    for (let run = 0; run < length; run++) if (words[run] > 0) count++;
+    for (let run = 0; run < length; run++) if (words[run] !== STILL_GOING) count++;
     const ended = {
       runs: new Uint32Array(count),
       steps: new Uint32Array(count),
@@ -197,7 +207,7 @@ export class Wave {
       values: new Float64Array(count * width),
     };
     for (let run = 0, rank = 0; run < length; run++) {
-      if (words[run] === 0) continue;
+      if (words[run] === STILL_GOING) continue;
       ended.runs[rank] = runs[run];
       ended.endings[rank] = words[run];
       ended.steps[rank] = words[room + run];
