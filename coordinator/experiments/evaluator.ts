@@ -107,10 +107,8 @@ export class Evaluator {
         Uint32Array,
         Array.from(settings, (each) => counting(each * seedCount, (each + 1) * seedCount)),
       ).filter(isWanted);
-    const [all, values] = [
-      counting(0, settingCount),
-      isBred ? undefined : await trial.valuesOf(0, settingCount),
-    ];
+    if (this.#all.length !== settingCount) this.#all = counting(0, settingCount);
+    const [all, values] = [this.#all, isBred ? undefined : await trial.valuesOf(0, settingCount)];
     const groups =
       universal || !values
         ? [{ settings: all, variant: universal }]

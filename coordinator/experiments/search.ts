@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { concatenated } from '../../src/base/collections.js';
 import type { Search, Varied } from '../../src/formats/experiment.js';
 import { CmaEs } from '../../src/search/cma-es.js';
-import { bestOf, type Breeder, type Genetics, type Scores } from '../../src/search/genetics.js';
+import { type Breeder, type Genetics, type Scores } from '../../src/search/genetics.js';
 import { FAILED, type Outcomes } from './outcomes.js';
 import { summaryOf, type Estimate } from './statistics.js';
 import type { Trial } from './subject.js';
@@ -53,47 +53,38 @@ export interface Searching extends Search {
 
 const isWhole = ({ finishedCount, count }: Outcomes): boolean => finishedCount === count;
 
-/** Fills the scores, and puts in `totals` the failed runs, the candidates that have a fitness, and the sum of that. */
-function score(
-  values: Float64Array,
-  endings: Uint8Array,
-  sign: number,
-  failures: Uint32Array,
-  costs: Float64Array,
-  totals: Float64Array,
-): void {
-  const seedCount = (values.length / costs.length) | 0;
-  for (let setting = 0; setting < costs.length; setting++) {
+type Scored = Scores & { readonly failed: number; readonly mean: number };
+
+/** `sign` makes a cost of a value. The mean is over the candidates that have a fitness. It is one pass, since a GPU waits for it. */
+function score(values: Float64Array, endings: Uint8Array, seedCount: number, sign: number): Scored {
+  const failures = new Uint32Array(values.length / seedCount);
+  const costs = new Float64Array(failures.length);
+  let best = 0;
+  let failed = 0;
+  let scored = 0;
+  let total = 0;
+  for (let setting = 0, run = 0; setting < costs.length; setting++) {
     let good = 0;
     let own = 0;
-    for (let run = setting * seedCount; run < (setting + 1) * seedCount; run++) {
+    for (const end = run + seedCount; run < end; run++) {
       if (endings[run] === FAILED || Number.isNaN(values[run])) continue;
       good++;
       own += values[run];
     }
-    const mean = own / good;
-    costs[setting] = Number.isNaN(mean) ? Infinity : sign * mean + 0;
-    if (good < seedCount) totals[0] += failures[setting] = seedCount - good;
+    const mean = good === 1 ? own : own / good;
+    const cost = (costs[setting] = Number.isNaN(mean) ? Infinity : sign * mean + 0);
+    const lost = seedCount - good;
+    if (lost > 0) failed += failures[setting] = lost;
+    if (lost < failures[best] || (cost < costs[best] && lost === failures[best])) best = setting;
     if (Number.isNaN(mean)) continue;
-    totals[1]++;
-    totals[2] += mean;
+    scored++;
+    total += mean;
   }
+  return { failures, costs, best, failed, mean: total / scored };
 }
 
-/** `sign` makes a cost of a value. The mean is over the candidates that have a fitness. */
-function scoresOf(
-  { settingCount, endings, columns }: Outcomes,
-  sign: number,
-): Scores & { failed: number; mean: number } {
-  const [[values], failures, costs, totals] = [
-    columns.values(),
-    new Uint32Array(settingCount),
-    new Float64Array(settingCount),
-    new Float64Array(3),
-  ];
-  score(values, endings, sign, failures, costs, totals);
-  return { failures, costs, failed: totals[0], mean: totals[2] / totals[1] };
-}
+const scoresOf = ({ columns, endings, seedCount }: Outcomes, sign: number): Scored =>
+  score([...columns.values()][0], endings, seedCount, sign);
 
 async function openBreeder({
   method,
@@ -126,7 +117,7 @@ async function testFinalists(
     trialOfList(concatenated(Float64Array, finalists), finalists.length, first, count),
   );
   if (!isWhole(final)) return undefined;
-  const best = finalists[bestOf(scoresOf(final, isMaximized ? -1 : 1))];
+  const best = finalists[scoresOf(final, isMaximized ? -1 : 1).best];
   const test = await evaluate(generations + 1, trialOfList(best, 1, first + count, count));
   if (!isWhole(test)) return undefined;
   const {
@@ -167,7 +158,7 @@ export async function search(searching: Searching): Promise<Found> {
     const outcomes = await evaluate(stage, trial, breeder);
     if (!isWhole(outcomes)) return found('interrupted');
     const { failed, mean, ...own } = scoresOf(outcomes, sign);
-    const winner = bestOf((scores = own));
+    const winner = (scores = own).best;
     if (failed > 0)
       firstCause ??= outcomes.causeOf(
         outcomes.runsOf(own.failures.findIndex((count) => count > 0)).failed[0],

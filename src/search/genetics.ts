@@ -21,6 +21,8 @@ export interface Genetics {
 export interface Scores {
   readonly failures: Uint32Array;
   readonly costs: Float64Array;
+  /** Of equals, the first. */
+  readonly best: number;
 }
 
 export interface Breeder {
@@ -47,16 +49,6 @@ export const mutationWordOf = ({ genes }: Genetics): number =>
 
 export const isBetter = ({ failures, costs }: Scores, a: number, b: number): boolean =>
   failures[a] < failures[b] || (failures[a] === failures[b] && costs[a] < costs[b]);
-
-/** Of equals, the first. */
-export function bestOf(scores: Scores): number {
-  const { failures, costs } = scores;
-  let best = 0;
-  // Most are ruled out by the first test, which is the cheap one.
-  for (let rank = 1; rank < costs.length; rank++)
-    if ((costs[rank] < costs[best] || failures[best] > 0) && isBetter(scores, rank, best)) best = rank;
-  return best;
-}
 
 /** `whole` times a word that stands for a fraction. */
 const share = (whole: number, word: number): number => OPERATORS.wholeMulHigh.evaluate(whole, word, 0, 0);
@@ -117,7 +109,7 @@ export class HostBreeder implements GeneticBreeder {
           : (words[at] + 1 + share(values.length - 1, more)) % values.length;
       }
     }
-    const elite = scores && bestOf(scores) * genes.length;
+    const elite = scores && scores.best * genes.length;
     if (elite !== undefined) words.set(parents.subarray(elite, elite + genes.length));
     this.#words = words;
     this.#generation++;

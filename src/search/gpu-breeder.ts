@@ -8,7 +8,6 @@ import { upload } from '../devices/gpu/upload.js';
 import { renderLibrary, type Numerics } from '../devices/gpu/wgsl.js';
 import { FLOAT_ARRAYS, realBytesOf } from '../kernel/precision.js';
 import {
-  bestOf,
   decoded,
   mutationWordOf,
   TOURNAMENT_SIZE,
@@ -27,6 +26,7 @@ type Buffers = Record<'genes' | 'values' | 'parents' | 'children' | 'settings' |
 
 export class GpuBreeder implements GeneticBreeder {
   #generation = 0;
+  #given: Uint32Array<ArrayBuffer> | undefined;
 
   private constructor(
     private readonly device: Device,
@@ -87,10 +87,10 @@ export class GpuBreeder implements GeneticBreeder {
       parents: this.buffers.children,
       children: this.buffers.parents,
     });
-    const given = new Uint32Array(3 * size);
+    const given = (this.#given ??= new Uint32Array(3 * size));
     new Float64Array(given.buffer, 0, size).set(scores?.costs ?? []);
     given.set(scores?.failures ?? [], 2 * size);
-    const elite = scores ? bestOf(scores) : 0;
+    const elite = scores?.best ?? 0;
     const launch = [
       size,
       genes.length,

@@ -36,7 +36,10 @@ export const batchHost: OpenHost = (message) => {
       handler(BREED, async ({ genetics, scores }) => {
         if (genetics?.genes.length === setup.plan.valueCount)
           [breeder, size] = [await runner.openBreeder(genetics), genetics.size];
-        if (!breeder || (scores && [scores.costs, scores.failures].some(({ length }) => length !== size)))
+        if (
+          !breeder ||
+          (scores && (scores.costs.length !== size || scores.failures.length !== size || scores.best >= size))
+        )
           throw new Error('the scores are not those of its candidates');
         await breeder.breed(scores);
         return {};

@@ -1,11 +1,12 @@
 // Each thread takes one run after another. A small run fills a core's vectors by itself, and stays in its cache.
 import { Worker } from 'node:worker_threads';
+import { counting } from '../../../src/base/collections.js';
 import { threadsFor } from '../../../src/base/host/host.js';
 import { programPath } from '../../../src/base/package.js';
 import type { PhaseTimer } from '../../../src/base/timing/phases.js';
 import { counted } from '../../../src/base/words.js';
 import type { Chunk, Ended } from '../../../src/numerical/batch/messages.js';
-import { joinedEnds, MOMENT_MS, runsOf, type Runner } from '../../../src/numerical/batch/runner.js';
+import { joinedEnds, MOMENT_MS, type Runner } from '../../../src/numerical/batch/runner.js';
 import { HostBreeder, type GeneticBreeder, type Genetics } from '../../../src/search/genetics.js';
 import { runClaimed, type SharedChunk } from './claims.js';
 import { WholeSwarm, type BatchSetup } from './whole-swarm.js';
@@ -69,7 +70,7 @@ export class RunsInTurn implements Runner {
       settings: shared<Float64Array>(Float64Array, settings ?? new Float64Array(0)),
       keys: shared<Float64Array>(Float64Array, chunk.keys),
       seedCount: chunk.seedCount,
-      runs: shared<Uint32Array>(Uint32Array, runsOf(chunk)),
+      runs: shared<Uint32Array>(Uint32Array, chunk.runs ?? counting(0, chunk.settingCount * chunk.seedCount)),
       claimed: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
     });
     this.#openCount = own.runs.length;

@@ -1,5 +1,5 @@
 // What takes an agent's runs: one after another on each thread, or side by side on a GPU.
-import { concatenated, counting } from '../../base/collections.js';
+import { concatenated } from '../../base/collections.js';
 import type { GeneticBreeder, Genetics } from '../../search/genetics.js';
 import type { Chunk, Ended } from './messages.js';
 
@@ -21,9 +21,6 @@ export const MOMENT_MS = 200;
 
 /** A NaN that has lasted so long is not one of a swarm's first steps. */
 export const MOST_BLOCKED_STEPS = 1000;
-
-export const runsOf = ({ runs, settingCount, seedCount }: Chunk): Uint32Array =>
-  runs ?? counting(0, settingCount * seedCount);
 
 export const joinedEnds = (all: readonly Ended[]): Ended =>
   all.length === 1

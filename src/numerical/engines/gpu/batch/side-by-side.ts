@@ -1,5 +1,5 @@
 // Runs the small runs of a batch side by side on a GPU, skins and all, in waves of as many as fit.
-import { concatenated } from '../../../../base/collections.js';
+import { concatenated, counting } from '../../../../base/collections.js';
 import { CapacityError } from '../../../../base/errors.js';
 import { checkHostMemory } from '../../../../base/host/host.js';
 import { sum } from '../../../../base/sum.js';
@@ -11,7 +11,7 @@ import { FLOAT_ARRAYS } from '../../../../kernel/precision.js';
 import { HostBreeder, type GeneticBreeder, type Genetics } from '../../../../search/genetics.js';
 import { GpuBreeder } from '../../../../search/gpu-breeder.js';
 import { RUN_ENDINGS, type BatchPlan, type Chunk, type Ended } from '../../../batch/messages.js';
-import { joinedEnds, MOMENT_MS, runsOf, type Runner } from '../../../batch/runner.js';
+import { joinedEnds, MOMENT_MS, type Runner } from '../../../batch/runner.js';
 import type { PartitionSetup } from '../../engine.js';
 import { loadOnDevice, numericsOf } from '../batches.js';
 import { Layout, MOST_ROWS, RunShape } from './layout.js';
@@ -44,6 +44,8 @@ class SideBySide implements Runner {
   #inputs: Inputs | undefined;
   readonly #uploaded = new Map<'settings' | 'data', DeviceBuffer>();
   #wave: Wave | undefined;
+  /** The numbers of the last chunk's runs, which each generation of a search has again. */
+  #all = counting(0, 0);
   /** The runs that are still to begin, by the room that they are to have. */
   #waiting: { runs: Uint32Array; growth: number }[] = [];
   #stepsInTrip = STEPS_IN_A_TRIP.first;
@@ -119,7 +121,8 @@ class SideBySide implements Runner {
             firstSetting: 0,
           };
     this.#inputs = { ...own, data, seedCount };
-    this.#waiting = [{ runs: runsOf(chunk), growth: 1 }];
+    if (this.#all.length !== settingCount * seedCount) this.#all = counting(0, settingCount * seedCount);
+    this.#waiting = [{ runs: chunk.runs ?? this.#all, growth: 1 }];
   }
 
   async #waveFor(count: number, growth: number): Promise<Wave> {
