@@ -7,8 +7,8 @@
 #   vesicle evolve examples/crowd.yaml --minimize collisions --seeds 4 --generations 30 --out evolved \
 #     --vary front=-4:4 --vary corner=-4:4 --vary flank=-4:4 --vary rear=-4:4 --vary back=-4:4
 #
-# Expect 2.3 collisions in a run with these weights, within 1.6 to 3.1. The search ends with none, on 32 seeds that it
-# never saw. Its robots turn away harder from what is ahead, and speed up more from what is behind.
+# Expect 42 collisions in a run with these weights, with a 95% interval of 38 to 46. The search ends with 0.6, from 0.2 to
+# 1.1, on 32 seeds that it never saw.
 steps: 150
 precision: f32
 
@@ -20,7 +20,9 @@ define:
   rear: 0.2
   back: 0.4
 
-  side: 8 # of the arena, in units of a sensor's reach
+  rows: 8
+  spacing: 0.7 # at the start, in units of a sensor's reach
+  side: rows * spacing
   gap: 0.3 # between the centres of two robots that touch
   far: 2 # out of reach
 
@@ -33,11 +35,11 @@ space: { size: [side, side], wrap: true }
 
 populations:
   robot:
-    count: side ^ 2
+    count: rows ^ 2
     position: [x, y]
     variables:
-      x: id % side
-      y: floor(id / side)
+      x: spacing * (id % rows)
+      y: spacing * floor(id / rows)
       heading: uniform(-pi, pi)
       # Unit vectors: (c, s) points ahead, and (u, v) 45 degrees to the left of that.
       c: 0

@@ -71,11 +71,11 @@ export class Evaluator {
     return batch;
   }
 
-  async #load(agent: number, batch: Batch): Promise<void> {
+  async #load(agent: number, batch: Batch, runCount: number): Promise<void> {
     const link = this.communicator.agents[agent];
     if (this.#loaded.get(link) === batch) return;
     this.#loaded.delete(link);
-    const { device, width } = await batch.load(agent);
+    const { device, width } = await batch.load(agent, runCount);
     this.#loaded.set(link, batch);
     this.devices.add(device);
     this.#width = Math.max(this.#width, width);
@@ -86,7 +86,11 @@ export class Evaluator {
     const batch = this.grouper.universal && this.#batchOf(this.grouper.universal);
     if (!batch) return new HostBreeder(genetics);
     const loadAll = (): Promise<unknown> =>
-      allDone(this.communicator.agents.map((_, agent) => this.#load(agent, batch)));
+      allDone(
+        this.communicator.agents.map((_, agent, { length }) =>
+          this.#load(agent, batch, Math.ceil(genetics.size / length)),
+        ),
+      );
     try {
       while (!(await this.#survives(loadAll)));
       return (this.#breeder = new AgentBreeder(genetics, batch, this.#survives));
@@ -152,7 +156,7 @@ export class Evaluator {
       if (next.done) return;
       const { chunk, runCount, runsOf, batch } = next.value;
       try {
-        await this.#load(agent, batch);
+        await this.#load(agent, batch, runCount);
         for await (const own of batch.run(agent, chunk)) {
           const runs = runsOf(own.runs);
           const hasOpen = own.endings.includes(0);

@@ -7,6 +7,7 @@ import { withFile } from '../../src/base/files/with-file.js';
 import { writing } from '../../src/base/files/write.js';
 import { bytesOf, readBytes, sha256 } from '../checkpoints/bytes.js';
 import type { CheckpointFolder } from '../checkpoints/folder.js';
+import { Journal } from '../checkpoints/journal.js';
 import { JOURNAL_NAMES } from '../checkpoints/names.js';
 import type { Finished } from './outcomes.js';
 
@@ -33,6 +34,12 @@ export class OutcomeJournal {
     private readonly warn: Warn,
   ) {
     this.#path = join(folder.path, JOURNAL_NAMES.outcomes);
+  }
+
+  /** For a new experiment: what an earlier one has left is not its own. */
+  setAside(): void {
+    const aside = new Journal(this.#path, this.folder.confirmLock).setAside();
+    if (aside) this.warn({ message: `${this.#path} belongs to no checkpoint, and is now ${aside}` });
   }
 
   #entryAt(offset: number, size: number): { header: Header; data: Buffer; bytes: number } | undefined {

@@ -26,8 +26,8 @@ export interface Chunk extends Omit<Trial, 'valuesOf'> {
 
 /** A plan that agents run by themselves, for any setting that it serves and any seed. */
 export interface Batch {
-  /** `width` is how many runs keep the agent busy. */
-  load(agent: number): Promise<{ device: string; width: number }>;
+  /** `runCount` is how many runs it is to expect at once, and `width` how many keep the agent busy. */
+  load(agent: number, runCount: number): Promise<{ device: string; width: number }>;
   /** Gives the runs as they end. One that is still `open` has outgrown its agent. */
   run(agent: number, chunk: Chunk): AsyncGenerator<Finished>;
   /** On all agents. */

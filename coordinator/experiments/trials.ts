@@ -1,5 +1,6 @@
 // The settings of a trial: every combination, or a list.
 import type { Varied } from '../../src/formats/experiment.js';
+import { mix } from '../../src/math/mix.js';
 import type { Trial } from './subject.js';
 
 /** `values` are [setting][varied name]. */
@@ -32,3 +33,12 @@ export function combinationsOf(varied: readonly Varied[]): Float64Array {
   });
   return all;
 }
+
+const SAMPLE_SIZE = 128;
+
+/** Shares from 0 to 1: the middle, the ends, and then others from all over. Each `axis` has its own. */
+export const sampleSharesOf = (axis = 0): number[] =>
+  Array.from(
+    { length: SAMPLE_SIZE },
+    (_, rank) => [0.5, 0, 1].at(rank) ?? mix(rank + SAMPLE_SIZE * axis) / 2 ** 32,
+  );

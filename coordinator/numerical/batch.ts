@@ -41,8 +41,12 @@ export function swarmBatch(
     return { runs, steps, endings: endings.map((ending) => Math.min(ending, FAILED)), names, values, causes };
   }
   return {
-    load: (agent) =>
-      communicator.ask(agent, LOAD_BATCH, { ...placeOfAgent(communicator, placement, agent), plan }),
+    load: (agent, runCount) =>
+      communicator.ask(agent, LOAD_BATCH, {
+        ...placeOfAgent(communicator, placement, agent),
+        plan,
+        runCount,
+      }),
     async *run(agent, { settings, settingCount, firstSeed, seedCount, runs }) {
       const keys = new Float64Array(seedCount * plan.keyCount);
       for (let seed = 0; seed < seedCount; seed++)

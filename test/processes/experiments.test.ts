@@ -1,8 +1,10 @@
 // `vesicle sweep` and `vesicle evolve`: their files, their pages, and what they keep through an interrupt, a loss or a crash.
 import { readFileSync, rmSync, truncateSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
+import { hasBrowser, useBrowser } from '../support/browser.js';
 import { copyOf, freshPath } from '../support/checkpoints.js';
 import { contentsOf } from '../support/folders.js';
 import { eventually, start } from '../support/processes.js';
@@ -200,5 +202,56 @@ describe.each([
     rmSync(join(path, '../t.csv'));
     expect(succeed('resume', copy, '--out', out).stderr).toMatch(/cut short or damaged/);
     expect(contentsOf(out)).toEqual(undisturbed());
+  });
+});
+
+test("a new experiment does not take an earlier one's outcomes for its own", () => {
+  const [path, kept] = [scenario(), freshPath()];
+  succeed('sweep', path, '--vary', 'gain=0.1', '--checkpoint', kept);
+  rmSync(join(kept, 'step-0.checkpoint'));
+  const { stdout, stderr } = succeed('sweep', path, '--vary', 'gain=0.25', '--checkpoint', kept, '--json');
+  expect(JSON.parse(stdout).summary[0].values['=root'].mean).toBe(0.5);
+  expect(stderr).toMatch(/belongs to no checkpoint/);
+});
+
+// Each was cut off part of the way, and lies beside the table of an unbroken one.
+test.each([
+  ['sweep', 'runs.csv'],
+  ['cma-es', 'generations.csv'],
+  ['genetic', 'generations.csv'],
+])('the stored %s in format 4 goes on to its known end', (name, table) => {
+  const [fixture, out] = [`test/checkpoints/format-4/${name}`, freshPath()];
+  const { runs, timing } = JSON.parse(succeed('resume', copyOf(fixture), '--out', out, '--json').stdout);
+  expect(timing.runs - (name === 'sweep' ? 0 : 96)).toBeLessThan(runs);
+  expect(rowsIn(out, table)).toEqual(rowsIn(fixture, table));
+});
+
+describe.skipIf(!hasBrowser)('the page', () => {
+  const open = useBrowser();
+  const name = '<img src=x onerror=alert(1)>';
+  const pageOf = (...words) => {
+    const [path, out] = [yaml(SCENARIO.replace('=root', name), { 't.csv': 'x\n1\n' }), freshPath()];
+    succeed(words[0], path, '--steps', '3', '--seeds', '3', '--out', out, ...words.slice(1));
+    return open(pathToFileURL(join(out, 'report.html')).href);
+  };
+
+  async function tooltipOver(chart) {
+    await chart.locator('svg').waitFor();
+    await chart.hover();
+    return chart.locator('.tooltip').innerText();
+  }
+
+  test("of a sweep has a heat map and curves with intervals, and users' names stay text", async () => {
+    const page = await pageOf('sweep', '--vary', 'gain=0:0.5:3', '--vary', 'size=1,2,3');
+    expect(await tooltipOver(page.locator('.chart').nth(2))).toBe(`gain: 0.25\nsize: 2\n${name}: 0.5`);
+    expect(await tooltipOver(page.locator('.chart').nth(1))).toMatch(
+      /^gain: 0.25\nsize = 1: [\d.]+ \(-?[\d.]+ to [\d.]+\)/,
+    );
+  });
+
+  test('of a search has its best and its course', async () => {
+    const page = await pageOf('evolve', '--vary', 'gain=0:1', '--minimize', name, '--generations', '3');
+    expect(await page.locator('.lead').innerText()).toContain(`With the best setting, ${name} is`);
+    expect(await tooltipOver(page.locator('.chart').first())).toMatch(/^generation: 2\nthe best candidate: /);
   });
 });

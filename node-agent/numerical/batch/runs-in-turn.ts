@@ -3,6 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { counting } from '../../../src/base/collections.js';
 import { threadsFor } from '../../../src/base/host/host.js';
 import { programPath } from '../../../src/base/package.js';
+import { sum } from '../../../src/base/sum.js';
 import type { PhaseTimer } from '../../../src/base/timing/phases.js';
 import { counted } from '../../../src/base/words.js';
 import type { Chunk, Ended } from '../../../src/numerical/batch/messages.js';
@@ -13,6 +14,8 @@ import { WholeSwarm, type BatchSetup } from './whole-swarm.js';
 
 /** Less work than this is done before another thread has started. */
 const ALONE_MS = 150;
+
+const REPLICAS_FOR_A_THREAD = 2048;
 
 function shared<Numbers extends Float64Array | Uint32Array>(
   Kind: new (buffer: SharedArrayBuffer) => Numbers,
@@ -25,7 +28,6 @@ function shared<Numbers extends Float64Array | Uint32Array>(
 
 export class RunsInTurn implements Runner {
   readonly device: string;
-  readonly width: number;
   readonly #helpers: Worker[] = [];
   readonly #openedMs = performance.now();
   #breeder: GeneticBreeder | undefined;
@@ -37,16 +39,23 @@ export class RunsInTurn implements Runner {
   /** The work of this thread. */
   #own: Promise<void> = Promise.resolve();
 
+  /** `setup` is that of each run's share of the agent. */
   private constructor(
     private readonly setup: BatchSetup,
     private readonly swarm: WholeSwarm,
+    readonly width: number,
   ) {
-    this.width = setup.backend === 'gpu' ? 1 : threadsFor(setup, Infinity);
-    this.device = this.width > 1 ? `${swarm.device} for each of ${counted(this.width, 'run')}` : swarm.device;
+    this.device = width > 1 ? `${swarm.device} for each of ${counted(width, 'run')}` : swarm.device;
   }
 
+  /** Where the runs are too few for all threads, each gets several. */
   static async open(setup: BatchSetup, timer: PhaseTimer): Promise<RunsInTurn> {
-    return new RunsInTurn(setup, await WholeSwarm.open(setup, timer));
+    const all = setup.backend === 'gpu' ? 1 : threadsFor(setup, Infinity);
+    const replicas = sum(setup.plan.agents.populations.map(({ count }) => count));
+    const threads = Math.max(1, Math.floor(Math.min(all / setup.runCount, replicas / REPLICAS_FOR_A_THREAD)));
+    const width = Math.floor(all / threads);
+    const own = { ...setup, threads, agentsOnHost: setup.agentsOnHost * width };
+    return new RunsInTurn(own, await WholeSwarm.open(own, timer), width);
   }
 
   openBreeder(genetics: Genetics): Promise<GeneticBreeder> {

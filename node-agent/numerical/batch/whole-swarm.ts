@@ -1,4 +1,4 @@
-// A swarm with its skin, all on one thread. It serves one run after another, with nothing compiled or allocated anew.
+// A swarm with its skin, all in one place. It serves one run after another, with nothing compiled or allocated anew.
 import { counting } from '../../../src/base/collections.js';
 import { CapacityError, OverflowError } from '../../../src/base/errors.js';
 import { MAX_COUNT } from '../../../src/base/limits.js';
@@ -89,11 +89,7 @@ export class WholeSwarm implements Replicas {
   }
 
   static async open(setup: BatchSetup, timer: PhaseTimer): Promise<WholeSwarm> {
-    const partition = await LoadedPartition.open(
-      { ...partitionSetupOf(setup), threads: 1 },
-      setup.backend,
-      timer,
-    );
+    const partition = await LoadedPartition.open(partitionSetupOf(setup), setup.backend, timer);
     if (!partition.sensing?.wants.length) return new WholeSwarm(setup.plan, partition);
     partition.close();
     throw new CapacityError('a run does not fit in one piece of its memory');

@@ -44,8 +44,8 @@ export interface ExperimentRequest extends Asked {
 export interface Design {
   readonly flags: ExperimentFlags;
   readonly names: readonly Text[];
-  /** A few settings from all over. */
-  readonly tried: readonly Float64Array[];
+  /** Some settings from all over. The system must take one of the first few. */
+  readonly sample: readonly Float64Array[];
   readonly objective?: Text;
   readonly runCount: number;
   /** It uses no more seeds than so many. */
@@ -69,17 +69,22 @@ export interface Bench {
   readonly effort: () => Effort;
 }
 
+const TRIED_COUNT = 3;
+
+/** A guess. Where most of the sample need a plan of their own, so will the others. */
+function planCountOf({ decisions }: Variant, { sample, runCount, flags }: Design): number {
+  const { size } = new Set(sample.map((values) => decisions?.outcomeFor(values)));
+  return size > 1 && 2 * size > sample.length ? runCount / flags.seeds : size;
+}
+
 export async function conduct<T>(
   source: Source,
   design: Design,
   request: ExperimentRequest,
   work: (bench: Bench) => Promise<T>,
 ): Promise<T> {
-  const [{ flags, names, tried, objective }, { overrides }, { origin, out, warn }] = [
-    design,
-    source,
-    request,
-  ];
+  const tried = design.sample.slice(0, TRIED_COUNT);
+  const [{ flags, names, objective }, { overrides }, { origin, out, warn }] = [design, source, request];
   const [startMs, stored, warnings] = [performance.now(), origin?.checkpoint.manifest, new Array<Notice>()];
   const system = await probe(source, names, tried, (notice) => warnings.push(notice));
   const { job } = system;
@@ -124,11 +129,12 @@ export async function conduct<T>(
     if (request.checkpoint !== undefined)
       checkpoints ??= await CheckpointFolder.create(request.checkpoint, warn);
     const journal = checkpoints && new OutcomeJournal(checkpoints, warn);
+    if (!origin) journal?.setAside();
     return await withAgents(settings, async (communicator) => {
       const isOwnChoice = job.isExact && settings.backend === 'auto';
       const placement = await place(
         communicator,
-        variant.demands(design.runCount),
+        variant.demands(design.runCount / planCountOf(variant, design)),
         isOwnChoice ? { ...settings, notify: () => undefined } : settings,
         stored,
       );

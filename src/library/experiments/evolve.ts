@@ -1,5 +1,6 @@
 // A search with all its outputs. It serves the library and the command alike.
 import { search } from '../../../coordinator/experiments/search.js';
+import { sampleSharesOf } from '../../../coordinator/experiments/trials.js';
 import {
   checkSize,
   EXPERIMENT_LIMITS,
@@ -39,16 +40,17 @@ export function evolve(
   } = asked;
   checkSize(population * seeds, EXPERIMENT_LIMITS.runs, 'the runs of a generation', fewer);
   checkSize(population * varied.length, EXPERIMENT_LIMITS.values, 'the genes of a generation', fewer);
-  const tried = [0.5, 0, 1].map((share) =>
-    Float64Array.from(varied, ({ isRange, values }) =>
+  const columns = varied.map(({ isRange, values }, axis) =>
+    sampleSharesOf(axis).map((share) =>
       isRange ? values[0] + share * (values[1] - values[0]) : values[Math.round(share * (values.length - 1))],
     ),
   );
+  const sample = columns[0].map((_, rank) => Float64Array.from(columns, (column) => column[rank]));
   const [names, runCount] = [varied.map(({ name }) => name), population * seeds * generations];
   const design = {
     ...{
       names,
-      tried,
+      sample,
       objective,
       runCount,
       seedSpan: (generations + 2) * seeds + FINAL_SEEDS,

@@ -1,5 +1,10 @@
 // A sweep, or any list of settings, with all its outputs. It serves the library and the command alike.
-import { combinationCountOf, combinationsOf, trialOfList } from '../../../coordinator/experiments/trials.js';
+import {
+  combinationCountOf,
+  combinationsOf,
+  sampleSharesOf,
+  trialOfList,
+} from '../../../coordinator/experiments/trials.js';
 import type { Text } from '../../base/text.js';
 import {
   checkSize,
@@ -35,10 +40,10 @@ export function runSettings(
   checkSize(runCount, EXPERIMENT_LIMITS.runs, 'the runs', fewer);
   checkSize(count * names.length, EXPERIMENT_LIMITS.values, 'the varied values', fewer);
   const values = settings.values();
-  const tried = [...new Set([0, count - 1, count >> 1])].map((rank) =>
+  const sample = [...new Set(sampleSharesOf().map((share) => Math.round(share * (count - 1))))].map((rank) =>
     values.subarray(rank * names.length, (rank + 1) * names.length),
   );
-  const design = { flags, names, tried, runCount, seedSpan: flags.seeds, fileNames: SWEEP_FILE_NAMES };
+  const design = { flags, names, sample, runCount, seedSpan: flags.seeds, fileNames: SWEEP_FILE_NAMES };
   return conduct(source, design, request, async ({ variant, conditions, folder, evaluate, effort }) => {
     checkSize(
       runCount * (variant.names?.length ?? 0),

@@ -54,10 +54,10 @@ const batchPlan = v.object({
 
 export type BatchPlan = v.InferOutput<typeof batchPlan>;
 
-/** `width` is how many runs it takes to keep the agent busy. */
+/** `runCount` is how many runs it is to expect at once, and `width` how many it takes to keep the agent busy. */
 export const LOAD_BATCH = call(
   'loadBatch',
-  { ...placed, plan: batchPlan },
+  { ...placed, plan: batchPlan, runCount: positive },
   { device: text, width: positive },
   { mayBeRefused: true },
 );

@@ -86,7 +86,7 @@ test.each([
   expect(Math.abs(settledMean(bold) - best)).toBeLessThan(0.05);
 });
 
-test.each(['robots', 'predators'])("the tutorial's excerpts of %s.yaml are in the file", (name) => {
+test.each(['robots', 'predators', 'crowd'])("the tutorial's excerpts of %s.yaml are in the file", (name) => {
   const linesOf = (text) => text.split('\n').map((line) => line.trim());
   const excerpts = new RegExp(`^# From ${name}.yaml\n(.*?)\n\`\`\``, 'gms');
   const quoted = [...readFileSync('docs/tutorial.md', 'utf8').matchAll(excerpts)].flatMap(([, text]) =>

@@ -120,6 +120,8 @@ class SideBySide implements Runner {
             ),
             firstSetting: 0,
           };
+    // A wave that has failed is given up.
+    if (this.#wave) this.#wave.openCount = 0;
     this.#inputs = { ...own, data, seedCount };
     if (this.#all.length !== settingCount * seedCount) this.#all = counting(0, settingCount * seedCount);
     this.#waiting = [{ runs: chunk.runs ?? this.#all, growth: 1 }];
