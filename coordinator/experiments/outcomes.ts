@@ -40,8 +40,8 @@ export function withoutOpen(finished: Finished): Finished {
 }
 
 export class Outcomes {
-  readonly steps: Uint32Array;
-  readonly endings: Uint8Array;
+  steps: Uint32Array;
+  endings: Uint32Array;
   /** By name, in the order in which they first came. A run that lacks a name has 0. */
   readonly columns = new Map<string, Float64Array>();
   finishedCount = 0;
@@ -52,7 +52,7 @@ export class Outcomes {
     readonly seedCount: number,
     names: readonly string[] = [],
   ) {
-    [this.steps, this.endings] = [new Uint32Array(this.count), new Uint8Array(this.count)];
+    [this.steps, this.endings] = [new Uint32Array(this.count), new Uint32Array(this.count)];
     for (const name of names) this.#columnOf(name);
   }
 
@@ -70,11 +70,10 @@ export class Outcomes {
   add({ runs, steps, endings, names, values, causes }: Finished): void {
     const columns = names.map((name) => this.#columnOf(name));
     this.finishedCount += runs.length;
-    // A search on a GPU brings a hundred thousand every few milliseconds.
-    if (columns.length === 1 && causes.length === 0 && isCounting(runs)) {
-      this.steps.set(steps, runs[0]);
-      this.endings.set(endings, runs[0]);
-      return columns[0].set(values, runs[0]);
+    // A search on a GPU brings a whole generation every few milliseconds, which is too often to copy it.
+    if (runs.length === this.count && columns.length === 1 && causes.length === 0 && isCounting(runs)) {
+      [this.steps, this.endings] = [steps, endings];
+      return void this.columns.set(names[0], values);
     }
     let cause = 0;
     runs.forEach((run, rank) => {

@@ -56,10 +56,12 @@ const isWhole = ({ finishedCount, count }: Outcomes): boolean => finishedCount =
 type Scored = Scores & { readonly failed: number; readonly mean: number };
 
 /** `sign` makes a cost of a value. The mean is over the candidates that have a fitness. It is one pass, since a GPU waits for it. */
-function score(values: Float64Array, endings: Uint8Array, seedCount: number, sign: number): Scored {
+function score(values: Float64Array, endings: Uint32Array, seedCount: number, sign: number): Scored {
   const failures = new Uint32Array(values.length / seedCount);
   const costs = new Float64Array(failures.length);
   let best = 0;
+  let leastCost = Infinity;
+  let leastLost = seedCount;
   let failed = 0;
   let scored = 0;
   let total = 0;
@@ -75,12 +77,16 @@ function score(values: Float64Array, endings: Uint8Array, seedCount: number, sig
     const cost = (costs[setting] = Number.isNaN(mean) ? Infinity : sign * mean + 0);
     const lost = seedCount - good;
     if (lost > 0) failed += failures[setting] = lost;
-    if (lost < failures[best] || (cost < costs[best] && lost === failures[best])) best = setting;
+    if (lost < leastLost || (cost < leastCost && lost === leastLost)) {
+      best = setting;
+      leastCost = cost;
+      leastLost = lost;
+    }
     if (Number.isNaN(mean)) continue;
     scored++;
     total += mean;
   }
-  return { failures, costs, best, failed, mean: total / scored };
+  return { failures: failed > 0 ? failures : undefined, costs, best, failed, mean: total / scored };
 }
 
 const scoresOf = ({ columns, endings, seedCount }: Outcomes, sign: number): Scored =>
@@ -159,13 +165,14 @@ export async function search(searching: Searching): Promise<Found> {
     if (!isWhole(outcomes)) return found('interrupted');
     const { failed, mean, ...own } = scoresOf(outcomes, sign);
     const winner = (scores = own).best;
-    if (failed > 0)
+    if (own.failures)
       firstCause ??= outcomes.causeOf(
         outcomes.runsOf(own.failures.findIndex((count) => count > 0)).failed[0],
       );
+    const lost = own.failures?.[winner] ?? 0;
     const row = {
-      ...{ generation: stage + 1, runs: outcomes.count, failed, mean, failures: own.failures[winner] },
-      best: own.failures[winner] < seedCount ? sign * own.costs[winner] + 0 : NaN,
+      ...{ generation: stage + 1, runs: outcomes.count, failed, mean, failures: lost },
+      best: lost < seedCount ? sign * own.costs[winner] + 0 : NaN,
       values: await breeder.valuesOf(winner, 1),
     };
     if (

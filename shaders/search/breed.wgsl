@@ -9,11 +9,12 @@ struct Launch {
   elite: u32,
   mutation: u32,
   tournament: u32,
+  has_failures: u32,
   zero: u32,
 }
 
 @group(0) @binding(0) var<uniform> launch: Launch;
-// The two words of each cost, and then each candidate's failures.
+// The two words of each cost, and then each candidate's failures, if there are any.
 @group(0) @binding(1) var<storage, read> given: array<u32>;
 // For each gene: how many values it has, or 0 for a range, and where they begin.
 @group(0) @binding(2) var<storage, read> genes: array<u32>;
@@ -40,7 +41,9 @@ fn scrambled(word: u32) -> u32 {
 fn score_of(candidate: u32) -> vec3u {
   let high = given[2u * candidate + 1u];
   let flip = select(0u, LAST_WORD, high >= 0x80000000u);
-  return vec3u(given[2u * launch.size + candidate], high ^ (flip | 0x80000000u), given[2u * candidate] ^ flip);
+  var failures = 0u;
+  if (launch.has_failures != 0u) { failures = given[2u * launch.size + candidate]; }
+  return vec3u(failures, high ^ (flip | 0x80000000u), given[2u * candidate] ^ flip);
 }
 
 fn is_better(a: vec3u, b: vec3u) -> bool {

@@ -19,7 +19,8 @@ export interface Genetics {
 
 /** By candidate. Fewer failures are better, and then a lower cost, which is neither NaN nor -0. */
 export interface Scores {
-  readonly failures: Uint32Array;
+  /** Left out where there are none. */
+  readonly failures?: Uint32Array;
   readonly costs: Float64Array;
   /** Of equals, the first. */
   readonly best: number;
@@ -48,7 +49,7 @@ export const mutationWordOf = ({ genes }: Genetics): number =>
   Math.floor(LAST_WORD / Math.max(4, genes.length));
 
 export const isBetter = ({ failures, costs }: Scores, a: number, b: number): boolean =>
-  failures[a] < failures[b] || (failures[a] === failures[b] && costs[a] < costs[b]);
+  failures && failures[a] !== failures[b] ? failures[a] < failures[b] : costs[a] < costs[b];
 
 /** `whole` times a word that stands for a fraction. */
 const share = (whole: number, word: number): number => OPERATORS.wholeMulHigh.evaluate(whole, word, 0, 0);

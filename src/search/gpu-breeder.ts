@@ -26,7 +26,6 @@ type Buffers = Record<'genes' | 'values' | 'parents' | 'children' | 'settings' |
 
 export class GpuBreeder implements GeneticBreeder {
   #generation = 0;
-  #given: Uint32Array<ArrayBuffer> | undefined;
 
   private constructor(
     private readonly device: Device,
@@ -87,9 +86,10 @@ export class GpuBreeder implements GeneticBreeder {
       parents: this.buffers.children,
       children: this.buffers.parents,
     });
-    const given = (this.#given ??= new Uint32Array(3 * size));
-    new Float64Array(given.buffer, 0, size).set(scores?.costs ?? []);
-    given.set(scores?.failures ?? [], 2 * size);
+    const { costs = new Float64Array(size), failures } = scores ?? {};
+    const given = failures
+      ? concatenated(Uint32Array, [new Uint32Array(costs.buffer, costs.byteOffset, 2 * size), failures])
+      : costs;
     const elite = scores?.best ?? 0;
     const launch = [
       size,
@@ -99,6 +99,7 @@ export class GpuBreeder implements GeneticBreeder {
       elite,
       mutationWordOf(genetics),
       TOURNAMENT_SIZE,
+      Number(failures !== undefined),
     ];
     const workgroups = Math.ceil((size * LANES) / THREADS);
     const rows = Math.ceil(workgroups / device.maxWorkgroups);

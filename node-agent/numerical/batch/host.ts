@@ -38,7 +38,10 @@ export const batchHost: OpenHost = (message) => {
           [breeder, size] = [await runner.openBreeder(genetics), genetics.size];
         if (
           !breeder ||
-          (scores && (scores.costs.length !== size || scores.failures.length !== size || scores.best >= size))
+          (scores &&
+            (scores.costs.length !== size ||
+              (scores.failures?.length ?? size) !== size ||
+              scores.best >= size))
         )
           throw new Error('the scores are not those of its candidates');
         await breeder.breed(scores);

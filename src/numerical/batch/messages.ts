@@ -104,7 +104,7 @@ export const BREED = call(
         key: v.tuple([whole, whole]),
       }),
     ),
-    scores: v.optional(v.object({ failures: words, costs: doubles, best: whole })),
+    scores: v.optional(v.object({ failures: v.optional(words), costs: doubles, best: whole })),
   },
   {},
   { mayBeRefused: true },
