@@ -14,7 +14,8 @@ const EXCERPTS = {
   'fast-xml-parser': `export { XMLParser, XMLValidator } from 'fast-xml-parser';`,
   'ml-fcnnls': `export { fcnnlsVector } from 'ml-fcnnls';`,
   'ml-matrix': `export { EigenvalueDecomposition, Matrix } from 'ml-matrix';`,
-  cephes: `export { stdtri } from 'cephes';`,
+  // Its other entry is not ready until a promise is.
+  cephes: `exports.stdtri = require('cephes').stdtri;`,
   wgsl_reflect: `export * from 'wgsl_reflect/wgsl_reflect.module.js';`,
   // This entry is the codec alone, without streams, generated code or the native add-on.
   msgpackr: `export { Packr } from 'msgpackr/index-no-eval';`,

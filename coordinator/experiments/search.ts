@@ -4,7 +4,8 @@ import { concatenated } from '../../src/base/collections.js';
 import type { Search, Varied } from '../../src/formats/experiment.js';
 import { CmaEs } from '../../src/search/cma-es.js';
 import { type Breeder, type Genetics, type Scores } from '../../src/search/genetics.js';
-import { FAILED, type Outcomes } from './outcomes.js';
+import { type Outcomes } from './outcomes.js';
+import { scoresOf } from './scores.js';
 import { summaryOf, type Estimate } from './statistics.js';
 import type { Trial } from './subject.js';
 import { trialOfList } from './trials.js';
@@ -26,7 +27,7 @@ export interface Generation {
 }
 
 export interface Found {
-  readonly ended: 'generations' | 'converged' | 'interrupted';
+  readonly ended: 'generations' | 'converged' | 'interrupted' | 'failed';
   readonly generations: readonly Generation[];
   readonly best?: Float64Array;
   /** Of a search that was not interrupted. */
@@ -52,45 +53,6 @@ export interface Searching extends Search {
 }
 
 const isWhole = ({ finishedCount, count }: Outcomes): boolean => finishedCount === count;
-
-type Scored = Scores & { readonly failed: number; readonly mean: number };
-
-/** `sign` makes a cost of a value. The mean is over the candidates that have a fitness. It is one pass, since a GPU waits for it. */
-function score(values: Float64Array, endings: Uint32Array, seedCount: number, sign: number): Scored {
-  const failures = new Uint32Array(values.length / seedCount);
-  const costs = new Float64Array(failures.length);
-  let best = 0;
-  let leastCost = Infinity;
-  let leastLost = seedCount;
-  let failed = 0;
-  let scored = 0;
-  let total = 0;
-  for (let setting = 0, run = 0; setting < costs.length; setting++) {
-    let good = 0;
-    let own = 0;
-    for (const end = run + seedCount; run < end; run++) {
-      if (endings[run] === FAILED || Number.isNaN(values[run])) continue;
-      good++;
-      own += values[run];
-    }
-    const mean = good === 1 ? own : own / good;
-    const cost = (costs[setting] = Number.isNaN(mean) ? Infinity : sign * mean + 0);
-    const lost = seedCount - good;
-    if (lost > 0) failed += failures[setting] = lost;
-    if (lost < leastLost || (cost < leastCost && lost === leastLost)) {
-      best = setting;
-      leastCost = cost;
-      leastLost = lost;
-    }
-    if (Number.isNaN(mean)) continue;
-    scored++;
-    total += mean;
-  }
-  return { failures: failed > 0 ? failures : undefined, costs, best, failed, mean: total / scored };
-}
-
-const scoresOf = ({ columns, endings, seedCount }: Outcomes, sign: number): Scored =>
-  score([...columns.values()][0], endings, seedCount, sign);
 
 async function openBreeder({
   method,
@@ -151,7 +113,12 @@ export async function search(searching: Searching): Promise<Found> {
     new Array<Generation>(),
   ];
   let [scores, best, firstCause]: [Scores?, Generation?, string?] = [];
-  const found = (ended: Found['ended']): Found => ({ ended, generations, best: best?.values, firstCause });
+  const found = (ended: Found['ended']): Found => ({
+    ended,
+    generations,
+    best: best && best.failures < seedCount ? best.values : undefined,
+    firstCause,
+  });
   for (let stage = 0; stage < searching.generations; stage++) {
     await breeder.breed(scores);
     if (breeder instanceof CmaEs && breeder.hasConverged) break;
@@ -184,6 +151,7 @@ export async function search(searching: Searching): Promise<Found> {
     generations.push(row);
     onGeneration(row, best);
   }
+  if (best?.failures === seedCount) return found('failed');
   const finalists = [
     generations.at(-1)?.values,
     best?.values,

@@ -58,6 +58,15 @@ export async function executeExperiment(
       const { found } = await evolve(source, asked, request, (own) =>
         print(flags.json ? [formatJson(searchObject(own))] : searchText(own)),
       );
+      if (found.ended === 'failed') {
+        howToResume = undefined;
+        throw new RunError(
+          `every run failed; in the first, ${found.firstCause}`,
+          found.firstCause?.includes('whole number')
+            ? 'A name that must be whole needs listed values, as in --vary n=5:50:46.'
+            : undefined,
+        );
+      }
       isWhole = found.ended !== 'interrupted';
     }
     if (flags.out !== undefined && !flags.json)

@@ -285,10 +285,10 @@ export interface SweepResult extends ExperimentResult {
 
 /** The object of `vesicle evolve --json`, and the rows of generations.csv. */
 export interface EvolveResult extends ExperimentResult {
-  ended: 'generations' | 'converged' | 'interrupted';
+  ended: 'generations' | 'converged' | 'interrupted' | 'failed';
   method: 'cma-es' | 'genetic';
   generations: number;
-  /** These three may be missing where it was interrupted. */
+  /** These three may be missing where it was interrupted, or where every run failed. */
   best?: Record<string, number>;
   fitness?: Estimate & { firstSeed: number; runs: number; failed: number };
   arguments?: string[];

@@ -43,12 +43,13 @@ const name = v.string('a name');
 
 const EVALUATE = { ...OPEN, signal, onProgress: callback, seed, seeds: whole(1, EXPERIMENT_LIMITS.runs) };
 
-const values = v.union(
-  [
-    v.custom((given) => isNumberList(given) && given.length > 0),
-    v.strictObject({ low: finite, high: finite, points: v.optional(finite) }),
-  ],
-  'a list of numbers, or { low, high, points }',
+const values = v.lazy((given) =>
+  isObject(given)
+    ? v.strictObject(
+        { low: finite, high: finite, points: v.optional(finite) },
+        'part of a range, which has low, high and points',
+      )
+    : v.custom((list) => isNumberList(list) && list.length > 0, 'a list of one or more numbers, or a range'),
 );
 
 const SWEEP = {

@@ -57,6 +57,18 @@ describe.each(['cma-es', 'genetic'])('%s', (method) => {
   });
 });
 
+test('a search in which every run fails has no best', async () => {
+  const found = await (
+    await ofCost('a', { steps: 'b' })
+  ).evolve({ vary: RANGES, minimize: 'cost', generations: 2 });
+  expect(found).toMatchObject({ ended: 'failed', best: undefined, fitness: undefined });
+});
+
+test('a sweep runs the settings that the system takes, however few', async () => {
+  const { rows } = await (await ofCost('b', { steps: 'b' })).sweep({ vary: { b: [0.5, 1, 1.5, 2.25, 2.5] } });
+  expect(rows.map(({ ended }) => ended)).toEqual(['failed', 'steps', 'failed', 'failed', 'failed']);
+});
+
 test('CMA-ES ends when nothing is left to search', async () => {
   const found = await (
     await ofCost('(a - 1) ^ 2 + (b - 3) ^ 2')
@@ -100,8 +112,12 @@ test('evolved weights collide less in the crowd than the present ones, on new se
 
 test.each([
   [(system) => system.sweep({ vary: { a: { low: 0, high: 1 } } }), /how many points/],
-  [(system) => system.sweep({ vary: { a: [] } }), /vary.a must be a list of numbers/],
+  [(system) => system.sweep({ vary: { a: [] } }), /vary.a must be a list of one or more numbers/],
   [(system) => system.sweep({ vary: { c: [1] } }), /unknown variable "c"/],
+  [
+    async () => (await ofCost('a', { seed: 'b + 1' })).sweep({ vary: { b: [1, 2] } }),
+    /seed cannot follow[^]*--seeds/,
+  ],
   [(system) => system.evolve({ vary: RANGES }), /one goal/],
   [(system) => system.evolve({ vary: RANGES, minimize: 'cots' }), /unknown recorded value "cots"[^]*cost/],
   [(system) => system.evolve({ vary: { a: [1, 2] }, minimize: 'cost', method: 'cma-es' }), /"a" has a list/],

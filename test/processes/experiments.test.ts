@@ -255,3 +255,45 @@ describe.skipIf(!hasBrowser)('the page', () => {
     expect(await tooltipOver(page.locator('.chart').first())).toMatch(/^generation: 2\nthe best candidate: /);
   });
 });
+
+test('an interval is there at once, also where nothing had to be run', () => {
+  const [kept, words] = [freshPath(), ['--backend', 'reference', '--json']];
+  const { summary } = JSON.parse(
+    succeed('sweep', scenario(), '--steps', '1', '--seeds', '2', '--checkpoint', kept, ...words).stdout,
+  );
+  expect(JSON.parse(succeed('resume', kept, ...words).stdout).summary).toEqual(summary);
+  expect(summary[0].values.level.std).toBe(0);
+});
+
+test("no two columns have one name, and --overwrite leaves none of another experiment's files", () => {
+  const [path, out] = [
+    yaml(
+      'steps: steps\ndefine: { steps: 1, runs: 1 }\nskin: {}\nrecord: { values: { runs: runs, ended: 1 } }',
+    ),
+    freshPath(),
+  ];
+  succeed('sweep', path, '--vary', 'steps=1,2', '--vary', 'runs=3', '--out', out);
+  expect(Object.keys(rowsIn(out, 'runs.csv')[0]).join()).toBe(
+    'set.steps,runs,seed,steps,ended,recorded.runs,recorded.ended',
+  );
+  expect(Object.keys(rowsIn(out, 'summary.csv')[0]).slice(0, 4).join()).toBe('steps,set.runs,runs,failed');
+  succeed(
+    'evolve',
+    path,
+    '--vary',
+    'runs=0:1',
+    '--minimize',
+    'runs',
+    '--generations',
+    '1',
+    '--out',
+    out,
+    '--overwrite',
+  );
+  expect(Object.keys(contentsOf(out)).sort()).toEqual([
+    '.experiment',
+    'best.json',
+    'generations.csv',
+    'report.html',
+  ]);
+});

@@ -44,7 +44,7 @@ export interface ExperimentRequest extends Asked {
 export interface Design {
   readonly flags: ExperimentFlags;
   readonly names: readonly Text[];
-  /** Some settings from all over. The system must take one of the first few. */
+  /** Some settings from all over. The system must take one of them. */
   readonly sample: readonly Float64Array[];
   readonly objective?: Text;
   readonly runCount: number;
@@ -69,8 +69,6 @@ export interface Bench {
   readonly effort: () => Effort;
 }
 
-const TRIED_COUNT = 3;
-
 /** A guess. Where most of the sample need a plan of their own, so will the others. */
 function planCountOf({ decisions }: Variant, { sample, runCount, flags }: Design): number {
   const { size } = new Set(sample.map((values) => decisions?.outcomeFor(values)));
@@ -83,10 +81,13 @@ export async function conduct<T>(
   request: ExperimentRequest,
   work: (bench: Bench) => Promise<T>,
 ): Promise<T> {
-  const tried = design.sample.slice(0, TRIED_COUNT);
-  const [{ flags, names, objective }, { overrides }, { origin, out, warn }] = [design, source, request];
-  const [startMs, stored, warnings] = [performance.now(), origin?.checkpoint.manifest, new Array<Notice>()];
-  const system = await probe(source, names, tried, (notice) => warnings.push(notice));
+  const [{ flags, names, sample, objective }, { overrides }, { origin, out, warn }] = [
+    design,
+    source,
+    request,
+  ];
+  const [startMs, stored] = [performance.now(), origin?.checkpoint.manifest];
+  const [system, warnings] = await probe(source, names, sample);
   const { job } = system;
   const resolved = await resolveSettings(job, request, stored?.precision);
   const told = new Set<string>();
@@ -95,7 +96,7 @@ export async function conduct<T>(
     notify: (message: string) => void (told.has(message) || (told.add(message), resolved.notify(message))),
   };
   const subject = subjectOf(sourceOf(system, overrides), names, settings.precision, objective);
-  const [variant, values] = await largestOf(subject, tried);
+  const [variant, values] = await largestOf(subject, sample);
   const firstSeed = job.seed ?? 0;
   if (firstSeed > Number.MAX_SAFE_INTEGER - design.seedSpan)
     throw new InputError('the seeds would count up past 2^53', undefined, 'Pass a smaller --seed.');
@@ -154,7 +155,7 @@ export async function conduct<T>(
           ...(await system.saveData(append)),
         }));
       if (checkpoints) request.onCheckpoint?.();
-      folder?.begin();
+      folder?.begin(request.overwrite ?? false);
       await request.onBegin?.(design.runCount);
 
       const evaluator = new Evaluator(

@@ -8,6 +8,11 @@ import type { Precision } from '../api.js';
 import type { LoadedSystem, Origin } from '../family.js';
 import { loadSystem } from '../load-system.js';
 
+/** An error that so many settings share has nothing to do with them. */
+const ALIKE_ERRORS = 8;
+
+const COMPARED_COUNT = 3;
+
 /** Where a system comes from. */
 export interface Source {
   readonly path: string;
@@ -35,26 +40,43 @@ function load(
   return loadSystem(path, { ...overrides, set }, warn, origin);
 }
 
-/** The system under the first of some settings that it takes. If it takes none, the fault is likely the file's or a name's. */
-export async function probe(
-  source: Source,
-  names: readonly Text[],
-  tried: readonly Float64Array[],
-  warn: Warn,
-): Promise<LoadedSystem> {
-  const errors: InputError[] = [];
-  for (const values of tried) {
-    const notices: Notice[] = [];
+/** Gives what the first few settings that the system takes come to. If it takes none, the fault is likely the file's or a name's. */
+async function firstTaken<T>(
+  sample: readonly Float64Array[],
+  isEnough: (found: readonly T[]) => boolean,
+  read: (values: Float64Array) => Promise<T>,
+): Promise<T[]> {
+  const [found, errors] = [new Array<T>(), new Array<InputError>()];
+  for (const values of sample) {
     try {
-      const system = await load(source, names, values, false, (notice) => notices.push(notice));
-      notices.forEach(warn);
-      return system;
+      found.push(await read(values));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       errors.push(error);
     }
+    const isHopeless =
+      errors.length === ALIKE_ERRORS && errors.every(({ message }) => message === errors[0].message);
+    if (found.length > 0 ? isEnough(found) : isHopeless) break;
   }
-  throw errors[0];
+  if (found.length === 0) throw errors[0];
+  return found;
+}
+
+/** The system under some setting, with the warnings of reading it. */
+export async function probe(
+  source: Source,
+  names: readonly Text[],
+  sample: readonly Float64Array[],
+): Promise<[LoadedSystem, Notice[]]> {
+  const [first] = await firstTaken<[LoadedSystem, Notice[]]>(
+    sample,
+    () => true,
+    async (values) => {
+      const notices: Notice[] = [];
+      return [await load(source, names, values, false, (notice) => notices.push(notice)), notices];
+    },
+  );
+  return first;
 }
 
 export const subjectOf = (
@@ -73,21 +95,15 @@ export const subjectOf = (
     ),
 });
 
-/** Of the settings that it takes, the one with the largest system. That decides on the backend. */
+/** Of a few settings, the one with the largest system. That decides on the backend. */
 export async function largestOf(
   subject: Subject,
-  tried: readonly Float64Array[],
+  sample: readonly Float64Array[],
 ): Promise<[Variant, Float64Array]> {
-  const [found, errors] = [new Array<[Variant, Float64Array]>(), new Array<InputError>()];
-  for (const values of tried) {
-    try {
-      found.push([await subject.variantFor(values), values]);
-      if (found[0][0].decisions?.name === '') break;
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      errors.push(error);
-    }
-  }
-  if (found.length === 0) throw errors[0];
+  const found = await firstTaken<[Variant, Float64Array]>(
+    sample,
+    (some) => some.length === COMPARED_COUNT || some[0][0].decisions?.name === '',
+    async (values) => [await subject.variantFor(values), values],
+  );
   return found.reduce((largest, each) => (each[0].size > largest[0].size ? each : largest));
 }

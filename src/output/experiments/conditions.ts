@@ -87,3 +87,13 @@ export function effortLine({ job, precision }: Conditions, { runs, totalSeconds,
     devices.length > 0 ? `, ${job.isExact ? '' : `in ${precision} `}on ${printable(devices.join('; '))}` : '';
   return `Made ${counted(runs, 'run')} in ${formatSeconds(totalSeconds)}${where}.`;
 }
+
+/** For a table's header: a name that another column has gets a prefix, since a reader would keep only one of the two. */
+export function apartFrom(
+  taken: readonly string[],
+  names: Iterable<string>,
+  prefix: 'set' | 'recorded',
+): string[] {
+  const others = new Set(taken);
+  return Array.from(names, (name) => (others.has(name) ? `${prefix}.${name}` : name));
+}

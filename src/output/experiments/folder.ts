@@ -6,6 +6,7 @@ import { destinationOf, isDevice, type Destination } from '../../base/files/dest
 import { FolderLock } from '../../base/files/lock.js';
 import { prepareToWrite, writeWhole, writing } from '../../base/files/write.js';
 import { holdsData } from '../earlier-results.js';
+import { SEARCH_NAMES, SWEEP_NAMES } from '../file-names.js';
 
 /** It holds a hash, by which `resume` knows its own results. */
 const MARK_NAME = '.experiment';
@@ -43,11 +44,18 @@ export class ExperimentFolder {
   }
 
   /** Replaces earlier results, so it waits until the experiment is sure to start. */
-  begin(): void {
+  begin(overwrite: boolean): void {
     const mark = join(this.path, MARK_NAME);
     this.#lock?.confirm();
     for (const old of this.#destinations.values())
       if (!isDevice(old)) writing(old.path, () => rmSync(old.target, { force: true }));
+    // Those of the other command would look like this one's.
+    const others = [SWEEP_NAMES, SEARCH_NAMES]
+      .flatMap((names) => Object.values(names))
+      .map((name) => join(this.path, name))
+      .filter((path) => !this.paths.includes(path));
+    for (const path of overwrite && holdsData(mark) ? others : [])
+      writing(path, () => rmSync(path, { force: true }));
     writing(mark, () => writeFileSync(mark, this.identity));
   }
 

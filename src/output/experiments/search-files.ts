@@ -2,14 +2,14 @@
 import type { Generation } from '../../../coordinator/experiments/search.js';
 import { tryEach } from '../../base/errors.js';
 import { csvHeader, csvLine } from '../csv.js';
-import { REPORT_NAME } from '../file-names.js';
+import { REPORT_NAME, SEARCH_NAMES } from '../file-names.js';
 import { searchPage } from '../html/search-page.js';
 import { formatJson } from '../json.js';
-import type { Conditions } from './conditions.js';
+import { apartFrom, type Conditions } from './conditions.js';
 import type { ExperimentFolder } from './folder.js';
 import { bestObject, objectiveOf, type Evolved } from './search-rows.js';
 
-const [GENERATIONS_NAME, BEST_NAME] = ['generations.csv', 'best.json'];
+const { generations: GENERATIONS_NAME, best: BEST_NAME } = SEARCH_NAMES;
 
 export const SEARCH_FILE_NAMES = [GENERATIONS_NAME, BEST_NAME, REPORT_NAME];
 
@@ -19,20 +19,8 @@ export class SearchFiles {
     conditions: Conditions,
   ) {
     const objective = objectiveOf(conditions);
-    folder.append(
-      GENERATIONS_NAME,
-      [
-        csvHeader([
-          'generation',
-          'runs',
-          'failed',
-          `${objective}.best`,
-          `${objective}.mean`,
-          ...conditions.names,
-        ]),
-      ],
-      'w',
-    );
+    const own = ['generation', 'runs', 'failed', `${objective}.best`, `${objective}.mean`];
+    folder.append(GENERATIONS_NAME, [csvHeader([...own, ...apartFrom(own, conditions.names, 'set')])], 'w');
   }
 
   append({ generation, runs, failed, best, mean, values }: Generation): void {

@@ -52,6 +52,7 @@ export function searchSentences({
     generations: '',
     converged: ', until nothing was left to search',
     interrupted: ', until it was interrupted',
+    failed: ', and found no best setting',
   }[ended];
   const interval =
     fitness && fitness.high > fitness.low

@@ -2,26 +2,22 @@
 import { summaryOf } from '../../../coordinator/experiments/statistics.js';
 import { tryEach } from '../../base/errors.js';
 import { csvHeader, csvLine } from '../csv.js';
-import { REPORT_NAME } from '../file-names.js';
+import { REPORT_NAME, SWEEP_NAMES } from '../file-names.js';
 import { sweepPage } from '../html/sweep-page.js';
+import { apartFrom } from './conditions.js';
 import type { ExperimentFolder } from './folder.js';
 import { endedRunsOf, runOf, settingOf, type Sweeping, type Swept } from './sweep-rows.js';
 
-const [RUNS_NAME, SUMMARY_NAME] = ['runs.csv', 'summary.csv'];
+const { runs: RUNS_NAME, summary: SUMMARY_NAME } = SWEEP_NAMES;
 
 export const SWEEP_FILE_NAMES = [RUNS_NAME, SUMMARY_NAME, REPORT_NAME];
 
 const PARTS = ['mean', 'std', 'low', 'high'] as const;
 
 function* runLines(sweeping: Sweeping, runs?: Iterable<number>): Generator<string> {
-  if (!runs)
-    yield csvHeader([
-      ...sweeping.conditions.names,
-      'seed',
-      'steps',
-      'ended',
-      ...sweeping.outcomes.columns.keys(),
-    ]);
+  const own = ['seed', 'steps', 'ended'];
+  const first = [...apartFrom(own, sweeping.conditions.names, 'set'), ...own];
+  if (!runs) yield csvHeader([...first, ...apartFrom(first, sweeping.outcomes.columns.keys(), 'recorded')]);
   for (const run of runs ?? endedRunsOf(sweeping)) {
     const { setting, seed, steps, ended, cause, values } = runOf(sweeping, run);
     yield csvLine([...setting, seed, steps, cause === undefined ? ended : `${ended}: ${cause}`, ...values]);
@@ -31,7 +27,8 @@ function* runLines(sweeping: Sweeping, runs?: Iterable<number>): Generator<strin
 function* summaryLines(sweeping: Sweeping): Generator<string> {
   const { conditions, outcomes } = sweeping;
   const names = [...outcomes.columns.keys()].flatMap((name) => PARTS.map((part) => `${name}.${part}`));
-  yield csvHeader([...conditions.names, 'runs', 'failed', ...names]);
+  const own = ['runs', 'failed', ...names];
+  yield csvHeader([...apartFrom(own, conditions.names, 'set'), ...own]);
   for (let setting = 0; setting < outcomes.settingCount; setting++) {
     const { runs, failed, values } = summaryOf(outcomes, setting);
     yield csvLine([

@@ -72,6 +72,18 @@ export class Parameters {
       : textAt(String(this.#evaluate(written, this.decisions)), written.at());
   }
 
+  /** An experiment counts its seeds up from one. */
+  refuseVaried(seed: Text): void {
+    const decisions = new Decisions();
+    valueOf(seed, this.#definitions, decisions);
+    if (decisions.name !== '')
+      throw new InputError(
+        'the seed cannot follow from what is varied',
+        seed.at(),
+        'To repeat each setting with N seeds, pass --seeds N.',
+      );
+  }
+
   whole(value: YamlValue, least: number, most: number): number {
     return parseWhole(this.computed(value.text()), value.label, least, most);
   }

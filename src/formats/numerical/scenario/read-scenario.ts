@@ -305,6 +305,10 @@ class ScenarioReader {
       settings,
       this.problems,
     ));
+    this.#read(
+      fields.seed,
+      (each) => settings.some(({ varied }) => varied !== undefined) && parameters.refuseVaried(each.text()),
+    );
     return {
       steps: this.#whole(fields.steps, 0, MAX_COUNT),
       seed: this.#whole(fields.seed, 0, Number.MAX_SAFE_INTEGER)?.value,
