@@ -81,7 +81,7 @@ export function sweepSentences(sweeping: Sweeping): string[] {
   ];
 }
 
-export function formatEstimate({ mean, high }: Estimate): string {
+function formatEstimate({ mean, high }: Estimate): string {
   return Number.isFinite(high)
     ? `${formatNumber(mean)} ± ${formatNumber(high - mean, 2)}`
     : formatNumber(mean);
