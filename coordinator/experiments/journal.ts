@@ -25,8 +25,9 @@ interface Header extends Pick<Finished, 'names' | 'causes'> {
 
 export class OutcomeJournal {
   readonly #path: string;
-  /** Up to where it was read. Nothing, once all of it was. */
+  /** Up to where it was read. Nothing, once it is being written. */
   #readBytes: number | undefined = 0;
+  #isDamaged = false;
   #syncedMs = -Infinity;
 
   constructor(
@@ -59,12 +60,14 @@ export class OutcomeJournal {
   /** Those that it holds of a trial. Trials must be asked for in their order. */
   *finishedIn(stage: number): Generator<Finished> {
     const size = statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0;
-    while (this.#readBytes !== undefined && this.#readBytes < size) {
+    while (!this.#isDamaged && this.#readBytes !== undefined && this.#readBytes < size) {
       const entry = this.#entryAt(this.#readBytes, size);
-      if (!entry)
+      if (!entry) {
+        this.#isDamaged = true;
         return this.warn({
           message: `${this.#path} is cut short or damaged at byte ${this.#readBytes}, so the runs from there on are made again`,
         });
+      }
       const { header, data, bytes } = entry;
       if (header.stage > stage) return;
       this.#readBytes += bytes;

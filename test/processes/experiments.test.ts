@@ -297,3 +297,17 @@ test("no two columns have one name, and --overwrite leaves none of another exper
     'report.html',
   ]);
 });
+
+test('resume does not replace the results of an experiment that differs only in its length', () => {
+  const [path, kept, out] = [scenario(), freshPath(), freshPath()];
+  succeed('sweep', path, '--steps', '1', '--checkpoint', kept);
+  succeed('sweep', path, '--steps', '2', '--out', out);
+  expect(cli(['resume', kept, '--out', out])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/results of another run/),
+  });
+  expect(cli(['resume', kept, '--steps', '2'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/--steps is for a single run/),
+  });
+});

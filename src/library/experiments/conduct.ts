@@ -1,10 +1,6 @@
 // What every experiment has around its trials: its system, its agents, its checkpoint and its folder.
-import { createHash } from 'node:crypto';
 import type { Checkpoint } from '../../../coordinator/checkpoints/file.js';
 import { CheckpointFolder } from '../../../coordinator/checkpoints/folder.js';
-import { EMPTY_JOURNAL } from '../../../coordinator/checkpoints/journal.js';
-import { FORMAT } from '../../../coordinator/checkpoints/manifest.js';
-import { saveJob } from '../../../coordinator/checkpoints/stored-job.js';
 import { Evaluator } from '../../../coordinator/experiments/evaluator.js';
 import { Grouper } from '../../../coordinator/experiments/groups.js';
 import { OutcomeJournal } from '../../../coordinator/experiments/journal.js';
@@ -12,11 +8,8 @@ import { Outcomes, type Finished } from '../../../coordinator/experiments/outcom
 import type { Trial, Variant } from '../../../coordinator/experiments/subject.js';
 import { place } from '../../../coordinator/placement.js';
 import { InputError, type Notice, type Warn } from '../../base/errors.js';
-import { RELEASE } from '../../base/package.js';
 import type { Text } from '../../base/text.js';
-import { describeRounding } from '../../devices/device-info.js';
 import type { ExperimentFlags } from '../../formats/experiment.js';
-import { flagsOfOverrides } from '../../formats/overrides.js';
 import { refuseClashes } from '../../output/clashes.js';
 import { ExperimentFolder } from '../../output/experiments/folder.js';
 import type { Conditions, Effort } from '../../output/experiments/conditions.js';
@@ -24,6 +17,7 @@ import { withAgents } from '../../run/agents.js';
 import { resolveSettings, type Asked } from '../../run/settings.js';
 import type { Breeder } from '../../search/genetics.js';
 import type { ExperimentProgress } from '../api.js';
+import { identityOf, manifestOf, warnOfOtherRounding } from './stored.js';
 import { largestOf, probe, sourceOf, subjectOf, type Source } from './subject.js';
 
 export interface ExperimentRequest extends Asked {
@@ -104,21 +98,8 @@ export async function conduct<T>(
   if (flags.seeds > 1 && !variant.hasDraws && !origin)
     warn({ message: 'nothing is drawn at random, so every seed gives the same run' });
 
-  const identity = createHash('sha256').update(
-    JSON.stringify([
-      flags.command,
-      flags.vary,
-      flags.seeds,
-      flagsOfOverrides(overrides).set,
-      firstSeed,
-      settings.precision,
-      objective?.text,
-      design.runCount,
-    ]),
-  );
-  for (const { text } of job.sources.flat()) identity.update(text);
-  const folder =
-    out === undefined ? undefined : new ExperimentFolder(out, design.fileNames, identity.digest('hex'));
+  const identity = identityOf({ ...job, overrides }, flags, settings.precision);
+  const folder = out === undefined ? undefined : new ExperimentFolder(out, design.fileNames, identity);
   let checkpoints = origin?.folder;
   try {
     if (folder)
@@ -139,21 +120,11 @@ export async function conduct<T>(
         isOwnChoice ? { ...settings, notify: () => undefined } : settings,
         stored,
       );
-      if (stored && placement.roundings.some((each) => !stored.kinds.includes(each))) {
-        const [was, now] = [stored.kinds, placement.roundings].map((each) =>
-          each.map(describeRounding).join('; '),
+      if (stored) warnOfOtherRounding(stored, placement, warn);
+      else
+        await checkpoints?.add(0, (append) =>
+          manifestOf(system, { overrides, flags, precision: settings.precision }, placement, append),
         );
-        warn({
-          message: `the experiment began on ${was} and continues on ${now}, so it cannot be repeated to the bit`,
-        });
-      }
-      if (!origin)
-        await checkpoints?.add(0, async (append) => ({
-          ...{ format: FORMAT, release: RELEASE, step: 0, records: EMPTY_JOURNAL, experiment: flags },
-          ...{ precision: settings.precision, backend: placement.backend, kinds: placement.roundings },
-          ...saveJob({ sources: job.sources, overrides }, append),
-          ...(await system.saveData(append)),
-        }));
       if (checkpoints) request.onCheckpoint?.();
       folder?.begin(request.overwrite ?? false);
       await request.onBegin?.(design.runCount);

@@ -12,6 +12,7 @@ import { HostBreeder, type GeneticBreeder, type Genetics } from '../../../../sea
 import { GpuBreeder } from '../../../../search/gpu-breeder.js';
 import { RUN_ENDINGS, type BatchPlan, type Chunk, type Ended } from '../../../batch/messages.js';
 import { joinedEnds, MOMENT_MS, type Runner } from '../../../batch/runner.js';
+import { checkSoftwareLoops } from '../../../neighbours/backend.js';
 import type { PartitionSetup } from '../../engine.js';
 import { loadOnDevice, numericsOf } from '../batches.js';
 import { Layout, MOST_ROWS, RunShape } from './layout.js';
@@ -196,10 +197,8 @@ export async function openSideBySide(
 ): Promise<Runner | undefined> {
   const shape = new RunShape(plan);
   if (!shape.fits) return undefined;
-  return loadOnDevice(
-    setup,
-    0,
-    undefined,
-    async (gpu) => new SideBySide(gpu, setup, shape, await loadProgram(gpu, shape), timer),
-  );
+  return loadOnDevice(setup, 0, undefined, async (gpu) => {
+    if (gpu.isSoftware) checkSoftwareLoops(plan.agents);
+    return new SideBySide(gpu, setup, shape, await loadProgram(gpu, shape), timer);
+  });
 }
