@@ -30,7 +30,7 @@ test('these are all its exports, and all that its objects have', async () => {
   const system = await build(COUNTER);
   expect([library, system, await opened(system)].map((each) => Object.keys(each).sort().join())).toEqual([
     'VesicleError,build,check,load,parse',
-    'check,open,run,steps,warnings',
+    'check,evaluate,evolve,open,run,steps,sweep,warnings',
     'close,get,getAll,reset,set,step,steps,stopped',
   ]);
 });
