@@ -133,13 +133,13 @@ test('goes on without damaged records, and destroys neither them nor those of th
 
 test('refuses a later format, and does not take it for damage', () => {
   const path = copyOf(FIXTURE);
-  const json = Buffer.from('{"format":4,"release":"9.0.0"}');
+  const json = Buffer.from('{"format":5,"release":"9.0.0"}');
   const trailer = [Buffer.from([json.length, 0, 0, 0]), createHash('sha256').update(json).digest()];
   writeFileSync(join(path, 'step-9.checkpoint'), Buffer.concat([Buffer.from('VESICLE\n'), json, ...trailer]));
   expect(resume(path)).toEqual({
     status: 2,
     stderr:
-      'vesicle: kept/step-9.checkpoint has format 4, and this release reads up to 3\nResume it with release 9.0.0 of Vesicle, or a later one.\n',
+      'vesicle: kept/step-9.checkpoint has format 5, and this release reads up to 4\nResume it with release 9.0.0 of Vesicle, or a later one.\n',
   });
 });
 
