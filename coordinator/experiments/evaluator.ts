@@ -2,6 +2,7 @@
 // the large runs together.
 import { concatenated, counting } from '../../src/base/collections.js';
 import { CapacityError, LostAgentError } from '../../src/base/errors.js';
+import { withoutOpen } from '../../src/base/open-runs.js';
 import { Breather } from '../../src/base/timing/clock.js';
 import { stepsOf } from '../../src/formats/job.js';
 import { HostBreeder, type Breeder, type Genetics } from '../../src/search/genetics.js';
@@ -13,7 +14,7 @@ import { AgentBreeder } from './agent-breeder.js';
 import { cutsOf, type Cut } from './chunks.js';
 import type { Grouper } from './groups.js';
 import { runAlone } from './lone-run.js';
-import { failedRuns, withoutOpen, type Finished, type Outcomes } from './outcomes.js';
+import { failedRuns, type Finished, type Outcomes } from './outcomes.js';
 import type { Batch, Subject, Trial, Variant } from './subject.js';
 
 /** The state of one call of `evaluate`. */

@@ -29,16 +29,6 @@ export function failedRuns(runs: Uint32Array, cause: string, steps = 0): Finishe
   };
 }
 
-export function withoutOpen(finished: Finished): Finished {
-  const { runs, steps, endings, names, values } = finished;
-  const isKept = (_: number, rank: number): boolean => endings[rank] > 0;
-  return {
-    ...finished,
-    ...{ runs: runs.filter(isKept), steps: steps.filter(isKept), endings: endings.filter(isKept) },
-    values: values.filter((value, at) => isKept(value, Math.floor(at / names.length))),
-  };
-}
-
 export class Outcomes {
   steps: Uint32Array;
   endings: Uint32Array;

@@ -46,6 +46,8 @@ const SORTING_OPS = 200;
 /** For a run that only `stop` ends. */
 const ASSUMED_STEPS = 1000;
 
+const likelySteps = (most: number): number => (most === MAX_COUNT ? ASSUMED_STEPS : most);
+
 /** No one knows how far a population that divides will grow. A choice that suits only a small one allows for so many. */
 const ASSUMED_COLONY = 100_000;
 
@@ -122,7 +124,7 @@ export function estimateSeconds(
   recordEvery = Infinity,
   cores = availableParallelism(),
 ): Estimates {
-  const steps = mostSteps === MAX_COUNT ? ASSUMED_STEPS : mostSteps;
+  const steps = likelySteps(mostSteps);
   const { reference, cpu, gpu } = COSTS;
   const counted = agents.populations.map((population) => {
     const { initialize, observe } = population;
@@ -197,7 +199,7 @@ export function estimateBatch(
     Infinity,
     cores,
   );
-  const steps = mostSteps === MAX_COUNT ? ASSUMED_STEPS : mostSteps;
+  const steps = likelySteps(mostSteps);
   return {
     reference: Infinity,
     cpu: cpu + (runCount * (steps + 2) * COSTS.cpu.stepOfRun) / cores,

@@ -135,3 +135,7 @@ export function renderLibrary({ precision, isExact }: Numerics, operators: Itera
     : [];
   return [...names.map((name) => readShader(`common/${name}`)), ...math].join('\n');
 }
+
+/** A declaration for each of these words. */
+export const constantsOf = (words: Readonly<Record<string, number>>): string[] =>
+  Object.entries(words).map(([name, value]) => `const ${name} = ${wordLiteral(value)};`);

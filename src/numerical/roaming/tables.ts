@@ -1,5 +1,6 @@
 // A view keeps its cells in a table of buckets, which wraps around where there are more cells than that. So memory
 // follows the replicas and not the space. A search meets its members in the same order whatever the table's shape.
+import { commonDivisorOf } from '../../math/common-divisor.js';
 import type { CellAxis, ViewPlan } from './plan.js';
 
 export interface Table {
@@ -27,8 +28,6 @@ function sizeFrom(wanted: number, { period, mostCells }: CellAxis): number {
   while (size < period && period % size > 0 && period % size < mostCells) size++;
   return Math.min(size, period);
 }
-
-const commonDivisorOf = (a: number, b: number): number => (b === 0 ? a : commonDivisorOf(b, a % b));
 
 /** In units of length. */
 function spreadOf(coordinates: Float64Array): number {

@@ -1,5 +1,6 @@
 // The bins of a histogram. Values that keep to steps, such as whole numbers, would show false peaks in bins that do not.
 import { formatNumber } from '../../base/words.js';
+import { commonDivisorOf } from '../../math/common-divisor.js';
 import type { Bin } from './chart-data.js';
 
 const BINS = { usual: 40, least: 16, most: 64, mostSingle: 128 };
@@ -14,8 +15,6 @@ function formatFor(low: number, high: number, parts: number): (value: number) =>
   const shared = Math.log10(Math.max(-low, high) / (high / parts - low / parts));
   return (value) => formatNumber(value, Math.min(17, 2 + Math.max(2, Math.ceil(shared) || 0)));
 }
-
-const commonDivisorOf = (a: number, b: number): number => (b === 0 ? a : commonDivisorOf(b, a % b));
 
 /** Of the gaps between distinct values. */
 function stepOf(gaps: Float64Array, span: number, least: number): number | undefined {

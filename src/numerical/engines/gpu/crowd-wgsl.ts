@@ -1,5 +1,11 @@
 // Renders the kernels of a roaming population and the sorting of its views, inside the frames of shaders/roaming.
-import { fillFrame, realLiteral, wordLiteral as word, type Numerics } from '../../../devices/gpu/wgsl.js';
+import {
+  constantsOf,
+  fillFrame,
+  realLiteral,
+  wordLiteral as word,
+  type Numerics,
+} from '../../../devices/gpu/wgsl.js';
 import { REDUCTIONS, storesOf, type Kernel } from '../../../kernel/kernel.js';
 import type { AgentPlan, PopulationPlan } from '../../compiler/plan.js';
 import { touchedBy } from '../../neighbours/plan.js';
@@ -96,7 +102,7 @@ function fillSortFrame(
     IS_RANKED: Number(isRanked),
   };
   const main = fillFrame('roaming/sort', {
-    declarations: Object.entries(words).map(([name, value]) => `const ${name} = ${word(value)};`),
+    declarations: constantsOf(words),
     bucket,
     record: [...record, ...loopCheck(numerics)],
   });

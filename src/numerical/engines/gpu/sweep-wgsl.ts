@@ -1,6 +1,7 @@
 // Renders the step of a population that senses or is sensed, inside the frame of shaders/neighbours/sweep.wgsl.
 import { readShader } from '../../../base/package.js';
 import {
+  constantsOf,
   fillFrame,
   realLiteral,
   renderLibrary,
@@ -146,7 +147,7 @@ export function renderSweepMain(plan: AgentPlan, population: number, numerics: N
     frame: course.frame(),
     bindings: course.bindings(),
     declarations: [
-      ...Object.entries(sizes).map(([name, value]) => `const ${name} = ${word(value)};`),
+      ...constantsOf(sizes),
       ...places.map(([name]) => `var<private> ${name}: u32;`),
       ...outputs.map((_, output) => `var<private> output_${output}: real;`),
     ],

@@ -1,5 +1,6 @@
 // Renders what the replicas of a batch do, inside the frames of shaders/batch.
 import {
+  constantsOf,
   fillFrame,
   renderLibrary,
   wordLiteral as word,
@@ -17,9 +18,6 @@ import { headerOf, queueWordsOf } from '../view-layout.js';
 import { CourseWriter } from '../wgsl-course.js';
 import { loopCheck, viewFunctions } from '../wgsl-views.js';
 import { RUN_WORDS, type RunShape } from './layout.js';
-
-export const constantsOf = (words: Readonly<Record<string, number>>): string[] =>
-  Object.entries(words).map(([name, value]) => `const ${name} = ${word(value)};`);
 
 /** With all that it calls. `kernels` are those whose values it computes. */
 export function wholeShader(

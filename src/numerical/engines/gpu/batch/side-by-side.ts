@@ -2,6 +2,7 @@
 import { concatenated, counting } from '../../../../base/collections.js';
 import { CapacityError } from '../../../../base/errors.js';
 import { checkHostMemory } from '../../../../base/host/host.js';
+import { withoutOpen } from '../../../../base/open-runs.js';
 import { sum } from '../../../../base/sum.js';
 import type { PhaseTimer } from '../../../../base/timing/phases.js';
 import type { Device, DeviceBuffer } from '../../../../devices/gpu/device.js';
@@ -26,17 +27,6 @@ const STEPS_IN_A_TRIP = { first: 2, most: 256 };
 
 /** Runs that outgrow their rows begin again, with so many times the room. */
 const GROWTH = 4;
-
-function without({ runs, steps, endings, values }: Ended, ending: number): Ended {
-  const isKept = (rank: number): boolean => endings[rank] !== ending;
-  const [kept, width] = [(_: number, rank: number): boolean => isKept(rank), values.length / runs.length];
-  return {
-    runs: runs.filter(kept),
-    steps: steps.filter(kept),
-    endings: endings.filter(kept),
-    values: values.filter((_, at) => isKept(Math.floor(at / width))),
-  };
-}
 
 class SideBySide implements Runner {
   readonly device: string;
@@ -170,7 +160,7 @@ class SideBySide implements Runner {
       runs: concatenated(Uint32Array, [last?.runs ?? [], outgrown]).sort(),
       growth: GROWTH * growth,
     });
-    return without(ended, RUN_ENDINGS.outgrown);
+    return withoutOpen(ended);
   }
 
   async advance(): Promise<Ended> {

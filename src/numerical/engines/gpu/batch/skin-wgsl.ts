@@ -1,7 +1,13 @@
 // Renders the skin of a batch, with the sums that come up to it, inside the frame of shaders/batch/skins.wgsl.
 import { MAX_COUNT } from '../../../../base/limits.js';
 import { readShader } from '../../../../base/package.js';
-import { fillFrame, realLiteral, wordLiteral as word, type Numerics } from '../../../../devices/gpu/wgsl.js';
+import {
+  constantsOf,
+  fillFrame,
+  realLiteral,
+  wordLiteral as word,
+  type Numerics,
+} from '../../../../devices/gpu/wgsl.js';
 import { instructionsOf, storesOf, type Kernel } from '../../../../kernel/kernel.js';
 import { slotCountsOf } from '../../../batch/check-plan.js';
 import { RUN_ENDINGS, type BatchPlan } from '../../../batch/messages.js';
@@ -13,7 +19,7 @@ import { headerOf } from '../view-layout.js';
 import { valueRenderer } from '../wgsl-values.js';
 import { block, loopCheck } from '../wgsl-views.js';
 import { RUN_WORDS, type RunShape } from './layout.js';
-import { constantsOf, wholeShader } from './replica-wgsl.js';
+import { wholeShader } from './replica-wgsl.js';
 
 const wordOf = (name: string, population: number): string =>
   `index[run_at + ${name} + ${word(population * RUN_WORDS.forPopulation)}]`;
