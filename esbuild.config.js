@@ -41,6 +41,7 @@ const { metafile } = await build({
     echo: 'src/run/wire-study/echo.ts',
     'block-thread': 'src/numerical/engines/cpu/block-thread.ts',
     'sweep-thread': 'src/numerical/engines/cpu/sweep-thread.ts',
+    'force-thread': 'src/numerical/engines/cpu/force-thread.ts',
     'table-thread': 'src/numerical/engines/cpu/table-thread.ts',
     'membrane-thread': 'src/active/engines/cpu/membrane-thread.ts',
     'batch-thread': 'node-agent/numerical/batch/batch-thread.ts',

@@ -10,6 +10,7 @@ import type { Pauses } from '../coordinator/result.js';
 import { programPath } from '../src/base/package.js';
 import type { PhaseSeconds } from '../src/base/timing/phases.js';
 import { formatTable } from '../src/base/words.js';
+import type { Result } from '../src/library/api.js';
 
 const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -75,6 +76,7 @@ interface Printed {
   readonly digest?: string;
   readonly recorded?: Record<string, number>;
   readonly populations?: Record<string, { variables: Record<string, Statistics> }>;
+  readonly forces?: Result['forces'];
   readonly environment?: Record<string, number>;
   readonly membranes?: number;
   readonly peakMembranes?: number;
@@ -89,6 +91,7 @@ interface Printed {
     moves: Pauses;
     frames: Pauses;
     phases: PhaseSeconds;
+    forces?: Result['timing']['forces'];
   };
 }
 

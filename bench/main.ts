@@ -9,6 +9,7 @@ import { spaceOnCpu } from './cpu-space.js';
 import { cpuScaling, cpuSpeed } from './cpu-speed.js';
 import { csvTables } from './csv-tables.js';
 import { cmaEs, experimentsOnGpu, sweepOnCpu } from './experiments.js';
+import { forcesOnCpu, forcesOnGpu } from './forces.js';
 import { gpuAccuracy } from './gpu-accuracy.js';
 import { spaceOnGpu } from './gpu-space.js';
 import { gpuSpeed } from './gpu-speed.js';
@@ -34,6 +35,8 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   { name: 'cpu-grids', run: gridsOnCpu },
   { name: 'gpu-space', run: () => spaceOnGpu(), lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'cpu-space', run: () => spaceOnCpu() },
+  { name: 'gpu-forces', run: () => forcesOnGpu(), lacks: hasGpu ? undefined : 'a hardware GPU' },
+  { name: 'cpu-forces', run: () => forcesOnCpu() },
   { name: 'view-cost', run: () => viewCost(), lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'player', run: playing, lacks: browserPath ? undefined : 'Chromium' },
   { name: 'gpu-experiments', run: () => experimentsOnGpu(), lacks: hasGpu ? undefined : 'a hardware GPU' },

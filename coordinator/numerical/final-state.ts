@@ -85,6 +85,10 @@ export async function finalValues(
     recorded,
     passingNans: passing.map((each) => describePassing(swarm, each)),
     hadNanVariable: passing.some((each) => isInVariable(swarm, each)),
+    forces: swarm.populations.some(({ forces }) => forces)
+      ? await (await import('./force-errors.js')).measureForces(state.partitions.communicator, swarm)
+      : [],
+    forceSeconds: state.partitions.roamers.forceSeconds,
     digest: withDigest ? digestOf(values, summaries) : undefined,
   };
 }

@@ -1,12 +1,11 @@
 // Tells each agent what it needs in order to sense: its links, and with whom it exchanges which values.
 import { addTo, concatenated } from '../../src/base/collections.js';
-import type { AgentPlan, Plan } from '../../src/numerical/compiler/plan.js';
+import { hasRegions, type AgentPlan, type Plan } from '../../src/numerical/compiler/plan.js';
 import { BLOCK_SIZE, type BlockRange } from '../../src/numerical/engines/blocks.js';
 import { LINK_ARRAYS, LINKS, ROUTE, WANTS } from '../../src/numerical/messages.js';
 import { partOf } from '../../src/numerical/neighbours/links/lists.js';
 import { WANT_WORDS, type Route, type Wants } from '../../src/numerical/neighbours/routes.js';
 import { steppedIdsOf } from '../../src/numerical/neighbours/sections.js';
-import { roamersOf } from '../../src/numerical/roaming/plan.js';
 import type { ReplyOf } from '../../src/wire/calls.js';
 import { allDone, type Communicator } from '../../src/wire/communicator.js';
 import { connectPairs, type Pair } from '../../src/wire/mesh.js';
@@ -125,7 +124,7 @@ export async function routeHalos(
     }),
   );
   const peersOf = (own: readonly Route[]): number[] =>
-    roamersOf(plan).length > 0 ? [...routes.keys()] : own.map(({ peer = -1 }) => peer);
+    hasRegions(plan) ? [...routes.keys()] : own.map(({ peer = -1 }) => peer);
   const pairs = routes.flatMap((own, agent) =>
     peersOf(own).flatMap((peer): Pair[] => (peer > agent ? [[agent, peer]] : [])),
   );

@@ -43,6 +43,27 @@ export interface PassingNan {
   readonly hasDied?: boolean;
 }
 
+/** Over the RMS of the true values or, if that is more, over what a typical source gives at the mean spacing. */
+interface Errors {
+  readonly rms: number;
+  readonly largest: number;
+}
+
+export interface ForceResult {
+  /** With its population's. */
+  readonly name: string;
+  /** What was allowed. */
+  readonly error: number;
+  /** In the last step that summed it, if this process ran one. */
+  readonly measured?: {
+    readonly isDirect: boolean;
+    readonly sampled: number;
+    readonly pull: Errors;
+    /** Only where it is read. */
+    readonly potential?: Errors;
+  };
+}
+
 export interface FinalValues {
   /** By full name: the skin's variables, or all those of a plain model. */
   readonly values: ReadonlyMap<string, number>;
@@ -53,6 +74,9 @@ export interface FinalValues {
   readonly passingNans: readonly string[];
   /** Whether one of those was in a variable, where `--stop-on-nan` can find it. */
   readonly hadNanVariable: boolean;
+  readonly forces: readonly ForceResult[];
+  /** [agent][stage], of all forces together. */
+  readonly forceSeconds: readonly (readonly number[])[];
   readonly digest?: string;
 }
 

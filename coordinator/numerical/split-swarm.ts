@@ -2,14 +2,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CapacityError, RunError } from '../../src/base/errors.js';
 import { sum } from '../../src/base/sum.js';
-import type { Plan } from '../../src/numerical/compiler/plan.js';
+import { hasRegions, type Plan } from '../../src/numerical/compiler/plan.js';
 import type { Summarized } from '../../src/numerical/engines/engine.js';
 import { subtreesOf, TreeTop } from '../../src/numerical/engines/reduction.js';
 import { SUMMARY_FIELDS, type Summary } from '../../src/numerical/engines/summary.js';
 import { LOAD, ROUND, SETTLE, STAGE, SUMMARIZE } from '../../src/numerical/messages.js';
 import { hasSensing } from '../../src/numerical/neighbours/plan.js';
 import { REGIONS } from '../../src/numerical/roaming/messages.js';
-import { roamersOf } from '../../src/numerical/roaming/plan.js';
 import { RoundLayout } from '../../src/numerical/round-layout.js';
 import { RoundResult } from '../../src/numerical/round-result.js';
 import type { RequestOf } from '../../src/wire/calls.js';
@@ -68,7 +67,7 @@ export class Partitions {
     const split = splitByWeight(plan.agents.populations, weights);
     const layout = {
       split,
-      regions: roamersOf(plan.agents).length > 0 ? regionsFor(weights, terrainOf(plan)) : undefined,
+      regions: hasRegions(plan.agents) ? regionsFor(weights, terrainOf(plan)) : undefined,
     };
     // Links come in pieces, and before their blocks. So such a swarm begins empty, and is moved to its split.
     const isLinked = plan.links.some(({ length }) => length > 0);
@@ -94,7 +93,7 @@ export class Partitions {
     const [{ communicator, plan }, { split, regions }] = [this, layout];
     hasHalos ??= hasSensing(plan.agents) && (await routeHalos(communicator, plan.agents, split));
     const maps = regions && mapsOf(plan, split, regions);
-    if (maps) await communicator.scatter(REGIONS, (rank) => ({ rank, maps }));
+    if (maps) await communicator.scatter(REGIONS, (rank) => ({ rank, agentCount: devices.length, maps }));
     return this.#with(layout, devices, hasHalos);
   }
 

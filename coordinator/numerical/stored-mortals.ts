@@ -1,7 +1,6 @@
 // Mortal populations in a checkpoint. Their ids and their inherited numbers cannot be made again from the scenario.
 import { sum } from '../../src/base/sum.js';
 import { FLOAT_ARRAYS, realBytesOf, type Precision } from '../../src/kernel/precision.js';
-import { markColumnOf } from '../../src/numerical/compiler/nan-watch.js';
 import { firstColumns } from '../../src/numerical/engines/blocks.js';
 import { fullName, idCountOf, type Population, type Swarm } from '../../src/numerical/model/swarm.js';
 import { readExtent, type Append, type Checkpoint } from '../checkpoints/file.js';
@@ -12,6 +11,8 @@ type Stored = StoredSwarm['mortalPopulations'];
 
 const ID_BYTES = Uint32Array.BYTES_PER_ELEMENT;
 
+const storedCountOf = ({ variables, parameters }: Population): number => variables.length + parameters.length;
+
 const mortalsOf = ({ populations }: Swarm): [number, Population][] =>
   [...populations.entries()].filter(([, { life }]) => life);
 
@@ -19,7 +20,7 @@ export async function saveMortals(roamers: Roamers, swarm: Swarm, append: Append
   const stored: Stored[number][] = [];
   for (const [population, own] of mortalsOf(swarm)) {
     const pieces: Stored[number]['pieces'][number][] = [];
-    for await (const { ids, values } of roamers.pieces(population, firstColumns(markColumnOf(own))))
+    for await (const { ids, values } of roamers.pieces(population, firstColumns(storedCountOf(own))))
       if (ids.length > 0) pieces.push({ ids: append(ids), values: append(values) });
     stored.push({
       name: own.name,
@@ -44,7 +45,7 @@ export const mortalsFit = (stored: Stored, swarm: Swarm, precision: Precision): 
       pieces.every(
         ({ ids, values }) =>
           ids.bytes % ID_BYTES === 0 &&
-          values.bytes === (ids.bytes / ID_BYTES) * markColumnOf(own) * realBytesOf(precision),
+          values.bytes === (ids.bytes / ID_BYTES) * storedCountOf(own) * realBytesOf(precision),
       )
     );
   });
@@ -68,7 +69,7 @@ export async function restoreMortals(
     await roamers.replace(
       population,
       { count, nextId },
-      firstColumns(markColumnOf(own)),
+      firstColumns(storedCountOf(own)),
       rowsOf(stored[rank]),
     );
   }

@@ -1,6 +1,7 @@
 // An agent's replicas, and the partition that is to replace them while blocks are moved.
 import { type PartitionSetup } from '../../src/numerical/engines/engine.js';
 import { NUMERICAL_ENGINES, SENSING_ENGINES } from '../../src/numerical/engines/open.js';
+import { MEASURE } from '../../src/numerical/forces/messages.js';
 import {
   GATHER,
   LINKS,
@@ -44,6 +45,7 @@ export const numericalHost =
           (request) => current.sensing?.lookingBack(() => current.read(request)) ?? current.read(request),
         ),
         ...crowdHandlers(() => current.crowds, peers),
+        handler(MEASURE, ({ force }) => current.sensing?.fields?.measure(force) ?? {}),
         handler(LINKS, (request) => (links.add(request), {})),
         handler(WANTS, ({ offset, most }) => {
           const wants = current.sensing?.wants ?? new Uint32Array(0);

@@ -26,6 +26,7 @@ import { openMixed } from '../../src/numerical/engines/mixed.js';
 import { NUMERICAL_ENGINES, SENSING_ENGINES } from '../../src/numerical/engines/open.js';
 import { reduceSubtree, subtreesOf } from '../../src/numerical/engines/reduction.js';
 import { SUMMARY_COMBINATIONS } from '../../src/numerical/engines/summary.js';
+import { areForcesSound } from '../../src/numerical/forces/check-setup.js';
 import type { GATHER, READ, ROUND, SUMMARIZE, WRITE } from '../../src/numerical/messages.js';
 import { sensingBackendOf } from '../../src/numerical/neighbours/backend.js';
 import { isSensingSound } from '../../src/numerical/neighbours/check-setup.js';
@@ -49,6 +50,7 @@ export function checkSetup(setup: PartitionSetup): void {
       trace.columns.every((column) => column < columnCount) &&
       (!!roaming?.life || trace.replicas.every((id) => id < count)) &&
       isRoamingSound(setup, index) &&
+      areForcesSound(plan, index) &&
       isSensingSound(setup, index);
     if (!isSound) throw new Error(`population ${index} of the plan is malformed`);
   });
@@ -89,7 +91,7 @@ export class LoadedPartition {
       (part) => engines[backend](part, timer),
       async (part) => {
         const engine = await sensingEngines[sensingBackendOf(part.plan, backend).backend](part, timer);
-        return (sensing = new SensingPartition(engine, part, timer));
+        return (sensing = await SensingPartition.open(engine, part, timer));
       },
     );
     return new LoadedPartition(partition, setup, sensing);
@@ -121,7 +123,9 @@ export class LoadedPartition {
 
     const launches: Launch[] = [];
     ranges.forEach((range, population) => {
-      if (sizeOf(range) === 0 && !(plan.populations[population].roaming && this.setup.bands)) return;
+      // Every agent has a part in a force, even one that holds none of its targets.
+      const { roaming, forces } = plan.populations[population];
+      if (sizeOf(range) === 0 && !((roaming ?? forces) && this.setup.bands)) return;
       let next = firstStep;
       const stepUntil = (until: number): void => {
         if (until === next) return;
@@ -169,7 +173,8 @@ export class LoadedPartition {
       }
     });
     const crowds = this.sensing?.crowds?.all.map(({ count, nextId }) => ({ count, nextId }));
-    return crowds ? { values, crowds } : { values };
+    const forceSeconds = this.sensing?.fields?.timer.lap();
+    return { values, ...(crowds && { crowds }), ...(forceSeconds && { forceSeconds }) };
   }
 
   /** Gives where it ended. */

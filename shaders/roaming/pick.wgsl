@@ -39,13 +39,6 @@ fn is_outside(row: u32) -> bool {
   return launch.axis_count == 0u;
 }
 
-// As in src/math/mix.ts.
-fn hash_of(word: u32) -> u32 {
-  let once = (word ^ (word >> 16u)) * 0x85ebca6bu;
-  let twice = (once ^ (once >> 13u)) * 0xc2b2ae35u;
-  return twice ^ (twice >> 16u);
-}
-
 fn is_among(id: u32) -> bool {
   if ((launch.tests_ids == 0u) | (hash_of(id) < launch.hash_below)) { return true; }
   var high = launch.id_count;

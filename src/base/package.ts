@@ -16,7 +16,7 @@ export const programPath = (
     | 'vesicle'
     | 'agent'
     | 'echo'
-    | `${'block' | 'sweep' | 'table' | 'membrane' | 'batch' | 'lock' | 'cuda'}-thread`,
+    | `${'block' | 'sweep' | 'force' | 'table' | 'membrane' | 'batch' | 'lock' | 'cuda'}-thread`,
 ): string => require.resolve(`#programs/${name}`);
 
 export const packagePath = (name: string): string => join(dirname(require.resolve('#package')), name);

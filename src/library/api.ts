@@ -48,6 +48,7 @@ export interface PopulationDescription extends SkinDescription {
   images?: Record<string, string>;
   neighbours?: Record<string, NeighbourhoodDescription>;
   neighbors?: Record<string, NeighbourhoodDescription>;
+  forces?: Record<string, { of?: string; mass?: Formula; softening?: Formula; error?: Formula }>;
   dies?: Formula;
   divides?: { when: Formula; parent?: Record<string, Formula>; child?: Record<string, Formula> };
 }
@@ -159,6 +160,20 @@ export interface Result {
   populations: Record<string, { count: number; variables: Record<string, Statistics> }>;
   /** The scenario's `record.values` after the last step. */
   recorded: Record<string, number>;
+  /** Only of a scenario that reads forces, by `population.force`: the error that was allowed, and that of the last step. */
+  forces?: Record<
+    string,
+    {
+      error: number;
+      measured?: {
+        method: 'direct' | 'tree';
+        sampled: number;
+        pull: { rms: number; largest: number };
+        /** Only where it is read. */
+        potential?: { rms: number; largest: number };
+      };
+    }
+  >;
   /** Only of active membranes: the counts by object, and the membranes with the skin among them. */
   environment?: Record<string, number>;
   skin?: Record<string, number>;
@@ -180,6 +195,7 @@ export interface Result {
     moves: { count: number; seconds: number };
     frames: { count: number; seconds: number };
     phases: Record<'compute' | 'transfer' | 'serialize' | 'deserialize' | 'wait' | 'skin', number>;
+    forces?: Record<'building' | 'exchanging' | 'summing', number>;
   };
 }
 

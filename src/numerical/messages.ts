@@ -83,6 +83,21 @@ const roaming = v.object({
   life: v.optional(v.object({ settle: kernel, divides: v.boolean(), countOutput: whole })),
 });
 
+const force = v.object({
+  ...{
+    of: whole,
+    softening: finite,
+    error: finite,
+    cycle: positive,
+    axisCount: positive,
+    firstColumn: whole,
+  },
+  box: v.optional(list(v.object({ origin: finite, size: finite }))),
+  readsPotential: v.boolean(),
+  sources: kernel,
+  targets: kernel,
+});
+
 const held = { ranges: list(range), bands: v.optional(list(list(range))) };
 
 export const agentPlan = v.object({
@@ -99,6 +114,7 @@ export const agentPlan = v.object({
       trace: v.object({ replicas: list(whole), columns: list(whole) }),
       sensing: v.optional(sensing),
       roaming: v.optional(roaming),
+      forces: v.optional(list(force)),
     }),
   ),
 });
@@ -126,6 +142,8 @@ export const ROUND = call(
     values: doubles,
     /** For each roaming population in turn: how many replicas the agent has now, and the next id to be given. */
     crowds: v.optional(list(v.object({ count: whole, nextId: whole }))),
+    /** What each stage of its forces took. */
+    forceSeconds: v.optional(doubles),
   },
 );
 

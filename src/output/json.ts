@@ -7,7 +7,10 @@ import type { Outcome } from './outcome.js';
 export const perSecond = (inStep: number, { steps, time }: RunResult): number =>
   steps <= time.firstStep ? 0 : (inStep * (steps - time.firstStep)) / time.seconds;
 
-export function resultObject({ result, totalSeconds, fields, replicaCount }: Outcome, defaults = {}): object {
+export function resultObject(
+  { result, totalSeconds, fields, timingFields, replicaCount }: Outcome,
+  defaults = {},
+): object {
   const { steps, ended, backend, precision, devices, digest, time } = result;
   return {
     format: 1,
@@ -34,6 +37,7 @@ export function resultObject({ result, totalSeconds, fields, replicaCount }: Out
       moves: time.moves,
       frames: time.frames,
       phases: phasesOf(meanOf(time.agents)),
+      ...timingFields,
     },
   };
 }

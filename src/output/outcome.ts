@@ -11,6 +11,9 @@ export interface Report {
   /** Of the object of --json. */
   readonly fields: object;
   readonly tables: readonly Table[];
+  /** Likewise, for what it adds to the timing. */
+  readonly timingFields?: object;
+  readonly timeTables?: readonly Table[];
   /** Sentences for the summary. */
   readonly remarks: readonly string[];
   readonly warnings: readonly string[];

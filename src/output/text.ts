@@ -82,7 +82,10 @@ export const digestLines = ({ result: { lost, isMixed, digest } }: Outcome): str
 
 export function formatResult(outcome: Outcome): string {
   const { result } = outcome;
-  const tables = [...outcome.tables, ...(result.steps > result.time.firstStep ? [phaseTable(result)] : [])];
+  const tables = [
+    ...outcome.tables,
+    ...(result.steps > result.time.firstStep ? [phaseTable(result), ...(outcome.timeTables ?? [])] : []),
+  ];
   return [
     ...tables.flatMap(section),
     ...[endingLines, timeLines, digestLines].flatMap((lines) => lines(outcome)),

@@ -2,9 +2,8 @@
 import { MAX_COUNT } from '../../../src/base/limits.js';
 import { counted } from '../../../src/base/words.js';
 import type { SwarmJob } from '../../../src/formats/numerical/load.js';
-import type { Plan } from '../../../src/numerical/compiler/plan.js';
+import { hasRegions, type Plan } from '../../../src/numerical/compiler/plan.js';
 import { BLOCK_SIZE } from '../../../src/numerical/engines/blocks.js';
-import { roamersOf } from '../../../src/numerical/roaming/plan.js';
 import { UNLOAD } from '../../../src/wire/messages.js';
 import { WARM_UP_MS } from '../../profile/measure.js';
 import {
@@ -36,7 +35,7 @@ const sized = (plan: Plan, agents = 1): Sized => ({ plan, agents, stepping: [] }
 export function swarmSubject(job: SwarmJob, plan: Plan, profiling: Profiling): Subject {
   const { communicator, agentCounts, mostSteps } = profiling;
   const exchanges = agentCounts.slice(0, 2).map((agents) => sized(leastSize(plan, agents), agents));
-  const roams = roamersOf(plan.agents).length > 0;
+  const roams = hasRegions(plan.agents);
   // Another count in the same space is another density, so roaming replicas are timed only as they are.
   const others = (roams ? [leastSize(plan, 1)] : smallerSizes(plan, agentCounts[0])).map((each) =>
     sized(each),

@@ -7,6 +7,7 @@ import type { AgentPlan } from '../../../src/numerical/compiler/plan.js';
 import { BLOCK_SIZE, slicesOf } from '../../../src/numerical/engines/blocks.js';
 import type { Summarized } from '../../../src/numerical/engines/engine.js';
 import type { Summary } from '../../../src/numerical/engines/summary.js';
+import { STAGES } from '../../../src/numerical/forces/stages.js';
 import type { ROUND } from '../../../src/numerical/messages.js';
 import {
   ADD_ROWS,
@@ -51,6 +52,8 @@ export class Roamers {
   readonly counts: number[][];
   /** By population. Every id so far lies below it. */
   readonly nextIds: number[];
+  /** [agent][stage], of all forces together. */
+  readonly forceSeconds: number[][];
   readonly #pace: PiecePace;
 
   constructor(
@@ -59,6 +62,7 @@ export class Roamers {
   ) {
     this.counts = plan.populations.map(() => communicator.agents.map(() => 0));
     this.nextIds = plan.populations.map(({ count }) => count);
+    this.forceSeconds = communicator.agents.map(() => STAGES.map(() => 0));
     this.#pace = new PiecePace(communicator);
   }
 
@@ -125,7 +129,10 @@ export class Roamers {
   /** From the agents' answers to a round. */
   learn(replies: readonly ReplyOf<typeof ROUND>[]): void {
     const populations = roamersOf(this.plan);
-    replies.forEach(({ crowds = [] }, agent) => {
+    replies.forEach(({ crowds = [], forceSeconds }, agent) => {
+      this.forceSeconds[agent] = this.forceSeconds[agent].map(
+        (seconds, stage) => seconds + (forceSeconds?.at(stage) ?? 0),
+      );
       this.communicator.expectLength(agent, crowds, populations.length);
       populations.forEach((population, rank) => {
         this.counts[population][agent] = crowds[rank].count;

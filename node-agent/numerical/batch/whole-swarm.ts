@@ -8,12 +8,13 @@ import type { PhaseTimer } from '../../../src/base/timing/phases.js';
 import { FLOAT_ARRAYS } from '../../../src/kernel/precision.js';
 import { RUN_ENDINGS, type LOAD_BATCH } from '../../../src/numerical/batch/messages.js';
 import { MOST_BLOCKED_STEPS } from '../../../src/numerical/batch/runner.js';
+import { hasRegions } from '../../../src/numerical/compiler/plan.js';
 import { blockCountOf } from '../../../src/numerical/engines/blocks.js';
 import type { PartitionSetup } from '../../../src/numerical/engines/engine.js';
 import { TreeTop } from '../../../src/numerical/engines/reduction.js';
 import { wholeRound, type Replicas, type RoundValues } from '../../../src/numerical/late-aggregates.js';
 import type { ROUND } from '../../../src/numerical/messages.js';
-import { hasBirths, roamersOf } from '../../../src/numerical/roaming/plan.js';
+import { hasBirths } from '../../../src/numerical/roaming/plan.js';
 import { RoundLayout } from '../../../src/numerical/round-layout.js';
 import { RoundResult } from '../../../src/numerical/round-result.js';
 import { Skin } from '../../../src/numerical/skin.js';
@@ -44,7 +45,7 @@ export function partitionSetupOf(setup: BatchSetup): PartitionSetup {
       end: roaming ? 0 : blockCountOf(count),
     })),
     links: links.map((lists) => lists.map((each) => ({ ...each, firstId: 0 }))),
-    bands: roamersOf(agents).length > 0 ? agents.populations.map(() => []) : undefined,
+    bands: hasRegions(agents) ? agents.populations.map(() => []) : undefined,
   };
 }
 

@@ -41,6 +41,11 @@ export class PhaseTimer {
     else if (spans.length < 3 * this.#mostSpans) spans.push(phase, this.#sinceMs, nowMs);
   }
 
+  /** When the phase last changed. */
+  get enteredMs(): number {
+    return this.#sinceMs;
+  }
+
   /** The time in a phase, up to the last change of phase. */
   totalMs(phase: Phase): number {
     return this.#totalMs[RANKS[phase]];

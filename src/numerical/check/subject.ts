@@ -1,6 +1,7 @@
 // What the search for each kind of trap is given.
 import { listOf } from '../../base/suggest.js';
-import { partsOfInputs, partsOfLife, readsOf } from '../model/reads.js';
+import { partsOf } from '../model/expression.js';
+import { partsOfInputs, partsOfLife, readsOf, usedForces } from '../model/reads.js';
 import { fullName, type Compartment, type Population, type Swarm } from '../model/swarm.js';
 import type { Findings } from './survey.js';
 
@@ -19,7 +20,11 @@ export const namesOf = ({ own }: Subject, indices: Iterable<number>): string =>
 export function readByInputs({ swarm, own, population }: Subject): Set<number> {
   const ofReplicas =
     population === undefined
-      ? swarm.populations.flatMap((each) => [...partsOfInputs(each), ...partsOfLife(each)])
+      ? swarm.populations.flatMap((each) => [
+          ...partsOfInputs(each),
+          ...partsOfLife(each),
+          ...usedForces(each).flatMap(({ mass }) => partsOf(mass)),
+        ])
       : [];
   return new Set([
     ...own.inputs.flatMap(({ value }) => readsOf(value)),

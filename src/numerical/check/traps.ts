@@ -2,7 +2,7 @@
 import type { Notice } from '../../base/errors.js';
 import { partsOf, variablesOf } from '../model/expression.js';
 import { ANY, isZero } from '../model/intervals.js';
-import { aggregatedIn, readsOf, sensedVariables } from '../model/reads.js';
+import { aggregatedIn, readsOf, sensedVariables, weighedVariables } from '../model/reads.js';
 import { assignmentsOfLife, compartmentsOf, conditionsOf, ROLES, type Swarm } from '../model/swarm.js';
 import type { WrittenProgram } from '../model/written-program.js';
 import {
@@ -121,11 +121,13 @@ function* zeroRecords(subject: Subject): Generator<Notice> {
 
 function* consumedSensed(subject: Subject): Generator<Notice> {
   const { swarm, population, afterSteps, programs, steps } = subject;
-  for (const index of population === undefined || steps < 2 ? [] : sensedVariables(swarm)[population]) {
+  if (population === undefined || steps < 2) return;
+  const sensed = sensedVariables(swarm)[population];
+  for (const index of new Set([...sensed, ...weighedVariables(swarm, population)])) {
     const consumer = programs.find(({ program, canFire }) => canFire && program.consumes.includes(index));
     if (!consumer || !isZero(afterSteps[index] ?? ANY)) continue;
     yield {
-      message: `this consumes ${namesOf(subject, [index])} in every step, so its neighbours sense 0 after the first: copy it to another variable under "inputs", and sense that`,
+      message: `this consumes ${namesOf(subject, [index])} in every step, so ${sensed.includes(index) ? 'its neighbours sense' : 'the mass of a force reads'} 0 after the first: copy it to another variable under "inputs", and sense that`,
       place: consumer.program.written?.place,
     };
   }

@@ -1,6 +1,7 @@
 // Compiles a swarm: one fused kernel for each population's step, and the skin's kernels around them.
 import { REDUCTIONS, type Kernel, type Output, type Value } from '../../kernel/kernel.js';
 import type { Precision } from '../../kernel/precision.js';
+import { compileForces } from '../forces/compile.js';
 import { apply, partsOf, type Aggregate } from '../model/expression.js';
 import { idIfAstray, wrappingOf } from '../model/geometry.js';
 import { idCountOf, type Population, type Swarm, type Trace } from '../model/swarm.js';
@@ -63,24 +64,25 @@ const countsIn =
   (population, part) =>
     down.slotOf({ kind: 'living', population, part });
 
+const surroundingsOf = (own: Population, { down, variation }: Exchange): Surroundings => ({
+  count: idCountOf(own),
+  isStep: true,
+  variation,
+  skinVariable: (index) => down.slotOf({ kind: 'variable', index }),
+  living: countsIn(down),
+});
+
 function lowerStep(
   swarm: Swarm,
   population: number,
   precision: Precision,
-  { down, variation }: Exchange,
+  exchange: Exchange,
   watching: Watching,
   members: Surroundings['members'],
 ): StepBody {
   const own = swarm.populations[population];
   const { inputs, programs, life } = own;
-  const surroundings: Surroundings = {
-    count: idCountOf(own),
-    isStep: true,
-    members,
-    variation,
-    skinVariable: (index) => down.slotOf({ kind: 'variable', index }),
-    living: countsIn(down),
-  };
+  const [{ down }, surroundings] = [exchange, { ...surroundingsOf(own, exchange), members }];
   const lowering = new Lowering(precision, surroundings);
   const watch = new NanWatch(lowering, own, watching);
   watch.assign(inputs);
@@ -313,6 +315,9 @@ export function compile(
       neighbours.membersOf(swarm.populations[population], interior),
     );
   const bodies = swarm.populations.map((_, population) => lower(population));
+  const forces = swarm.populations.map((own) =>
+    compileForces(swarm, own, (holder) => new Lowering(precision, surroundingsOf(holder, exchange))),
+  );
   // A plain model has one precision, whether or not its outermost membrane has become a skin.
   const skin = compileSkin(
     swarm,
@@ -323,7 +328,7 @@ export function compile(
   );
   const populations = swarm.populations.map((each, population): PopulationPlan => {
     const up = skin.stepSlots[population].map((slot) => exchange.up.items[slot]);
-    const plan = compilePopulation(
+    const kernels = compilePopulation(
       each,
       bodies[population],
       watching,
@@ -334,6 +339,7 @@ export function compile(
       },
       exchange,
     );
+    const plan = forces[population] ? { ...kernels, forces: forces[population] } : kernels;
     const sensing = neighbours.planOf(population);
     if (!sensing) return plan;
     const [roaming, { settling, mark }] = [neighbours.roaming.plans[population], bodies[population]];

@@ -181,6 +181,8 @@ export class Lowering {
         return this.column(expression.index);
       case 'old':
         return builder.leaf('column', expression.index);
+      case 'force':
+        return builder.leaf('column', expression.column);
       case 'sensed':
         return this.#inner?.get(expression) ?? this.#sensed(expression);
       case 'member':

@@ -48,6 +48,7 @@ function boundsWithoutNan(expression: Expression): Interval | undefined {
     case 'draw':
       return expression.trial ? undefined : [0, 1 - Number.EPSILON / 2];
     case 'aggregate':
+    case 'force':
       return undefined;
     case 'sensed':
       return expression.reduction === 'count' ? [0, MAX_COUNT] : undefined;

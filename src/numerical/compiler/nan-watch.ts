@@ -1,6 +1,7 @@
 // Adds to a step what it takes to notice NaN. What is noticed goes into one more column, the mark.
 import type { Value } from '../../kernel/kernel.js';
 import { constantValue, partsOf, type Expression } from '../model/expression.js';
+import { FORCE_PARTS } from '../model/forces.js';
 import {
   assignmentsOfLife,
   compartmentsOf,
@@ -38,8 +39,8 @@ export const roleMarked = (mark: number): Role | undefined => ROLES.findLast((ro
 export const stopsAtFirst = (watching: Watching): boolean =>
   watching === 'first' || watching === 'firstOrInfinite';
 
-export const markColumnOf = ({ variables, parameters }: Compartment): number =>
-  variables.length + parameters.length;
+export const markColumnOf = ({ variables, parameters, forces = [] }: Compartment): number =>
+  variables.length + parameters.length + FORCE_PARTS.length * forces.length;
 
 /** A scenario that writes an infinity, as `1 / 0`, means to have it. */
 export function watchingForFirst(swarm: Swarm): Watching {

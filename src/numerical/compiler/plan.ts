@@ -1,6 +1,7 @@
 // What the compiler makes of a swarm: a half for the agents and a half for the skin.
 import type { Kernel } from '../../kernel/kernel.js';
 import type { Precision } from '../../kernel/precision.js';
+import type { ForcePlan } from '../forces/plan.js';
 import type { LinkList } from '../model/neighbourhoods.js';
 import type { Series } from '../model/swarm.js';
 import type { SensingPlan } from '../neighbours/plan.js';
@@ -13,7 +14,7 @@ export interface PopulationPlan {
   /** At the start. */
   readonly count: number;
   readonly variableCount: number;
-  /** The variables, then the parameters, the mark of NaN if it is needed, and what a roaming replica carries besides. */
+  /** The variables, then the parameters, the parts of its forces, the mark of NaN if it is needed, and what a roaming replica carries besides. */
   readonly columnCount: number;
   /** Step 0. It fills the columns that have no presets, and has the outputs of `step`. */
   readonly initialize: Kernel;
@@ -26,6 +27,8 @@ export interface PopulationPlan {
   readonly sensing?: SensingPlan;
   /** Such a population has no blocks in any split. */
   readonly roaming?: RoamingPlan;
+  /** Those that it reads. It and their sources have `sensing`. */
+  readonly forces?: readonly ForcePlan[];
 }
 
 /** A published column also has a plane on each side. Rows that roam are held twice, and once more in each view. */
@@ -100,3 +103,7 @@ export interface Plan {
   /** What crosses the skin in each step, by slot. */
   readonly exchange: { readonly down: readonly Downward[]; readonly up: readonly Upward[] };
 }
+
+/** Whether all agents talk to each other in every step. */
+export const hasRegions = ({ populations }: AgentPlan): boolean =>
+  populations.some(({ roaming, forces }) => roaming ?? forces);

@@ -21,12 +21,15 @@ import { plainSenses } from '../roaming/plain-views.js';
 import { viewsIn } from '../roaming/plan.js';
 import { BLOCK_SIZE } from './blocks.js';
 import type { PartitionSetup } from './engine.js';
+import { hostForces } from './host-forces.js';
 import { ReferenceCrowds } from './reference-crowds.js';
 import { ReferencePartition } from './reference-engine.js';
 
 export class ReferenceSensing extends ReferencePartition implements SensingEngine {
   readonly sections: readonly [Section];
   readonly crowds: ReferenceCrowds;
+  readonly openForce: SensingEngine['openForce'];
+  readonly openSummer: SensingEngine['openSummer'];
   readonly #plan: AgentPlan;
   readonly #planes: readonly Plane[];
   readonly #sides: readonly FloatArray[];
@@ -46,6 +49,7 @@ export class ReferenceSensing extends ReferencePartition implements SensingEngin
     });
     super(setup, sensesOf);
     this.crowds = new ReferenceCrowds(setup, sensesOf, (side) => (this.#before = side));
+    ({ openForce: this.openForce, openSummer: this.openSummer } = hostForces('reference', setup));
     const [section] = sectionsOf(setup);
     [this.sections, this.#plan, this.#planes] = [[section], setup.plan, planesIn(setup.plan.populations)];
     this.#sides = [0, 1].map(() => new FLOAT_ARRAYS[setup.plan.precision](section.planeLength));

@@ -26,6 +26,8 @@ export type Expression =
   | { readonly kind: 'living'; readonly population: number }
   /** A variable of the same replica, as the step began. */
   | { readonly kind: 'old'; readonly index: number }
+  /** A part of one of the replica's forces, which is put into this column as a step begins. */
+  | { readonly kind: 'force'; readonly force: number; readonly column: number }
   | Sensed
   | MemberValue
   /** More operands than the operator takes are combined from the left. `spelling` is for one that stands for a short form. */
@@ -101,6 +103,7 @@ function branchesOf(
     case 'aggregate':
     case 'living':
     case 'old':
+    case 'force':
     case 'member':
       return undefined;
     case 'sensed':

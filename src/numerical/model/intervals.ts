@@ -115,6 +115,7 @@ export function boundsOf(expression: Expression, around: Surroundings): Interval
       return [0, MAX_COUNT];
     case 'varied':
     case 'old':
+    case 'force':
     case 'member':
       return ANY;
     case 'sensed':

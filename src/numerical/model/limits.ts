@@ -48,3 +48,11 @@ export const MAX_LAYERS = 16;
 
 /** The replicas of one population that the ranges of a trace, or its `all`, stand for. */
 export const MAX_TRACED = 10_000;
+
+/** Of one population. */
+export const MAX_FORCES = 16;
+
+export const LEAST_FORCE_ERRORS = { f32: 1e-5, f64: 1e-8 };
+
+/** Of the longest side of a box with a force to its shortest. The number of Ewald's waves grows with it. */
+export const MAX_BOX_RATIO = 32;

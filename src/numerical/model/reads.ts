@@ -1,6 +1,7 @@
 // Who reads which variable of a swarm.
 import type { Place } from '../../base/errors.js';
 import { partsOf, type Expression } from './expression.js';
+import { FORCE_PARTS, type Force } from './forces.js';
 import { positionOf } from './geometry.js';
 import { isSearched, picksOf, type Neighbourhood } from './neighbourhoods.js';
 import { expressionsOfLife, type Compartment, type Population, type Swarm, type Variable } from './swarm.js';
@@ -26,6 +27,30 @@ export function usedNeighbourhoods(own: Compartment): Neighbourhood[] {
   const sensed = new Set(parts.flatMap((part) => (part.kind === 'sensed' ? part.neighbourhood : [])));
   return own.neighbourhoods?.filter((_, index) => sensed.has(index)) ?? [];
 }
+
+/** Those that the inputs read. */
+export function usedForces({ forces = [], inputs }: Compartment): Force[] {
+  const parts = forces.length > 0 ? inputs.flatMap(({ value }) => partsOf(value)) : [];
+  return forces.filter((_, rank) => parts.some((part) => part.kind === 'force' && part.force === rank));
+}
+
+/** Of the force whose columns begin here. */
+export const readsPotential = (own: Compartment, firstColumn: number): boolean =>
+  partsOfInputs(own).some(
+    (part) => part.kind === 'force' && FORCE_PARTS[part.column - firstColumn] === 'potential',
+  );
+
+/** The forces that are read, and with which a population pulls. */
+export const forcesFrom = ({ populations }: Pick<Swarm, 'populations'>, population: number): Force[] =>
+  populations.flatMap(usedForces).filter(({ of }) => of === population);
+
+/** Whether it pulls or is pulled. */
+export const isInField = (swarm: Pick<Swarm, 'populations'>, population: number): boolean =>
+  usedForces(swarm.populations[population]).length + forcesFrom(swarm, population).length > 0;
+
+/** The variables that a population's masses read. */
+export const weighedVariables = (swarm: Pick<Swarm, 'populations'>, population: number): number[] =>
+  forcesFrom(swarm, population).flatMap(({ mass }) => readsOf(mass));
 
 /** By population, the variables that replicas read of others, in ascending order. */
 export function sensedVariables({ populations }: Pick<Swarm, 'populations'>): number[][] {
@@ -53,10 +78,12 @@ export const readByPrograms = ({ programs }: Compartment): Set<number> =>
 export const partsOfLife = ({ life }: Pick<Population, 'life'>): Expression[] =>
   expressionsOfLife(life).flatMap((each) => partsOf(each));
 
-/** A population's variables that are read before its inputs: by the skin's aggregates, by neighbours and through `old`. */
+/** A population's variables that are read before its inputs: by the skin's aggregates, by neighbours, by forces and through `old`. */
 export const readAsStepBegins = (swarm: Swarm, population: number): number[] => [
   ...swarm.skin.inputs.flatMap(({ value }) => aggregatedIn(value, population)),
   ...sensedVariables(swarm)[population],
+  ...weighedVariables(swarm, population),
+  ...(isInField(swarm, population) ? positionOf(swarm.populations[population]) : []),
   ...[...partsOfInputs(swarm.populations[population]), ...partsOfLife(swarm.populations[population])].flatMap(
     (part) => (part.kind === 'old' ? part.index : []),
   ),

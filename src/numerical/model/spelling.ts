@@ -3,6 +3,7 @@ import { formatNumber } from '../../base/words.js';
 import type { Operator } from '../../kernel/operators.js';
 import { callOfDraw } from './draws.js';
 import type { Expression, MemberValue } from './expression.js';
+import { FORCE_PARTS } from './forces.js';
 import { fullName, type Compartment, type Program, type Swarm } from './swarm.js';
 import type { Target } from './written-program.js';
 
@@ -67,6 +68,10 @@ export function formatExpression(expression: Expression, swarm: Swarm, own: Comp
       return `count(${swarm.populations[expression.population].name})`;
     case 'old':
       return `old(${columnName(own, expression.index)})`;
+    case 'force': {
+      const force = own.forces?.[expression.force];
+      return `${force?.name}.${FORCE_PARTS[expression.column - (force?.firstColumn ?? 0)]}`;
+    }
     case 'member':
       return memberText(expression, swarm, own);
     case 'sensed': {

@@ -3,6 +3,7 @@ import type { Place } from '../../base/errors.js';
 import { MAX_COUNT } from '../../base/limits.js';
 import type { NumberTable } from '../../base/number-table.js';
 import type { Expression } from './expression.js';
+import type { Force } from './forces.js';
 import { HEAP_BYTES } from './limits.js';
 import type { Grid, Motion, Neighbourhood } from './neighbourhoods.js';
 import type { ProgramTable } from './program-table.js';
@@ -85,6 +86,8 @@ export interface Compartment {
   /** The file that gave its first variables and programs. Left out by folding. */
   readonly model?: Model;
   readonly neighbourhoods?: readonly Neighbourhood[];
+  /** Their columns follow the parameters. */
+  readonly forces?: readonly Force[];
 }
 
 /** Values that are given for each replica, and set before its `initial`. */

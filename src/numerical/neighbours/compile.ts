@@ -6,7 +6,7 @@ import { number } from '../model/expression.js';
 import { extentsOf, ownCoordinate } from '../model/geometry.js';
 import { MAX_AXES } from '../model/limits.js';
 import type { Neighbourhood, NeighbourhoodOf } from '../model/neighbourhoods.js';
-import { partsOfInputs, sensedVariables, usedNeighbourhoods } from '../model/reads.js';
+import { isInField, partsOfInputs, sensedVariables, usedNeighbourhoods } from '../model/reads.js';
 import { idCountOf, type Population, type Swarm } from '../model/swarm.js';
 import { radiusOf, RoamingCompiler } from '../roaming/compile.js';
 import { everyMember } from './all/members.js';
@@ -82,7 +82,9 @@ export class SensingCompiler {
   /** Nothing, for a population that neither senses, is sensed nor roams. */
   planOf(population: number): Omit<SensingPlan, 'interior'> | undefined {
     const [own, published] = [this.swarm.populations[population], this.#published[population]];
-    if (usedNeighbourhoods(own).length + published.length === 0 && !this.roaming.roams(own)) return undefined;
+    const isAlone =
+      usedNeighbourhoods(own).length + published.length === 0 && !isInField(this.swarm, population);
+    if (isAlone && !this.roaming.roams(own)) return undefined;
     const [read, bands, { counted, searched }] = [
       this.#readBy(own),
       this.bandsOf(population),

@@ -5,6 +5,9 @@ import type { FloatArray } from '../../kernel/precision.js';
 import type { AgentPlan } from '../compiler/plan.js';
 import { sizeOf } from '../engines/blocks.js';
 import type { Partition, PartitionSetup } from '../engines/engine.js';
+import type { ForceEngine, Holders, OpenSummer } from '../forces/engine.js';
+import type { Method } from '../forces/method.js';
+import type { Force } from '../forces/plan.js';
 import type { CrowdEngine } from '../roaming/engine.js';
 import type { Side } from './plan.js';
 import type { Section } from './sections.js';
@@ -41,6 +44,9 @@ export interface SensingEngine extends Partition {
   readonly sections: readonly Section[];
   /** Where the setup has bands. Its rows lie beside the planes, so that each can sense the other. */
   readonly crowds?: CrowdEngine;
+  openForce(force: Force, method: Method, holders: Holders): Promise<ForceEngine>;
+  /** It sums on the host, where there is f64. */
+  readonly openSummer: OpenSummer;
   /** Copies the published columns from the state to a side of the planes, or back. */
   copy(direction: 'publish' | 'withdraw', side: Side): Promise<void>;
   route(outgoing: Copies, incoming: Copies): Promise<void>;

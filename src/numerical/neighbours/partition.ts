@@ -6,6 +6,8 @@ import { FLOAT_ARRAYS, type FloatArray } from '../../kernel/precision.js';
 import type { Peers } from '../../wire/peers.js';
 import { idsAmong, sizeOf, type BlockRange } from '../engines/blocks.js';
 import type { Launch, Partition, PartitionSetup, Summarized } from '../engines/engine.js';
+import type { Fields } from '../forces/fields.js';
+import { forcesIn } from '../forces/plan.js';
 import { Crowds } from '../roaming/crowds.js';
 import { emptyTallies } from '../roaming/tally.js';
 import {
@@ -46,11 +48,30 @@ export class SensingPartition implements Partition {
     private readonly engine: SensingEngine,
     private readonly setup: PartitionSetup,
     private readonly timer: PhaseTimer,
+    readonly fields?: Fields,
   ) {
     this.device = engine.device;
     this.wants = wantsOf(engine.sections);
     this.#spans = spansOf(engine.sections);
     this.crowds = setup.bands && engine.crowds && new Crowds(engine.crowds, setup, timer);
+  }
+
+  /** It takes the engine over, and closes it. */
+  static async open(
+    engine: SensingEngine,
+    setup: PartitionSetup,
+    timer: PhaseTimer,
+  ): Promise<SensingPartition> {
+    try {
+      const hasForces = setup.bands && forcesIn(setup.plan).length > 0;
+      const fields = hasForces
+        ? await (await import('../forces/fields.js')).Fields.open(engine, setup, timer)
+        : undefined;
+      return new SensingPartition(engine, setup, timer, fields);
+    } catch (error) {
+      engine.close();
+      throw error;
+    }
   }
 
   async route(routes: readonly Route[], peers: Peers): Promise<void> {
@@ -97,18 +118,18 @@ export class SensingPartition implements Partition {
   async #runOnState(group: readonly Launch[], given: Float64Array): Promise<FloatArray[]> {
     const roams = ({ population }: Launch): boolean =>
       this.setup.plan.populations[population].roaming !== undefined;
+    const hasBlocks = ({ population }: Launch): boolean => sizeOf(this.setup.ranges[population]) > 0;
     const [ofBlocks, results] = [
-      await this.#runOnBlocks(
-        group.filter((launch) => !roams(launch)),
-        given,
-      ),
+      await this.#runOnBlocks(group.filter(hasBlocks), given),
       new Array<FloatArray>(),
     ];
     for (const launch of group)
       results.push(
         ...(this.crowds && roams(launch)
           ? [await this.crowds.run(launch, given.subarray(0, this.setup.plan.givenCount))]
-          : ofBlocks.splice(0, 1)),
+          : hasBlocks(launch)
+            ? ofBlocks.splice(0, 1)
+            : [new Float64Array(0)]),
       );
     await this.crowds?.finish();
     return results;
@@ -150,7 +171,10 @@ export class SensingPartition implements Partition {
       ];
       const given = allGiven.subarray(from, from + some * plan.givenCount);
       const sweep = { side: this.#side, firstStep: firstStep + done, steps: some, given };
-      await crowds?.begin(sweep.firstStep);
+      const moment = { step: sweep.firstStep, given, side: this.#side };
+      await crowds?.migrate(moment.step);
+      await this.fields?.sum(moment, crowds?.mesh);
+      await crowds?.sort();
       if (routed) {
         const { exchange, inner, outer } = routed;
         this.timer.enter('transfer');
@@ -162,7 +186,7 @@ export class SensingPartition implements Partition {
           done,
         );
       } else await this.#sweep({ ...sweep, spans: this.#spans }, results, done);
-      await crowds?.step({ step: sweep.firstStep, given, side: this.#side }, talliesIn(done));
+      await crowds?.step(moment, talliesIn(done));
       if (some % 2 === 1) this.#side = otherSide(this.#side);
       done += some;
     }
@@ -237,6 +261,7 @@ export class SensingPartition implements Partition {
   }
 
   close(): void {
+    this.fields?.close();
     this.engine.close();
   }
 }

@@ -2,7 +2,7 @@
 import type { Precision } from '../../kernel/precision.js';
 import { extentsOf, safeReach } from '../model/geometry.js';
 import { isSearched, spacingOf, type Neighbourhood } from '../model/neighbourhoods.js';
-import { sensedVariables, usedNeighbourhoods } from '../model/reads.js';
+import { isInField, sensedVariables, usedNeighbourhoods } from '../model/reads.js';
 import type { Population, Swarm } from '../model/swarm.js';
 import type { SearchPlan } from '../neighbours/plan.js';
 import { cellsForRadius, cellsForSites, searchAlong } from './cells.js';
@@ -44,7 +44,9 @@ export class RoamingCompiler {
   #planOf(own: Population, population: number, sensed: readonly number[]): RoamingCompiler['plans'][number] {
     const ofIt = this.uses.filter(({ near }) => near.of === population);
     const radii = this.uses.flatMap((use) => (use.own === own ? (radiusOf(use.near) ?? []) : []));
-    const isPlaced = own.motion && (radii.length > 0 || ofIt.some(({ near }) => isSearched(near)));
+    const isPlaced =
+      own.motion &&
+      (radii.length > 0 || ofIt.some(({ near }) => isSearched(near)) || isInField(this.swarm, population));
     if (!isPlaced && !own.life) return undefined;
     const position = isPlaced ? own.motion.position : [];
     const views: ViewPlan[] = [];
@@ -52,7 +54,7 @@ export class RoamingCompiler {
 
     for (const uses of this.#sharing(ofIt.filter(({ near }) => isSearched(near))))
       views.push({ axes: this.#axesFor(own, uses, views.length), columns, isSensed: true });
-    if (isPlaced && views.length === 0) {
+    if (isPlaced && views.length === 0 && radii.length > 0) {
       const cells = cellsForRadius(own.motion.axes, Math.max(...radii), own.count, this.precision);
       views.push({ axes: cells.map((each) => ({ ...each, mostCells: 1 })), columns: [], isSensed: false });
     }

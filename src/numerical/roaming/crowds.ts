@@ -30,6 +30,10 @@ export class Crowds {
     this.#fitter = new TableFitter(setup, this.all);
   }
 
+  get mesh(): Mesh | undefined {
+    return this.#regions?.mesh;
+  }
+
   of(population: number): Crowd {
     const crowd = this.all.find((each) => each.population === population);
     if (!crowd) throw new Error(`population ${population} does not roam`);
@@ -37,9 +41,10 @@ export class Crowds {
   }
 
   /** They hold from the next step on. */
-  setRegions({ rank, maps }: RequestOf<typeof REGIONS>, peers: Peers): void {
+  setRegions({ rank, agentCount, maps }: RequestOf<typeof REGIONS>, peers: Peers): void {
     const borders = this.all.map((crowd, index) => new Border(crowd, rank, maps[index]));
-    const [{ agentCount }] = borders;
+    if (rank >= agentCount || borders.some((border) => border.agentCount !== agentCount))
+      throw new Error('the regions are malformed');
     this.#regions = agentCount > 1 ? { mesh: { peers, rank, agentCount }, borders } : undefined;
     this.#fitter.forget();
   }
@@ -55,16 +60,20 @@ export class Crowds {
     return tallies;
   }
 
-  /** Brings the views up to date, for the fixed replicas too. */
-  async begin(step: number): Promise<void> {
+  async migrate(step: number): Promise<void> {
     const [{ timer }, regions] = [this, this.#regions];
-    if (regions) {
+    if (regions?.borders.length) {
       // The last step's work is compute, and must not wait to be done in the name of the next transfer.
       await this.engine.finish();
       timer.enter('transfer');
       await migrate(regions.mesh, regions.borders, step, () => timer.enter('transfer'));
     }
     timer.enter('compute');
+  }
+
+  /** Brings the views up to date, for the fixed replicas too. */
+  async sort(): Promise<void> {
+    if (this.all.length === 0) return;
     await this.engine.sort(await this.#fitter.tables());
     for (const crowd of this.all) crowd.forgetRows();
   }
@@ -76,7 +85,7 @@ export class Crowds {
     for (const { population } of all) await engine.run(population, 'step', moment, talliesOf(population));
     const dividing = all.filter(({ plan }) => plan.roaming.life?.divides);
     if (dividing.length > 0)
-      await bearChildren(dividing, moment.step, this.#regions?.mesh, () => timer.enter('compute'));
+      await bearChildren(dividing, moment.step, this.mesh, () => timer.enter('compute'));
     for (const { population, plan } of all)
       if (plan.roaming.life) await engine.run(population, 'settle', moment, talliesOf(population));
   }

@@ -57,6 +57,7 @@ export const REGIONS = call(
   'regions',
   {
     rank: whole,
+    agentCount: whole,
     /** For each roaming population in turn. */
     maps: list(
       v.object({

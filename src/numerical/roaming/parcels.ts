@@ -39,7 +39,7 @@ async function receive<Values extends Numbers>(
   return lengths.map((length) => all.subarray(at, (at += length)) as Values);
 }
 
-/** Gives the lists of each other agent. */
+/** Gives the lists of each other agent, in the order of their ranks. */
 export async function swapParcels<Values extends Numbers>(
   { peers, rank, agentCount }: Mesh,
   parcels: Parcels<Values>,
@@ -53,6 +53,6 @@ export async function swapParcels<Values extends Numbers>(
       await peers.send(peer, { step: parcels.step, counts, values });
   }
   const received: Values[][] = [];
-  for (const peer of others.reverse()) received.push(await receive(peers, peer, parcels));
-  return received;
+  for (const peer of others.reverse()) received[peer] = await receive(peers, peer, parcels);
+  return received.filter((_, peer) => peer !== rank);
 }

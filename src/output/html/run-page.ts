@@ -74,7 +74,11 @@ function recordSections({ recorded }: Job, { values, traces, lastRow, isPartial 
   ];
 }
 
-function timeSection({ step, time, devices }: Omit<Standing, 'lost'>, sentences: readonly string[]): Content {
+function timeSection(
+  { step, time, devices }: Omit<Standing, 'lost'>,
+  sentences: readonly string[],
+  tables: readonly Table[] = [],
+): Content {
   const { agents, names, firstStep } = time;
   if (step <= firstStep) return undefined;
   const bars =
@@ -93,6 +97,7 @@ function timeSection({ step, time, devices }: Omit<Standing, 'lost'>, sentences:
     note(sentences.join(' ')),
     phaseChart(bars, 'time while stepping'),
     table(phaseTable({ time })),
+    tables.map((each) => [note(`${each.title}:`), table(each)]),
     foldedTable({
       title: agents.length > 1 ? 'The agents' : 'The agent',
       header: ['agent', 'compute', 'of its time'],
@@ -112,7 +117,7 @@ export async function finalParts(outcome: Outcome, records: RecordSeries): Promi
     lead: render([command(repeatArguments(job, result)), lead(sentences)]),
     records: render(recordSections(job, records)),
     state: render(await outcome.sections()),
-    time: render(timeSection({ ...result, step: result.steps }, timeLines(outcome))),
+    time: render(timeSection({ ...result, step: result.steps }, timeLines(outcome), outcome.timeTables)),
   };
 }
 

@@ -3,6 +3,7 @@ import type { SwarmReader } from '../../../coordinator/numerical/reader.js';
 import type { SwarmResult } from '../../../coordinator/numerical/result.js';
 import { sum } from '../../base/sum.js';
 import type { Report, StateFiles } from '../outcome.js';
+import { forceFields, forceTimeTables, forceWarnings } from './forces.js';
 import { nonFiniteWarnings } from './non-finite.js';
 import { swarmTables } from './tables.js';
 
@@ -22,13 +23,17 @@ function fieldsOf({ values, populations, recorded }: SwarmResult): object {
 
 export function swarmReport(reader: SwarmReader, stateFiles?: StateFiles<SwarmReader>): Report {
   const { result } = reader;
+  const [ofForces, nonFinite] = [forceFields(result), nonFiniteWarnings(result)];
   return {
-    fields: fieldsOf(result),
+    fields: { ...fieldsOf(result), ...ofForces.fields },
+    timingFields: ofForces.timing,
+    timeTables: forceTimeTables(result),
     get tables() {
       return swarmTables(result);
     },
     remarks: [],
-    ...nonFiniteWarnings(result),
+    ...nonFinite,
+    warnings: [...nonFinite.warnings, ...forceWarnings(result)],
     replicaCount: sum(result.populations.map(({ count }) => count)),
     sections: async () => (await import('./page.js')).swarmSections(reader),
     writeState: () => stateFiles?.write(reader),

@@ -3,6 +3,7 @@ import type { PopulationResult, SwarmResult } from '../../../coordinator/numeric
 import type { RunResult } from '../../../coordinator/result.js';
 import type { Table } from '../../base/tables.js';
 import { counted, formatCount, formatNumber } from '../../base/words.js';
+import { forceErrorTable } from './forces.js';
 
 const valueRows = (values: ReadonlyMap<string, number>, { precision }: RunResult): string[][] =>
   [...values].map(([name, value]) => [name, formatNumber(value, precision === 'f64' ? 15 : 7)]);
@@ -37,4 +38,5 @@ export const swarmTables = (result: SwarmResult): Table[] => [
   valueTable(result),
   ...result.populations.map((population) => populationTable(population)),
   { title: `Recorded after step ${formatCount(result.steps)}`, rows: valueRows(result.recorded, result) },
+  forceErrorTable(result),
 ];

@@ -96,6 +96,8 @@ inline std::map<std::string, Compute> computations() {
       {"cas.b32", ON(U, a == b ? c : a)},
       {"mov.b32", ON(U, a)},
       {"mov.pred", ON(U, a)},
+      // Each thread is a warp of its own here.
+      {"vote.sync.any.pred", ON(U, a)},
       {"and.pred", ON(U, a & b)},
       {"or.pred", ON(U, a | b)},
       {"xor.pred", ON(U, a ^ b)},

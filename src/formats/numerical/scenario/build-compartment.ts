@@ -30,6 +30,7 @@ import {
 import type { Decisions } from '../../../numerical/model/variation.js';
 import type { Target, WrittenProgram } from '../../../numerical/model/written-program.js';
 import type { Setting } from '../../overrides.js';
+import { forcesOf } from './build-forces.js';
 import { centreAlong, checkCentres } from './build-space.js';
 import { neighboursOf } from './build-neighbourhoods.js';
 import { presetsOf } from './build-presets.js';
@@ -42,7 +43,7 @@ import { parseExpression, parseProgram, type Syntax } from './syntax.js';
 
 export interface SwarmContext extends Pick<
   Scope,
-  'names' | 'definitions' | 'problems' | 'neighbourhoodNames'
+  'names' | 'definitions' | 'problems' | 'neighbourhoodNames' | 'forceNames'
 > {
   readonly seed: number;
   readonly decisions: Decisions;
@@ -77,6 +78,7 @@ export class CompartmentBuilder {
   /** What programs read without consuming it. */
   readonly #kept: ReadonlySet<number>;
   #neighbours: Neighbours | undefined;
+  #forces: Scope['forces'];
 
   constructor(
     private readonly context: SwarmContext,
@@ -97,6 +99,10 @@ export class CompartmentBuilder {
     if (population !== undefined)
       this.#neighbours = neighboursOf(neighbours, { ...context, problems: this.#problems, population });
     const seed = model ? this.#seed(model, section.randomize) : NO_SEED;
+    if (population !== undefined && section.forces?.length) {
+      const firstColumn = this.#own.variables.length + seed.parameters.length;
+      this.#forces = forcesOf(section, firstColumn, { ...context, problems: this.#problems, population });
+    }
     const tabled = this.#byIndex(table?.columns.map((name, column) => ({ name, column })) ?? []);
     this.#problems.attemptEach(grid?.position?.entries() ?? [], ([axis, index]) => {
       const given = tabled.get(index);
@@ -115,6 +121,7 @@ export class CompartmentBuilder {
       motion,
       life: context.names.mortal.has(population ?? -1) ? this.#life(section.life) : undefined,
       neighbourhoods: neighbours.length > 0 ? this.#neighbours?.all : undefined,
+      forces: this.#forces?.all,
       variables: this.#own.variables,
       parameters: numberLabels(seed.parameters.length),
       presets: presetsOf(
@@ -195,15 +202,17 @@ export class CompartmentBuilder {
   }
 
   #scope(part: Scope['part']): Scope {
-    const { names, definitions, neighbourhoodNames } = this.context;
+    const { names, definitions, neighbourhoodNames, forceNames } = this.context;
     return {
       names,
       neighbourhoodNames,
+      forceNames,
       definitions,
       problems: this.#problems,
       population: this.population,
       part,
       neighbours: this.#neighbours,
+      forces: this.#forces,
     };
   }
 

@@ -19,17 +19,18 @@ import type { NeighbourhoodSection } from './scenario.js';
 import type { Scope } from './scope.js';
 import { parseExpression } from './syntax.js';
 
-type Context = Pick<Scope, 'names' | 'definitions' | 'problems'> & {
+export type Context = Pick<Scope, 'names' | 'definitions' | 'problems'> & {
   readonly population: number;
   readonly standings: readonly Standing[];
 };
 
 type SectionOf<Kind> = Extract<NeighbourhoodSection, { kind: Kind }>;
 
-function checkName({ text, at }: Text, { names, population }: Context): void {
+/** `what` is a neighbourhood or a force. */
+export function checkName({ text, at }: Text, what: string, { names, population }: Context): void {
   if (!isWord(text) || RESERVED.includes(text))
     throw new InputError(
-      `${quote(text)} cannot name a neighbourhood`,
+      `${quote(text)} cannot name ${what}`,
       at(),
       'Use letters, digits and "_", with no digit first.',
     );
@@ -37,7 +38,7 @@ function checkName({ text, at }: Text, { names, population }: Context): void {
   const isMembrane = names.of(population).variables.some(({ membrane }) => membrane === text);
   if (owner || isMembrane)
     throw new InputError(
-      `${quote(text)} cannot name a neighbourhood: it is ${owner === names.skin ? 'the skin' : owner ? 'a population' : 'a membrane'}`,
+      `${quote(text)} cannot name ${what}: it is ${owner === names.skin ? 'the skin' : owner ? 'a population' : 'a membrane'}`,
       at(),
     );
 }
@@ -198,7 +199,7 @@ const asStepBegins = (expression: Expression): Expression =>
 
 function resolve(section: NeighbourhoodSection, context: Context): Resolved {
   const { name } = section;
-  checkName(name, context);
+  checkName(name, 'a neighbourhood', context);
   const common = {
     name: name.text,
     of: section.of ? context.names.population(section.of) : context.population,

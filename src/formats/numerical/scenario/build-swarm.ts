@@ -88,6 +88,7 @@ function contextOf(
     names,
     definitions,
     neighbourhoodNames: populations.flatMap(({ neighbours = [] }) => neighbours.map(({ name }) => name.text)),
+    forceNames: populations.flatMap(({ forces = [] }) => forces.map(({ name }) => name.text)),
     standings: standingsOf(scenario, names, problems),
     problems,
     seed,
@@ -108,7 +109,7 @@ function contextOf(
 
 /** `stop` and recorded values read what a skin input may read. */
 function observed(
-  { names, definitions, problems, seed, neighbourhoodNames }: SwarmContext,
+  { names, definitions, problems, seed, neighbourhoodNames, forceNames }: SwarmContext,
   written: Text,
   ...drawName: string[]
 ): Expression | undefined {
@@ -117,6 +118,7 @@ function observed(
     definitions,
     problems,
     neighbourhoodNames,
+    forceNames,
     part: 'inputs',
     drawName: [seed, 'skin', ...drawName],
   } as const;

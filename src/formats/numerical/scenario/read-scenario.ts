@@ -14,6 +14,7 @@ import type { CsvFile, CsvRequest } from '../csv/csv-file.js';
 import { DECIMAL_NAMES } from '../csv/numbers.js';
 import type { ImageFile } from '../image.js';
 import { Parameters } from './parameters.js';
+import { FORCE_KEYS, readForce } from './read-forces.js';
 import { NEIGHBOURHOOD_KEYS, readNeighbourhood } from './read-neighbours.js';
 import { GRID_KEYS, onePerAxis, readGrid, readSpace, siteCountOf, SPACE_KEYS } from './read-space.js';
 import { LAYER_KEYS, readLayer } from './read-view.js';
@@ -58,12 +59,14 @@ export const SCENARIO_KEYS = {
     ...GRID_KEYS,
     'neighbours',
     'neighbors',
+    'forces',
     'dies',
     'divides',
   ],
   divides: ['when', 'parent', 'child'],
   space: SPACE_KEYS,
   neighbourhood: NEIGHBOURHOOD_KEYS,
+  force: FORCE_KEYS,
   csv: ['file', 'columns', 'decimal'],
   record: ['every', 'values', 'traces'],
   trace: TRACE_KEYS,
@@ -280,6 +283,7 @@ class ScenarioReader {
         LEAVES_GAP,
       ),
       neighbours: this.#neighbours(name, neighbours ?? neighbors),
+      forces: this.#mapping(fields.forces, (key, each) => readForce(key, each, this.parameters), LEAVES_GAP),
       life: this.problems.attempt(() => this.#life(fields)),
       randomize: isRandomized,
     };

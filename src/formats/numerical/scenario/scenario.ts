@@ -70,6 +70,15 @@ export type NeighbourhoodSection = { readonly name: Text; readonly of?: Text } &
   | { readonly kind: 'inside' }
 );
 
+export interface ForceSection {
+  readonly name: Text;
+  readonly of?: Text;
+  readonly mass?: Text;
+  readonly softening: number;
+  readonly error: number;
+  readonly errorPlace?: Place;
+}
+
 export interface LifeSection {
   readonly dies?: Text;
   readonly divides?: {
@@ -90,6 +99,7 @@ export interface PopulationSection extends Section {
   /** Of replicas that move. A grid has its own. */
   readonly position?: readonly Text[];
   readonly neighbours?: readonly NeighbourhoodSection[];
+  readonly forces?: readonly ForceSection[];
   readonly life?: LifeSection;
 }
 

@@ -1,9 +1,10 @@
 // What a name means, and whether it may be read, where an expression stands.
 import { InputError } from '../../../base/errors.js';
 import { MissingError, unknownName, type Problems } from '../../../base/problems.js';
-import { suggest } from '../../../base/suggest.js';
+import { listOf, suggest } from '../../../base/suggest.js';
 import { quote, type Text } from '../../../base/text.js';
 import { number, variable, type DrawName, type Expression } from '../../../numerical/model/expression.js';
+import { FORCE_PARTS, type Force } from '../../../numerical/model/forces.js';
 import type { SwarmNames } from '../../../numerical/model/names.js';
 import type { Definitions } from './definitions.js';
 import type { Neighbours } from './neighbours.js';
@@ -26,8 +27,10 @@ export interface Scope {
   readonly aggregate?: { population?: number };
   /** Of the population. */
   readonly neighbours?: Neighbours;
+  readonly forces?: { readonly all: readonly Force[]; readonly axisCount: number };
   /** Of all populations, for a message where the skin or a view names one. */
   readonly neighbourhoodNames?: readonly string[];
+  readonly forceNames?: readonly string[];
   /** Inside an aggregate over neighbours: their neighbourhood, once a value has named it. */
   readonly sensing?: { neighbourhood?: number };
   /** In a population's inputs: whether one above has set the variable. */
@@ -97,6 +100,38 @@ export function refuseNeighbourhood(
     );
 }
 
+/** Gives nothing unless the name is that of a force, or begins with one. */
+function partOfForce(
+  name: Text,
+  { forces, forceNames, population, part, names }: Scope,
+): Expression | undefined {
+  const [head, ...rest] = name.text.split('.');
+  const force = forces?.all.findIndex((each) => each.name === head) ?? -1;
+  const isBarred =
+    force < 0
+      ? (population === undefined || part === 'view') && forceNames?.includes(head)
+      : part !== 'inputs';
+  if (
+    (force < 0 && !isBarred) ||
+    (rest.length === 0 ? names.of(population).matches(head).length > 0 : force < 0 && names.find(name))
+  )
+    return undefined;
+  if (!forces || isBarred)
+    refuse(
+      name,
+      `${head} is a force, and a replica reads that only in its inputs`,
+      `Set a variable under the population's "inputs", and ${population === undefined ? 'take an aggregate of' : 'read'} that.`,
+    );
+  const parts = FORCE_PARTS.filter((each, rank) => rank < forces.axisCount || each === 'potential');
+  const read = parts.find((each) => each === rest.join('.'));
+  if (read)
+    return { kind: 'force', force, column: forces.all[force].firstColumn + FORCE_PARTS.indexOf(read) };
+  return refuse(
+    name,
+    `${head} is a force, whose parts are ${listOf(parts.map((each) => `${head}.${each}`))}`,
+  );
+}
+
 export function resolveName(name: Text, scope: Scope): Expression {
   const { names, population, part } = scope;
   if (part === 'keys') {
@@ -106,6 +141,8 @@ export function resolveName(name: Text, scope: Scope): Expression {
     throw new MissingError(`expected a number or a parameter, but found ${quote(name.text)}`, name.at(), fix);
   }
   if (name.text.includes('.') && !names.find(name)) refuseNeighbourhood(name, name.text.split('.')[0], scope);
+  const ofForce = partOfForce(name, scope);
+  if (ofForce) return ofForce;
   if (scope.aggregate) return inAggregate(name, scope, scope.aggregate);
 
   const inSkin = population !== undefined && names.skin.claims(name.text) ? names.skin.find(name) : undefined;
@@ -138,7 +175,7 @@ export function resolveName(name: Text, scope: Scope): Expression {
       );
     const rest = name.text.slice(name.text.indexOf('.'));
     const sensed = name.text.includes('.')
-      ? (scope.neighbours?.all.map((each) => each.name + rest) ?? [])
+      ? [...(scope.neighbours?.all ?? []), ...(scope.forces?.all ?? [])].map((each) => each.name + rest)
       : [];
     throw unknownName(name, [
       ...own.shortest(),

@@ -21,6 +21,7 @@ import { spansOf } from '../../neighbours/spans.js';
 import { roamersOf } from '../../roaming/plan.js';
 import { blockCountIn, blockCountOf, sizeOf } from '../blocks.js';
 import { stateBytes, type PartitionSetup } from '../engine.js';
+import { hostForces } from '../host-forces.js';
 import { CpuCrowds } from './cpu-crowds.js';
 import { partitionOf } from './cpu-engine.js';
 import { headerBytesOf, WORD_BYTES } from './crowd-arena.js';
@@ -134,6 +135,7 @@ export async function openCpuSensing(
   let routes: Record<'outgoing' | 'incoming', Copies> = { outgoing: [], incoming: [] };
   return {
     ...partitionOf(setup, team),
+    ...hostForces('cpu', given),
     sections,
     crowds:
       given.bands &&

@@ -9,7 +9,7 @@ import { talliedOutputs } from '../../roaming/tally.js';
 import { numericsOf } from './batches.js';
 import { renderParentSortMain, renderRowMain, renderSortMain } from './crowd-wgsl.js';
 
-type Kernels<Name extends string> = Readonly<Record<Name, DeviceKernel>>;
+export type Kernels<Name extends string> = Readonly<Record<Name, DeviceKernel>>;
 
 const SORT_STAGES = ['count', 'list', 'merge', 'publish'] as const;
 
@@ -34,14 +34,21 @@ export interface CrowdKernels {
   >[];
 }
 
+export async function compileNamed<Name extends string>(
+  device: Device,
+  wgsl: string,
+  ...names: Name[]
+): Promise<Kernels<Name>> {
+  const kernels = await device.compile(wgsl, names);
+  return Object.fromEntries(names.map((name, rank) => [name, kernels[rank]])) as Kernels<Name>;
+}
+
 export async function compileCrowdKernels(device: Device, plan: AgentPlan): Promise<CrowdKernels> {
   const numerics = numericsOf(device, plan.precision);
-  async function compile<Name extends string>(wgsl: string, ...names: Name[]): Promise<Kernels<Name>> {
-    const kernels = await device.compile(wgsl, names);
-    return Object.fromEntries(names.map((name, rank) => [name, kernels[rank]])) as Kernels<Name>;
-  }
+  const compile = <Name extends string>(wgsl: string, ...names: Name[]): Promise<Kernels<Name>> =>
+    compileNamed(device, wgsl, ...names);
   const plain = (name: string): string =>
-    `${readShader(`common/${plan.precision}`)}\n${readShader(`roaming/${name}`)}`;
+    [`common/${plan.precision}`, 'common/mix', `roaming/${name}`].map(readShader).join('\n');
   const withLibrary = (main: string, operators?: Iterable<string>): string =>
     `${renderLibrary(numerics, operators)}\n${main}`;
   const generatedFor = async (population: number): Promise<CrowdKernels['generated'][number]> => {

@@ -127,6 +127,12 @@ export abstract class GpuRows {
     return rows;
   }
 
+  /** They are [column][row], and hold until the next step. Nothing may be waiting for the device. */
+  placeOf(population: number): { rows: DeviceBuffer; length: number; stride: number } {
+    const { length, capacity } = this.held[population];
+    return { rows: this.rowsOf(population), length, stride: capacity };
+  }
+
   /** `rows` lists them, or says how many new ones follow on from `first`. */
   #move(
     kernel: DeviceKernel,

@@ -8,6 +8,9 @@ import { checkBufferSize } from '../../../devices/gpu/limits.js';
 import { LEAST_BUFFER_BYTES, upload } from '../../../devices/gpu/upload.js';
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray } from '../../../kernel/precision.js';
 import type { AgentPlan } from '../../compiler/plan.js';
+import type { ForceEngine, Holders, OpenSummer } from '../../forces/engine.js';
+import type { Method } from '../../forces/method.js';
+import type { Force } from '../../forces/plan.js';
 import { checkSoftwareLoops } from '../../neighbours/backend.js';
 import {
   otherSide,
@@ -23,6 +26,7 @@ import { frameOf, sectionsOf, slotOf, writeLinks, type Section } from '../../nei
 import { spansOf, type Span } from '../../neighbours/spans.js';
 import { BLOCK_SIZE, replicasIn, sizeOf, slicesOf } from '../blocks.js';
 import { stateBytes, type PartitionSetup } from '../engine.js';
+import { hostForces } from '../host-forces.js';
 import { loadOnDevice, numericsOf, runBatch } from './batches.js';
 import { compileCrowdKernels } from './crowd-kernels.js';
 import { CrowdQueue } from './crowd-queue.js';
@@ -76,19 +80,38 @@ async function compileKernels(device: Device, { plan, ranges }: PartitionSetup):
 }
 
 class GpuSensing extends GpuPartition implements SensingEngine {
+  readonly openSummer: OpenSummer;
   #routes: Record<'pack' | 'unpack', CopyBuffers> = { pack: [], unpack: [] };
 
   constructor(
     gpu: Device,
     shards: readonly Shard[],
     timer: PhaseTimer,
-    private readonly plan: AgentPlan,
+    private readonly setup: PartitionSetup,
     readonly sections: readonly Section[],
     private readonly buffers: readonly Planes[],
     private readonly kernels: Kernels,
     readonly crowds?: GpuCrowds,
   ) {
-    super(gpu, shards, plan.precision, timer);
+    super(gpu, shards, setup.plan.precision, timer);
+    this.openSummer = hostForces('cpu', setup).openSummer;
+  }
+
+  private get plan(): AgentPlan {
+    return this.setup.plan;
+  }
+
+  async openForce(force: Force, method: Method, holders: Holders): Promise<ForceEngine> {
+    const { openGpuForce } = await import('./forces/gpu-force.js');
+    return openGpuForce({
+      gpu: this.gpu,
+      timer: this.timer,
+      setup: this.setup,
+      crowds: this.crowds,
+      force,
+      method,
+      holders,
+    });
   }
 
   async #run(dispatches: readonly Dispatch[], given: FloatArray, resultCount: number): Promise<FloatArray> {
@@ -248,7 +271,7 @@ export function openGpuSensing(
       device,
       shards,
       timer,
-      plan,
+      setup,
       sections,
       buffers,
       await compileKernels(device, setup),

@@ -46,15 +46,25 @@ function overRows(
   });
 }
 
+/** Turns so many tiles of counts into their starts, and leaves the counts 0. `totals` and `starts` are places in the index. */
+export function scanCounts(
+  queue: CrowdQueue,
+  scan: CrowdKernels['scan'],
+  buffers: Dispatch['buffers'],
+  { tiles, totals, starts }: Record<'tiles' | 'totals' | 'starts', number>,
+): void {
+  const stretch = Math.ceil(tiles / SCAN.mostStretches);
+  const workgroups = Math.ceil(tiles / stretch);
+  const launch = [tiles, stretch, totals, starts];
+  if (workgroups > 1) queue.add({ kernel: scan.add_up, buffers, launch, workgroups });
+  queue.add({ kernel: scan.spread, buffers, launch, workgroups });
+}
+
 /** Gives every bucket its start. */
 export function countRows(queue: CrowdQueue, sort: RowSort, scan: CrowdKernels['scan']): void {
   const { layout, buffers, scratch } = sort;
-  const stretch = Math.ceil(layout.tiles / SCAN.mostStretches);
-  const workgroups = Math.ceil(layout.tiles / stretch);
-  const launch = [layout.tiles, stretch, scratch.totals, layout.starts];
   overRows(queue, sort, 'count');
-  if (workgroups > 1) queue.add({ kernel: scan.add_up, buffers, launch, workgroups });
-  queue.add({ kernel: scan.spread, buffers, launch, workgroups });
+  scanCounts(queue, scan, buffers, { tiles: layout.tiles, totals: scratch.totals, starts: layout.starts });
 }
 
 /** Gives every row its place. At most `rankedCount` rows are ranked by id, and with 0 they keep their turns. */

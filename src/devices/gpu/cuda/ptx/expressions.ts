@@ -122,6 +122,9 @@ export class Expressions {
     const own = this.callOwn(name, operands);
     if (own) return own;
     if (name === 'workgroupBarrier' || name === 'storageBarrier') return (code.emit('bar.sync', '0'), []);
+    // All threads of the warp must come here together.
+    if (name === 'subgroupAny')
+      return [code.compute('pred', 'vote.sync.any.pred', code.copy(operands[0])[0], '4294967295')];
     // The parser takes this conversion for a call.
     if (name === 'f64') return [convert(code, operands.at(0)?.[0] ?? constant('f64', 0), 'f64')];
     if (name === 'select') return select(code, operands[0], operands[1], operands[2]);

@@ -74,6 +74,7 @@ export class RunShape {
     const { agents, skin } = this.plan;
     return (
       agents.populations.length <= MOST.populations &&
+      !agents.populations.some(({ forces }) => forces) &&
       this.views.length <= MOST.views &&
       agents.populations.every((each) => each.count <= MOST_ROWS.atFirst && !runsFromTables(each, 'gpu')) &&
       !sensingBackendOf(agents, 'gpu').cause &&

@@ -1,0 +1,128 @@
+// Finds, in each step, the strictness at which a force meets its error. A few targets are walked at several levels, and
+// the strictest stands for the truth. It starts afresh each time, so that the result depends on the bodies alone.
+import { sum } from '../../base/sum.js';
+import type { Box } from '../roaming/boxes.js';
+import { MOST_LEVELS } from './engine.js';
+import { AXES } from './expansion.js';
+import { power, type Method } from './method.js';
+import { BODY_WIDTH, MASS, type Bodies } from './tree.js';
+
+/** Of the pull, and of the potential. */
+export type Sizes = readonly [pull: number, potential: number];
+
+/** So many targets are probed. */
+export const PROBE_COUNT = 64;
+
+/** So few tell the error only roughly, so it aims at this share of it. */
+const AIM = 0.6;
+
+/** At each level a node must be so many times as far away as at the last. */
+const FARTHER = 1.2;
+
+/** The bounds of the tolerance, as shares of the error that is allowed. The loosest also guards targets unlike any probe. */
+const LOOSEST = Number(process.env.LOOSEST ?? 1);
+const TIGHTEST = 1e-4;
+
+const MOST_ROUNDS = 8;
+
+const LARGEST = { f32: 1e38, f64: 1e308 };
+
+/** One close pair among the probes would make all forces seem large. So the largest few count as the next one. */
+const OUTLIERS = 3;
+
+/** What a typical source gives at the mean spacing. Errors are measured against this where the forces cancel. */
+export function typicalSizesOf(
+  sample: Bodies,
+  count: number,
+  bounds: Box,
+  { softening, ewald, force }: Method,
+): Sizes {
+  const masses = Float64Array.from(sample.ids, (_, body) =>
+    Math.abs(sample.values[BODY_WIDTH * body + MASS]),
+  ).sort();
+  const side = ewald
+    ? ewald.box.reduce((product, { size }) => product * power(size, 1 / 3), 1)
+    : Math.max(...AXES.map((axis) => bounds[2 * axis + 1] - bounds[2 * axis]));
+  const spacing = side / power(count, 1 / force.axisCount);
+  const square = spacing * spacing + softening * softening;
+  const potential = masses[masses.length >> 1] / Math.sqrt(square);
+  return [(potential * spacing) / square || 0, potential < Infinity ? potential : 0];
+}
+
+/** The squares of the sizes of a pull, or of its difference from another. */
+export function squaresOf(pull: ArrayLike<number>, other?: ArrayLike<number>): Sizes {
+  const [x, y, z, potential] = [0, 1, 2, 3].map((field) => pull[field] - (other?.[field] ?? 0));
+  return [x * x + y * y + z * z, potential * potential];
+}
+
+export const rootMeanOf = (squares: readonly number[]): number =>
+  Math.sqrt(sum(squares) / squares.length) || 0;
+
+/** `excess` has, for the two loosest levels, the error over that which is aimed at. */
+function judge(
+  pulls: Float64Array,
+  typical: Sizes,
+  { error, readsPotential }: Method['force'],
+): { allowed: Sizes; excess: number[] } {
+  const probes = Array.from({ length: pulls.length / BODY_WIDTH / MOST_LEVELS }, (_, probe) =>
+    Array.from({ length: MOST_LEVELS }, (__, level) =>
+      pulls.subarray(BODY_WIDTH * (MOST_LEVELS * probe + level)),
+    ),
+  ).filter((levels) => levels.every((pull) => Number.isFinite(sum(squaresOf(pull)))));
+  const [pull, potential] = typical.map((least, part) => {
+    if (part > 0 && !readsPotential) return Infinity;
+    const squares = probes.map((levels) => squaresOf(levels[MOST_LEVELS - 1])[part]).sort((a, b) => b - a);
+    const largest = squares[Math.min(OUTLIERS, squares.length - 1)];
+    return error * Math.max(least, rootMeanOf(squares.map((each) => Math.min(each, largest))));
+  });
+  const excess = [0, 1].map((level) =>
+    Math.max(
+      ...[pull, potential].map(
+        (allowed, part) =>
+          rootMeanOf(probes.map((levels) => squaresOf(levels[level], levels[MOST_LEVELS - 1])[part])) /
+            (AIM * allowed) || 0,
+      ),
+    ),
+  );
+  return { allowed: [pull, potential], excess };
+}
+
+/** `probe` gives [probe][level][pull], for the probes of all agents. `side` is the size of the swarm. */
+export async function calibrate(
+  method: Method,
+  typical: Sizes,
+  side: number,
+  probe: (strictness: readonly number[]) => Promise<Float64Array>,
+): Promise<number> {
+  const strictnessOf = (tolerance: number): number =>
+    Math.min(LARGEST[method.precision], method.strictnessOf(tolerance));
+  const ratio = power(FARTHER, method.expansion.order + 3);
+  let tolerance = Infinity;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const levels = Array.from({ length: MOST_LEVELS }, (_, level) => tolerance / power(ratio, level));
+    const { allowed, excess } = judge(await probe(levels.map(strictnessOf)), typical, method.force);
+    if (process.env.SHOW)
+      console.error(
+        round,
+        (tolerance / allowed[0]).toPrecision(3),
+        excess.map((e) => e.toPrecision(3)).join(' '),
+      );
+    // Forces that are 0 or not finite, wherever it looked, say nothing of an error.
+    if (!(allowed[0] > 0)) return strictnessOf(tolerance);
+    const [loosest, tightest] = [
+      LOOSEST * allowed[0],
+      TIGHTEST * Math.min(allowed[0], allowed[1] / side || Infinity),
+    ];
+    if (round === 0) {
+      tolerance = loosest;
+      continue;
+    }
+    if (excess[0] <= 1) return strictnessOf(tolerance);
+    if (excess[1] <= 1)
+      return strictnessOf(levels[1] * power(ratio, (1 - excess[1]) / (excess[0] - excess[1])));
+    // An error falls about as the tolerance does.
+    tolerance = levels[1] / excess[1];
+    if (!(tolerance > tightest)) return strictnessOf(tightest);
+  }
+  return strictnessOf(tolerance);
+}

@@ -1,0 +1,257 @@
+// One force on one agent, and the stages of its step: count, sample, build, share the top, calibrate, exchange, sum.
+import { ascendingOrder } from '../../base/ascending.js';
+import { concatenated } from '../../base/collections.js';
+import { sum } from '../../base/sum.js';
+import type { FloatArray } from '../../kernel/precision.js';
+import { mix } from '../../math/mix.js';
+import type { Box } from '../roaming/boxes.js';
+import type { Moment } from '../roaming/engine.js';
+import { calibrate, PROBE_COUNT, typicalSizesOf, type Sizes } from './calibration.js';
+import { CELL, cellOf, cellsOf, SAMPLED_EVERY, type Cells } from './cells.js';
+import type { Census, ForceEngine } from './engine.js';
+import { excerptFor, graftOf, type Grown } from './essential.js';
+import { bodiesOf, noBodies, type Exchange } from './exchange.js';
+import { AXES } from './expansion.js';
+import { MOST_DIRECT, type Method } from './method.js';
+import { ROLES, type Role } from './plan.js';
+import type { StageTimer } from './stages.js';
+import { topOf } from './top.js';
+import { bodiesAt, BODY_WIDTH, joinedBodies, leafOf, LINK, NODE, type Bodies } from './tree.js';
+import { waveSumsOf } from './wave-sums.js';
+
+/** About so many targets are checked against a direct sum. The first of them are the probes. */
+const CHECKED_COUNT = 256;
+
+const LARGEST_HASH = 2 ** 32 - 1;
+
+/** Bodies from all agents, in an order that their ids decide. */
+export interface Sample extends Bodies {
+  /** The agent that has each. */
+  readonly holders: Uint32Array;
+}
+
+/** What the last step leaves for the measuring of its error. */
+export interface Summed {
+  readonly checked: Sample;
+  readonly rank: number;
+  readonly strictness: number;
+  readonly typical: Sizes;
+  /** All the sources, where they were summed directly. */
+  readonly direct?: Bodies;
+}
+
+const boundsAround = (boxes: readonly Box[]): Box =>
+  boxes[0].map((_, face) => (face % 2 === 0 ? Math.min : Math.max)(...boxes.map((box) => box[face])));
+
+export const ranksHeldBy = (holders: Uint32Array, agent: number): number[] =>
+  [...holders.keys()].filter((rank) => holders[rank] === agent);
+
+export class Field {
+  last: Summed | undefined;
+
+  constructor(
+    readonly method: Method,
+    readonly engine: ForceEngine,
+    private readonly timer: StageTimer,
+  ) {}
+
+  /** By agent. */
+  async #census(moment: Moment, exchange: Exchange): Promise<Record<Role, Census[]>> {
+    const own = await this.engine.collect(moment);
+    const numbers = Float64Array.from(ROLES.flatMap((role) => [own[role].count, ...own[role].bounds]));
+    const all = await this.timer.exchanging(() => exchange.share(numbers));
+    const [sources, targets] = ROLES.map((_, role) =>
+      all.map((each) => ({ count: each[7 * role], bounds: [...each.subarray(7 * role + 1, 7 * role + 7)] })),
+    );
+    return { sources, targets };
+  }
+
+  /** `shares` are those of the bodies that are to be in it. */
+  async #samples(shares: Record<Role, number>, exchange: Exchange): Promise<Record<Role, Sample>> {
+    const pick = (role: Role): Promise<Bodies> =>
+      this.engine.pick(role, Math.floor(Math.min(1, shares[role]) * LARGEST_HASH));
+    const [own, checked] = [await pick('sources'), await pick('targets')];
+    const all = await this.timer.exchanging(() =>
+      exchange.swap(() => [own.values, own.ids, checked.values, checked.ids]),
+    );
+    const joined = (parts: readonly Bodies[], keyOf: (id: number) => number): Sample => {
+      const bodies = joinedBodies(this.method.Reals, parts);
+      const [order, holders] = [
+        ascendingOrder(bodies.ids.map(keyOf)),
+        concatenated(
+          Uint32Array,
+          parts.map(({ ids }, agent) => ids.map(() => agent)),
+        ),
+      ];
+      return { ...bodiesAt(bodies, order), holders: order.map((rank) => holders[rank]) };
+    };
+    return {
+      sources: joined(
+        all.map(([values, ids]) => bodiesOf(values, ids)),
+        (id) => id,
+      ),
+      targets: joined(
+        all.map(([, , values, ids]) => bodiesOf(values, ids)),
+        mix,
+      ),
+    };
+  }
+
+  /** Each source goes to the agent that builds its branch. */
+  async #arrivals(cells: Cells, exchange: Exchange): Promise<Bodies> {
+    if (exchange.agentCount === 1) return noBodies(this.method.Reals);
+    const [leavers, going] = [
+      await this.engine.leavers(cells),
+      Array.from({ length: exchange.agentCount }, (): number[] => []),
+    ];
+    for (let body = 0; body < leavers.ids.length; body++)
+      going[cells.owners[cells.words[CELL.width * cellOf(cells, leavers, body) + CELL.branch]]].push(body);
+    const all = await exchange.swap((agent) => {
+      const { values, ids } = bodiesAt(leavers, going[agent]);
+      return [values, ids];
+    });
+    return joinedBodies(
+      this.method.Reals,
+      all.map(([values, ids]) => bodiesOf(values, ids)),
+    );
+  }
+
+  async #grow(sample: Sample, bounds: Box, exchange: Exchange): Promise<Grown> {
+    const { method, engine, timer } = this;
+    const cells = cellsOf(sample, sample.holders, bounds, method, exchange.rank);
+    const built = await engine.build(cells, await timer.exchanging(() => this.#arrivals(cells, exchange)));
+    const all = await timer.exchanging(() => exchange.swap(() => [built.nodes]));
+    const [roots, taken] = [new method.Reals(method.stride * cells.owners.length), all.map(() => 0)];
+    cells.owners.forEach((owner, branch) =>
+      roots.set(
+        all[owner][0].subarray(taken[owner], (taken[owner] += method.stride)),
+        method.stride * branch,
+      ),
+    );
+    return { cells, built, top: topOf(cells, roots, method) };
+  }
+
+  /** `boxes` are by agent, and hold its targets. */
+  async #fetch(
+    boxes: readonly (readonly Box[])[],
+    strictness: number,
+    grown: Grown,
+    exchange: Exchange,
+  ): Promise<void> {
+    const { method, engine } = this;
+    const own = await engine.branches();
+    const all = await exchange.swap((agent) => {
+      const { heads, nodes, links, bodies } = excerptFor(
+        agent === exchange.rank ? [] : boxes[agent],
+        strictness,
+        own,
+        grown,
+        method,
+      );
+      return [heads, nodes, links, bodies.values, bodies.ids];
+    });
+    const excerpts = all.map(([heads, nodes, links, values, ids]) => ({
+      heads,
+      nodes,
+      links,
+      bodies: bodiesOf(values, ids),
+    }));
+    const { tree, root } = graftOf(excerpts, grown, method);
+    await engine.graft(tree, root);
+  }
+
+  /** Gives [probe][level][pull]. Each probe is walked by the agent that has it. */
+  async #probe(
+    checked: Sample,
+    levels: readonly number[],
+    grown: Grown,
+    exchange: Exchange,
+  ): Promise<Float64Array> {
+    const [{ engine, timer }, holders] = [this, checked.holders.subarray(0, PROBE_COUNT)];
+    const held = Array.from({ length: exchange.agentCount }, (_, agent) => ranksHeldBy(holders, agent));
+    const pointOf = (probe: number): Box =>
+      AXES.flatMap((axis) => [0, 1].map(() => checked.values[BODY_WIDTH * probe + axis]));
+    if (exchange.agentCount > 1)
+      await timer.exchanging(() =>
+        this.#fetch(
+          held.map((own) => own.map(pointOf)),
+          Math.max(...levels),
+          grown,
+          exchange,
+        ),
+      );
+    const own = await engine.probe(bodiesAt(checked, held[exchange.rank]), levels);
+    const [all, width] = [
+      await timer.exchanging(() => exchange.swap((): [FloatArray] => [own])),
+      BODY_WIDTH * levels.length,
+    ];
+    const pulls = new Float64Array(width * holders.length);
+    all.forEach(([some], agent) =>
+      held[agent].forEach((probe, rank) =>
+        pulls.set(some.subarray(width * rank, width * (rank + 1)), width * probe),
+      ),
+    );
+    return pulls;
+  }
+
+  /** `spans` are of this agent's share of the sources, and `weight` is that of them all. */
+  async #tuneWaves(spans: Uint32Array, weight: number, exchange?: Exchange): Promise<void> {
+    const [{ engine, timer }, { ewald }] = [this, this.method];
+    if (!ewald) return;
+    const own = await waveSumsOf(engine, ewald, spans, weight);
+    const all = exchange ? await timer.exchanging(() => exchange.share(own)) : [own];
+    await engine.setWaves(ewald.wavesOf(all.reduce((a, b) => a.map((value, at) => value + b[at]))));
+  }
+
+  /** Gives every target of this agent its pull. All agents call it together. */
+  async sum(moment: Moment, exchange: Exchange): Promise<void> {
+    const { method, engine, timer } = this;
+    this.last = undefined;
+    timer.enter('building');
+    const census = await this.#census(moment, exchange);
+    const [sourceCount, targetCount] = ROLES.map((role) => sum(census[role].map(({ count }) => count)));
+    if (targetCount === 0) return;
+    const isDirect = sourceCount <= MOST_DIRECT;
+    const { sources, targets: checked } = await this.#samples(
+      { sources: isDirect ? 1 : 1 / SAMPLED_EVERY, targets: CHECKED_COUNT / targetCount },
+      exchange,
+    );
+    const everywhere = boundsAround([...census.sources, ...census.targets].map(({ bounds }) => bounds));
+    const summed = {
+      checked,
+      rank: exchange.rank,
+      typical: typicalSizesOf(sources, sourceCount, everywhere, method),
+    };
+
+    if (isDirect) {
+      await engine.graft(leafOf(sources, method.stride), 0);
+      await this.#tuneWaves(Uint32Array.of(0, sourceCount), 0);
+      timer.enter('summing');
+      await engine.sum(0);
+      this.last = { ...summed, strictness: 0, direct: sources };
+      return;
+    }
+
+    const grown = await this.#grow(
+      sources,
+      boundsAround(census.sources.map(({ bounds }) => bounds)),
+      exchange,
+    );
+    const spans = grown.built.links.filter((_, at) => at % LINK.width >= LINK.first);
+    await this.#tuneWaves(spans, grown.top.nodes[NODE.weight], exchange);
+    if (exchange.agentCount === 1) {
+      const { tree, root } = graftOf([], grown, method);
+      await engine.graft(tree, root);
+    }
+    timer.enter('summing');
+    const side = Math.max(...AXES.map((axis) => everywhere[2 * axis + 1] - everywhere[2 * axis]));
+    const strictness = await calibrate(method, summed.typical, side, (levels) =>
+      this.#probe(checked, levels, grown, exchange),
+    );
+    const regions = census.targets.map(({ count, bounds }) => (count > 0 ? [bounds] : []));
+    if (exchange.agentCount > 1)
+      await timer.exchanging(() => this.#fetch(regions, strictness, grown, exchange));
+    await engine.sum(strictness, grown.cells);
+    this.last = { ...summed, strictness };
+  }
+}

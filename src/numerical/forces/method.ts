@@ -1,0 +1,96 @@
+// How a force is summed. All of it follows from the scenario and the precision, and none from the backend.
+import { OPERATORS } from '../../kernel/operators.js';
+import { FLOAT_ARRAYS, roundingIn, type FloatArray, type Precision } from '../../kernel/precision.js';
+import { Ewald } from './ewald.js';
+import { Expansion } from './expansion.js';
+import type { Force } from './plan.js';
+import { NODE } from './tree.js';
+
+/** Up to so many sources are summed directly. */
+export const MOST_DIRECT = 2048;
+
+/** No group is taken as one from nearer than its radius over this, however light it is. */
+export const WIDEST_ANGLE = 0.7;
+
+/** The fastest order, down to each error. */
+const ORDERS = [
+  { error: 3e-3, order: 2 },
+  { error: 3e-4, order: 3 },
+  { error: 3e-5, order: 4 },
+  { error: 3e-6, order: 5 },
+  { error: 3e-7, order: 6 },
+  { error: 0, order: 8 },
+];
+
+/** Below this error, the rounding of a long sum in f32 would count. */
+const PLAINLY_SUMMED = 1e-4;
+
+/** A node's reach has a root that is taken by so many square roots, which all backends round alike. */
+export const ROOT_BITS = 4;
+
+export const power = (base: number, exponent: number): number => OPERATORS.pow.evaluate(base, exponent, 0, 0);
+
+/** In an even box, the first term that an odd order leaves out shifts every group's potential the same way. */
+function orderFor({ error, box, readsPotential }: Method['force']): number {
+  const order = ORDERS.find((each) => error >= each.error)?.order ?? 0;
+  return Number(process.env.ORDER ?? 0) || (box && readsPotential ? order + (order % 2) : order);
+}
+
+/** Likewise for what is left out where a group reaches across Ewald's cutoff, unless it is no wider than this share of that. */
+const WIDEST_IN_CUTOFFS = 1 / 4;
+
+export class Method {
+  readonly expansion: Expansion;
+  readonly ewald: Ewald | undefined;
+  /** The reals of a node. */
+  readonly stride: number;
+  /** A node with more bodies has children. One with fewer than `fewestGrouped` is cheaper body by body. */
+  readonly leafSize: number;
+  readonly fewestGrouped: number;
+  /** A wider node is never taken as one. */
+  readonly widest: number;
+  /** A node's reach is its squared radius times a power of sqrt(spread) / radius. This is the exponent times 2^ROOT_BITS. */
+  readonly rootSteps: number;
+  /** Whether a target's sums carry what their rounding loses. */
+  readonly isCompensated: boolean;
+  readonly softening: number;
+  /** Its square counts towards a target's distance from a node. Ewald's smooth part is not softened, and so limits it. */
+  readonly cushion: number;
+  /** A node's reach is stretched by this where its bodies may lie on both sides of half the box. Only softening jumps there. */
+  readonly seam: number;
+  /** Whether the targets are the sources. */
+  readonly isMutual: boolean;
+  readonly Reals: new (length: number) => FloatArray;
+  readonly round: (value: number) => number;
+
+  constructor(
+    readonly force: Pick<Force, 'of' | 'on' | 'softening' | 'error' | 'box' | 'axisCount' | 'readsPotential'>,
+    readonly precision: Precision,
+    order = orderFor(force),
+  ) {
+    const { of, on, softening, error, box } = force;
+    this.expansion = new Expansion(order);
+    this.ewald = box && new Ewald(box, error);
+    const { length } = this.expansion.moments;
+    this.stride = 4 * Math.ceil((NODE.moments + length) / 4);
+    this.fewestGrouped = Number(process.env.FEW ?? 0) || 2 + (length >> 2);
+    this.leafSize = Number(process.env.LEAF ?? 0) || Math.max(32, length);
+    this.rootSteps = Math.min(2 ** ROOT_BITS - 1, Math.round(2 ** (ROOT_BITS + 2) / (order + 3)));
+    // In a box, the pulls of far groups are many times what is left of them.
+    this.isCompensated = precision === 'f32' && (error < PLAINLY_SUMMED || !!box);
+    [this.softening, this.isMutual] = [softening, of === on];
+    const cutoff = this.ewald?.cutoff ?? Infinity;
+    this.widest = roundingIn(precision)(force.readsPotential ? WIDEST_IN_CUTOFFS * cutoff : Infinity);
+    this.cushion = Math.min(softening, cutoff / 8);
+    this.seam = softening / cutoff > 0 ? 1 / this.strictnessOf(power(Math.min(1, softening / cutoff), 2)) : 0;
+    [this.Reals, this.round] = [FLOAT_ARRAYS[precision], roundingIn(precision)];
+  }
+
+  /**
+   * A target takes a node as one if its squared distance is at least the node's reach times this. The error in that pull
+   * is then no more than a few times the tolerance.
+   */
+  strictnessOf(tolerance: number): number {
+    return power(tolerance, -this.rootSteps / 2 ** (ROOT_BITS + 1));
+  }
+}

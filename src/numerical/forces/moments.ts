@@ -1,0 +1,152 @@
+// A node's centre, size and moments, on the host. shaders/forces/moments.wgsl has the same arithmetic.
+import type { FloatArray } from '../../kernel/precision.js';
+import { degreeOf } from './expansion.js';
+import { ROOT_BITS, type Method } from './method.js';
+import { BODY_WIDTH, LINK, MASS, NODE, type Tree } from './tree.js';
+
+export class Moments {
+  readonly #sums: Float64Array;
+  readonly #terms: Float64Array;
+  readonly #degrees: Uint8Array;
+  readonly #arm = new Float64Array(3);
+
+  constructor(private readonly method: Method) {
+    const { moments } = method.expansion;
+    [this.#sums, this.#terms] = [new Float64Array(moments.length), new Float64Array(moments.length)];
+    this.#degrees = Uint8Array.from(moments, ({ powers }) => degreeOf(powers));
+  }
+
+  /** Stores the moments and the reach of a node that has all else. */
+  #complete(nodes: FloatArray, at: number): void {
+    const { round, rootSteps, widest, expansion } = this.method;
+    const { plainCount, addends, factors } = expansion;
+    const sums = this.#sums;
+    for (let rank = plainCount, from = 0; rank < sums.length; rank++, from += 3)
+      sums[rank] = round(round(sums[addends[from]] + sums[addends[from + 1]]) + sums[addends[from + 2]]);
+    for (let rank = 0; rank < sums.length; rank++)
+      nodes[at + NODE.moments + rank] = sums[rank] * round(factors[rank]);
+    const radius = nodes[at + NODE.radius];
+    let reach = round(radius * radius);
+    let root = round(round(Math.sqrt(nodes[at + NODE.spread])) / radius);
+    for (let bit = ROOT_BITS - 1; bit >= 0; bit--) {
+      root = round(Math.sqrt(root));
+      if ((rootSteps >> bit) & 1) reach = round(reach * root);
+    }
+    nodes[at + NODE.reach] = radius > widest ? Infinity : radius > 0 ? reach : 0;
+  }
+
+  /** From its bodies. */
+  ofBodies({ nodes, links, bodies: { values } }: Tree, node: number): void {
+    const { round, stride, fewestGrouped, expansion } = this.method;
+    const { plainCount, lower, axis } = expansion;
+    const sums = this.#sums.fill(0);
+    const terms = this.#terms;
+    const arm = this.#arm;
+    const first = BODY_WIDTH * links[LINK.width * node + LINK.first];
+    const end = BODY_WIDTH * links[LINK.width * node + LINK.end];
+    // A running mean cannot overflow, and is exact for bodies at one point.
+    let x = values[first];
+    let y = values[first + 1];
+    let z = values[first + 2];
+    let weight = 0;
+    for (let at = first; at < end; at += BODY_WIDTH) {
+      weight = round(weight + Math.abs(values[at + MASS]));
+      const share = round(Math.abs(values[at + MASS]) / weight);
+      x = round(x + round(round(values[at] - x) * share));
+      y = round(y + round(round(values[at + 1] - y) * share));
+      z = round(z + round(round(values[at + 2] - z) * share));
+    }
+    let largest = 0;
+    for (let at = first; at < end; at += BODY_WIDTH) {
+      const square = squareOf(
+        round(values[at] - x),
+        round(values[at + 1] - y),
+        round(values[at + 2] - z),
+        round,
+      );
+      if (square > largest) largest = square;
+    }
+    const radius = round(Math.sqrt(largest));
+    const scale = radius > 0 ? round(1 / radius) : 0;
+    let spread = 0;
+    let lost = 0;
+    for (let at = first; at < end; at += BODY_WIDTH) {
+      arm[0] = round(round(values[at] - x) * scale);
+      arm[1] = round(round(values[at + 1] - y) * scale);
+      arm[2] = round(round(values[at + 2] - z) * scale);
+      const square = squareOf(arm[0], arm[1], arm[2], round);
+      const mass = (terms[0] = values[at + MASS]);
+      spread = round(spread + round(Math.abs(mass) * round(square * square)));
+      // Equal masses would all round the same way.
+      const total = round(sums[0] + mass);
+      lost = round(lost + round(mass - round(total - sums[0])));
+      sums[0] = total;
+      for (let rank = 1; rank < plainCount; rank++)
+        sums[rank] = round(sums[rank] + (terms[rank] = round(terms[lower[rank]] * arm[axis[rank]])));
+    }
+    sums[0] = round(sums[0] + lost);
+    const at = stride * node;
+    nodes[at] = x;
+    nodes[at + 1] = y;
+    nodes[at + 2] = z;
+    nodes[at + NODE.radius] = radius;
+    nodes[at + NODE.weight] = weight;
+    nodes[at + NODE.spread] = spread;
+    this.#complete(nodes, at);
+    if (end - first < BODY_WIDTH * fewestGrouped) nodes[at + NODE.reach] = Infinity;
+  }
+
+  /** From its children, in f64. Its radius and its spread are then bounds. */
+  ofChildren(nodes: FloatArray, node: number, children: readonly number[]): void {
+    const { stride, expansion } = this.method;
+    const { plainCount, factors, shifts } = expansion;
+    const [sums, terms, at] = [this.#sums.fill(0), this.#terms, stride * node];
+    const places = children.map((child) => stride * child);
+    const weight = places.reduce((all, from) => all + nodes[from + NODE.weight], 0);
+    for (let axis = 0; axis < 3; axis++) {
+      const base = nodes[places[0] + axis];
+      nodes[at + axis] = places.reduce(
+        (mean, from) => mean + (nodes[from + axis] - base) * (nodes[from + NODE.weight] / weight),
+        base,
+      );
+    }
+    const distances = places.map((from) =>
+      Math.sqrt(
+        squareOf(
+          nodes[from] - nodes[at],
+          nodes[from + 1] - nodes[at + 1],
+          nodes[from + 2] - nodes[at + 2],
+          Number,
+        ),
+      ),
+    );
+    nodes[at + NODE.radius] = Math.max(
+      ...places.map((from, rank) => distances[rank] + nodes[from + NODE.radius]),
+    );
+    const scale = nodes[at + NODE.radius] > 0 ? 1 / nodes[at + NODE.radius] : 0;
+    let spread = 0;
+    places.forEach((from, child) => {
+      const [ratio, distance] = [nodes[from + NODE.radius] * scale, distances[child] * scale];
+      const inner = ratio * ratio * Math.sqrt(nodes[from + NODE.spread] / nodes[from + NODE.weight]);
+      const square = distance * distance + (5 / 3) * inner;
+      spread += nodes[from + NODE.weight] * Math.min(1, square * square);
+      for (let rank = 0, size = 1; rank < plainCount; rank++) {
+        if (rank > 0 && this.#degrees[rank] > this.#degrees[rank - 1]) size *= ratio;
+        terms[rank] = (nodes[from + NODE.moments + rank] / factors[rank]) * size;
+      }
+      for (let axis = 0; axis < 3; axis++) {
+        const pairs = shifts[axis];
+        const shift = (nodes[from + axis] - nodes[at + axis]) * scale;
+        for (let pair = 0; pair < pairs.length; pair += 2)
+          terms[pairs[pair]] += shift * terms[pairs[pair + 1]];
+      }
+      for (let rank = 0; rank < plainCount; rank++) sums[rank] += terms[rank];
+    });
+    nodes[at + NODE.weight] = weight;
+    nodes[at + NODE.spread] = spread;
+    this.#complete(nodes, at);
+  }
+}
+
+const squareOf = (x: number, y: number, z: number, round: Method['round']): number =>
+  round(round(round(x * x) + round(y * y)) + round(z * z));
