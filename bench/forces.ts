@@ -3,8 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { counted, formatBytes, formatCount, formatPercent, formatSeconds } from '../src/base/words.js';
-import { GPU_APIS, type GpuApi } from '../src/devices/device-info.js';
-import { findGpu } from '../src/devices/gpu/registry.js';
+import { type GpuApi } from '../src/devices/device-info.js';
 import {
   execute,
   medianOf,
@@ -17,7 +16,7 @@ import {
   workloadPath,
   type VesicleRun,
 } from './harness.js';
-import { atMost, stepSecondsOf, type Flags } from './space-runs.js';
+import { apisWithCards, atMost, stepSecondsOf, type Flags } from './space-runs.js';
 
 const SIZES = { sphere: 1_000_000, box: 5_000_000, few: 100_000, repeats: 3 };
 
@@ -79,8 +78,7 @@ function growthTable(
 }
 
 export async function forcesOnGpu({ sphere, box, repeats }: Sizes = SIZES): Promise<void> {
-  const found = await Promise.all(GPU_APIS.map((api) => findGpu(api)));
-  const apis = GPU_APIS.filter((_, rank) => found[rank].device);
+  const apis = await apisWithCards();
   const on = (api: GpuApi): Flags => ['--backend', 'gpu', '--gpu-api', api];
   const table = (title: string, runs: readonly VesicleRun[], most: number): void =>
     printTable(title, [

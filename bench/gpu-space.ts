@@ -1,8 +1,7 @@
 // Replicas in space on a GPU: circles and bodies against CUDA, a hundred million circles, and births and deaths.
 import { messageOf } from '../src/base/errors.js';
 import { formatCount, formatSeconds } from '../src/base/words.js';
-import { GPU_APIS, type GpuApi } from '../src/devices/device-info.js';
-import { findGpu } from '../src/devices/gpu/registry.js';
+import { type GpuApi } from '../src/devices/device-info.js';
 import { drawKey } from '../src/numerical/model/draws.js';
 import {
   against,
@@ -22,6 +21,7 @@ import {
 import { leavesOf } from './model-table.js';
 import { loadSwarm } from './runs.js';
 import {
+  apisWithCards,
   circles,
   inSpace,
   mortalCircles,
@@ -148,15 +148,6 @@ async function bodiesTable(
       ...(byHand ? against(speedUp(run, byHand), 0.8) : []),
     ]),
   ]);
-}
-
-async function apisWithCards(): Promise<GpuApi[]> {
-  const apis: GpuApi[] = [];
-  for (const api of GPU_APIS) {
-    if ((await findGpu(api)).device?.isSoftware === false) apis.push(api);
-    else console.log(`${api} is left out: it has no card.\n`);
-  }
-  return apis;
 }
 
 /** Other sizes and APIs are for trying the section without a card. */

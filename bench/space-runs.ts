@@ -2,6 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { formatCount, formatSeconds } from '../src/base/words.js';
+import { GPU_APIS, type GpuApi } from '../src/devices/device-info.js';
+import { findGpu } from '../src/devices/gpu/registry.js';
 import { scratchPath, times, verdict, vesicle, workloadPath, type VesicleRun } from './harness.js';
 
 export type Flags = readonly (string | number)[];
@@ -56,3 +58,12 @@ export const turnoverCells = (mortal: VesicleRun, plain: VesicleRun): string[] =
   ...[mortal, plain].map((run) => formatSeconds(stepSecondsOf(run))),
   ...atMost(stepSecondsOf(mortal) / stepSecondsOf(plain), MOST_TURNOVER_COST),
 ];
+
+export async function apisWithCards(): Promise<GpuApi[]> {
+  const apis: GpuApi[] = [];
+  for (const api of GPU_APIS) {
+    if ((await findGpu(api)).device?.isSoftware === false) apis.push(api);
+    else console.log(`${api} is left out: it has no card.\n`);
+  }
+  return apis;
+}

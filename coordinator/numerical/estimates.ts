@@ -12,6 +12,7 @@ import { kernelSizeOf, runsFromTables } from '../../src/numerical/engines/tables
 import { sensingBackendOf } from '../../src/numerical/neighbours/backend.js';
 import { listCountOf, turnsOf } from '../../src/numerical/neighbours/plan.js';
 import type { GpuKind } from '../auto.js';
+import { forceOpsOf } from './force-work.js';
 
 /** In seconds. An op is an addition, or as much of anything dearer. */
 const COSTS = {
@@ -34,6 +35,7 @@ const COSTS = {
     tableStep: 80e-6,
     sensingStep: 10e-6,
     roamingStep: 80e-6,
+    forceStep: 400e-6,
     round: { webgpu: 200e-6, cuda: 40e-6 },
   },
 };
@@ -87,7 +89,10 @@ const transcendentalShareOf = (kernel: Kernel): number =>
 
 /** In ops, of one step of one replica. */
 export const replicaWorkOf = (population: PopulationPlan): number =>
-  1 + stepOpsOf(population) + (population.roaming ? SORTING_OPS : 0);
+  1 +
+  stepOpsOf(population) +
+  (population.roaming ? SORTING_OPS : 0) +
+  sum(population.forces?.map(forceOpsOf) ?? []);
 
 /** In ops, of one step of some blocks of each population. */
 export const workOf = ({ populations }: AgentPlan, ranges: readonly BlockRange[]): number =>
@@ -163,7 +168,9 @@ export function estimateSeconds(
       // What cannot sense on a GPU would run on the CPU all the same.
       if (population.sensing && sensingBackendOf(agents, 'gpu').cause) return Infinity;
       const launching =
-        steps * (population.roaming ? gpu.roamingStep : population.sensing ? gpu.sensingStep : 0);
+        steps *
+        ((population.roaming ? gpu.roamingStep : population.sensing ? gpu.sensingStep : 0) +
+          (population.forces?.length ?? 0) * gpu.forceStep);
       if (!runsFromTables(population, 'gpu'))
         return (
           kernelSizeOf(population) ** 2 * gpu.compileSquared +

@@ -14,8 +14,10 @@ struct Launch {
   turns: u32,
   order: u32,
   starts: u32,
-  // For each place, once they are ranked.
+  // For each place its key, in the order of the turns and once they are ranked.
+  listed_keys: u32,
   sorted_keys: u32,
+  bucket_count: u32,
   // Those that are picked are counted at `result`, and up to `most` of them follow.
   result: u32,
   most: u32,
@@ -135,24 +137,26 @@ fn list(@builtin(global_invocation_id) thread: vec3u) {
   let body = launch.first_body + thread.x;
   if (body >= launch.length) { return; }
   let bucket = index[launch.buckets + body];
-  if (bucket != NOWHERE) { index[launch.order + index[launch.starts + bucket] + index[launch.turns + body]] = body; }
+  if (bucket == NOWHERE) { return; }
+  let at = index[launch.starts + bucket] + index[launch.turns + body];
+  index[launch.order + at] = body;
+  if (launch.is_source != 0u) { index[launch.listed_keys + at] = index[launch.keys + body]; }
 }
 
-// It leaves each place's bucket where the turns were.
+// A thread for each place, so that neighbours read the same bucket. It leaves each place's bucket where the turns were.
 @compute @workgroup_size(256)
 fn place(@builtin(global_invocation_id) thread: vec3u) {
-  let body = launch.first_body + thread.x;
-  if (body >= launch.length) { return; }
+  let listed = launch.first_body + thread.x;
+  if (listed >= index[launch.starts + launch.bucket_count]) { return; }
+  let body = index[launch.order + listed];
   let bucket = index[launch.buckets + body];
-  if (bucket == NOWHERE) { return; }
-  let key = index[launch.keys + body];
+  let key = index[launch.listed_keys + listed];
   let id = id_of(body);
   var at = index[launch.starts + bucket];
   let end = index[launch.starts + bucket + 1u];
   for (var rank = at; rank < end; rank++) {
-    let other = index[launch.order + rank];
-    let theirs = index[launch.keys + other];
-    if (theirs < key || (theirs == key && id_of(other) < id)) { at++; }
+    let theirs = index[launch.listed_keys + rank];
+    if (theirs < key || (theirs == key && id_of(index[launch.order + rank]) < id)) { at++; }
   }
   for (var field = 0u; field < 4u; field++) { bodies[4u * at + field] = field_of(body, field); }
   ids[at] = id;

@@ -93,6 +93,7 @@ const force = v.object({
     firstColumn: whole,
   },
   box: v.optional(list(v.object({ origin: finite, size: finite }))),
+  sourceCount: whole,
   readsPotential: v.boolean(),
   sources: kernel,
   targets: kernel,

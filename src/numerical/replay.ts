@@ -24,7 +24,7 @@ export interface Moment {
 export interface Replayed {
   /** What each input gave. */
   readonly assigned: readonly number[];
-  /** What the inputs sensed of neighbours. */
+  /** What the inputs sensed of neighbours and of forces. */
   readonly sensed: readonly { readonly part: Expression; readonly value: number }[];
   readonly afterInputs: Float64Array;
   readonly programs: readonly { readonly isActive: boolean; readonly produced: number }[];
@@ -56,7 +56,7 @@ export class Replay {
     this.#run = this.#runnable((lowering) => {
       const sensedValues: Value[] = [];
       const assigned = own.inputs.map((input) => {
-        for (const part of partsOf(input.value).filter(({ kind }) => kind === 'sensed')) {
+        for (const part of partsOf(input.value).filter(({ kind }) => kind === 'sensed' || kind === 'force')) {
           this.#sensedParts.push(part);
           sensedValues.push(lowering.value(part));
         }

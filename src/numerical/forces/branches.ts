@@ -1,4 +1,5 @@
 // Sorts bodies into their branches on the host, and links the nodes of each. shaders/forces does the same on a GPU.
+import { counting } from '../../base/collections.js';
 import { NOWHERE } from '../../kernel/kernel.js';
 import { CELL, cellOf, KEY_LEVELS, keyOf, type Cells } from './cells.js';
 import type { Method } from './method.js';
@@ -16,6 +17,26 @@ const SMALL_BUCKET = 32;
 export const counts = (role: Role, { values, ids }: Bodies, body: number): boolean =>
   ids[body] !== NOWHERE && (role === 'targets' || values[BODY_WIDTH * body + MASS] !== 0);
 
+/** By body. One that has no id is in no branch. */
+export interface Places {
+  readonly branches: Uint32Array;
+  readonly keys: Uint32Array;
+}
+
+export function placesOf(bodies: Bodies, cells: Cells, { round }: Method): Places {
+  const [branches, keys] = [
+    new Uint32Array(bodies.ids.length).fill(NOWHERE),
+    new Uint32Array(bodies.ids.length),
+  ];
+  for (let body = 0; body < keys.length; body++) {
+    if (bodies.ids[body] === NOWHERE) continue;
+    const cell = cellOf(cells, bodies, body);
+    branches[body] = cells.words[CELL.width * cell + CELL.branch];
+    keys[body] = keyOf(cells, cell, bodies, body, round);
+  }
+  return { branches, keys };
+}
+
 export interface Sorted {
   /** The body at each place. */
   readonly order: Uint32Array;
@@ -26,21 +47,23 @@ export interface Sorted {
 }
 
 /** Of the sources, it keeps those of this agent's branches. */
-export function sortIntoBuckets(role: Role, bodies: Bodies, cells: Cells, { round }: Method): Sorted {
+export function sortIntoBuckets(
+  role: Role,
+  bodies: Bodies,
+  { branches, keys }: Places,
+  cells: Cells,
+): Sorted {
   const { length } = bodies.ids;
-  const [word, branches] =
-    role === 'sources' ? [CELL.ownBranch, cells.ownBranches] : [CELL.branch, cells.owners];
-  const [keys, buckets] = [new Uint32Array(length), new Int32Array(length).fill(-1)];
+  const [ranks, branchCount] =
+    role === 'sources'
+      ? [cells.ownRanks, cells.ownBranches.length]
+      : [counting(0, cells.owners.length), cells.owners.length];
+  const buckets = new Int32Array(length).fill(-1);
+  for (let body = 0; body < length; body++)
+    if (counts(role, bodies, body) && ranks[branches[body]] !== NOWHERE)
+      buckets[body] = (ranks[branches[body]] << BUCKET_BITS) + (keys[body] >> BUCKET_SHIFT);
   // Counts go two words ahead, so that placing the bodies turns them into the starts.
-  const starts = new Uint32Array((branches.length << BUCKET_BITS) + 2);
-  for (let body = 0; body < length; body++) {
-    if (!counts(role, bodies, body)) continue;
-    const cell = cellOf(cells, bodies, body);
-    const branch = cells.words[CELL.width * cell + word];
-    if (branch === NOWHERE) continue;
-    keys[body] = keyOf(cells, cell, bodies, body, round);
-    buckets[body] = (branch << BUCKET_BITS) + (keys[body] >> BUCKET_SHIFT);
-  }
+  const starts = new Uint32Array((branchCount << BUCKET_BITS) + 2);
   for (let body = 0; body < length; body++) if (buckets[body] >= 0) starts[buckets[body] + 2]++;
   for (let bucket = 2; bucket < starts.length; bucket++) starts[bucket] += starts[bucket - 1];
   const order = new Uint32Array(starts[starts.length - 1]);

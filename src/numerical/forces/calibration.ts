@@ -20,7 +20,7 @@ const AIM = 0.6;
 const FARTHER = 1.2;
 
 /** The bounds of the tolerance, as shares of the error that is allowed. The loosest also guards targets unlike any probe. */
-const LOOSEST = Number(process.env.LOOSEST ?? 1);
+const LOOSEST = 1;
 const TIGHTEST = 1e-4;
 
 const MOST_ROUNDS = 8;
@@ -37,22 +37,26 @@ export function typicalSizesOf(
   bounds: Box,
   { softening, ewald, force }: Method,
 ): Sizes {
-  const masses = Float64Array.from(sample.ids, (_, body) =>
-    Math.abs(sample.values[BODY_WIDTH * body + MASS]),
-  ).sort();
+  const masses = new Float64Array(sample.ids.length);
+  for (let body = 0; body < masses.length; body++)
+    masses[body] = Math.abs(sample.values[BODY_WIDTH * body + MASS]);
   const side = ewald
     ? ewald.box.reduce((product, { size }) => product * power(size, 1 / 3), 1)
     : Math.max(...AXES.map((axis) => bounds[2 * axis + 1] - bounds[2 * axis]));
   const spacing = side / power(count, 1 / force.axisCount);
   const square = spacing * spacing + softening * softening;
-  const potential = masses[masses.length >> 1] / Math.sqrt(square);
+  const potential = masses.sort()[masses.length >> 1] / Math.sqrt(square);
   return [(potential * spacing) / square || 0, potential < Infinity ? potential : 0];
 }
 
 /** The squares of the sizes of a pull, or of its difference from another. */
-export function squaresOf(pull: ArrayLike<number>, other?: ArrayLike<number>): Sizes {
-  const [x, y, z, potential] = [0, 1, 2, 3].map((field) => pull[field] - (other?.[field] ?? 0));
-  return [x * x + y * y + z * z, potential * potential];
+export function squaresOf(
+  pull: ArrayLike<number>,
+  other: ArrayLike<number> = new Float64Array(BODY_WIDTH),
+): Sizes {
+  let square = 0;
+  for (let axis = 0; axis < 3; axis++) square += (pull[axis] - other[axis]) * (pull[axis] - other[axis]);
+  return [square, (pull[3] - other[3]) * (pull[3] - other[3])];
 }
 
 export const rootMeanOf = (squares: readonly number[]): number =>
@@ -101,12 +105,6 @@ export async function calibrate(
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const levels = Array.from({ length: MOST_LEVELS }, (_, level) => tolerance / power(ratio, level));
     const { allowed, excess } = judge(await probe(levels.map(strictnessOf)), typical, method.force);
-    if (process.env.SHOW)
-      console.error(
-        round,
-        (tolerance / allowed[0]).toPrecision(3),
-        excess.map((e) => e.toPrecision(3)).join(' '),
-      );
     // Forces that are 0 or not finite, wherever it looked, say nothing of an error.
     if (!(allowed[0] > 0)) return strictnessOf(tolerance);
     const [loosest, tightest] = [

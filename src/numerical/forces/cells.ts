@@ -1,7 +1,7 @@
 // The top of a force's tree: an octree of cells, grown from a sample of the sources that their ids alone pick. So all
 // agents make the same one, and its leaves, the branches, have a bounded number of bodies however those are clustered.
 // shaders/forces/sort.wgsl finds a body's branch and key by the same arithmetic.
-import { counting } from '../../base/collections.js';
+import { counting, highestOf } from '../../base/collections.js';
 import { NOWHERE } from '../../kernel/kernel.js';
 import type { FloatArray } from '../../kernel/precision.js';
 import { mix } from '../../math/mix.js';
@@ -32,7 +32,9 @@ export interface Cells {
   readonly reals: FloatArray;
   /** By branch. An agent builds the branches of which it has most of the sample. */
   readonly owners: Uint32Array;
+  /** This agent's, and by branch the rank among those or `NOWHERE`. */
   readonly ownBranches: Uint32Array;
+  readonly ownRanks: Uint32Array;
 }
 
 /** The sample has the lowest hashes, so the digits come from another. */
@@ -40,8 +42,7 @@ const digitOf = (id: number, digit: number): number => (mix(~id) >>> (3 * (digit
 
 /** The child of a cell that is split, from 0 to 7. */
 function childOf(
-  words: ArrayLike<number>,
-  reals: ArrayLike<number>,
+  { words, reals }: Pick<Cells, 'words' | 'reals'>,
   cell: number,
   { values, ids }: Bodies,
   body: number,
@@ -57,10 +58,10 @@ function childOf(
 }
 
 /** The cell of its branch. */
-export function cellOf({ words, reals }: Cells, bodies: Bodies, body: number): number {
+export function cellOf(cells: Cells, bodies: Bodies, body: number): number {
   let cell = 0;
-  for (let children; (children = words[CELL.width * cell]) > 0;)
-    cell = children + childOf(words, reals, cell, bodies, body);
+  for (let children; (children = cells.words[CELL.width * cell + CELL.children]) > 0;)
+    cell = children + childOf(cells, cell, bodies, body);
   return cell;
 }
 
@@ -91,81 +92,137 @@ function cubeAround(bounds: Box): Box {
   return AXES.flatMap((axis) => [bounds[2 * axis], Math.min(Number.MAX_VALUE, bounds[2 * axis] + 2 * half)]);
 }
 
+class Octree {
+  words = new Uint32Array(CELL.width);
+  reals: FloatArray;
+  readonly owners: number[] = [];
+  readonly ownBranches: number[] = [];
+  count = 1;
+  /** The sample's bodies. Those of a cell lie together. */
+  readonly #order: Uint32Array;
+  readonly #spare: Uint32Array;
+  readonly #children: Uint8Array;
+  /** By agent. They are 0 between uses. */
+  readonly #votes: Uint32Array;
+
+  constructor(
+    private readonly sample: Bodies,
+    private readonly holders: Uint32Array,
+    private readonly method: Method,
+    private readonly rank: number,
+  ) {
+    const { length } = holders;
+    this.reals = new method.Reals(4);
+    [this.#order, this.#spare, this.#children] = [
+      counting(0, length),
+      new Uint32Array(length),
+      new Uint8Array(length),
+    ];
+    this.#votes = new Uint32Array(highestOf(holders) + 1);
+  }
+
+  /** The agent that has most of these, or else `otherwise`. */
+  #ownerOf(first: number, end: number, otherwise: number): number {
+    const votes = this.#votes;
+    let owner = otherwise;
+    for (let at = first; at < end; at++) {
+      const holder = this.holders[this.#order[at]];
+      if (++votes[holder] > votes[owner]) owner = holder;
+    }
+    for (let at = first; at < end; at++) votes[this.holders[this.#order[at]]] = 0;
+    return owner;
+  }
+
+  #areAtOnePoint(first: number, end: number): boolean {
+    const { values } = this.sample;
+    for (let at = first + 1; at < end; at++)
+      for (let axis = 0; axis < 3; axis++)
+        if (values[BODY_WIDTH * this.#order[at] + axis] !== values[BODY_WIDTH * this.#order[first] + axis])
+          return false;
+    return true;
+  }
+
+  #makeBranch(cell: number, box: Box, owner: number): void {
+    const scale = this.method.round(KEY_SIDE / Math.max(box[1] - box[0], box[3] - box[2], box[5] - box[4]));
+    this.words[CELL.width * cell + CELL.ownBranch] =
+      owner === this.rank ? this.ownBranches.push(this.owners.length) - 1 : NOWHERE;
+    this.words[CELL.width * cell + CELL.branch] = this.owners.push(owner) - 1;
+    for (let axis = 0; axis < 3; axis++) this.reals[4 * cell + axis] = box[2 * axis];
+    this.reals[4 * cell + 3] = scale < Infinity ? scale : 0;
+  }
+
+  /** Gives the first of them. */
+  #addChildren(): number {
+    const { words, reals } = this;
+    this.count += 8;
+    if (CELL.width * this.count > words.length) {
+      (this.words = new Uint32Array(2 * CELL.width * this.count)).set(words);
+      (this.reals = new this.method.Reals(2 * 4 * this.count)).set(reals);
+    }
+    return this.count - 8;
+  }
+
+  /** Orders a cell's part of the sample by child, and gives where that of each child ends. */
+  #dealOut(cell: number, first: number, end: number): number[] {
+    const order = this.#order;
+    const children = this.#children;
+    const places = [first, 0, 0, 0, 0, 0, 0, 0, 0];
+    for (let at = first; at < end; at++)
+      places[1 + (children[at] = childOf(this, cell, this.sample, order[at]))]++;
+    for (let child = 1; child < 8; child++) places[child] += places[child - 1];
+    for (let at = first; at < end; at++) this.#spare[places[children[at]]++] = order[at];
+    for (let at = first; at < end; at++) order[at] = this.#spare[at];
+    return places;
+  }
+
+  /** The cell holds the sample from `first` to before `end`. With none of it, its owner is its parent's. */
+  grow(cell: number, box: Box, first: number, end: number, parentOwner: number, lastDigit: number): void {
+    const owner = this.#ownerOf(first, end, parentOwner);
+    if (end - first <= MOST_SAMPLED || lastDigit === KEY_LEVELS) return this.#makeBranch(cell, box, owner);
+    const children = this.#addChildren();
+    let canHalve = false;
+    for (let axis = 0; axis < 3; axis++) {
+      const middle = this.method.round(box[2 * axis] / 2 + box[2 * axis + 1] / 2);
+      canHalve ||= middle > box[2 * axis] && middle < box[2 * axis + 1];
+      this.reals[4 * cell + axis] = middle;
+    }
+    const digit = canHalve && !this.#areAtOnePoint(first, end) ? 0 : lastDigit + 1;
+    this.words[CELL.width * cell + CELL.children] = children;
+    this.words[CELL.width * cell + CELL.digit] = digit;
+    const ends = this.#dealOut(cell, first, end);
+    for (let child = 0; child < 8; child++) {
+      const part = box.slice();
+      for (let axis = 0; digit === 0 && axis < 3; axis++)
+        part[2 * axis + 1 - ((child >> axis) & 1)] = this.reals[4 * cell + axis];
+      this.grow(
+        children + child,
+        part,
+        child > 0 ? ends[child - 1] : first,
+        ends[child],
+        owner,
+        digit || lastDigit,
+      );
+    }
+  }
+}
+
 /** `holders` are the agents that have the bodies of the sample, and `rank` is this one. */
 export function cellsOf(
   sample: Bodies,
   holders: Uint32Array,
   bounds: Box,
-  { Reals, round }: Method,
+  method: Method,
   rank: number,
 ): Cells {
-  const [words, reals, owners, ownBranches] = [
-    [0, 0, 0, 0],
-    [0, 0, 0, 0],
-    new Array<number>(),
-    new Array<number>(),
-  ];
-  const areAtOnePoint = (members: readonly number[]): boolean =>
-    members.every((body) =>
-      AXES.every(
-        (axis) => sample.values[BODY_WIDTH * body + axis] === sample.values[BODY_WIDTH * members[0] + axis],
-      ),
-    );
-  const commonestHolder = (members: readonly number[]): number => {
-    const counts: number[] = [];
-    for (const body of members) counts[holders[body]] = (counts[holders[body]] ?? 0) + 1;
-    return counts.reduce((best, count, agent) => (count > (counts[best] ?? 0) ? agent : best), 0);
-  };
-
-  /** `near` are the members of the nearest cell that has any. */
-  function grow(
-    cell: number,
-    box: Box,
-    members: readonly number[],
-    near: readonly number[],
-    lastDigit: number,
-  ): void {
-    if (members.length <= MOST_SAMPLED || lastDigit === KEY_LEVELS) {
-      const [owner, scale] = [
-        commonestHolder(near),
-        round(KEY_SIDE / Math.max(box[1] - box[0], box[3] - box[2], box[5] - box[4])),
-      ];
-      words[CELL.width * cell + CELL.ownBranch] =
-        owner === rank ? ownBranches.push(owners.length) - 1 : NOWHERE;
-      words[CELL.width * cell + CELL.branch] = owners.push(owner) - 1;
-      [box[0], box[2], box[4], scale < Infinity ? scale : 0].forEach(
-        (value, at) => (reals[4 * cell + at] = value),
-      );
-      return;
-    }
-    const centre = AXES.map((axis) => round(box[2 * axis] / 2 + box[2 * axis + 1] / 2));
-    const canHalve = centre.some((middle, axis) => middle > box[2 * axis] && middle < box[2 * axis + 1]);
-    const [children, digit] = [
-      words.length / CELL.width,
-      canHalve && !areAtOnePoint(members) ? 0 : lastDigit + 1,
-    ];
-    [words[CELL.width * cell + CELL.children], words[CELL.width * cell + CELL.digit]] = [children, digit];
-    centre.forEach((middle, axis) => (reals[4 * cell + axis] = middle));
-    const shares: number[][] = [[], [], [], [], [], [], [], []];
-    for (let child = 0; child < 8; child++) for (const list of [words, reals]) list.push(0, 0, 0, 0);
-    for (const body of members) shares[childOf(words, reals, cell, sample, body)].push(body);
-    shares.forEach((own, child) => {
-      const part =
-        digit > 0
-          ? box
-          : box.map((face, at) => (((child >> (at >> 1)) & 1) === at % 2 ? face : centre[at >> 1]));
-      grow(children + child, part, own, own.length > 0 ? own : members, digit || lastDigit);
-    });
-  }
-
-  const all = [...sample.ids.keys()];
-  grow(0, cubeAround(bounds), all, all, 0);
-  const rounded = new Reals(reals.length);
-  rounded.set(reals);
+  const tree = new Octree(sample, holders, method, rank);
+  tree.grow(0, cubeAround(bounds), 0, holders.length, 0, 0);
+  const ownRanks = new Uint32Array(tree.owners.length).fill(NOWHERE);
+  tree.ownBranches.forEach((branch, own) => (ownRanks[branch] = own));
   return {
-    words: Uint32Array.from(words),
-    reals: rounded,
-    owners: Uint32Array.from(owners),
-    ownBranches: Uint32Array.from(ownBranches),
+    ownRanks,
+    words: tree.words.subarray(0, CELL.width * tree.count),
+    reals: tree.reals.subarray(0, 4 * tree.count),
+    owners: new Uint32Array(tree.owners),
+    ownBranches: new Uint32Array(tree.ownBranches),
   };
 }

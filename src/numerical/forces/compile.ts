@@ -35,6 +35,7 @@ export function compileForces(
   const plans = usedForces(own).map(({ of, mass, softening, error, cycle, firstColumn }) => ({
     ...{ of, softening, error, cycle, firstColumn },
     readsPotential: readsPotential(own, firstColumn),
+    sourceCount: populations[of].count,
     axisCount: extents.length,
     box: extents[0].wraps ? extents.map(({ origin, size }) => ({ origin, size })) : undefined,
     sources: bodiesOf(populations[of], mass),

@@ -34,7 +34,7 @@ export interface Summer {
   graft(tree: Tree, root: number): Promise<void>;
   /** Every walk ends with these. */
   setWaves(waves: Float64Array): Promise<void>;
-  /** For each span of bodies, as [first, end], and each of some waves: the sums of mass times its cosine and its sine. */
+  /** For each span of bodies, as [first, end], and each of some waves: the sums of mass times its cosine and its sine. They last until the next call. */
   transform(spans: Uint32Array, firstWave: number, endWave: number): Promise<FloatArray>;
   /** Gives [target][level][pull]. */
   probe(targets: Bodies, strictness: readonly number[]): Promise<FloatArray>;

@@ -4,7 +4,7 @@ import { concatenated } from '../../base/collections.js';
 import { NOWHERE } from '../../kernel/kernel.js';
 import type { FloatArray } from '../../kernel/precision.js';
 import type { Box } from '../roaming/boxes.js';
-import { CELL, type Cells } from './cells.js';
+import { type Cells } from './cells.js';
 import type { Built } from './engine.js';
 import { WIDEST_ANGLE, type Method } from './method.js';
 import type { Top } from './top.js';
@@ -71,14 +71,6 @@ export interface Grown {
   readonly built: Built;
 }
 
-/** By branch, its rank among this agent's. */
-function ownRanksOf({ words, owners }: Cells): Uint32Array {
-  const ranks = new Uint32Array(owners.length);
-  for (let at = 0; at < words.length; at += CELL.width)
-    if (words[at + CELL.children] === 0) ranks[words[at + CELL.branch]] = words[at + CELL.ownBranch];
-  return ranks;
-}
-
 /** Of this agent's branches, which are `own`. */
 export function excerptFor(
   boxes: readonly Box[],
@@ -87,7 +79,7 @@ export function excerptFor(
   { cells, top, built }: Grown,
   method: Method,
 ): Excerpt {
-  const [opens, ranks, { stride, Reals }] = [mayOpen(boxes, strictness, method), ownRanksOf(cells), method];
+  const [opens, ranks, { stride, Reals }] = [mayOpen(boxes, strictness, method), cells.ownRanks, method];
   const [heads, kept, links, bodies]: number[][] = [[], [], [], []];
   function keep(node: number): void {
     const at = links.length;
@@ -156,9 +148,9 @@ export function graftOf(
     new Uint32Array(LINK.width * top.nexts.length),
   ]);
   const byBranch = new Uint32Array(LINK.width * cells.owners.length);
-  cells.ownBranches.forEach((branch, rank) =>
-    byBranch.set(built.links.subarray(LINK.width * rank, LINK.width * (rank + 1)), LINK.width * branch),
-  );
+  for (let at = 0; at < built.links.length; at++)
+    byBranch[LINK.width * cells.ownBranches[Math.floor(at / LINK.width)] + (at % LINK.width)] =
+      built.links[at];
   let [root, firstBody, at] = [built.nodeCount, built.bodyCount, 0];
   for (const excerpt of excerpts) {
     checkExcerpt(excerpt, stride);

@@ -1,6 +1,6 @@
 // One force on one agent, and the stages of its step: count, sample, build, share the top, calibrate, exchange, sum.
 import { ascendingOrder } from '../../base/ascending.js';
-import { concatenated } from '../../base/collections.js';
+import { concatenated, takenFrom } from '../../base/collections.js';
 import { sum } from '../../base/sum.js';
 import type { FloatArray } from '../../kernel/precision.js';
 import { mix } from '../../math/mix.js';
@@ -8,7 +8,7 @@ import type { Box } from '../roaming/boxes.js';
 import type { Moment } from '../roaming/engine.js';
 import { calibrate, PROBE_COUNT, typicalSizesOf, type Sizes } from './calibration.js';
 import { CELL, cellOf, cellsOf, SAMPLED_EVERY, type Cells } from './cells.js';
-import type { Census, ForceEngine } from './engine.js';
+import type { Built, Census, ForceEngine } from './engine.js';
 import { excerptFor, graftOf, type Grown } from './essential.js';
 import { bodiesOf, noBodies, type Exchange } from './exchange.js';
 import { AXES } from './expansion.js';
@@ -46,6 +46,14 @@ const boundsAround = (boxes: readonly Box[]): Box =>
 export const ranksHeldBy = (holders: Uint32Array, agent: number): number[] =>
   [...holders.keys()].filter((rank) => holders[rank] === agent);
 
+/** [first, end] of the bodies of each branch that has any. */
+function spansOf({ links }: Built): Uint32Array {
+  const spans: number[] = [];
+  for (let at = 0; at < links.length; at += LINK.width)
+    if (links[at + LINK.end] > 0) spans.push(links[at + LINK.first], links[at + LINK.end]);
+  return new Uint32Array(spans);
+}
+
 export class Field {
   last: Summed | undefined;
 
@@ -74,25 +82,25 @@ export class Field {
     const all = await this.timer.exchanging(() =>
       exchange.swap(() => [own.values, own.ids, checked.values, checked.ids]),
     );
-    const joined = (parts: readonly Bodies[], keyOf: (id: number) => number): Sample => {
+    const joined = (parts: readonly Bodies[], keysOf: (ids: Uint32Array) => Uint32Array): Sample => {
       const bodies = joinedBodies(this.method.Reals, parts);
       const [order, holders] = [
-        ascendingOrder(bodies.ids.map(keyOf)),
+        ascendingOrder(keysOf(bodies.ids)),
         concatenated(
           Uint32Array,
-          parts.map(({ ids }, agent) => ids.map(() => agent)),
+          parts.map(({ ids }, agent) => new Uint32Array(ids.length).fill(agent)),
         ),
       ];
-      return { ...bodiesAt(bodies, order), holders: order.map((rank) => holders[rank]) };
+      return { ...bodiesAt(bodies, order), holders: takenFrom(holders, order) };
     };
     return {
       sources: joined(
         all.map(([values, ids]) => bodiesOf(values, ids)),
-        (id) => id,
+        (ids) => ids,
       ),
       targets: joined(
         all.map(([, , values, ids]) => bodiesOf(values, ids)),
-        mix,
+        (ids) => ids.map(mix),
       ),
     };
   }
@@ -122,12 +130,12 @@ export class Field {
     const built = await engine.build(cells, await timer.exchanging(() => this.#arrivals(cells, exchange)));
     const all = await timer.exchanging(() => exchange.swap(() => [built.nodes]));
     const [roots, taken] = [new method.Reals(method.stride * cells.owners.length), all.map(() => 0)];
-    cells.owners.forEach((owner, branch) =>
-      roots.set(
-        all[owner][0].subarray(taken[owner], (taken[owner] += method.stride)),
-        method.stride * branch,
-      ),
-    );
+    for (let branch = 0, at = 0; branch < cells.owners.length; branch++) {
+      const owner = cells.owners[branch];
+      const nodes = all[owner][0];
+      for (let field = 0; field < method.stride; field++) roots[at++] = nodes[taken[owner] + field];
+      taken[owner] += method.stride;
+    }
     return { cells, built, top: topOf(cells, roots, method) };
   }
 
@@ -237,8 +245,7 @@ export class Field {
       boundsAround(census.sources.map(({ bounds }) => bounds)),
       exchange,
     );
-    const spans = grown.built.links.filter((_, at) => at % LINK.width >= LINK.first);
-    await this.#tuneWaves(spans, grown.top.nodes[NODE.weight], exchange);
+    if (method.ewald) await this.#tuneWaves(spansOf(grown.built), grown.top.nodes[NODE.weight], exchange);
     if (exchange.agentCount === 1) {
       const { tree, root } = graftOf([], grown, method);
       await engine.graft(tree, root);

@@ -1,13 +1,20 @@
 // A force on the host, as the `reference` and `cpu` backends sum it. They differ only in their `Walker`.
-import { counting } from '../../base/collections.js';
+import { concatenated, counting } from '../../base/collections.js';
 import { Breather } from '../../base/timing/clock.js';
 import { NOWHERE } from '../../kernel/kernel.js';
 import type { FloatArray } from '../../kernel/precision.js';
 import { mix } from '../../math/mix.js';
 import { slicesOf } from '../engines/blocks.js';
 import type { Moment } from '../roaming/engine.js';
-import { counts, linkBranches, sortIntoBuckets, sortWithinBuckets } from './branches.js';
-import { CELL, cellOf, type Cells } from './cells.js';
+import {
+  counts,
+  linkBranches,
+  placesOf,
+  sortIntoBuckets,
+  sortWithinBuckets,
+  type Places,
+} from './branches.js';
+import { type Cells } from './cells.js';
 import type { Built, Census, ForceEngine, Holders, Summer } from './engine.js';
 import { WAVE } from './ewald.js';
 import type { Method } from './method.js';
@@ -137,6 +144,7 @@ function censusOf(role: Role, bodies: Bodies): Census {
 
 export class HostEngine extends HostSummer implements ForceEngine {
   #bodies: Record<Role, Bodies>;
+  readonly #places = new WeakMap<Bodies, Places>();
   readonly #breather = new Breather();
 
   constructor(
@@ -178,10 +186,16 @@ export class HostEngine extends HostSummer implements ForceEngine {
     );
   }
 
+  #placesOf(role: Role, cells: Cells): Places {
+    const bodies = this.#bodies[role];
+    const places = this.#places.get(bodies) ?? placesOf(bodies, cells, this.method);
+    this.#places.set(bodies, places);
+    return places;
+  }
+
   leavers(cells: Cells): Promise<Bodies> {
-    const { sources } = this.#bodies;
-    const leaves = (body: number): boolean =>
-      cells.words[CELL.width * cellOf(cells, sources, body) + CELL.ownBranch] === NOWHERE;
+    const [{ sources }, { branches }] = [this.#bodies, this.#placesOf('sources', cells)];
+    const leaves = (body: number): boolean => cells.ownRanks[branches[body]] === NOWHERE;
     return Promise.resolve(bodiesAt(sources, this.#ranksWhere('sources', leaves)));
   }
 
@@ -193,7 +207,15 @@ export class HostEngine extends HostSummer implements ForceEngine {
     const [{ method }, { sources }] = [this, this.#bodies];
     const { Reals, stride } = method;
     const all = arrivals.ids.length > 0 ? joinedBodies(Reals, [sources, arrivals]) : sources;
-    const sorted = sortIntoBuckets('sources', all, cells, method);
+    const parts = [this.#placesOf('sources', cells), placesOf(arrivals, cells, method)];
+    const [branches, keys] = (['branches', 'keys'] as const).map((list) =>
+      concatenated(
+        Uint32Array,
+        parts.map((part) => part[list]),
+      ),
+    );
+    await this.#breathe();
+    const sorted = sortIntoBuckets('sources', all, { branches, keys }, cells);
     await this.#breathe();
     sortWithinBuckets(sorted, all.ids);
     await this.#breathe();
@@ -226,7 +248,7 @@ export class HostEngine extends HostSummer implements ForceEngine {
   async sum(strictness: number, cells?: Cells): Promise<void> {
     const { targets } = this.#bodies;
     const order = cells
-      ? sortIntoBuckets('targets', targets, cells, this.method).order
+      ? sortIntoBuckets('targets', targets, this.#placesOf('targets', cells), cells).order
       : this.#ranksWhere('targets', () => true);
     const pulls = new this.method.Reals(targets.values.length);
     for (const { first, end } of slicesOf({ first: 0, end: order.length }, PIECE_TARGETS)) {

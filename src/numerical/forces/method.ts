@@ -10,19 +10,12 @@ import { NODE } from './tree.js';
 export const MOST_DIRECT = 2048;
 
 /** No group is taken as one from nearer than its radius over this, however light it is. */
-export const WIDEST_ANGLE = 0.7;
+export const WIDEST_ANGLE = 0.8;
 
-/** The fastest order, down to each error. */
-const ORDERS = [
-  { error: 3e-3, order: 2 },
-  { error: 3e-4, order: 3 },
-  { error: 3e-5, order: 4 },
-  { error: 3e-6, order: 5 },
-  { error: 3e-7, order: 6 },
-  { error: 0, order: 8 },
-];
+/** Down to the first of these errors, the fastest order is 2. Each further one takes one more. */
+const ORDER_STEPS = [5e-4, 5e-5, 5e-6, 5e-7, 5e-8];
 
-/** Below this error, the rounding of a long sum in f32 would count. */
+/** Below this error, and in a box, the rounding of a long sum in f32 would count. */
 const PLAINLY_SUMMED = 1e-4;
 
 /** A node's reach has a root that is taken by so many square roots, which all backends round alike. */
@@ -30,13 +23,14 @@ export const ROOT_BITS = 4;
 
 export const power = (base: number, exponent: number): number => OPERATORS.pow.evaluate(base, exponent, 0, 0);
 
-/** In an even box, the first term that an odd order leaves out shifts every group's potential the same way. */
 function orderFor({ error, box, readsPotential }: Method['force']): number {
-  const order = ORDERS.find((each) => error >= each.error)?.order ?? 0;
-  return Number(process.env.ORDER ?? 0) || (box && readsPotential ? order + (order % 2) : order);
+  // In a box, the pulls of far groups are many times what is left of them.
+  const order = 2 + ORDER_STEPS.filter((step) => error < step).length + Number(!!box);
+  // Where bodies fill it evenly, the first term that an odd order leaves out shifts every group's potential the same way.
+  return box && readsPotential ? order + (order % 2) : order;
 }
 
-/** Likewise for what is left out where a group reaches across Ewald's cutoff, unless it is no wider than this share of that. */
+/** Groups that reach across Ewald's cutoff all shift the potential the same way, unless they are no wider than this share of it. */
 const WIDEST_IN_CUTOFFS = 1 / 4;
 
 export class Method {
@@ -73,10 +67,9 @@ export class Method {
     this.ewald = box && new Ewald(box, error);
     const { length } = this.expansion.moments;
     this.stride = 4 * Math.ceil((NODE.moments + length) / 4);
-    this.fewestGrouped = Number(process.env.FEW ?? 0) || 2 + (length >> 2);
-    this.leafSize = Number(process.env.LEAF ?? 0) || Math.max(32, length);
+    this.fewestGrouped = 2 + (length >> 2);
+    this.leafSize = Math.max(32, length);
     this.rootSteps = Math.min(2 ** ROOT_BITS - 1, Math.round(2 ** (ROOT_BITS + 2) / (order + 3)));
-    // In a box, the pulls of far groups are many times what is left of them.
     this.isCompensated = precision === 'f32' && (error < PLAINLY_SUMMED || !!box);
     [this.softening, this.isMutual] = [softening, of === on];
     const cutoff = this.ewald?.cutoff ?? Infinity;

@@ -96,56 +96,75 @@ export class Moments {
     if (end - first < BODY_WIDTH * fewestGrouped) nodes[at + NODE.reach] = Infinity;
   }
 
-  /** From its children, in f64. Its radius and its spread are then bounds. */
-  ofChildren(nodes: FloatArray, node: number, children: readonly number[]): void {
-    const { stride, expansion } = this.method;
-    const { plainCount, factors, shifts } = expansion;
-    const [sums, terms, at] = [this.#sums.fill(0), this.#terms, stride * node];
-    const places = children.map((child) => stride * child);
-    const weight = places.reduce((all, from) => all + nodes[from + NODE.weight], 0);
-    for (let axis = 0; axis < 3; axis++) {
-      const base = nodes[places[0] + axis];
-      nodes[at + axis] = places.reduce(
-        (mean, from) => mean + (nodes[from + axis] - base) * (nodes[from + NODE.weight] / weight),
-        base,
-      );
+  /** Adds a child's moments, about the centre of its parent and in units of that one's radius. */
+  #takeIn(nodes: FloatArray, from: number, at: number, scale: number): void {
+    const { plainCount, factors, shifts } = this.method.expansion;
+    const terms = this.#terms;
+    for (let rank = 0, size = 1; rank < plainCount; rank++) {
+      if (rank > 0 && this.#degrees[rank] > this.#degrees[rank - 1])
+        size *= nodes[from + NODE.radius] * scale;
+      terms[rank] = (nodes[from + NODE.moments + rank] / factors[rank]) * size;
     }
-    const distances = places.map((from) =>
-      Math.sqrt(
-        squareOf(
-          nodes[from] - nodes[at],
-          nodes[from + 1] - nodes[at + 1],
-          nodes[from + 2] - nodes[at + 2],
-          Number,
-        ),
-      ),
-    );
-    nodes[at + NODE.radius] = Math.max(
-      ...places.map((from, rank) => distances[rank] + nodes[from + NODE.radius]),
-    );
+    for (let axis = 0; axis < 3; axis++) {
+      const pairs = shifts[axis];
+      const shift = (nodes[from + axis] - nodes[at + axis]) * scale;
+      for (let pair = 0; pair < pairs.length; pair += 2) terms[pairs[pair]] += shift * terms[pairs[pair + 1]];
+    }
+    for (let rank = 0; rank < plainCount; rank++) this.#sums[rank] += terms[rank];
+  }
+
+  /** From its children, in f64. Its radius is then a bound, and its spread a guess. All below it lie between it and `end`. */
+  ofChildren(
+    nodes: FloatArray,
+    node: number,
+    children: readonly number[],
+    end: number,
+    isBranch: (below: number) => boolean,
+  ): void {
+    const { stride } = this.method;
+    const at = stride * node;
+    let weight = 0;
+    for (const child of children) weight += nodes[stride * child + NODE.weight];
+    for (let axis = 0; axis < 3; axis++) {
+      const base = nodes[stride * children[0] + axis];
+      let mean = base;
+      for (const child of children)
+        mean += (nodes[stride * child + axis] - base) * (nodes[stride * child + NODE.weight] / weight);
+      nodes[at + axis] = mean;
+    }
+    let radius = 0;
+    // A bound from the children alone would grow looser with every level.
+    for (let below = node + 1; below < end; below++)
+      if (isBranch(below))
+        radius = Math.max(
+          radius,
+          distanceOf(nodes, stride * below, at) + nodes[stride * below + NODE.radius],
+        );
+    nodes[at + NODE.radius] = radius;
     const scale = nodes[at + NODE.radius] > 0 ? 1 / nodes[at + NODE.radius] : 0;
     let spread = 0;
-    places.forEach((from, child) => {
-      const [ratio, distance] = [nodes[from + NODE.radius] * scale, distances[child] * scale];
-      const inner = ratio * ratio * Math.sqrt(nodes[from + NODE.spread] / nodes[from + NODE.weight]);
-      const square = distance * distance + (5 / 3) * inner;
+    this.#sums.fill(0);
+    for (const child of children) {
+      const from = stride * child;
+      const ratio = nodes[from + NODE.radius] * scale;
+      const distance = distanceOf(nodes, from, at) * scale;
+      const square =
+        distance * distance +
+        (5 / 3) * ratio * ratio * Math.sqrt(nodes[from + NODE.spread] / nodes[from + NODE.weight]);
       spread += nodes[from + NODE.weight] * Math.min(1, square * square);
-      for (let rank = 0, size = 1; rank < plainCount; rank++) {
-        if (rank > 0 && this.#degrees[rank] > this.#degrees[rank - 1]) size *= ratio;
-        terms[rank] = (nodes[from + NODE.moments + rank] / factors[rank]) * size;
-      }
-      for (let axis = 0; axis < 3; axis++) {
-        const pairs = shifts[axis];
-        const shift = (nodes[from + axis] - nodes[at + axis]) * scale;
-        for (let pair = 0; pair < pairs.length; pair += 2)
-          terms[pairs[pair]] += shift * terms[pairs[pair + 1]];
-      }
-      for (let rank = 0; rank < plainCount; rank++) sums[rank] += terms[rank];
-    });
+      this.#takeIn(nodes, from, at, scale);
+    }
     nodes[at + NODE.weight] = weight;
     nodes[at + NODE.spread] = spread;
     this.#complete(nodes, at);
   }
+}
+
+function distanceOf(nodes: FloatArray, a: number, b: number): number {
+  let square = 0;
+  for (let axis = 0; axis < 3; axis++)
+    square += (nodes[a + axis] - nodes[b + axis]) * (nodes[a + axis] - nodes[b + axis]);
+  return Math.sqrt(square);
 }
 
 const squareOf = (x: number, y: number, z: number, round: Method['round']): number =>

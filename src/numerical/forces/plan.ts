@@ -5,6 +5,8 @@ import type { Extent } from '../model/neighbourhoods.js';
 export interface ForcePlan {
   /** The population that pulls. */
   readonly of: number;
+  /** At the start. It only guides estimates. */
+  readonly sourceCount: number;
   readonly softening: number;
   readonly error: number;
   /** It is read in steps 1, cycle + 1 and so on. */

@@ -32,17 +32,20 @@ export function topOf({ words }: Cells, roots: FloatArray, method: Method): Top 
     new Uint32Array(cellCount),
     new Uint32Array(cellCount),
   ];
+  const isBranch = (node: number): boolean => branches[node] !== NOWHERE;
   let count = 0;
   function add(cell: number): number {
-    const [first, node] = [words[CELL.width * cell + CELL.children], count];
+    const first = words[CELL.width * cell + CELL.children];
+    const node = count;
     if (first === 0) {
       const branch = (branches[count++] = words[CELL.width * cell + CELL.branch]);
-      nodes.set(roots.subarray(stride * branch, stride * (branch + 1)), stride * node);
+      for (let field = 0; field < stride; field++)
+        nodes[stride * node + field] = roots[stride * branch + field];
     } else {
       const children: number[] = [];
       if (filled[cell] > 1) branches[count++] = NOWHERE;
       for (let child = first; child < first + 8; child++) if (filled[child] > 0) children.push(add(child));
-      if (filled[cell] > 1) moments.ofChildren(nodes, node, children);
+      if (filled[cell] > 1) moments.ofChildren(nodes, node, children, count, isBranch);
     }
     nexts[node] = count;
     return node;

@@ -1,5 +1,6 @@
 // The sums over sources that give Ewald's waves their amplitudes.
 import { OPERATORS } from '../../kernel/operators.js';
+import type { FloatArray } from '../../kernel/precision.js';
 import { slicesOf } from '../engines/blocks.js';
 import type { Summer } from './engine.js';
 import type { Ewald } from './ewald.js';
@@ -7,6 +8,11 @@ import { power } from './method.js';
 
 /** Of the numbers that one call of the engine gives. */
 const MOST_PARTS = 2 ** 21;
+
+function addRounded(sums: Float64Array, parts: FloatArray, rounder: number): void {
+  for (let at = 0; at < parts.length; at += sums.length)
+    for (let rank = 0; rank < sums.length; rank++) sums[rank] += parts[at + rank] + rounder - rounder;
+}
 
 /**
  * Gives [wave][cosine, sine] over some spans of bodies. `weight` is the sum of the sizes of all masses. Each span's part is
@@ -27,9 +33,11 @@ export async function waveSumsOf(
       { first: 0, end: spans.length / 2 },
       Math.floor(MOST_PARTS / own.length),
     )) {
-      const parts = await summer.transform(spans.subarray(2 * first, 2 * end), waves.first, waves.end);
-      for (let at = 0; at < parts.length;)
-        for (let rank = 0; rank < own.length; rank++) own[rank] += parts[at++] + rounder - rounder;
+      addRounded(
+        own,
+        await summer.transform(spans.subarray(2 * first, 2 * end), waves.first, waves.end),
+        rounder,
+      );
     }
   }
   return sums;

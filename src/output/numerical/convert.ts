@@ -39,6 +39,8 @@ function inspectScenario({ swarm, precision, seed }: SwarmJob, problems: Problem
     problems.add(
       new InputError(`a model file has no "neighbours", and here is the neighbourhood ${name}`, place),
     );
+  for (const { name, place } of swarm.populations.flatMap(({ forces = [] }) => forces))
+    problems.add(new InputError(`a model file has no "forces", and here is the force ${name}`, place));
   for (const { name, countPlace } of swarm.populations.filter(({ grid }) => grid))
     problems.add(new InputError(`a model file has no "grid", and ${name} is one`, countPlace));
   for (const { name, countPlace } of swarm.populations.filter(({ motion }) => motion))

@@ -49,6 +49,7 @@ export function* dotLines(swarm: Swarm): Generator<string> {
         nodeOf((compartments[own].neighbourhoods?.[expression.neighbourhood].of ?? 0) + 1, expression.index),
       );
     if (expression?.kind === 'sensed') found.add(`c${own}n${expression.neighbourhood}`);
+    if (expression?.kind === 'force') found.add(`c${own}f${expression.force}`);
     if (expression?.kind === 'living') found.add(countNodeOf(expression.population));
     if (expression?.kind === 'skin') found.add(nodeOf(0, expression.index));
     if (expression?.kind === 'aggregate') readsOf(expression.operand, expression.population + 1, found);
@@ -79,6 +80,17 @@ export function* dotLines(swarm: Swarm): Generator<string> {
       yield `    ${node} [shape=hexagon, ${label(membersText(near, swarm))}];`;
       for (const read of new Set([...placed, ...picksOf(near).flatMap((pick) => [...readsOf(pick, own)])]))
         edges.push(`${read} -> ${node} [style=dotted]`);
+    }
+  }
+
+  function* forceLines(own: number): Generator<string> {
+    for (const [rank, { name, of, mass }] of (compartments[own].forces ?? []).entries()) {
+      const placed = [own - 1, of].flatMap((population) =>
+        positionOf(swarm.populations[population]).map((index) => nodeOf(population + 1, index)),
+      );
+      yield `    c${own}f${rank} [shape=hexagon, ${label(`${name}: a force, of ${swarm.populations[of].name}`)}];`;
+      for (const read of new Set([...placed, ...readsOf(mass, of + 1)]))
+        edges.push(`${read} -> c${own}f${rank} [style=dotted]`);
     }
   }
 
@@ -120,7 +132,7 @@ export function* dotLines(swarm: Swarm): Generator<string> {
       for (const { target, ratio } of shares)
         edges.push(`${node} -> ${nodeOf(compartmentOfTarget(target, own), target.index)} [${text(ratio)}]`);
     }
-    if (own > 0) yield* [...neighbourhoodLines(own), ...lifeLines(own)];
+    if (own > 0) yield* [...neighbourhoodLines(own), ...forceLines(own), ...lifeLines(own)];
     yield '  }';
   }
   for (const edge of edges) yield `  ${edge};`;

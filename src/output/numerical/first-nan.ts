@@ -41,12 +41,14 @@ const shortened = (text: string): string =>
 
 /** What an expression reads. An aggregate counts as one value. */
 const leavesOf = (expression: Expression): Expression[] =>
-  ['variable', 'old', 'skin', 'aggregate', 'living', 'sensed'].includes(expression.kind)
+  ['variable', 'old', 'skin', 'aggregate', 'living', 'sensed', 'force'].includes(expression.kind)
     ? [expression]
     : operandsOf(expression).flatMap(leavesOf);
 
 /** Why a value that is sensed may not be finite. */
 function sensingHint(origin: Expression, value: number): string {
+  if (origin.kind === 'force')
+    return ' It is so where a source stands at the same point and there is no softening, or where a mass is not finite.';
   if (origin.kind !== 'sensed') return '';
   if (origin.reduction === 'only')
     return Number.isNaN(value) ? ' It is so where there is no such neighbour, which count(...) tells.' : '';
@@ -124,7 +126,7 @@ class Suspect {
           : [],
     );
     const leaves = new Set(
-      leavesOf(expression).filter((leaf) => leaf !== origin || origin.kind !== 'sensed'),
+      leavesOf(expression).filter((leaf) => leaf !== origin || !['sensed', 'force'].includes(origin.kind)),
     );
     const others = listed([...leaves]).filter((each) => !operands.includes(each));
     return [

@@ -18,6 +18,8 @@ import { SensingCompiler } from '../../numerical/neighbours/compile.js';
 import { reachesById } from '../../numerical/neighbours/id/reach.js';
 import { mostMembersOf } from '../../numerical/neighbours/links/members.js';
 import { planesIn, publishedOf } from '../../numerical/neighbours/plan.js';
+import { viewsIn } from '../../numerical/roaming/plan.js';
+import { forceLines } from './force-lines.js';
 import { roamingLines } from './roaming-lines.js';
 
 const AGENT_COUNTS = [2, 8, 64];
@@ -90,6 +92,10 @@ export function neighbourLines(swarm: Swarm, plan: Plan): string[] {
     AGENT_COUNTS.map((agents) => haloSizeOf(plan, agents)),
     parcelCountOf(plan.agents),
   ];
+  const [hasForces, hasGhosts] = [
+    populations.some(({ forces }) => forces),
+    viewsIn(populations).some(({ isSensed }) => isSensed),
+  ];
   return [
     ...swarm.populations.flatMap((own, population) => {
       const published = publishedOf(populations, population).map((index) => columnName(own, index));
@@ -99,6 +105,7 @@ export function neighbourLines(swarm: Swarm, plan: Plan): string[] {
           (near) =>
             `  ${own.name} senses as ${near.name} ${describe(near, own, swarm, { roams: !!populations[near.of].roaming, band: bands.get(near) })}.`,
         ),
+        ...forceLines(swarm, plan, population),
         ...(published.length > 0
           ? [
               `  ${own.name} publishes ${listOf(published)}: ${formatBytes(published.length * realBytes)} a replica.`,
@@ -107,7 +114,12 @@ export function neighbourLines(swarm: Swarm, plan: Plan): string[] {
         ...roamingLines(swarm, plan, population),
       ];
     }),
-    ...(parcels === 0 || planesIn(populations).length > 0 ? haloLines(sizes, realBytes) : []),
-    ...(parcels > 0 ? ghostLines(sizes, realBytes, parcels) : []),
+    ...((parcels === 0 && !hasForces) || planesIn(populations).length > 0 ? haloLines(sizes, realBytes) : []),
+    ...(parcels > 0 && (hasGhosts || !hasForces) ? ghostLines(sizes, realBytes, parcels) : []),
+    ...(hasForces
+      ? [
+          '  What agents exchange for a force depends on where its bodies are. A run reports it, and vesicle profile measures it.',
+        ]
+      : []),
   ];
 }

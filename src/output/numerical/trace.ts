@@ -12,7 +12,7 @@ import { idCountOf, type Compartment, type Swarm } from '../../numerical/model/s
 import { Replay, skinAtStart, type Replayed } from '../../numerical/replay.js';
 import { TracedSteps, type Tracing } from '../trace-choice.js';
 import { divisionTestOf, type DivisionTest } from './division-test.js';
-import { followedIn, readFollowed, type Followed, type Seen } from './traced-replicas.js';
+import { followedIn, readFollowed, withForces, type Followed, type Seen } from './traced-replicas.js';
 
 const format = (value: number): string => formatNumber(value, 9);
 
@@ -223,16 +223,24 @@ export class Tracer {
     ].map(printable);
   }
 
+  async #asStepBegan({ partitions }: SwarmState, last: Sight, sight: Sight): Promise<Sight> {
+    const seen: Seen[] = [];
+    for (const [population, own] of this.whole.populations.entries())
+      seen.push(
+        await withForces(partitions, population, own, [last.seen[population], sight.seen[population]]),
+      );
+    return { ...last, seen };
+  }
+
   /** A step that a recovery runs again is not shown again. */
   readonly watch = async (state: SwarmState): Promise<void> => {
     const [step, last] = [state.done, this.#last];
     if ((last && step <= last.step) || !this.steps.needs(step)) return;
     const sight = (this.#last = await this.#sightOf(state));
-    if (this.steps.has(step))
-      await this.steps.show(
-        await this.#recollection.around(state.partitions, () =>
-          this.#describe(sight, last?.step === step - 1 ? last : undefined),
-        ),
-      );
+    if (!this.steps.has(step)) return;
+    const before = last?.step === step - 1 ? await this.#asStepBegan(state, last, sight) : undefined;
+    await this.steps.show(
+      await this.#recollection.around(state.partitions, () => this.#describe(sight, before)),
+    );
   };
 }

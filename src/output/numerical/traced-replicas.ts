@@ -1,6 +1,7 @@
 // Which replicas `--trace` follows.
 import type { Partitions } from '../../../coordinator/numerical/split-swarm.js';
 import { readReplicas } from '../../../coordinator/numerical/values.js';
+import { concatenated, counting } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { sum } from '../../base/sum.js';
 import { flagText, sliceText } from '../../base/text.js';
@@ -119,4 +120,23 @@ export async function readFollowed(
     }
   }
   return { replicas };
+}
+
+/** The columns of these replicas, with the forces that the last step put there before it began. It may have ended some. */
+export async function withForces(
+  { roamers }: Partitions,
+  population: number,
+  own: Population,
+  [{ replicas }, now]: readonly [before: Seen, after: Seen],
+): Promise<Seen> {
+  const [first, pulled] = [own.forces?.at(0)?.firstColumn, new Map<number, Float64Array>()];
+  if (first === undefined) return { replicas };
+  const columns = counting(first, markColumnOf(own));
+  for (const [id, before] of replicas) {
+    const parts =
+      now.replicas.get(id)?.subarray(first) ??
+      (await roamers.pieceFrom(population, id, { columns, mostIds: 1, isPast: true })).values;
+    pulled.set(id, concatenated(Float64Array, [before.subarray(0, first), parts]));
+  }
+  return { replicas: pulled };
 }

@@ -22,12 +22,12 @@ interface Home extends GpuPlace {
 }
 
 /** Each thread of a survey gives a count and the bounds. */
-const SURVEY = { width: 7, bodiesForAThread: 64, mostWorkgroups: 32 };
+const SURVEY = { width: 7, bodiesForAThread: 64, mostWorkgroups: 16 };
 
 const FEW_PICKED = 256;
 
 /** The words of a sort's launch that say where things lie, for the kernels that need none. */
-const NO_PLACES = new Array<number>(8).fill(0);
+const NO_PLACES = new Array<number>(10).fill(0);
 
 const tilesFor = (count: number): number => Math.ceil((count + 1) / SCAN.tileBuckets);
 
@@ -36,12 +36,21 @@ function layOutIndex(
   length: number,
   branchCount: number,
 ): Record<
-  'keys' | 'buckets' | 'turns' | 'order' | 'sortedKeys' | 'starts' | 'firstNodes' | 'totals' | 'end',
+  | 'keys'
+  | 'buckets'
+  | 'turns'
+  | 'order'
+  | 'listedKeys'
+  | 'sortedKeys'
+  | 'starts'
+  | 'firstNodes'
+  | 'totals'
+  | 'end',
   number
 > {
   let next = LOOPS_WERE_CUT + 1;
   const take = (words: number): number => (next += words) - words;
-  const [keys, buckets, turns, order, sortedKeys] = [0, 1, 2, 3, 4].map(() => take(length));
+  const [keys, buckets, turns, order, listedKeys, sortedKeys] = [0, 1, 2, 3, 4, 5].map(() => take(length));
   const [starts, firstNodes] = [branchCount << BUCKET_BITS, length].map((count) =>
     take(tilesFor(count) * SCAN.tileBuckets),
   );
@@ -50,6 +59,7 @@ function layOutIndex(
     buckets,
     turns,
     order,
+    listedKeys,
     sortedKeys,
     starts,
     firstNodes,
@@ -214,16 +224,18 @@ class GpuForce extends GpuSummer implements ForceEngine {
     const [index, tiles] = [layOutIndex(length, branchCount), tilesFor(branchCount << BUCKET_BITS)];
     await buffers.reserve('index', index.end * WORD_BYTES);
     await buffers.reserve('counts', Math.max(tiles, tilesFor(length)) * SCAN.tileBuckets * WORD_BYTES);
-    const { keys, buckets, turns, order, starts, sortedKeys, totals } = index;
+    const { keys, buckets, turns, order, starts, listedKeys, sortedKeys, totals } = index;
+    const given = [cells.words, cells.reals].map((each) => queue.give(each));
     const places = [
-      queue.give(cells.words),
-      queue.give(cells.reals),
+      ...given,
       keys,
       buckets,
       turns,
       order,
       starts,
+      listedKeys,
       sortedKeys,
+      branchCount << BUCKET_BITS,
     ];
     const over = (kernel: DeviceKernel): void =>
       queue.addOver(length, THREADS, this.#sorting(kernel, role, length, places));

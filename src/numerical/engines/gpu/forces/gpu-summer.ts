@@ -44,6 +44,7 @@ export class GpuSummer implements Summer {
   protected readonly realBytes: number;
   /** Of this agent's own branches. */
   protected own = { nodeCount: 0, bodyCount: 0 };
+  #sums: FloatArray = new Float32Array(0);
   #root = 0;
   #waveCount = 0;
 
@@ -69,7 +70,7 @@ export class GpuSummer implements Summer {
 
   /** Gives the real of `results` at which so many will begin. They are copied to `into`. */
   protected takeReals(into: FloatArray): number {
-    const words = new Uint32Array(into.buffer);
+    const words = new Uint32Array(into.buffer, 0, into.byteLength / WORD_BYTES);
     return (this.queue.take(words.length, (taken) => words.set(taken)) * WORD_BYTES) / this.realBytes;
   }
 
@@ -88,14 +89,11 @@ export class GpuSummer implements Summer {
   }
 
   async transform(spans: Uint32Array, firstWave: number, endWave: number): Promise<FloatArray> {
-    const [{ queue }, kernel, sums] = [
-      this,
-      this.program.transform,
-      new this.place.method.Reals(spans.length * (endWave - firstWave)),
-    ];
-    const launch = [sums.length / 2, queue.give(spans), firstWave, endWave - firstWave, this.takeReals(sums)];
-    if (kernel)
-      queue.addOver(sums.length / 2, FEW_THREADS, { kernel, buffers: { ...this.buffers.all }, launch });
+    const [{ queue }, kernel, length] = [this, this.program.transform, spans.length * (endWave - firstWave)];
+    if (this.#sums.length < length) this.#sums = new this.place.method.Reals(length);
+    const sums = this.#sums.subarray(0, length);
+    const launch = [length / 2, queue.give(spans), firstWave, endWave - firstWave, this.takeReals(sums)];
+    if (kernel) queue.addOver(length / 2, FEW_THREADS, { kernel, buffers: { ...this.buffers.all }, launch });
     await queue.flush();
     return sums;
   }
