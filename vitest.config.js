@@ -1,7 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
 // test/integration/run builds the lab that its tests need.
-const FOLDERS = { lab: 'test/integration', processes: 'test/processes', cuda: 'test/cuda' };
+const FOLDERS = {
+  lab: 'test/integration',
+  processes: 'test/processes',
+  cuda: 'test/cuda',
+  forces: 'test/forces',
+};
 
 export default defineConfig(({ mode }) => ({
   test: {

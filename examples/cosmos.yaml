@@ -5,7 +5,7 @@
 #
 # The dust begins on a lattice, which a few long waves displace. The universe then grows fiftyfold, by the factor "a".
 # At first every displacement grows as a does, so "growth" stays near 1. Later the dust falls into sheets, filaments
-# and clumps, in which it swings to and fro, and growth falls.
+# and clumps, in which it swings to and fro, and growth falls behind.
 steps: 80
 define:
   side: 20

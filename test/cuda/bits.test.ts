@@ -5,6 +5,7 @@ import { openGpu } from '../../src/devices/gpu/registry.js';
 import { openGpuPartition } from '../../src/numerical/engines/gpu/gpu-engine.js';
 import { openGpuTables } from '../../src/numerical/engines/gpu/gpu-tables.js';
 import { openTablePartition } from '../../src/numerical/engines/tables/table-engine.js';
+import { probed, restless } from '../support/forces.js';
 import { expectBitsOf, FUNCTIONS } from '../support/functions.js';
 import { check, expectOneOutcome, outcome } from '../support/properties.js';
 import { richScenarios, richScenariosUpTo } from '../support/random-models.js';
@@ -113,6 +114,16 @@ describe.each(['f64', 'f32'])('in %s', (precision) => {
 
   test('for clouds at any scale', () =>
     check(clouds, 5 * RUNS, (scenario) => expectAsOnCpu(yaml(JSON.stringify(scenario)))));
+
+  test('for forces, alone and beside a CPU agent', async () => {
+    for (const path of [
+      restless({ count: 2400, steps: 1 }),
+      probed({ sources: 3000, wrap: true, steps: 1, error: 0.01 }),
+    ]) {
+      await expectAsOnCpu(path);
+      await expectAsOnCpu(path, {}, { backend: 'auto', agents: besideCpu() });
+    }
+  });
 
   test('for crowded cells', () => expectAsOnCpu(throngs()));
 

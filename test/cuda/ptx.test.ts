@@ -11,9 +11,12 @@ import { translate } from '../../src/devices/gpu/cuda/ptx/translate.js';
 import { compile } from '../../src/numerical/compiler/compile.js';
 import { KERNEL_NAMES } from '../../src/numerical/compiler/plan.js';
 import { compileCrowdKernels } from '../../src/numerical/engines/gpu/crowd-kernels.js';
+import { compileForce } from '../../src/numerical/engines/gpu/forces/force-kernels.js';
 import { renderSweep } from '../../src/numerical/engines/gpu/sweep-wgsl.js';
 import { renderTableWgsl } from '../../src/numerical/engines/gpu/table-wgsl.js';
 import { renderSummary, renderWgsl } from '../../src/numerical/engines/gpu/wgsl.js';
+import { Method } from '../../src/numerical/forces/method.js';
+import { forcesIn } from '../../src/numerical/forces/plan.js';
 import { write } from '../support/run.js';
 
 function expectAssembled(wgsl) {
@@ -53,6 +56,18 @@ describe.each(['f64', 'f32'])('in %s', (precision) => {
       await compileCrowdKernels({ rounding: EXACT_ROUNDING, compile: compiling }, agents);
     },
   );
+
+  test('a force in a box', async () => {
+    const compiling = (wgsl, names) => (expectAssembled(wgsl), names);
+    const { agents } = compile((await loadJob('examples/cosmos.yaml', {})).swarm, precision);
+    const [force] = forcesIn(agents);
+    await compileForce(
+      { rounding: EXACT_ROUNDING, compile: compiling },
+      agents,
+      force,
+      new Method(force, precision),
+    );
+  });
 
   test.each(['publish', 'halo'])('%s', (name) =>
     expectAssembled(`${readShader(`common/${precision}`)}\n${readShader(`neighbours/${name}`)}`),

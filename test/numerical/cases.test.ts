@@ -42,14 +42,14 @@ describe.each([
     .skipIf(backend === 'gpu' && !hasGpu)
     .each(cases.filter(({ isForF64 }) => !isForF64 || precision === 'f64'))(
     '$args.0',
-    async ({ args: [file, , steps], expect: expected }) => {
+    async ({ args: [file, , steps], expect: expected, tolerance: own = 0 }) => {
       const options = { backend, precision, steps: steps && Number(steps) };
       if (file === 'ring.yaml' && precision === 'f32') {
         // In step 8 an enzyme exceeds a variable by 1e-11, which f32 cannot see. So compare after step 7.
         const { values, populations } = await printed(file, { steps: 7 });
         return expectClose(await printed(file, { ...options, steps: 7 }), { values, populations }, tolerance);
       }
-      expectClose(await printed(file, options), expected, tolerance);
+      expectClose(await printed(file, options), expected, Math.max(own, tolerance));
     },
   );
 });

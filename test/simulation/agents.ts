@@ -122,6 +122,8 @@ function simulatedAgent(
       write: inNoTime('write'),
       close: () => (heldBlocks -= blocks),
       sections: real.sections,
+      openForce: inNoTime('openForce'),
+      openSummer: inNoTime('openSummer'),
       crowds: real.crowds && crowdsOn(real.crowds),
       ...Object.fromEntries(
         ['copy', 'route', 'pack', 'gather', 'gatherPlanes'].map((method) => [method, inNoTime(method)]),

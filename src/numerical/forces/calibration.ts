@@ -10,11 +10,12 @@ import { BODY_WIDTH, MASS, type Bodies } from './tree.js';
 /** Of the pull, and of the potential. */
 export type Sizes = readonly [pull: number, potential: number];
 
-/** So many targets are probed. */
-export const PROBE_COUNT = 64;
+/** Of so many targets. A probe costs about as much as twenty of those. */
+export const probeCountOf = (targetCount: number): number => (targetCount < 2 ** 16 ? 64 : 128);
 
-/** So few tell the error only roughly, so it aims at this share of it. */
-const AIM = 0.6;
+/** Probes tell the error only roughly. So it adds so many standard errors to their mean square, and aims at this share. */
+const STANDARD_ERRORS = 2;
+const AIM = 0.65;
 
 /** At each level a node must be so many times as far away as at the last. */
 const FARTHER = 1.2;
@@ -62,6 +63,12 @@ export function squaresOf(
 export const rootMeanOf = (squares: readonly number[]): number =>
   Math.sqrt(sum(squares) / squares.length) || 0;
 
+function upperRootMeanOf(squares: readonly number[]): number {
+  const mean = sum(squares) / squares.length;
+  const scatter = rootMeanOf(squares.map((each) => (each / mean - 1) * (each / mean - 1)));
+  return Math.sqrt(mean * (1 + (STANDARD_ERRORS * scatter) / Math.sqrt(squares.length)));
+}
+
 /** `excess` has, for the two loosest levels, the error over that which is aimed at. */
 function judge(
   pulls: Float64Array,
@@ -83,7 +90,7 @@ function judge(
     Math.max(
       ...[pull, potential].map(
         (allowed, part) =>
-          rootMeanOf(probes.map((levels) => squaresOf(levels[level], levels[MOST_LEVELS - 1])[part])) /
+          upperRootMeanOf(probes.map((levels) => squaresOf(levels[level], levels[MOST_LEVELS - 1])[part])) /
             (AIM * allowed) || 0,
       ),
     ),

@@ -6,7 +6,7 @@ import type { FloatArray } from '../../kernel/precision.js';
 import { mix } from '../../math/mix.js';
 import type { Box } from '../roaming/boxes.js';
 import type { Moment } from '../roaming/engine.js';
-import { calibrate, PROBE_COUNT, typicalSizesOf, type Sizes } from './calibration.js';
+import { calibrate, probeCountOf, typicalSizesOf, type Sizes } from './calibration.js';
 import { CELL, cellOf, cellsOf, SAMPLED_EVERY, type Cells } from './cells.js';
 import type { Built, Census, ForceEngine } from './engine.js';
 import { excerptFor, graftOf, type Grown } from './essential.js';
@@ -170,15 +170,15 @@ export class Field {
 
   /** Gives [probe][level][pull]. Each probe is walked by the agent that has it. */
   async #probe(
-    checked: Sample,
+    probes: Sample,
     levels: readonly number[],
     grown: Grown,
     exchange: Exchange,
   ): Promise<Float64Array> {
-    const [{ engine, timer }, holders] = [this, checked.holders.subarray(0, PROBE_COUNT)];
+    const [{ engine, timer }, holders] = [this, probes.holders];
     const held = Array.from({ length: exchange.agentCount }, (_, agent) => ranksHeldBy(holders, agent));
     const pointOf = (probe: number): Box =>
-      AXES.flatMap((axis) => [0, 1].map(() => checked.values[BODY_WIDTH * probe + axis]));
+      AXES.flatMap((axis) => [0, 1].map(() => probes.values[BODY_WIDTH * probe + axis]));
     if (exchange.agentCount > 1)
       await timer.exchanging(() =>
         this.#fetch(
@@ -188,7 +188,7 @@ export class Field {
           exchange,
         ),
       );
-    const own = await engine.probe(bodiesAt(checked, held[exchange.rank]), levels);
+    const own = await engine.probe(bodiesAt(probes, held[exchange.rank]), levels);
     const [all, width] = [
       await timer.exchanging(() => exchange.swap((): [FloatArray] => [own])),
       BODY_WIDTH * levels.length,
@@ -252,8 +252,9 @@ export class Field {
     }
     timer.enter('summing');
     const side = Math.max(...AXES.map((axis) => everywhere[2 * axis + 1] - everywhere[2 * axis]));
+    const probes = { ...checked, holders: checked.holders.subarray(0, probeCountOf(targetCount)) };
     const strictness = await calibrate(method, summed.typical, side, (levels) =>
-      this.#probe(checked, levels, grown, exchange),
+      this.#probe(probes, levels, grown, exchange),
     );
     const regions = census.targets.map(({ count, bounds }) => (count > 0 ? [bounds] : []));
     if (exchange.agentCount > 1)
