@@ -2,6 +2,8 @@
 import { sum } from '../../src/base/sum.js';
 import type { AgentPlan, Plan } from '../../src/numerical/compiler/plan.js';
 import { blockCountIn, sizeOf } from '../../src/numerical/engines/blocks.js';
+import { MOST_DIRECT } from '../../src/numerical/forces/method.js';
+import { forcesIn } from '../../src/numerical/forces/plan.js';
 import { valueCountOf, wantsOf } from '../../src/numerical/neighbours/routes.js';
 import { sectionsOf } from '../../src/numerical/neighbours/sections.js';
 import { innerAndOuter } from '../../src/numerical/neighbours/spans.js';
@@ -23,9 +25,18 @@ export interface HaloSize {
   readonly ghostValues: number;
 }
 
-/** How many an agent sends each other one in a step: migrants and ghosts, and then the ids of parents. */
+/** The parcels of a force, as forces/field.ts sends them: with a tree, for two rounds of probes. A box takes one more. */
+const FORCE_PARCELS = { direct: 2, tree: 9 };
+
+/** How many an agent sends each other one in a step: migrants and ghosts, the ids of parents, and those of forces. */
 export const parcelCountOf = (plan: AgentPlan): number =>
-  Number(roamersOf(plan).length > 0) + Number(hasBirths(plan));
+  Number(roamersOf(plan).length > 0) +
+  Number(hasBirths(plan)) +
+  sum(
+    forcesIn(plan).map(({ sourceCount, box }) =>
+      sourceCount <= MOST_DIRECT ? FORCE_PARCELS.direct : FORCE_PARCELS.tree + Number(!!box),
+    ),
+  );
 
 /** Few enough to be quick, and enough that one region lies away from every edge. */
 const MOST_COMPARED_REGIONS = 64;

@@ -14,6 +14,7 @@ import { Skin } from '../../src/numerical/skin.js';
 import type { Course, RunState } from '../dynamics.js';
 import { replicaWorkOf } from './estimates.js';
 import { AstrayError, blockedStopAt, endlessAt } from './failures.js';
+import { refuseForceUnits } from './force-units.js';
 import { passingNans, refuseFirstNan } from './nan-search.js';
 import { Pacer } from './pacer.js';
 import type { PassingNan } from './result.js';
@@ -135,6 +136,8 @@ export class SwarmState implements RunState {
       await refuseFirstNan(this, 0, { before: this.skin.variables.slice(), carried: NOTHING, counts: [] });
     const astray = this.done === 0 ? this.#astrayIn(this.initialUp, 0) : undefined;
     if (astray) throw astray;
+    if (this.done === 0 && this.swarm.populations.some(({ forces }) => forces))
+      await refuseForceUnits(this.swarm, this.partitions.roamers, this.plan.agents.precision);
   }
 
   #astrayIn(up: readonly number[], step: number): RunError | undefined {

@@ -17,6 +17,16 @@ fn square_of(arm: vec4<real>) -> real {
   return arm.x * arm.x + arm.y * arm.y + arm.z * arm.z;
 }
 
+fn reach_of(radius: real, base: real) -> real {
+  var reach = radius * radius;
+  var root = base;
+  for (var bit = 1u << (ROOT_BITS - 1u); bit > 0u; bit >>= 1u) {
+    root = sqrt(root);
+    if ((ROOT_STEPS & bit) != 0u) { reach *= root; }
+  }
+  return select(real(), reach, radius > 0.0);
+}
+
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
   let node = launch.first_node + thread.x;
@@ -53,17 +63,14 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   }
   sum_0 += lost;
 
-  var reach = radius * radius;
-  var root = divide(sqrt(spread), radius);
-  for (var bit = 1u << (ROOT_BITS - 1u); bit > 0u; bit >>= 1u) {
-    root = sqrt(root);
-    if ((ROOT_STEPS & bit) != 0u) { reach *= root; }
-  }
+  let root = sqrt(spread);
+  let is_group = (end - first >= FEWEST_GROUPED) & (radius <= widest()) & (weight <= heaviest()) & is_finite(root);
   let at = node * STRIDE;
   nodes[at] = centre.x;
   nodes[at + 1u] = centre.y;
   nodes[at + 2u] = centre.z;
-  nodes[at + REACH] = select(select(real(), reach, radius > 0.0), infinity(), (end - first < FEWEST_GROUPED) | (radius > widest()));
+  nodes[at + REACH] = select(infinity(), reach_of(radius, divide(root, radius)), is_group);
+  nodes[at + POTENTIAL_REACH] = reach_of(radius, divide(root, sqrt(radius)));
   nodes[at + RADIUS] = radius;
   nodes[at + WEIGHT] = weight;
   nodes[at + SPREAD] = spread;

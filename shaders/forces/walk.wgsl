@@ -13,14 +13,7 @@ struct Launch {
   stride: u32,
   // With more than 0, each target has a warp, in which so many threads walk it. Each has its own strictness.
   levels: u32,
-  low_0: u32,
-  high_0: u32,
-  low_1: u32,
-  high_1: u32,
-  low_2: u32,
-  high_2: u32,
-  low_3: u32,
-  high_3: u32,
+  // {{levels}}
   zero: u32,
 }
 
@@ -36,10 +29,10 @@ struct Launch {
 
 // {{declarations}}
 
-fn strictness_at(level: u32) -> real {
-  let lower = select(vec2u(launch.low_0, launch.high_0), vec2u(launch.low_1, launch.high_1), level == 1u);
-  let upper = select(vec2u(launch.low_2, launch.high_2), vec2u(launch.low_3, launch.high_3), level == 3u);
-  return bitcast<real>(bits_of(select(lower, upper, level > 1u)));
+fn strictness_at(level: u32) -> vec2<real> {
+  var words = vec4u();
+  // {{strictness}}
+  return vec2<real>(real_from(words.x, words.y), real_from(words.z, words.w));
 }
 
 @compute @workgroup_size(64)

@@ -52,6 +52,7 @@ describe.each(['cpu', 'gpu'])('on %s', (backend) => {
 
   testIfThere.each([
     ['metres and kilograms', 1e11, 1e27],
+    ['masses whose sum overflows', 1e10, 1e36],
     ['an atom', 1e-10, 1e-19],
   ])('in the units of %s', async (_, length, mass) => {
     const bodies = bodiesOf('clustered', 2500, 2).map((body) =>
@@ -65,6 +66,29 @@ describe.each(['cpu', 'gpu'])('on %s', (backend) => {
   testIfThere('a body so far out that its distance has no square', async () => {
     const bodies = bodiesOf('uniform', 2500, 3).with(0, [Math.fround(-1e30), 0, Math.fround(1e25), 1]);
     expect(Math.max(...(await sharesOfError(bodies, {}, [1e-3], options)))).toBeLessThan(1);
+  });
+
+  testIfThere('a body far out below the others leaves those to a tree', async () => {
+    const bodies = bodiesOf('uniform', 12_000, 3).with(0, [-(2 ** 60), -(2 ** 60), -(2 ** 60), 1]);
+    const [{ measured }] = (await run(scenarioOf(bodies, { error: 0.01, softening: 0.01 }), options)).forces;
+    // A direct sum would leave only rounding.
+    expect(measured.pull.rms).toBeGreaterThan(1e-3);
+    expect(measured.pull.rms).toBeLessThan(1e-2);
+  });
+
+  testIfThere('a mass that is NaN reaches every body, on every agent', async () => {
+    const p = {
+      count: 2500,
+      position: ['x', 'y'],
+      variables: { x: 'uniform(0, 1)', y: 'uniform(0, 1)', f: 0 },
+      forces: { pull: { mass: 'sqrt(if(id == 7, -1, 1))' } },
+      inputs: { f: 'pull.x' },
+    };
+    const { state } = await run(yaml(JSON.stringify({ steps: 1, populations: { p } })), {
+      ...options,
+      agents: inProcess(3),
+    });
+    expect([...state.p['p.f'].keys()].filter((id) => !Number.isNaN(state.p['p.f'][id]))).toEqual([7]);
   });
 
   testIfThere('a grid on itself, with more agents than it has blocks', async () => {

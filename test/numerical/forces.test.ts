@@ -48,7 +48,7 @@ describe('a force', () => {
   });
 
   test('may leave its name to a variable too', async () =>
-    expect(await pulled(pair('f: {}', 'f: f + f.x'))).toEqual(near(3 / 125, -3 / 125)));
+    expect(await pulled(pair('f: {}', 'f: f + f.x', 'stop: max(f) > 1'))).toEqual(near(3 / 125, -3 / 125)));
 
   test.each([undefined, [1, 1.25, 1.5]])('is the plain sum, in a box of %s', async (box) => {
     const [bodies, setting] = [bodiesOf('neutral', 31, 1, box), { softening: 0.1, error: 1e-8, box }];
@@ -120,6 +120,7 @@ test.each([
   [['pull: { of: q }'], 'unknown population "q"'],
   [['pull: { of: q }', undefined, '  q: { count: 1 }'], 'the replicas of q stand nowhere'],
   [["pull: { mass: 'uniform(0, 1)' }"], 'a random draw cannot stand in the mass of a force'],
+  [['pull: { mass: pull.x }'], 'pull is a force, which cannot stand in the mass of a force'],
   [['p: {}', 'f: 1'], '"p" cannot name a force: it is a population'],
   [['pull: {}', undefined, '    neighbours: { pull: { all: true } }'], 'it is a neighbourhood'],
   [['pull: {}', 'f: pull.z'], 'pull is a force, whose parts are pull.x, pull.y, pull.potential'],
@@ -131,10 +132,33 @@ test.each([
 ])('%j is refused', async (parts, message) => expect(await refusal(pair(...parts))).toContain(message));
 
 test('so are a long box, and an error that f32 cannot keep', async () => {
-  expect(await refusal(scenarioOf([[0, 0, 0, 1]], { box: [1, 1, 33] }))).toContain(
-    'at most 32 times its shortest',
+  expect(await refusal(scenarioOf([[0, 0, 0, 1]], { box: [1, 33, 32] }))).toContain(
+    'up to 1,024 cubes of its shortest side',
   );
   await expect(run(pair('pull: { error: 1e-6 }'), { precision: 'f32' })).rejects.toThrow(
     'cannot keep one below 0.00001',
   );
+});
+
+test.each([1e20, 1e-22])('so are distances of %s in f32', async (unit) => {
+  const path = scenarioOf([
+    [0, 0, 0, 1],
+    [3 * unit, 0, 0, 1],
+  ]);
+  await expect(run(path, { precision: 'f32' })).rejects.toThrow('a force in f32 needs them from 1e-15 to');
+  expect(pullsIn((await run(path)).state)[0][0] * unit * unit).toBeCloseTo(1 / 9, 14);
+});
+
+test('a flat box is warned of', async () =>
+  expect(
+    (await run(scenarioOf([[0, 0, 0, 1]], { box: [1, 6, 6], error: 0.5 }), { steps: 0 })).warnings,
+  ).toEqual([expect.stringContaining('36 times the waves')]));
+
+test('an error that is NaN is reported as that', async () => {
+  const bodies = [
+    [0, 0, 0, 3e38],
+    [0.5e10, 0.25e10, 0, 3e38],
+  ];
+  const path = scenarioOf(bodies, { box: [1e10, 1e10, 1e10], error: 0.5 });
+  expect((await run(path, { precision: 'f32', backend: 'cpu' })).forces[0].measured.pull.rms).toBeNaN();
 });

@@ -45,6 +45,12 @@ export const SETS = {
   'a few heavy':
     ({ uniform }) =>
     (id) => [...three(uniform), id % 700 === 5 ? 1e5 : 1],
+  'a core in a heavy halo':
+    ({ normal }) =>
+    (id) => [...three(() => (id % 4 ? 1 : 1e4) * normal()), (id % 4 ? 1 : 1e4) * (id % 8 > 3 ? 1 : -1)],
+  'a small cloud far off':
+    ({ normal }) =>
+    (id) => [...three(() => (id % 64 === 3 ? 3e4 + 1e4 * normal() : normal())), id % 64 === 3 ? 1e4 : 1],
   'one far out':
     ({ normal }) =>
     (id) => [...three(() => (id === 3 ? 1e15 : normal())), 1],

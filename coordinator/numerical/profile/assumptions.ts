@@ -23,7 +23,12 @@ export async function withBoundedSpace({ plan, partitions }: SwarmState): Promis
 }
 
 export function assumptionsOf({ agents: { populations }, geography: { extents } }: Plan): string[] {
-  if (!populations.some(({ roaming }) => roaming)) return [];
+  const ofForces = populations.some(({ forces }) => forces)
+    ? [
+        'The parts of trees that agents exchange for a force are left out, so on many nodes a step takes longer than this says.',
+      ]
+    : [];
+  if (!populations.some(({ roaming }) => roaming)) return ofForces;
   const space = extents.some(isUnbounded) ? 'the box that they begin in' : 'the space';
   return [
     "A node's compute is scaled from this swarm's, with no gain from caches. A swarm of another size is taken to be as dense.",
@@ -33,5 +38,6 @@ export function assumptionsOf({ agents: { populations }, geography: { extents } 
     ...(populations.some(({ roaming }) => roaming?.life)
       ? ['Compute is that of the timed steps, while sizes and ghosts go by the counts at the start.']
       : []),
+    ...ofForces,
   ];
 }

@@ -260,22 +260,30 @@ export class Roamers {
     );
   }
 
+  /** Up to `most` from each agent. Each stands for so many replicas as its weight says. */
+  async sampleOf(population: number, most: number): Promise<Point[]> {
+    const axes = [...(this.plan.populations[population].roaming?.position.keys() ?? [])];
+    const replies = axes.length > 0 ? await this.communicator.broadcast(SAMPLE, { population, most }) : [];
+    const points = replies.flatMap(({ positions }, agent) => {
+      const length = Math.floor(positions.length / axes.length);
+      const weight = this.counts[population][agent] / length;
+      return Array.from({ length }, (_, at) => ({
+        position: axes.map((axis) => positions[axis * length + at]),
+        weight,
+      }));
+    });
+    return points.filter(({ position }) => position.every(Number.isFinite));
+  }
+
   /** Of all populations that have a place. `workOf` gives that of one replica. */
   async sample(workOf: (population: number) => number): Promise<Point[]> {
-    const [{ communicator }, points] = [this, new Array<Point>()];
-    const most = Math.max(SAMPLE_SIZE.least, Math.ceil(SAMPLE_SIZE.most / communicator.agents.length));
-    for (const [population, { roaming }] of this.plan.populations.entries()) {
-      const axes = [...(roaming?.position.keys() ?? [])];
-      for (const [agent, { positions }] of (axes.length > 0
-        ? await communicator.broadcast(SAMPLE, { population, most })
-        : []
-      ).entries()) {
-        const count = Math.floor(positions.length / axes.length);
-        const weight = (workOf(population) * this.counts[population][agent]) / count;
-        for (let at = 0; at < count; at++)
-          points.push({ position: axes.map((axis) => positions[axis * count + at]), weight });
-      }
+    const most = Math.max(SAMPLE_SIZE.least, Math.ceil(SAMPLE_SIZE.most / this.communicator.agents.length));
+    const points: Point[] = [];
+    for (const population of this.plan.populations.keys()) {
+      const work = workOf(population);
+      for (const { position, weight } of await this.sampleOf(population, most))
+        points.push({ position, weight: work * weight });
     }
-    return points.filter(({ position }) => position.every(Number.isFinite));
+    return points;
   }
 }

@@ -135,10 +135,10 @@ export class ReferenceWalker implements Walker {
         recordAt(nodes, stride, node),
         links.subarray(LINK.width * node),
       ];
-      const levels = lanes.map((lane) => strictness[first + lane]);
+      const levels = fieldsOf(strictness, 2, first, lanes);
       const [accepts] = this.#evaluate(kernels.accepts, lanes.length, [
         ...wayTo(fields, lanes),
-        levels,
+        ...levels,
         ...fields,
       ]);
       const [far, near] = [1, 0].map((verdict) => lanes.filter((_, rank) => accepts[rank] === verdict));

@@ -5,7 +5,7 @@ import type { Box } from '../roaming/boxes.js';
 import { MOST_LEVELS } from './engine.js';
 import { AXES } from './expansion.js';
 import { power, type Method } from './method.js';
-import { BODY_WIDTH, MASS, type Bodies } from './tree.js';
+import { BODY_WIDTH, LAX, MASS, type Bodies, type Strictness } from './tree.js';
 
 /** Of the pull, and of the potential. */
 export type Sizes = readonly [pull: number, potential: number];
@@ -20,13 +20,10 @@ const AIM = 0.65;
 /** At each level a node must be so many times as far away as at the last. */
 const FARTHER = 1.2;
 
-/** The bounds of the tolerance, as shares of the error that is allowed. The loosest also guards targets unlike any probe. */
-const LOOSEST = 1;
+/** The least tolerance, as a share of the error that is allowed. What is left of an error there is rounding. */
 const TIGHTEST = 1e-4;
 
 const MOST_ROUNDS = 8;
-
-const LARGEST = { f32: 1e38, f64: 1e308 };
 
 /** One close pair among the probes would make all forces seem large. So the largest few count as the next one. */
 const OUTLIERS = 3;
@@ -61,11 +58,11 @@ export function squaresOf(
 }
 
 export const rootMeanOf = (squares: readonly number[]): number =>
-  Math.sqrt(sum(squares) / squares.length) || 0;
+  squares.length > 0 ? Math.sqrt(sum(squares) / squares.length) : 0;
 
 function upperRootMeanOf(squares: readonly number[]): number {
   const mean = sum(squares) / squares.length;
-  const scatter = rootMeanOf(squares.map((each) => (each / mean - 1) * (each / mean - 1)));
+  const scatter = rootMeanOf(squares.map((each) => (each / mean - 1) * (each / mean - 1))) || 0;
   return Math.sqrt(mean * (1 + (STANDARD_ERRORS * scatter) / Math.sqrt(squares.length)));
 }
 
@@ -98,36 +95,41 @@ function judge(
   return { allowed: [pull, potential], excess };
 }
 
-/** `probe` gives [probe][level][pull], for the probes of all agents. `side` is the size of the swarm. */
+/** `probe` gives [probe][level][pull], for the probes of all agents. */
 export async function calibrate(
   method: Method,
   typical: Sizes,
-  side: number,
-  probe: (strictness: readonly number[]) => Promise<Float64Array>,
-): Promise<number> {
-  const strictnessOf = (tolerance: number): number =>
-    Math.min(LARGEST[method.precision], method.strictnessOf(tolerance));
+  probe: (strictness: readonly Strictness[]) => Promise<Float64Array>,
+): Promise<Strictness> {
   const ratio = power(FARTHER, method.expansion.order + 3);
-  let tolerance = Infinity;
-  for (let round = 0; round < MOST_ROUNDS; round++) {
-    const levels = Array.from({ length: MOST_LEVELS }, (_, level) => tolerance / power(ratio, level));
-    const { allowed, excess } = judge(await probe(levels.map(strictnessOf)), typical, method.force);
-    // Forces that are 0 or not finite, wherever it looked, say nothing of an error.
-    if (!(allowed[0] > 0)) return strictnessOf(tolerance);
-    const [loosest, tightest] = [
-      LOOSEST * allowed[0],
-      TIGHTEST * Math.min(allowed[0], allowed[1] / side || Infinity),
-    ];
-    if (round === 0) {
-      tolerance = loosest;
+  const levels = Array.from({ length: MOST_LEVELS }, (_, level) => power(ratio, -level));
+  // A lax walk is enough to tell how large the forces are.
+  const { allowed } = judge(await probe(levels.map(() => LAX)), typical, method.force);
+  // No single node may use more than all of the error. That also guards the targets that are unlike any probe.
+  const strictnessAt = (share: number): Strictness => {
+    const [pull, potential] = allowed.map((each) => (each > 0 ? method.strictnessOf(share * each) : 0));
+    return [pull, potential];
+  };
+  let share = 1;
+  for (let round = 0; round < MOST_ROUNDS && share > TIGHTEST; round++) {
+    const first = share;
+    const { excess, ...found } = judge(
+      await probe(levels.map((level) => strictnessAt(first * level))),
+      typical,
+      method.force,
+    );
+    // Where forces cancel, the lax walk's own error made them seem larger.
+    const most = Math.min(
+      ...allowed.map((each, part) => (each > 0 && each < Infinity ? found.allowed[part] / each : 1)),
+      1,
+    );
+    if (excess[0] > 1 && excess[1] > 1) {
+      // An error falls about as the tolerance does.
+      share *= levels[1] / excess[1];
       continue;
     }
-    if (excess[0] <= 1) return strictnessOf(tolerance);
-    if (excess[1] <= 1)
-      return strictnessOf(levels[1] * power(ratio, (1 - excess[1]) / (excess[0] - excess[1])));
-    // An error falls about as the tolerance does.
-    tolerance = levels[1] / excess[1];
-    if (!(tolerance > tightest)) return strictnessOf(tightest);
+    if (excess[0] > 1) share *= levels[1] * power(ratio, (1 - excess[1]) / (excess[0] - excess[1]));
+    return strictnessAt(Math.max(TIGHTEST, Math.min(share, most)));
   }
-  return strictnessOf(tolerance);
+  return strictnessAt(Math.max(TIGHTEST, share));
 }

@@ -87,9 +87,13 @@ export function keyOf(
   return key;
 }
 
+/** From a lower face that is very far out, a side may round to less than reaches the upper one. */
 function cubeAround(bounds: Box): Box {
   const half = Math.max(...AXES.map((axis) => bounds[2 * axis + 1] / 2 - bounds[2 * axis] / 2));
-  return AXES.flatMap((axis) => [bounds[2 * axis], Math.min(Number.MAX_VALUE, bounds[2 * axis] + 2 * half)]);
+  return AXES.flatMap((axis) => [
+    bounds[2 * axis],
+    Math.max(bounds[2 * axis + 1], Math.min(Number.MAX_VALUE, bounds[2 * axis] + 2 * half)),
+  ]);
 }
 
 class Octree {

@@ -1,7 +1,8 @@
 // A backend trusts its plan, so forces that would reach outside its memory stop here.
 import { checkKernel } from '../../kernel/kernel.js';
 import type { AgentPlan } from '../compiler/plan.js';
-import { LEAST_FORCE_ERRORS, MAX_AXES, MAX_BOX_RATIO } from '../model/limits.js';
+import { cubesIn } from '../model/forces.js';
+import { LEAST_FORCE_ERRORS, MAX_AXES, MAX_BOX_CUBES } from '../model/limits.js';
 import { forcesIn, populationOf, ROLES } from './plan.js';
 import { BODY_WIDTH } from './tree.js';
 
@@ -19,10 +20,7 @@ export function areForcesSound(plan: AgentPlan, population: number): boolean {
       areKernelsSound &&
       error >= LEAST_FORCE_ERRORS[precision] &&
       firstColumn + BODY_WIDTH <= populations[on].columnCount &&
-      (!sizes ||
-        (sizes.length === MAX_AXES &&
-          Math.min(...sizes) > 0 &&
-          Math.max(...sizes) <= MAX_BOX_RATIO * Math.min(...sizes)))
+      (!sizes || (sizes.length === MAX_AXES && Math.min(...sizes) > 0 && cubesIn(sizes) <= MAX_BOX_CUBES))
     );
   });
 }

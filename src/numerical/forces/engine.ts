@@ -5,7 +5,7 @@ import type { Moment } from '../roaming/engine.js';
 import type { Cells } from './cells.js';
 import type { Method } from './method.js';
 import type { Role } from './plan.js';
-import type { Bodies, Tree } from './tree.js';
+import type { Bodies, Strictness, Tree } from './tree.js';
 
 /** Of this agent's living replicas. Sources without mass do not count. */
 export interface Census {
@@ -37,7 +37,7 @@ export interface Summer {
   /** For each span of bodies, as [first, end], and each of some waves: the sums of mass times its cosine and its sine. They last until the next call. */
   transform(spans: Uint32Array, firstWave: number, endWave: number): Promise<FloatArray>;
   /** Gives [target][level][pull]. */
-  probe(targets: Bodies, strictness: readonly number[]): Promise<FloatArray>;
+  probe(targets: Bodies, strictness: readonly Strictness[]): Promise<FloatArray>;
   close(): void;
 }
 
@@ -52,7 +52,7 @@ export interface ForceEngine extends Summer {
   /** What was built. It lasts until the next graft. */
   branches(): Promise<Tree>;
   /** Gives every target its pull. With cells, those that are near each other are walked together. */
-  sum(strictness: number, cells?: Cells): Promise<void>;
+  sum(strictness: Strictness, cells?: Cells): Promise<void>;
 }
 
 /** A population's replicas, as the host reads and writes them. */

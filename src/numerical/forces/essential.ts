@@ -8,7 +8,7 @@ import { type Cells } from './cells.js';
 import type { Built } from './engine.js';
 import { WIDEST_ANGLE, type Method } from './method.js';
 import type { Top } from './top.js';
-import { bodiesAt, joinedBodies, LINK, NODE, type Tree } from './tree.js';
+import { bodiesAt, joinedBodies, LINK, NODE, type Strictness, type Tree } from './tree.js';
 
 /** Some branches, cut down. Its links count from its own beginning. */
 export interface Excerpt extends Tree {
@@ -26,8 +26,8 @@ type Test = (nodes: FloatArray, node: number) => boolean;
 /** Whether a target in one of the boxes might not take a node as one. */
 function mayOpen(
   boxes: readonly Box[],
-  strictness: number,
-  { stride, cushion, seam, ewald, precision }: Method,
+  strictness: Strictness,
+  { stride, cushion, seam, ewald, precision, force }: Method,
 ): Test {
   const [faces, { least, most }] = [Float64Array.from(boxes.flat()), SQUARES[precision]];
   const sizes = Float64Array.from(ewald?.box ?? [], ({ size }) => size);
@@ -37,8 +37,9 @@ function mayOpen(
   return (nodes, node) => {
     const at = stride * node;
     const radius = nodes[at + NODE.radius];
-    const reach = MARGIN * nodes[at + NODE.reach] * strictness;
-    const limit = Math.max(reach, (MARGIN * radius * radius) / (WIDEST_ANGLE * WIDEST_ANGLE));
+    const reach = MARGIN * nodes[at + NODE.reach] * strictness[0];
+    const ofPotential = force.readsPotential ? MARGIN * nodes[at + NODE.potentialReach] * strictness[1] : 0;
+    const limit = Math.max(reach, ofPotential, (MARGIN * radius * radius) / (WIDEST_ANGLE * WIDEST_ANGLE));
     if (!(limit < most)) return true;
     const mindsSeam = reach * seam > radius * radius;
     for (let box = 0; box < faces.length && limit > 0; box += 6) {
@@ -74,7 +75,7 @@ export interface Grown {
 /** Of this agent's branches, which are `own`. */
 export function excerptFor(
   boxes: readonly Box[],
-  strictness: number,
+  strictness: Strictness,
   own: Tree,
   { cells, top, built }: Grown,
   method: Method,

@@ -16,7 +16,17 @@ import { MOST_DIRECT, type Method } from './method.js';
 import { ROLES, type Role } from './plan.js';
 import type { StageTimer } from './stages.js';
 import { topOf } from './top.js';
-import { bodiesAt, BODY_WIDTH, joinedBodies, leafOf, LINK, NODE, type Bodies } from './tree.js';
+import {
+  bodiesAt,
+  BODY_WIDTH,
+  joinedBodies,
+  LAX,
+  leafOf,
+  LINK,
+  NODE,
+  type Bodies,
+  type Strictness,
+} from './tree.js';
 import { waveSumsOf } from './wave-sums.js';
 
 /** About so many targets are checked against a direct sum. The first of them are the probes. */
@@ -34,7 +44,7 @@ export interface Sample extends Bodies {
 export interface Summed {
   readonly checked: Sample;
   readonly rank: number;
-  readonly strictness: number;
+  readonly strictness: Strictness;
   readonly typical: Sizes;
   /** All the sources, where they were summed directly. */
   readonly direct?: Bodies;
@@ -142,7 +152,7 @@ export class Field {
   /** `boxes` are by agent, and hold its targets. */
   async #fetch(
     boxes: readonly (readonly Box[])[],
-    strictness: number,
+    strictness: Strictness,
     grown: Grown,
     exchange: Exchange,
   ): Promise<void> {
@@ -171,7 +181,7 @@ export class Field {
   /** Gives [probe][level][pull]. Each probe is walked by the agent that has it. */
   async #probe(
     probes: Sample,
-    levels: readonly number[],
+    levels: readonly Strictness[],
     grown: Grown,
     exchange: Exchange,
   ): Promise<Float64Array> {
@@ -183,7 +193,7 @@ export class Field {
       await timer.exchanging(() =>
         this.#fetch(
           held.map((own) => own.map(pointOf)),
-          Math.max(...levels),
+          levels[levels.length - 1],
           grown,
           exchange,
         ),
@@ -235,8 +245,8 @@ export class Field {
       await engine.graft(leafOf(sources, method.stride), 0);
       await this.#tuneWaves(Uint32Array.of(0, sourceCount), 0);
       timer.enter('summing');
-      await engine.sum(0);
-      this.last = { ...summed, strictness: 0, direct: sources };
+      await engine.sum(LAX);
+      this.last = { ...summed, strictness: LAX, direct: sources };
       return;
     }
 
@@ -251,9 +261,8 @@ export class Field {
       await engine.graft(tree, root);
     }
     timer.enter('summing');
-    const side = Math.max(...AXES.map((axis) => everywhere[2 * axis + 1] - everywhere[2 * axis]));
     const probes = { ...checked, holders: checked.holders.subarray(0, probeCountOf(targetCount)) };
-    const strictness = await calibrate(method, summed.typical, side, (levels) =>
+    const strictness = await calibrate(method, summed.typical, (levels) =>
       this.#probe(probes, levels, grown, exchange),
     );
     const regions = census.targets.map(({ count, bounds }) => (count > 0 ? [bounds] : []));

@@ -28,6 +28,7 @@ import {
   joinedBodies,
   LINK,
   type Bodies,
+  type Strictness,
   type Tree,
 } from './tree.js';
 
@@ -98,23 +99,25 @@ export class HostSummer implements Summer {
   }
 
   /** Of the targets of these ranks. They take the levels of the strictness in turn. */
-  protected async walk(all: Bodies, ranks: Uint32Array, levels: readonly number[]): Promise<FloatArray> {
+  protected async walk(all: Bodies, ranks: Uint32Array, levels: readonly Strictness[]): Promise<FloatArray> {
     const [{ store }, { length: count }] = [this, ranks];
     store.reserve({
       targets: BODY_WIDTH * count,
       targetIds: count,
-      strictness: count,
+      strictness: 2 * count,
       results: BODY_WIDTH * count,
     });
     const { targets, targetIds, strictness, results } = store.arrays;
     copyBodies(all, ranks, { values: targets, ids: targetIds });
     if (!this.method.isMutual) targetIds.fill(NOWHERE, 0, count);
-    for (let target = 0; target < count; target++) strictness[target] = levels[target % levels.length];
+    for (let target = 0; target < count; target++)
+      for (let part = 0; part < 2; part++)
+        strictness[2 * target + part] = levels[target % levels.length][part];
     await this.walker.run({ kind: 'walk', count, root: this.#root, waveCount: this.#waveCount }, store);
     return results.subarray(0, BODY_WIDTH * count);
   }
 
-  async probe(targets: Bodies, strictness: readonly number[]): Promise<FloatArray> {
+  async probe(targets: Bodies, strictness: readonly Strictness[]): Promise<FloatArray> {
     const ranks = counting(0, targets.ids.length * strictness.length).map((rank) => rank / strictness.length);
     return (await this.walk(targets, ranks, strictness)).slice();
   }
@@ -245,7 +248,7 @@ export class HostEngine extends HostSummer implements ForceEngine {
     return Promise.resolve({ ...tree, bodies: bodiesBetween(tree.bodies, 0, this.own.bodyCount) });
   }
 
-  async sum(strictness: number, cells?: Cells): Promise<void> {
+  async sum(strictness: Strictness, cells?: Cells): Promise<void> {
     const { targets } = this.#bodies;
     const order = cells
       ? sortIntoBuckets('targets', targets, this.#placesOf('targets', cells), cells).order

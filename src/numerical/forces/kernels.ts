@@ -88,7 +88,7 @@ class Formulas {
 
   /** essential.ts has the same test for a box of targets. */
   accepts(): Value[] {
-    const [{ cushion, seam, ewald }, node] = [this.method, WAY_WIDTH + 1];
+    const [{ cushion, seam, ewald, force }, node] = [this.method, WAY_WIDTH + 2];
     const [reach, radius] = [
       this.#product(this.#input(node + NODE.reach), this.#input(WAY_WIDTH)),
       this.#input(node + NODE.radius),
@@ -96,11 +96,14 @@ class Formulas {
     const [square, area] = [this.#squareWith(cushion), this.#product(radius, radius)];
     // As a difference, the test fails where both sides have overflowed, and where either is NaN.
     const isBeyond = (limit: Value): Value => this.#apply('ge', this.#less(square, limit), this.#number(0));
-    const isFar = this.#apply(
-      'and',
-      isBeyond(reach),
-      isBeyond(this.#scaled(area, 1 / (WIDEST_ANGLE * WIDEST_ANGLE))),
-    );
+    const limits = [
+      reach,
+      this.#scaled(area, 1 / (WIDEST_ANGLE * WIDEST_ANGLE)),
+      ...(force.readsPotential
+        ? [this.#product(this.#input(node + NODE.potentialReach), this.#input(WAY_WIDTH + 1))]
+        : []),
+    ];
+    const isFar = limits.map(isBeyond).reduce((a, b) => this.#apply('and', a, b));
     if (!ewald || seam === 0) return [isFar];
     const isOnOneSide = ewald.box
       .map(({ size }, axis) =>
@@ -145,7 +148,7 @@ class Formulas {
     };
   }
 
-  // Here and below, no product is larger than the pull or the mass. So f32 holds them in any units.
+  // Here and below, a distance is never raised past its square. So f32 holds them in most units.
   ofBody(): Value[] {
     const { inverse, screen } = this.#distance();
     const potential = this.#product(this.#input(WAY_WIDTH + MASS), inverse);

@@ -6,7 +6,7 @@ import { noBodies } from './exchange.js';
 import { ranksHeldBy, type Field } from './field.js';
 import type { MEASURE } from './messages.js';
 import { Method } from './method.js';
-import { bodiesAt, bodiesBetween, BODY_WIDTH, leafOf, MASS, type Bodies } from './tree.js';
+import { bodiesAt, bodiesBetween, BODY_WIDTH, LAX, leafOf, MASS, type Bodies } from './tree.js';
 import { waveSumsOf } from './wave-sums.js';
 
 /** Ewald's sum is taken to this share of the force's error. */
@@ -32,7 +32,7 @@ async function directSums(
   ];
   const addPulls = async (waves: Float64Array): Promise<void> => {
     await summer.setWaves(waves);
-    (await summer.probe(targets, [0])).forEach((value, at) => (pulls[at] += value));
+    (await summer.probe(targets, [LAX])).forEach((value, at) => (pulls[at] += value));
   };
   for (const { first, end } of slicesOf({ first: 0, end: sources.ids.length }, PIECE_BODIES)) {
     await summer.graft(leafOf(bodiesBetween(sources, first, end), stride), 0);

@@ -21,6 +21,8 @@ const PLAINLY_SUMMED = 1e-4;
 /** A node's reach has a root that is taken by so many square roots, which all backends round alike. */
 export const ROOT_BITS = 4;
 
+const LARGEST = { f32: 1e38, f64: 1e308 };
+
 export const power = (base: number, exponent: number): number => OPERATORS.pow.evaluate(base, exponent, 0, 0);
 
 function orderFor({ error, box, readsPotential }: Method['force']): number {
@@ -43,7 +45,12 @@ export class Method {
   readonly fewestGrouped: number;
   /** A wider node is never taken as one. */
   readonly widest: number;
-  /** A node's reach is its squared radius times a power of sqrt(spread) / radius. This is the exponent times 2^ROOT_BITS. */
+  /** Nor is one with more weight, whose moments might overflow. */
+  readonly heaviest: number;
+  /**
+   * A node's reaches are its squared radius times a power of sqrt(spread) over the radius or, for the potential, over the
+   * radius' root. This is the exponent times 2^ROOT_BITS.
+   */
   readonly rootSteps: number;
   /** Whether a target's sums carry what their rounding loses. */
   readonly isCompensated: boolean;
@@ -74,16 +81,16 @@ export class Method {
     [this.softening, this.isMutual] = [softening, of === on];
     const cutoff = this.ewald?.cutoff ?? Infinity;
     this.widest = roundingIn(precision)(force.readsPotential ? WIDEST_IN_CUTOFFS * cutoff : Infinity);
+    this.heaviest = roundingIn(precision)(
+      LARGEST[precision] / 64 / Math.max(...this.expansion.factors.map(Math.abs)),
+    );
     this.cushion = Math.min(softening, cutoff / 8);
     this.seam = softening / cutoff > 0 ? 1 / this.strictnessOf(power(Math.min(1, softening / cutoff), 2)) : 0;
     [this.Reals, this.round] = [FLOAT_ARRAYS[precision], roundingIn(precision)];
   }
 
-  /**
-   * A target takes a node as one if its squared distance is at least the node's reach times this. The error in that pull
-   * is then no more than a few times the tolerance.
-   */
+  /** tree.ts says what it is for. */
   strictnessOf(tolerance: number): number {
-    return power(tolerance, -this.rootSteps / 2 ** (ROOT_BITS + 1));
+    return Math.min(LARGEST[this.precision], power(tolerance, -this.rootSteps / 2 ** (ROOT_BITS + 1)));
   }
 }

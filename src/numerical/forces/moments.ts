@@ -16,9 +16,9 @@ export class Moments {
     this.#degrees = Uint8Array.from(moments, ({ powers }) => degreeOf(powers));
   }
 
-  /** Stores the moments and the reach of a node that has all else. */
+  /** Stores the moments and the reaches of a node that has all else. */
   #complete(nodes: FloatArray, at: number): void {
-    const { round, rootSteps, widest, expansion } = this.method;
+    const { round, widest, heaviest, expansion } = this.method;
     const { plainCount, addends, factors } = expansion;
     const sums = this.#sums;
     for (let rank = plainCount, from = 0; rank < sums.length; rank++, from += 3)
@@ -26,13 +26,21 @@ export class Moments {
     for (let rank = 0; rank < sums.length; rank++)
       nodes[at + NODE.moments + rank] = sums[rank] * round(factors[rank]);
     const radius = nodes[at + NODE.radius];
+    const root = round(Math.sqrt(nodes[at + NODE.spread]));
+    // The test also fails for NaN, which a mass that is not finite leaves everywhere.
+    const isGroup = radius <= widest && nodes[at + NODE.weight] <= heaviest && root < Infinity;
+    nodes[at + NODE.reach] = isGroup ? this.#reachOf(radius, round(root / radius)) : Infinity;
+    nodes[at + NODE.potentialReach] = this.#reachOf(radius, round(root / round(Math.sqrt(radius))));
+  }
+
+  #reachOf(radius: number, base: number): number {
+    const { round, rootSteps } = this.method;
     let reach = round(radius * radius);
-    let root = round(round(Math.sqrt(nodes[at + NODE.spread])) / radius);
-    for (let bit = ROOT_BITS - 1; bit >= 0; bit--) {
+    for (let bit = ROOT_BITS - 1, root = base; bit >= 0; bit--) {
       root = round(Math.sqrt(root));
       if ((rootSteps >> bit) & 1) reach = round(reach * root);
     }
-    nodes[at + NODE.reach] = radius > widest ? Infinity : radius > 0 ? reach : 0;
+    return radius > 0 ? reach : 0;
   }
 
   /** From its bodies. */

@@ -17,7 +17,7 @@ export interface Bodies {
  * A node is a group of bodies. Its first three reals are its centre. `weight` is the sum of the sizes of the masses,
  * and `spread` weighs each by the fourth power of its distance in radii.
  */
-export const NODE = { reach: 3, radius: 4, weight: 5, spread: 6, moments: 7 };
+export const NODE = { reach: 3, radius: 4, potentialReach: 5, weight: 6, spread: 7, moments: 8 };
 
 /**
  * A node's words. `next` is where a walk goes on after the node and all below it. At the end of a branch that is `NOWHERE`,
@@ -71,3 +71,11 @@ export function leafOf(bodies: Bodies, stride: number): Tree {
   nodes[NODE.reach] = Infinity;
   return { nodes, links: Uint32Array.of(NOWHERE, 0, 0, bodies.ids.length), bodies };
 }
+
+/**
+ * A target takes a node as one if its squared distance is at least each of the node's reaches times these. The errors
+ * in that pull and that potential are then no more than a few times the tolerances that they were worked out from.
+ */
+export type Strictness = readonly [pull: number, potential: number];
+
+export const LAX: Strictness = [0, 0];

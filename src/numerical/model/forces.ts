@@ -19,3 +19,7 @@ export interface Force {
   readonly cycle: number;
   readonly firstColumn: number;
 }
+
+/** How many cubes of its shortest side a box holds. */
+export const cubesIn = (sizes: readonly number[]): number =>
+  sizes.reduce((cubes, size) => cubes * (size / Math.min(...sizes)), 1);

@@ -54,5 +54,5 @@ export const MAX_FORCES = 16;
 
 export const LEAST_FORCE_ERRORS = { f32: 1e-5, f64: 1e-8 };
 
-/** Of the longest side of a box with a force to its shortest. The number of Ewald's waves grows with it. */
-export const MAX_BOX_RATIO = 32;
+/** The cubes of its shortest side that a box with a force holds. Ewald's sum takes the waves of one for each. */
+export const MAX_BOX_CUBES = 1024;

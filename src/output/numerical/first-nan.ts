@@ -48,7 +48,7 @@ const leavesOf = (expression: Expression): Expression[] =>
 /** Why a value that is sensed may not be finite. */
 function sensingHint(origin: Expression, value: number): string {
   if (origin.kind === 'force')
-    return ' It is so where a source stands at the same point and there is no softening, or where a mass is not finite.';
+    return ' It is so where a source stands at the same point and there is no softening, or where a mass or their sum is not finite.';
   if (origin.kind !== 'sensed') return '';
   if (origin.reduction === 'only')
     return Number.isNaN(value) ? ' It is so where there is no such neighbour, which count(...) tells.' : '';

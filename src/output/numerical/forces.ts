@@ -5,7 +5,8 @@ import type { Table } from '../../base/tables.js';
 import { formatCount, formatSeconds } from '../../base/words.js';
 import { STAGES } from '../../numerical/forces/stages.js';
 
-const format = (share?: number): string => (!share ? String(share ?? '-') : share.toExponential(1));
+const format = (share?: number): string =>
+  share === undefined || share === 0 ? String(share ?? '-') : share.toExponential(1);
 
 export const forceErrorTable = ({ forces }: SwarmResult): Table => ({
   title: 'Errors of the forces in the last step, against a direct sum in f64',
@@ -56,6 +57,6 @@ export const forceWarnings = ({ forces, precision }: SwarmResult): string[] =>
     (['pull', 'potential'] as const).flatMap((part) =>
       !measured?.[part] || measured[part].rms <= error
         ? []
-        : `the ${part} of ${name} had an error of ${format(measured[part].rms)} in the last step, and ${format(error)} was allowed${precision === 'f32' ? '; f64 rounds less' : ''}`,
+        : `the ${part} of ${name} had an error of ${format(measured[part].rms)} in the last step, and ${format(error)} was allowed${precision === 'f32' ? '; f64 rounds less, and holds larger and smaller numbers' : ''}`,
     ),
   );

@@ -118,7 +118,7 @@ export function neighbourLines(swarm: Swarm, plan: Plan): string[] {
     ...(parcels > 0 && (hasGhosts || !hasForces) ? ghostLines(sizes, realBytes, parcels) : []),
     ...(hasForces
       ? [
-          '  What agents exchange for a force depends on where its bodies are. A run reports it, and vesicle profile measures it.',
+          '  What agents exchange for a force depends on where its bodies are. A run with --agents reports it.',
         ]
       : []),
   ];

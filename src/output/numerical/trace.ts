@@ -148,9 +148,14 @@ export class Tracer {
       new Map<number, Stepped>(),
     ];
     if (!own) return all;
+    const isSummed = (step - 1) % (this.whole.populations[population].forces?.at(0)?.cycle ?? 1) === 0;
     for (const [id, before] of last.seen[population].replicas) {
       const moment = { step, id, columns: before, given: ofSkin.afterInputs, counts: last.counts };
-      const replayed = own.replay.step(moment);
+      const whole = own.replay.step(moment);
+      const replayed = {
+        ...whole,
+        sensed: whole.sensed.filter(({ part }) => part.kind !== 'force' || isSummed),
+      };
       const fated = replayed.afterPrograms.slice();
       for (const { target, amount } of ofSkin.sent)
         if (target.kind === 'replicas' && target.population === population)

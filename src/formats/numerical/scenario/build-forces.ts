@@ -2,20 +2,24 @@
 import { InputError } from '../../../base/errors.js';
 import { LEAVES_GAP, MissingError } from '../../../base/problems.js';
 import { quote } from '../../../base/text.js';
+import { formatCount } from '../../../base/words.js';
 import { number } from '../../../numerical/model/expression.js';
-import { FORCE_PARTS, type Force } from '../../../numerical/model/forces.js';
+import { cubesIn, FORCE_PARTS, type Force } from '../../../numerical/model/forces.js';
 import { extentsOf } from '../../../numerical/model/geometry.js';
-import { MAX_AXES, MAX_BOX_RATIO, MAX_FORCES } from '../../../numerical/model/limits.js';
+import { MAX_AXES, MAX_BOX_CUBES, MAX_FORCES } from '../../../numerical/model/limits.js';
 import { checkName, type Context } from './build-neighbourhoods.js';
 import { resolveExpression } from './resolve.js';
 import type { ForceSection, PopulationSection } from './scenario.js';
 import type { Scope } from './scope.js';
 import { parseExpression } from './syntax.js';
 
+/** Past this, the waves cost several times what a tree does. */
+const MANY_CUBES = 32;
+
 function checkSpace(
   { name, of: named }: ForceSection,
   of: number,
-  { standings, population, names }: Context,
+  { standings, population, names, problems }: Context,
 ): void {
   const unplaced = [population, of].find((each) => !extentsOf(standings[each]));
   if (unplaced !== undefined)
@@ -31,11 +35,17 @@ function checkSpace(
       `a force needs a space that wraps along three axes or along none, and this one wraps along ${sizes.length === 1 ? 'one' : 'two'}`,
       name.at(),
     );
-  if (Math.max(...sizes) > MAX_BOX_RATIO * Math.min(...sizes))
+  const [cubes, shape] = [cubesIn(sizes), sizes.join(' x ')];
+  if (cubes > MAX_BOX_CUBES)
     throw new InputError(
-      `a force needs a box whose longest side is at most ${MAX_BOX_RATIO} times its shortest, and this one is ${sizes.join(' x ')}`,
+      `a force needs a box that holds up to ${formatCount(MAX_BOX_CUBES)} cubes of its shortest side, and this one is ${shape}`,
       name.at(),
     );
+  if (cubes > MANY_CUBES)
+    problems.warn({
+      message: `in a box of ${shape}, Ewald's sum takes ${formatCount(Math.round(cubes))} times the waves that it does in a cube, which is slow`,
+      place: name.at(),
+    });
 }
 
 /** Their columns begin at `firstColumn`. */
@@ -44,7 +54,7 @@ export function forcesOf(
   firstColumn: number,
   context: Context,
 ): NonNullable<Scope['forces']> {
-  const { problems, population, names, definitions, standings } = context;
+  const { problems, population, names, definitions, standings, forceNames } = context;
   const resolve = (section: ForceSection): Omit<Force, 'firstColumn'> => {
     const { name, mass, softening, error, errorPlace } = section;
     checkName(name, 'a force', context);
@@ -58,6 +68,7 @@ export function forcesOf(
       names,
       definitions,
       problems,
+      forceNames,
       population: of,
       part: 'inputs',
       within: 'the mass of a force',

@@ -19,7 +19,7 @@ import type { NeighbourhoodSection } from './scenario.js';
 import type { Scope } from './scope.js';
 import { parseExpression } from './syntax.js';
 
-export type Context = Pick<Scope, 'names' | 'definitions' | 'problems'> & {
+export type Context = Pick<Scope, 'names' | 'definitions' | 'problems' | 'forceNames'> & {
   readonly population: number;
   readonly standings: readonly Standing[];
 };

@@ -282,11 +282,12 @@ class Resolver {
           rest,
           definitions.all.map(({ name }) => name.text),
         );
-      const { names, problems } = scope;
+      const { names, problems, forceNames } = scope;
       const theirs: Scope = {
         names,
         definitions,
         problems,
+        forceNames,
         part: 'inputs',
         population: neighbours.all[neighbourhood].of,
         within: `the definition that ${syntax.word.text} reads`,

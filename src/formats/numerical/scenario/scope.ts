@@ -101,25 +101,24 @@ export function refuseNeighbourhood(
 }
 
 /** Gives nothing unless the name is that of a force, or begins with one. */
-function partOfForce(
-  name: Text,
-  { forces, forceNames, population, part, names }: Scope,
-): Expression | undefined {
-  const [head, ...rest] = name.text.split('.');
+function partOfForce(name: Text, scope: Scope): Expression | undefined {
+  const [{ forces, forceNames, population, part, names, within }, [head, ...rest]] = [
+    scope,
+    name.text.split('.'),
+  ];
   const force = forces?.all.findIndex((each) => each.name === head) ?? -1;
-  const isBarred =
-    force < 0
-      ? (population === undefined || part === 'view') && forceNames?.includes(head)
-      : part !== 'inputs';
+  const mayBeAnother =
+    force < 0 && (population === undefined || part === 'view' || !!within) && forceNames?.includes(head);
   if (
-    (force < 0 && !isBarred) ||
-    (rest.length === 0 ? names.of(population).matches(head).length > 0 : force < 0 && names.find(name))
+    (force < 0 && !mayBeAnother) ||
+    names.of(population).matches(name.text).length > 0 ||
+    (force < 0 && names.find(name))
   )
     return undefined;
-  if (!forces || isBarred)
+  if (!forces || force < 0 || part !== 'inputs')
     refuse(
       name,
-      `${head} is a force, and a replica reads that only in its inputs`,
+      `${head} is a force, ${within && part !== 'view' ? `which cannot stand in ${within}` : 'and a replica reads that only in its inputs'}`,
       `Set a variable under the population's "inputs", and ${population === undefined ? 'take an aggregate of' : 'read'} that.`,
     );
   const parts = FORCE_PARTS.filter((each, rank) => rank < forces.axisCount || each === 'potential');

@@ -162,7 +162,7 @@ class ForceWriter {
         : op('i8x16.shuffle 0 1 2 3 0 1 2 3 4 5 6 7 4 5 6 7', words, ZERO);
     const target = this.#gathered(this.#addressOf('targets', get('target'), BODY_WIDTH), BODY_WIDTH);
     const ids = body.keep(perLane(op('v128.load', sum(get('targetIds'), times(get('target'), WORD_BYTES)))));
-    const strictness = body.keep(op('v128.load', this.#addressOf('strictness', get('target'), 1)));
+    const strictness = this.#gathered(this.#addressOf('strictness', get('target'), 2), 2);
     const isLive = op(
       'i32x4.lt_u',
       perLane('(v128.const i32x4 0 1 2 3)'),
@@ -187,7 +187,7 @@ class ForceWriter {
         set(next, op('select', get(resume), get(next), op('i32.eq', get(next), NO_NODE))),
       );
       const [isHere, way] = [body.keep(op('i32x4.eq', get(due), splat(get(node)))), wayTo(fields)];
-      const [accepts] = this.#inline(kernels.accepts, [...way, strictness, ...fields]);
+      const [accepts] = this.#inline(kernels.accepts, [...way, ...strictness, ...fields]);
       const [takes, opens] = [and, without].map((combine) => body.keep(combine(isHere, accepts)));
       body.add(set(due, op('v128.bitselect', splat(get(next)), get(due), isHere)), set(node, get(next)));
       this.#ifAny(takes, () => totals.add(this.#inline(kernels.ofNode, [...way, ...fields]), takes));

@@ -13,6 +13,7 @@ import { realBytesOf } from '../../../../kernel/precision.js';
 import type { PopulationPlan } from '../../../compiler/plan.js';
 import { BUCKET_BITS, BUCKET_SHIFT } from '../../../forces/branches.js';
 import { CELL, KEY_LEVELS } from '../../../forces/cells.js';
+import { MOST_LEVELS } from '../../../forces/engine.js';
 import { WAVE } from '../../../forces/ewald.js';
 import { forceKernelsOf, type ForceKernels } from '../../../forces/kernels.js';
 import { ROOT_BITS, type Method } from '../../../forces/method.js';
@@ -147,16 +148,27 @@ export class ForceShaders {
   }
 
   moments(): string {
-    const [{ expansion, stride, rootSteps, fewestGrouped }, { numerics }] = [this.method, this];
+    const [{ expansion, stride, rootSteps, fewestGrouped, widest, heaviest }, { numerics }] = [
+      this.method,
+      this,
+    ];
     const { plainCount, lower, axis, addends, factors } = expansion;
-    const [all, { reach, radius, weight, spread }] = [[...factors.keys()], NODE];
+    const [all, { reach, potentialReach, radius, weight, spread }] = [[...factors.keys()], NODE];
     const [plain, traced] = [all.slice(0, plainCount), all.slice(plainCount)];
-    const words = { STRIDE: stride, REACH: reach, RADIUS: radius, WEIGHT: weight, SPREAD: spread };
+    const words = {
+      STRIDE: stride,
+      REACH: reach,
+      POTENTIAL_REACH: potentialReach,
+      RADIUS: radius,
+      WEIGHT: weight,
+      SPREAD: spread,
+    };
     const main = fillFrame('forces/moments', {
       declarations: [
         ...constantsOf({ ...words, ROOT_BITS, ROOT_STEPS: rootSteps, FEWEST_GROUPED: fewestGrouped }),
-        `fn widest() -> real { return ${realLiteral(this.method.widest, numerics)}; }`,
-        `fn infinity() -> real { return ${realLiteral(Infinity, numerics)}; }`,
+        ...Object.entries({ widest, heaviest, infinity: Infinity }).map(
+          ([name, value]) => `fn ${name}() -> real { return ${realLiteral(value, numerics)}; }`,
+        ),
       ],
       zeros: plain.map((rank) => `var sum_${rank} = real();`),
       terms: plain
@@ -215,9 +227,9 @@ export class ForceShaders {
         ...partsOf('here', 3),
         ...partsOf('there'),
       ]),
-      ...this.#function(`accepts(way: ${FOUR}, strictness: real, node: u32)`, accepts, [
+      ...this.#function(`accepts(way: ${FOUR}, strictness: vec2<real>, node: u32)`, accepts, [
         ...ways,
-        'strictness',
+        ...partsOf('strictness', 2),
         ...node,
       ]),
       ...this.#function(`pull_of_node(way: ${FOUR}, node: u32)`, ofNode, [...ways, ...node]),
@@ -236,7 +248,15 @@ export class ForceShaders {
         : []),
       ...(numerics.cutsLoops ? [readShader('roaming/cut-loops')] : []),
     ];
+    const wordsOf = (level: number): string[] =>
+      ['pull_low', 'pull_high', 'potential_low', 'potential_high'].map((name) => `${name}_${level}`);
+    const levels = Array.from({ length: MOST_LEVELS }, (_, level) => wordsOf(level));
     const main = fillFrame('forces/walk', {
+      levels: levels.flat().map((name) => `${name}: u32,`),
+      strictness: levels.map(
+        (names, level) =>
+          `if (level == ${word(level)}) { words = vec4u(${names.map((name) => `launch.${name}`).join(', ')}); }`,
+      ),
       declarations,
       waves: waves
         ? [

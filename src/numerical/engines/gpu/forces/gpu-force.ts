@@ -6,7 +6,7 @@ import { BUCKET_BITS } from '../../../forces/branches.js';
 import type { Cells } from '../../../forces/cells.js';
 import type { Built, Census, ForceEngine, Holders } from '../../../forces/engine.js';
 import { populationOf, ROLES, type Force, type Role } from '../../../forces/plan.js';
-import { BODY_WIDTH, LINK, type Bodies, type Tree } from '../../../forces/tree.js';
+import { BODY_WIDTH, LINK, type Bodies, type Strictness, type Tree } from '../../../forces/tree.js';
 import { grownCapacity, type Moment } from '../../../roaming/engine.js';
 import type { GpuCrowds } from '../gpu-crowds.js';
 import { scanCounts } from '../row-sort.js';
@@ -320,7 +320,7 @@ class GpuForce extends GpuSummer implements ForceEngine {
     });
   }
 
-  async sum(strictness: number, cells?: Cells): Promise<void> {
+  async sum(strictness: Strictness, cells?: Cells): Promise<void> {
     const [{ crowds, force, setup, holders, method }, length] = [this.home, this.#lengths.targets];
     if (this.#counts.targets === 0) return;
     const order = cells && (await this.#sort('targets', length, cells)).index.order;

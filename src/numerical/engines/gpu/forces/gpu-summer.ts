@@ -6,7 +6,7 @@ import { realBytesOf, type FloatArray } from '../../../../kernel/precision.js';
 import type { Summer } from '../../../forces/engine.js';
 import { WAVE } from '../../../forces/ewald.js';
 import type { Method } from '../../../forces/method.js';
-import { BODY_WIDTH, LINK, type Bodies, type Tree } from '../../../forces/tree.js';
+import { BODY_WIDTH, LINK, type Bodies, type Strictness, type Tree } from '../../../forces/tree.js';
 import { slicesOf } from '../../blocks.js';
 import type { PartitionSetup } from '../../engine.js';
 import { CrowdQueue } from '../crowd-queue.js';
@@ -101,13 +101,13 @@ export class GpuSummer implements Summer {
   /** Targets that are probed each have a warp, since they lie far apart. */
   protected async walk(
     { loose, count, order = 0, results, result, stride }: Walk,
-    strictness: readonly number[],
+    strictness: readonly Strictness[],
     isProbe = false,
   ): Promise<void> {
     const [{ gpu, timer }, { all }] = [this.place, this.buffers];
-    const levels = strictness.flatMap((each) =>
-      [...new Uint32Array(this.realsOf([each]).buffer), 0].slice(0, 2),
-    );
+    const levels = strictness
+      .flat()
+      .flatMap((each) => [...new Uint32Array(this.realsOf([each]).buffer), 0].slice(0, 2));
     const dispatch = {
       kernel: this.program.walk,
       buffers: { ...all, loose: all[loose], ...(results && { results }) },
@@ -144,7 +144,7 @@ export class GpuSummer implements Summer {
     return pulls;
   }
 
-  async probe(targets: Bodies, strictness: readonly number[]): Promise<FloatArray> {
+  async probe(targets: Bodies, strictness: readonly Strictness[]): Promise<FloatArray> {
     const [{ method }, { length: count }] = [this.place, targets.ids];
     const parts = new method.Reals(BODY_WIDTH * count * strictness.length);
     if (count === 0) return parts;
