@@ -4,6 +4,9 @@ import { counting } from './collections.js';
 const DIGIT_BITS = 11;
 const DIGIT_MASK = 2 ** DIGIT_BITS - 1;
 
+/** So few are sorted in less time than it takes to go through the digits. */
+const FEW_KEYS = 64;
+
 /** Orders by one digit, and keeps the order of those that share it. */
 function orderByDigit(keys: Uint32Array, shift: number, order: Uint32Array, next: Uint32Array): void {
   const starts = new Int32Array(DIGIT_MASK + 2);
@@ -21,6 +24,7 @@ function bitsOfLargest(keys: Uint32Array): number {
 
 /** The indices of the keys, from that of the least to that of the largest. */
 export function ascendingOrder(keys: Uint32Array): Uint32Array {
+  if (keys.length <= FEW_KEYS) return counting(0, keys.length).sort((a, b) => keys[a] - keys[b] || a - b);
   let [order, next] = [counting(0, keys.length), new Uint32Array(keys.length)];
   for (let shift = 0, bits = bitsOfLargest(keys); shift < bits; shift += DIGIT_BITS) {
     orderByDigit(keys, shift, order, next);

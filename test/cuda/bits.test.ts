@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { operatorValues } from '../../bench/operator-errors.js';
 import { openGpu } from '../../src/devices/gpu/registry.js';
 import { openGpuPartition } from '../../src/numerical/engines/gpu/gpu-engine.js';
+import { openGpuSensing } from '../../src/numerical/engines/gpu/gpu-sensing.js';
 import { openGpuTables } from '../../src/numerical/engines/gpu/gpu-tables.js';
 import { openTablePartition } from '../../src/numerical/engines/tables/table-engine.js';
 import { probed, restless } from '../support/forces.js';
@@ -11,7 +12,7 @@ import { check, expectOneOutcome, outcome } from '../support/properties.js';
 import { richScenarios, richScenariosUpTo } from '../support/random-models.js';
 import { scenarioOf, worlds } from '../support/random-neighbours.js';
 import { clouds, scenarioOf as scenarioInSpace, spaces } from '../support/random-space.js';
-import { inProcess, openedBy, run, yaml } from '../support/run.js';
+import { inProcess, openedBy, run, sensingBy, yaml } from '../support/run.js';
 import { sensing, throngs, wildSums } from '../support/small-swarms.js';
 
 const RUNS = Number(process.env.CUDA_RUNS ?? 1);
@@ -160,4 +161,15 @@ describe.each(['f64', 'f32'])('in %s', (precision) => {
     const agents = openedBy((setup, timer) => openGpuPartition(setup, timer, device));
     await expectAsOnCpu('examples/arena.yaml', { replicas: ['900'], steps: 12 }, { agents });
   });
+});
+
+test('the card measures a force in f32 against the sums that the host does', async () => {
+  const agents = sensingBy(async (setup, timer) => {
+    const engine = await openGpuSensing(setup, timer);
+    const { openSummer } = engine;
+    return Object.assign(engine, { openSummer: (method) => openSummer(method, Infinity) });
+  });
+  const [path, precision] = [probed({ sources: 2200, wrap: true, steps: 1 }), 'f32'];
+  const { forces } = await run(path, { backend: 'gpu', gpuApi: 'cuda', precision, agents });
+  expect(forces).toEqual((await run(path, { backend: 'cpu', precision })).forces);
 });

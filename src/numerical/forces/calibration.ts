@@ -23,6 +23,9 @@ const FARTHER = 1.2;
 /** The least tolerance, as a share of the error that is allowed. What is left of an error there is rounding. */
 const TIGHTEST = 1e-4;
 
+/** Of the error that is allowed, as a first tolerance. With these, one round is mostly enough. */
+const FIRST_SHARES = { open: 0.45, box: 1 };
+
 const MOST_ROUNDS = 8;
 
 /** One close pair among the probes would make all forces seem large. So the largest few count as the next one. */
@@ -110,7 +113,7 @@ export async function calibrate(
     const [pull, potential] = allowed.map((each) => (each > 0 ? method.strictnessOf(share * each) : 0));
     return [pull, potential];
   };
-  let share = 1;
+  let share = FIRST_SHARES[method.ewald ? 'box' : 'open'];
   for (let round = 0; round < MOST_ROUNDS && share > TIGHTEST; round++) {
     const first = share;
     const { excess, ...found } = judge(

@@ -10,8 +10,8 @@ import { AXES } from './expansion.js';
 import type { Method } from './method.js';
 import { BODY_WIDTH, type Bodies } from './tree.js';
 
-/** One source in so many is in the sample. */
-export const SAMPLED_EVERY = 256;
+/** Of so many sources, the share that is in the sample. */
+export const sampledShareOf = (count: number): number => Math.max(1 / 512, 64 / count);
 
 /** A cell with more of the sample is split. */
 const MOST_SAMPLED = 8;

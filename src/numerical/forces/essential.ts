@@ -2,67 +2,18 @@
 // that any may open. With those and the top, its walks are those of the whole tree.
 import { concatenated } from '../../base/collections.js';
 import { NOWHERE } from '../../kernel/kernel.js';
-import type { FloatArray } from '../../kernel/precision.js';
 import type { Box } from '../roaming/boxes.js';
 import { type Cells } from './cells.js';
 import type { Built } from './engine.js';
-import { WIDEST_ANGLE, type Method } from './method.js';
+import { type Method } from './method.js';
+import { Openers } from './openers.js';
 import type { Top } from './top.js';
-import { bodiesAt, joinedBodies, LINK, NODE, type Strictness, type Tree } from './tree.js';
+import { bodiesAt, joinedBodies, LINK, type Strictness, type Tree } from './tree.js';
 
 /** Some branches, cut down. Its links count from its own beginning. */
 export interface Excerpt extends Tree {
   /** [branch, its first node] for each. */
   readonly heads: Uint32Array;
-}
-
-/** These leave room for the rounding of a walk's own test, in f32 too. */
-const MARGIN = 1 + 2 ** -12;
-const COORDINATE_ROUNDING = 2 ** -21;
-const SQUARES = { f32: { least: 1e-36, most: 1e38 }, f64: { least: 1e-306, most: 1e308 } };
-
-type Test = (nodes: FloatArray, node: number) => boolean;
-
-/** Whether a target in one of the boxes might not take a node as one. */
-function mayOpen(
-  boxes: readonly Box[],
-  strictness: Strictness,
-  { stride, cushion, seam, ewald, precision, force }: Method,
-): Test {
-  const [faces, { least, most }] = [Float64Array.from(boxes.flat()), SQUARES[precision]];
-  const sizes = Float64Array.from(ewald?.box ?? [], ({ size }) => size);
-  const slack =
-    COORDINATE_ROUNDING *
-    Math.max(0, ...(ewald?.box ?? []).map(({ origin, size }) => Math.abs(origin) + size));
-  return (nodes, node) => {
-    const at = stride * node;
-    const radius = nodes[at + NODE.radius];
-    const reach = MARGIN * nodes[at + NODE.reach] * strictness[0];
-    const ofPotential = force.readsPotential ? MARGIN * nodes[at + NODE.potentialReach] * strictness[1] : 0;
-    const limit = Math.max(reach, ofPotential, (MARGIN * radius * radius) / (WIDEST_ANGLE * WIDEST_ANGLE));
-    if (!(limit < most)) return true;
-    const mindsSeam = reach * seam > radius * radius;
-    for (let box = 0; box < faces.length && limit > 0; box += 6) {
-      let square = cushion * cushion;
-      for (let axis = 0; axis < 3; axis++) {
-        const below = faces[box + 2 * axis] - nodes[at + axis];
-        const above = nodes[at + axis] - faces[box + 2 * axis + 1];
-        let gap = Math.max(below, above, 0);
-        if (sizes.length > 0) {
-          const farthest = -Math.min(below, above);
-          if (
-            mindsSeam &&
-            Math.max(gap - sizes[axis] / 2, sizes[axis] / 2 - farthest) < MARGIN * radius + slack
-          )
-            return true;
-          gap = Math.max(0, Math.min(gap, sizes[axis] - farthest) - slack);
-        }
-        square += gap * gap;
-      }
-      if (!(square >= limit + least)) return true;
-    }
-    return false;
-  };
 }
 
 /** All that is known of the tree on one agent. */
@@ -80,47 +31,49 @@ export function excerptFor(
   { cells, top, built }: Grown,
   method: Method,
 ): Excerpt {
-  const [opens, ranks, { stride, Reals }] = [mayOpen(boxes, strictness, method), cells.ownRanks, method];
+  const [openers, { stride, Reals }] = [new Openers(boxes, strictness, method), method];
   const [heads, kept, links, bodies]: number[][] = [[], [], [], []];
-  function keep(node: number): void {
+  /** So many boxes have opened the node's parent. */
+  function keep(node: number, boxCount: number): void {
     const at = links.length;
     const next = own.links[LINK.width * node + LINK.next];
     const down = own.links[LINK.width * node + LINK.down];
+    const count = openers.among(boxCount, own.nodes, node);
     kept.push(node);
     links.push(NOWHERE, 0, bodies.length, bodies.length);
-    if (opens(own.nodes, node)) {
-      if (down > 0) links[at + LINK.down] = kept.length;
-      else
-        for (
-          let body = own.links[LINK.width * node + LINK.first];
-          body < own.links[LINK.width * node + LINK.end];
-          body++
-        )
-          bodies.push(body);
-      for (let child = down; down > 0 && child !== next; child = own.links[LINK.width * child + LINK.next])
-        keep(child);
+    if (count > 0 && down > 0) {
+      links[at + LINK.down] = kept.length;
+      for (let child = down; child !== next; child = own.links[LINK.width * child + LINK.next])
+        keep(child, count);
+    } else if (count > 0) {
+      const end = own.links[LINK.width * node + LINK.end];
+      for (let body = own.links[LINK.width * node + LINK.first]; body < end; body++) bodies.push(body);
       links[at + LINK.end] = bodies.length;
     }
     if (next !== NOWHERE) links[at + LINK.next] = kept.length;
   }
-  for (let node = 0; node < top.nexts.length && boxes.length > 0;) {
+  function descend(node: number, boxCount: number): void {
     const branch = top.branches[node];
-    const isOpen = (branch === NOWHERE || ranks[branch] !== NOWHERE) && opens(top.nodes, node);
-    if (isOpen && branch !== NOWHERE) {
+    const count =
+      branch === NOWHERE || cells.ownRanks[branch] !== NOWHERE ? openers.among(boxCount, top.nodes, node) : 0;
+    if (count === 0) return;
+    if (branch === NOWHERE)
+      for (let child = node + 1; child < top.nexts[node]; child = top.nexts[child]) descend(child, count);
+    else {
       heads.push(branch, kept.length);
-      keep(built.roots[ranks[branch]]);
+      keep(built.roots[cells.ownRanks[branch]], count);
     }
-    node = isOpen ? node + 1 : top.nexts[node];
   }
+  descend(0, boxes.length);
   const nodes = new Reals(stride * kept.length);
   for (let rank = 0; rank < kept.length; rank++)
     for (let field = 0; field < stride; field++)
       nodes[stride * rank + field] = own.nodes[stride * kept[rank] + field];
   return {
-    heads: Uint32Array.from(heads),
+    heads: new Uint32Array(heads),
     nodes,
-    links: Uint32Array.from(links),
-    bodies: bodiesAt(own.bodies, bodies),
+    links: new Uint32Array(links),
+    bodies: bodiesAt(own.bodies, new Uint32Array(bodies)),
   };
 }
 

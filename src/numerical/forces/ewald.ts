@@ -8,7 +8,7 @@ import type { ForcePlan } from './plan.js';
 export const WAVE = { cosine: 3, sine: 4, vector: 5, width: 8 };
 
 /** The waves that are left out have at most this share of the error in their spectrum. */
-const SHARE_OF_ERROR = 1 / 20;
+const SHARE_OF_ERROR = 1 / 6;
 
 const SERIES_TERMS = 100;
 

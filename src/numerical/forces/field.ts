@@ -7,7 +7,7 @@ import { mix } from '../../math/mix.js';
 import type { Box } from '../roaming/boxes.js';
 import type { Moment } from '../roaming/engine.js';
 import { calibrate, probeCountOf, typicalSizesOf, type Sizes } from './calibration.js';
-import { CELL, cellOf, cellsOf, SAMPLED_EVERY, type Cells } from './cells.js';
+import { CELL, cellOf, cellsOf, sampledShareOf, type Cells } from './cells.js';
 import type { Built, Census, ForceEngine } from './engine.js';
 import { excerptFor, graftOf, type Grown } from './essential.js';
 import { bodiesOf, noBodies, type Exchange } from './exchange.js';
@@ -125,7 +125,7 @@ export class Field {
     for (let body = 0; body < leavers.ids.length; body++)
       going[cells.owners[cells.words[CELL.width * cellOf(cells, leavers, body) + CELL.branch]]].push(body);
     const all = await exchange.swap((agent) => {
-      const { values, ids } = bodiesAt(leavers, going[agent]);
+      const { values, ids } = bodiesAt(leavers, new Uint32Array(going[agent]));
       return [values, ids];
     });
     return joinedBodies(
@@ -231,7 +231,7 @@ export class Field {
     if (targetCount === 0) return;
     const isDirect = sourceCount <= MOST_DIRECT;
     const { sources, targets: checked } = await this.#samples(
-      { sources: isDirect ? 1 : 1 / SAMPLED_EVERY, targets: CHECKED_COUNT / targetCount },
+      { sources: isDirect ? 1 : sampledShareOf(sourceCount), targets: CHECKED_COUNT / targetCount },
       exchange,
     );
     const everywhere = boundsAround([...census.sources, ...census.targets].map(({ bounds }) => bounds));

@@ -86,7 +86,7 @@ class Formulas {
     return [...way, this.#dot(way, way)];
   }
 
-  /** essential.ts has the same test for a box of targets. */
+  /** openers.ts has the same test for a box of targets. */
   accepts(): Value[] {
     const [{ cushion, seam, ewald, force }, node] = [this.method, WAY_WIDTH + 2];
     const [reach, radius] = [

@@ -10,7 +10,7 @@ import { bodiesAt, bodiesBetween, BODY_WIDTH, LAX, leafOf, MASS, type Bodies } f
 import { waveSumsOf } from './wave-sums.js';
 
 /** Ewald's sum is taken to this share of the force's error. */
-const FINER = 0.01;
+const FINER = 0.03;
 
 const PIECE_BODIES = 2 ** 17;
 const SPAN_BODIES = 2 ** 10;

@@ -45,7 +45,7 @@ export interface SensingEngine extends Partition {
   /** Where the setup has bands. Its rows lie beside the planes, so that each can sense the other. */
   readonly crowds?: CrowdEngine;
   openForce(force: Force, method: Method, holders: Holders): Promise<ForceEngine>;
-  /** It sums on the host, where there is f64. */
+  /** For any precision, so it may sum on the host. */
   readonly openSummer: OpenSummer;
   /** Copies the published columns from the state to a side of the planes, or back. */
   copy(direction: 'publish' | 'withdraw', side: Side): Promise<void>;

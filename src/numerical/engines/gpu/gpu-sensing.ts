@@ -37,6 +37,8 @@ import { WORD_BYTES } from './view-layout.js';
 
 /** Some drivers refuse a buffer of just the size that they state as their limit. */
 const SPARE_BYTES = 4096;
+/** The host sums fewer in less time than a GPU takes to compile. */
+const PAIRS_WORTH_COMPILING = 2 ** 29;
 const NOTHING = new Float64Array(0);
 
 interface Kernels extends Record<'publish' | 'pack' | 'unpack', DeviceKernel> {
@@ -80,7 +82,6 @@ async function compileKernels(device: Device, { plan, ranges }: PartitionSetup):
 }
 
 class GpuSensing extends GpuPartition implements SensingEngine {
-  readonly openSummer: OpenSummer;
   #routes: Record<'pack' | 'unpack', CopyBuffers> = { pack: [], unpack: [] };
 
   constructor(
@@ -94,12 +95,18 @@ class GpuSensing extends GpuPartition implements SensingEngine {
     readonly crowds?: GpuCrowds,
   ) {
     super(gpu, shards, setup.plan.precision, timer);
-    this.openSummer = hostForces('cpu', setup).openSummer;
   }
 
   private get plan(): AgentPlan {
     return this.setup.plan;
   }
+
+  readonly openSummer: OpenSummer = async (method, pairs) => {
+    const { gpu, timer, setup } = this;
+    if (pairs < PAIRS_WORTH_COMPILING || !gpu.precisions.includes(method.precision))
+      return hostForces('cpu', setup).openSummer(method, pairs);
+    return (await import('./forces/gpu-summer.js')).openGpuSummer({ gpu, timer, setup, method });
+  };
 
   async openForce(force: Force, method: Method, holders: Holders): Promise<ForceEngine> {
     const { openGpuForce } = await import('./forces/gpu-force.js');

@@ -8,17 +8,40 @@ import { numericsOf } from '../batches.js';
 import { compileNamed, type Kernels } from '../crowd-kernels.js';
 import { ForceShaders } from './force-wgsl.js';
 
-export interface ForceProgram {
+export interface SummerProgram {
+  readonly transform?: DeviceKernel;
+  readonly walk: DeviceKernel;
+  /** Of words, to a larger buffer. */
+  readonly copy: DeviceKernel;
+}
+
+export interface ForceProgram extends SummerProgram {
   /** Only for a population that roams. */
   readonly collect: Partial<Record<Role, DeviceKernel>>;
   readonly sort: Kernels<'survey' | 'pick' | 'leave' | 'count' | 'list' | 'place'>;
   readonly scan: Kernels<'add_up' | 'spread'>;
   readonly link: Kernels<'count' | 'report' | 'link' | 'roots'>;
   readonly moments: DeviceKernel;
-  readonly transform?: DeviceKernel;
-  readonly walk: DeviceKernel;
-  /** Of words, to a larger buffer. */
-  readonly copy: DeviceKernel;
+}
+
+const mainOf = async (gpu: Device, wgsl: string): Promise<DeviceKernel> =>
+  (await compileNamed(gpu, wgsl, 'main')).main;
+
+const shadersOf = (gpu: Device, method: Method): ForceShaders =>
+  new ForceShaders(method, numericsOf(gpu, method.precision));
+
+export async function compileSummer(
+  gpu: Device,
+  method: Method,
+  shaders = shadersOf(gpu, method),
+): Promise<SummerProgram> {
+  const ofWaves = shaders.transform();
+  const [transform, walk, copy] = await Promise.all([
+    ofWaves === undefined ? undefined : mainOf(gpu, ofWaves),
+    mainOf(gpu, shaders.walk()),
+    mainOf(gpu, ['common/f32', 'roaming/regrow'].map(readShader).join('\n')),
+  ]);
+  return { transform, walk, copy };
 }
 
 export async function compileForce(
@@ -27,24 +50,20 @@ export async function compileForce(
   force: Force,
   method: Method,
 ): Promise<ForceProgram> {
-  const shaders = new ForceShaders(method, numericsOf(gpu, plan.precision));
-  const mainOf = async (wgsl: string): Promise<DeviceKernel> => (await compileNamed(gpu, wgsl, 'main')).main;
+  const shaders = shadersOf(gpu, method);
   const collectorOf = async (role: Role): Promise<DeviceKernel | undefined> => {
     const own = plan.populations[populationOf(force, role)];
     return own.roaming && (role === 'sources' || !method.isMutual)
-      ? mainOf(shaders.collect(own, force[role]))
+      ? mainOf(gpu, shaders.collect(own, force[role]))
       : undefined;
   };
-  const ofWaves = shaders.transform();
-  const [[sources, targets], sort, scan, link, moments, transform, walk, copy] = await Promise.all([
+  const [[sources, targets], sort, scan, link, moments, summer] = await Promise.all([
     Promise.all(ROLES.map(collectorOf)),
     compileNamed(gpu, shaders.sort(), 'survey', 'pick', 'leave', 'count', 'list', 'place'),
     compileNamed(gpu, readShader('roaming/scan'), 'add_up', 'spread'),
     compileNamed(gpu, shaders.link(), 'count', 'report', 'link', 'roots'),
-    mainOf(shaders.moments()),
-    ofWaves === undefined ? undefined : mainOf(ofWaves),
-    mainOf(shaders.walk()),
-    mainOf(['common/f32', 'roaming/regrow'].map(readShader).join('\n')),
+    mainOf(gpu, shaders.moments()),
+    compileSummer(gpu, method, shaders),
   ]);
-  return { collect: { sources, targets }, sort, scan, link, moments, transform, walk, copy };
+  return { ...summer, collect: { sources, targets }, sort, scan, link, moments };
 }

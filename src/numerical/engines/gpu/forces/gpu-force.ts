@@ -81,7 +81,7 @@ function censusOf(rows: ArrayLike<number>): Census {
   return { count, bounds };
 }
 
-class GpuForce extends GpuSummer implements ForceEngine {
+class GpuForce extends GpuSummer<ForceProgram> implements ForceEngine {
   /** Of the loose bodies, and of those that count among them. */
   readonly #lengths = { sources: 0, targets: 0 };
   #counts = { sources: 0, targets: 0 };
@@ -318,6 +318,11 @@ class GpuForce extends GpuSummer implements ForceEngine {
         ids: new Uint32Array(await this.#read('ids', bodyCount * WORD_BYTES)),
       },
     });
+  }
+
+  /** Its buffers go with the device, which may be hung. */
+  override close(): void {
+    this.#branches = undefined;
   }
 
   async sum(strictness: Strictness, cells?: Cells): Promise<void> {

@@ -12,7 +12,7 @@ import type { PartitionSetup } from '../../engine.js';
 import { CrowdQueue } from '../crowd-queue.js';
 import { LOOPS_WERE_CUT, WORD_BYTES } from '../view-layout.js';
 import { BUFFER_NAMES, ForceBuffers, loosened, type BufferName } from './force-buffers.js';
-import type { ForceProgram } from './force-kernels.js';
+import { compileSummer, type SummerProgram } from './force-kernels.js';
 import { WARP } from './force-wgsl.js';
 
 /** Of the shaders that have a long loop in each thread. */
@@ -38,7 +38,7 @@ interface Walk {
   readonly stride: number;
 }
 
-export class GpuSummer implements Summer {
+export class GpuSummer<Program extends SummerProgram = SummerProgram> implements Summer {
   protected readonly queue: CrowdQueue;
   protected readonly buffers: ForceBuffers;
   protected readonly realBytes: number;
@@ -50,7 +50,7 @@ export class GpuSummer implements Summer {
 
   constructor(
     private readonly place: GpuPlace,
-    protected readonly program: ForceProgram,
+    protected readonly program: Program,
   ) {
     this.queue = new CrowdQueue(place.gpu, place.timer);
     this.buffers = new ForceBuffers(place.gpu, place.setup, this.queue, program.copy);
@@ -63,6 +63,7 @@ export class GpuSummer implements Summer {
   }
 
   protected realsOf(numbers: ArrayLike<number>): FloatArray {
+    if (numbers instanceof this.place.method.Reals) return numbers;
     const reals = new this.place.method.Reals(numbers.length);
     reals.set(numbers);
     return reals;
@@ -78,7 +79,7 @@ export class GpuSummer implements Summer {
     const [{ buffers, realBytes }, { nodeCount, bodyCount }] = [this, this.own];
     await buffers.write('nodes', nodeCount * this.place.method.stride * realBytes, this.realsOf(nodes));
     await buffers.write('links', nodeCount * LINK.width * WORD_BYTES, links);
-    await buffers.write('bodies', bodyCount * BODY_WIDTH * realBytes, bodies.values);
+    await buffers.write('bodies', bodyCount * BODY_WIDTH * realBytes, this.realsOf(bodies.values));
     await buffers.write('ids', bodyCount * WORD_BYTES, bodies.ids);
     this.#root = root;
   }
@@ -148,7 +149,11 @@ export class GpuSummer implements Summer {
     const [{ method }, { length: count }] = [this.place, targets.ids];
     const parts = new method.Reals(BODY_WIDTH * count * strictness.length);
     if (count === 0) return parts;
-    await this.buffers.write('probes', 0, loosened(targets, method));
+    await this.buffers.write(
+      'probes',
+      0,
+      loosened({ ...targets, values: this.realsOf(targets.values) }, method),
+    );
     await this.walk(
       { loose: 'probes', count, result: this.takeReals(parts), stride: count * strictness.length },
       strictness,
@@ -157,8 +162,13 @@ export class GpuSummer implements Summer {
     return this.pullsOf(parts);
   }
 
-  /** Its buffers go with the device. */
   close(): void {
-    this.own = { nodeCount: 0, bodyCount: 0 };
+    for (const buffer of Object.values(this.buffers.all)) this.place.gpu.free(buffer);
   }
+}
+
+export async function openGpuSummer(place: GpuPlace): Promise<Summer> {
+  const summer = new GpuSummer(place, await compileSummer(place.gpu, place.method));
+  await summer.allocate();
+  return summer;
 }
