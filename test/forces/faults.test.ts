@@ -9,7 +9,7 @@ const RUNS = Number(process.env.FORCE_RUNS ?? 1);
 
 test.each([
   ['directly', 40, 40],
-  ['by a tree', 2100, 12],
+  ['by a tree', 2100, 24],
 ])('summed %s', async (_, sources, seeds) => {
   const job = await loadJob(probed({ sources }), {}, () => undefined);
   const [undisturbed, events] = [(await outcomeOf(job, scratchFolder())).outcome, new Set()];

@@ -41,7 +41,7 @@ export const readsPotential = (own: Compartment, firstColumn: number): boolean =
   );
 
 /** The forces that are read, and with which a population pulls. */
-export const forcesFrom = ({ populations }: Pick<Swarm, 'populations'>, population: number): Force[] =>
+const forcesFrom = ({ populations }: Pick<Swarm, 'populations'>, population: number): Force[] =>
   populations.flatMap(usedForces).filter(({ of }) => of === population);
 
 /** Whether it pulls or is pulled. */

@@ -7,7 +7,6 @@ import type { Summer } from '../../../forces/engine.js';
 import { WAVE } from '../../../forces/ewald.js';
 import type { Method } from '../../../forces/method.js';
 import { BODY_WIDTH, LINK, type Bodies, type Strictness, type Tree } from '../../../forces/tree.js';
-import { slicesOf } from '../../blocks.js';
 import type { PartitionSetup } from '../../engine.js';
 import { CrowdQueue } from '../crowd-queue.js';
 import { LOOPS_WERE_CUT, WORD_BYTES } from '../view-layout.js';
@@ -18,8 +17,8 @@ import { WARP } from './force-wgsl.js';
 /** Of the shaders that have a long loop in each thread. */
 export const FEW_THREADS = 64;
 
-/** Desktop drivers end a dispatch that runs for seconds. */
-const MOST_WALKED = 2 ** 20;
+/** Desktop drivers end a dispatch that runs for seconds. So the threads of one are fitted to take about this long. */
+const DISPATCH = { ms: 200, leastThreads: 2 ** 14, mostGrowth: 4 };
 
 export interface GpuPlace {
   readonly gpu: Device;
@@ -45,6 +44,7 @@ export class GpuSummer<Program extends SummerProgram = SummerProgram> implements
   /** Of this agent's own branches. */
   protected own = { nodeCount: 0, bodyCount: 0 };
   #sums: FloatArray = new Float32Array(0);
+  #threads = DISPATCH.leastThreads;
   #root = 0;
   #waveCount = 0;
 
@@ -123,9 +123,15 @@ export class GpuSummer<Program extends SummerProgram = SummerProgram> implements
         ...levels,
       ],
     };
-    for (const { first, end } of slicesOf({ first: 0, end: count * (isProbe ? WARP : 1) }, MOST_WALKED)) {
+    for (let first = 0, total = count * (isProbe ? WARP : 1); first < total;) {
+      const [end, startMs] = [Math.min(total, first + this.#threads), performance.now()];
       this.queue.addOver(end, FEW_THREADS, dispatch, first);
       await this.queue.flush();
+      const fitting =
+        (end - first) * Math.min(DISPATCH.mostGrowth, DISPATCH.ms / (performance.now() - startMs));
+      if (fitting < end - first || fitting > this.#threads)
+        this.#threads = Math.max(DISPATCH.leastThreads, FEW_THREADS * Math.floor(fitting / FEW_THREADS));
+      first = end;
     }
     if (
       gpu.isSoftware &&
