@@ -64,7 +64,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   sum_0 += lost;
 
   let root = sqrt(spread);
-  let is_group = (end - first >= FEWEST_GROUPED) & (radius <= widest()) & (weight <= heaviest()) & is_finite(root);
+  let is_group = (end - first >= FEWEST_GROUPED) & (weight <= heaviest()) & is_finite(root);
   let at = node * STRIDE;
   nodes[at] = centre.x;
   nodes[at + 1u] = centre.y;

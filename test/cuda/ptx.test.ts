@@ -62,7 +62,7 @@ describe.each(['f64', 'f32'])('in %s', (precision) => {
     const { agents } = compile((await loadJob('examples/cosmos.yaml', {})).swarm, precision);
     const [force] = forcesIn(agents);
     await compileForce(
-      { rounding: EXACT_ROUNDING, compile: compiling },
+      { rounding: EXACT_ROUNDING, hasSubgroups: true, compile: compiling },
       agents,
       force,
       new Method(force, precision),

@@ -51,6 +51,8 @@ export interface Batch {
 
 /** `run` and `read` tell the timer what was compute and what transfer. Their answers last until the next of them. */
 export interface Device extends DeviceInfo {
+  /** Its shaders may call `subgroupAny`. */
+  readonly hasSubgroups: boolean;
   readonly maxBufferBytes: number;
   /** In either dimension of a dispatch, and in one that has a single row. */
   readonly maxWorkgroups: number;

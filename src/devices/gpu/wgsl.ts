@@ -24,6 +24,7 @@ export interface Numerics {
   readonly isExact: boolean;
   /** A software driver may end long loops early. */
   readonly cutsLoops?: boolean;
+  readonly hasSubgroups?: boolean;
 }
 
 export const PLAIN_WGSL: Numerics = { precision: 'f32', isExact: false };

@@ -31,7 +31,7 @@ export interface ForceKernels {
   };
 }
 
-/** Of the series for the sine and the cosine of up to a right angle. */
+/** Of the series for the sine of up to a right angle. */
 const SINE_TERMS = { f32: 7, f64: 11 };
 
 class Formulas {
@@ -232,22 +232,19 @@ class Formulas {
     );
   }
 
+  /** Each half of a period is the other's mirror image. So what the series gets wrong cancels over bodies that are spread evenly. */
+  #cosineOf(turns: Value): Value {
+    const rest = this.#less(turns, this.#apply('floor', this.#sum(turns, this.#number(0.5))));
+    const fromZero = this.#less(this.#number(0.25), this.#apply('abs', rest));
+    const series = Array.from({ length: SINE_TERMS[this.method.precision] }, (_, term) =>
+      productOf(2 * term + 1, (rank) => ((rank % 2 === 1 ? -2 : 2) * Math.PI) / (rank + 1)),
+    );
+    return this.#product(this.#polynomial(series, this.#product(fromZero, fromZero)), fromZero);
+  }
+
   #cosineAndSine(place: readonly Value[], turns: readonly Value[]): Value[] {
     const phase = this.#dot(place, turns);
-    const rest = this.#less(phase, this.#apply('floor', this.#sum(phase, this.#number(0.5))));
-    const series = (first: number): Value =>
-      this.#polynomial(
-        Array.from({ length: SINE_TERMS[this.method.precision] }, (_, term) =>
-          productOf(2 * term + first, (rank) => (rank % 2 === 1 ? -Math.PI : Math.PI) / (rank + 1)),
-        ),
-        this.#product(rest, rest),
-      );
-    // These are of half the angle.
-    const [cosine, sine] = [series(0), this.#product(series(1), rest)];
-    return [
-      this.#product(this.#less(cosine, sine), this.#sum(cosine, sine)),
-      this.#product(this.#sum(cosine, cosine), sine),
-    ];
+    return [phase, this.#less(phase, this.#number(0.25))].map((each) => this.#cosineOf(each));
   }
 
   ofWave(): Value[] {

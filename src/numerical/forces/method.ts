@@ -32,9 +32,6 @@ function orderFor({ error, box, readsPotential }: Method['force']): number {
   return box && readsPotential ? order + (order % 2) : order;
 }
 
-/** Groups that reach across Ewald's cutoff all shift the potential the same way, unless they are no wider than this share of it. */
-const WIDEST_IN_CUTOFFS = 1 / 4;
-
 export class Method {
   readonly expansion: Expansion;
   readonly ewald: Ewald | undefined;
@@ -43,9 +40,7 @@ export class Method {
   /** A node with more bodies has children. One with fewer than `fewestGrouped` is cheaper body by body. */
   readonly leafSize: number;
   readonly fewestGrouped: number;
-  /** A wider node is never taken as one. */
-  readonly widest: number;
-  /** Nor is one with more weight, whose moments might overflow. */
+  /** A node with more weight is never taken as one, since its moments might overflow. */
   readonly heaviest: number;
   /**
    * A node's reaches are its squared radius times a power of sqrt(spread) over the radius or, for the potential, over the
@@ -80,7 +75,6 @@ export class Method {
     this.isCompensated = precision === 'f32' && (error < PLAINLY_SUMMED || !!box);
     [this.softening, this.isMutual] = [softening, of === on];
     const cutoff = this.ewald?.cutoff ?? Infinity;
-    this.widest = roundingIn(precision)(force.readsPotential ? WIDEST_IN_CUTOFFS * cutoff : Infinity);
     this.heaviest = roundingIn(precision)(
       LARGEST[precision] / 64 / Math.max(...this.expansion.factors.map(Math.abs)),
     );

@@ -18,7 +18,7 @@ export class Moments {
 
   /** Stores the moments and the reaches of a node that has all else. */
   #complete(nodes: FloatArray, at: number): void {
-    const { round, widest, heaviest, expansion } = this.method;
+    const { round, heaviest, expansion } = this.method;
     const { plainCount, addends, factors } = expansion;
     const sums = this.#sums;
     for (let rank = plainCount, from = 0; rank < sums.length; rank++, from += 3)
@@ -28,7 +28,7 @@ export class Moments {
     const radius = nodes[at + NODE.radius];
     const root = round(Math.sqrt(nodes[at + NODE.spread]));
     // The test also fails for NaN, which a mass that is not finite leaves everywhere.
-    const isGroup = radius <= widest && nodes[at + NODE.weight] <= heaviest && root < Infinity;
+    const isGroup = nodes[at + NODE.weight] <= heaviest && root < Infinity;
     nodes[at + NODE.reach] = isGroup ? this.#reachOf(radius, round(root / radius)) : Infinity;
     nodes[at + NODE.potentialReach] = this.#reachOf(radius, round(root / round(Math.sqrt(radius))));
   }

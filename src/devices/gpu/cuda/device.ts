@@ -71,6 +71,7 @@ export async function openCuda(
 
   return {
     ...infoOfCard(card),
+    hasSubgroups: true,
     maxBufferBytes: MOST_BUFFER_BYTES,
     maxWorkgroups: MOST_WORKGROUPS,
     maxWorkgroupsInRow: MOST_WORKGROUPS_IN_ROW,

@@ -14,8 +14,12 @@ export async function openWebGpu(
   if (!adapter) throw new NoDeviceError(whyNone);
   const info = infoOf(adapter);
   const { maxBufferSize, maxStorageBufferBindingSize, maxStorageBuffersPerShaderStage } = adapter.limits;
+  const hasSubgroups = adapter.features.has('subgroups');
   const gpu = await adapter.requestDevice({
-    requiredFeatures: timesKernels && info.hasTimestamps ? [TIMESTAMPS] : [],
+    requiredFeatures: [
+      ...(timesKernels && info.hasTimestamps ? [TIMESTAMPS] : []),
+      ...(hasSubgroups ? (['subgroups'] as const) : []),
+    ],
     requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxStorageBuffersPerShaderStage },
   });
   const maxBufferBytes = Math.min(maxBufferSize, maxStorageBufferBindingSize);
@@ -24,6 +28,7 @@ export async function openWebGpu(
   const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
   return {
     ...info,
+    hasSubgroups,
     maxBufferBytes,
     maxWorkgroups: gpu.limits.maxComputeWorkgroupsPerDimension,
     maxWorkgroupsInRow: gpu.limits.maxComputeWorkgroupsPerDimension,

@@ -9,10 +9,14 @@ import type { Numerics } from '../../../devices/gpu/wgsl.js';
 import { FLOAT_ARRAYS, realBytesOf, type FloatArray, type Precision } from '../../../kernel/precision.js';
 import type { PartitionSetup } from '../engine.js';
 
-export const numericsOf = ({ rounding, isSoftware }: Device, precision: Precision): Numerics => ({
+export const numericsOf = (
+  { rounding, isSoftware, hasSubgroups }: Device,
+  precision: Precision,
+): Numerics => ({
   precision,
   isExact: rounding === EXACT_ROUNDING,
   cutsLoops: isSoftware,
+  hasSubgroups,
 });
 
 /** Loads a state of so many bytes onto a device, which is closed if that fails. */

@@ -148,10 +148,7 @@ export class ForceShaders {
   }
 
   moments(): string {
-    const [{ expansion, stride, rootSteps, fewestGrouped, widest, heaviest }, { numerics }] = [
-      this.method,
-      this,
-    ];
+    const [{ expansion, stride, rootSteps, fewestGrouped, heaviest }, { numerics }] = [this.method, this];
     const { plainCount, lower, axis, addends, factors } = expansion;
     const [all, { reach, potentialReach, radius, weight, spread }] = [[...factors.keys()], NODE];
     const [plain, traced] = [all.slice(0, plainCount), all.slice(plainCount)];
@@ -166,7 +163,7 @@ export class ForceShaders {
     const main = fillFrame('forces/moments', {
       declarations: [
         ...constantsOf({ ...words, ROOT_BITS, ROOT_STEPS: rootSteps, FEWEST_GROUPED: fewestGrouped }),
-        ...Object.entries({ widest, heaviest, infinity: Infinity }).map(
+        ...Object.entries({ heaviest, infinity: Infinity }).map(
           ([name, value]) => `fn ${name}() -> real { return ${realLiteral(value, numerics)}; }`,
         ),
       ],
@@ -222,7 +219,7 @@ export class ForceShaders {
     const declarations = [
       ...constantsOf({ WARP, NODE_FOURS: stride / 4, IS_MUTUAL: Number(isMutual), LOOPS_WERE_CUT }),
       ...this.#totals(),
-      `fn any_opens(opens: bool) -> bool { return ${numerics.isExact ? 'subgroupAny(opens)' : 'opens'}; }`,
+      `fn any_opens(opens: bool) -> bool { return ${numerics.hasSubgroups ? 'subgroupAny(opens)' : 'opens'}; }`,
       ...this.#function(`way_to(here: ${FOUR}, there: ${FOUR})`, way, [
         ...partsOf('here', 3),
         ...partsOf('there'),
@@ -266,6 +263,14 @@ export class ForceShaders {
         : [],
       check: loopCheck(numerics),
     });
-    return this.#withPacks(`${readShader('forces/bodies')}\n${main}`, 'nodes', 'bodies', 'waves');
+    // A vote among any of the threads is as good, so it does not matter whether they have parted.
+    const directives =
+      numerics.hasSubgroups && !numerics.isExact
+        ? ['enable subgroups;', 'diagnostic(off, subgroup_uniformity);']
+        : [];
+    return [
+      ...directives,
+      this.#withPacks(`${readShader('forces/bodies')}\n${main}`, 'nodes', 'bodies', 'waves'),
+    ].join('\n');
   }
 }
