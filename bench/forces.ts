@@ -104,7 +104,7 @@ export async function forcesOnGpu({ sphere, box, repeats }: Sizes = SIZES): Prom
   );
 }
 
-function againstRebound({ few, repeats }: Sizes): void {
+export function againstRebound({ few, repeats }: Sizes = SIZES): void {
   if (spawnSync('python3', ['-c', 'import rebound, numpy']).status !== 0)
     return console.log('REBOUND is left out: it needs a python3 that has rebound and numpy.\n');
   const [flags, state, file] = [
@@ -153,8 +153,7 @@ function againstRebound({ few, repeats }: Sizes): void {
 
 /** Other sizes and cores are for trying the section on a small machine. */
 export function forcesOnCpu(sizes = SIZES, cores = availableParallelism()): void {
-  const [{ sphere }, agents, steps] = [sizes, Math.min(TARGETS.agents, cores), 4];
-  againstRebound(sizes);
+  const [{ sphere, repeats }, agents, steps] = [sizes, Math.min(TARGETS.agents, cores), 4];
   const one = bodies('plummer', sphere, steps, ONE_THREAD);
   growthTable(
     'on one thread',
@@ -162,9 +161,10 @@ export function forcesOnCpu(sizes = SIZES, cores = availableParallelism()): void
     [bodies('plummer', sphere / 10, 10 * steps, ONE_THREAD), one],
     true,
   );
+  // All of these runs take about as long, so that starting counts alike in each.
   const [many, threads] = [
-    bodies('plummer', sphere, 3 * steps, [...ONE_THREAD, '--agents', agents]),
-    bodies('plummer', sphere, 3 * steps, ['--backend', 'cpu', '--threads', agents]),
+    bodies('plummer', sphere, agents * steps, [...ONE_THREAD, '--agents', agents], repeats),
+    bodies('plummer', sphere, agents * steps, ['--backend', 'cpu', '--threads', agents]),
   ];
   const efficiencyOf = (run: VesicleRun): number => stepSecondsOf(one) / stepSecondsOf(run) / agents;
   printTable(`A Plummer sphere of ${formatCount(sphere)} on the CPU, in f32`, [

@@ -9,7 +9,7 @@ import { spaceOnCpu } from './cpu-space.js';
 import { cpuScaling, cpuSpeed } from './cpu-speed.js';
 import { csvTables } from './csv-tables.js';
 import { cmaEs, experimentsOnGpu, sweepOnCpu } from './experiments.js';
-import { forcesOnCpu, forcesOnGpu } from './forces.js';
+import { againstRebound, forcesOnCpu, forcesOnGpu } from './forces.js';
 import { gpuAccuracy } from './gpu-accuracy.js';
 import { spaceOnGpu } from './gpu-space.js';
 import { gpuSpeed } from './gpu-speed.js';
@@ -37,6 +37,7 @@ const SECTIONS: readonly { name: string; run: (hasGpu: boolean) => unknown; lack
   { name: 'cpu-space', run: () => spaceOnCpu() },
   { name: 'gpu-forces', run: () => forcesOnGpu(), lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'cpu-forces', run: () => forcesOnCpu() },
+  { name: 'rebound', run: () => againstRebound() },
   { name: 'view-cost', run: () => viewCost(), lacks: hasGpu ? undefined : 'a hardware GPU' },
   { name: 'player', run: playing, lacks: browserPath ? undefined : 'Chromium' },
   { name: 'gpu-experiments', run: () => experimentsOnGpu(), lacks: hasGpu ? undefined : 'a hardware GPU' },
