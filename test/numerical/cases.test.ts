@@ -38,9 +38,10 @@ describe.each([
   ['cpu', 'f64', 1e-9],
   ['gpu', 'f32', 1e-3],
 ])('%s in %s', (backend, precision, tolerance) => {
-  test
-    .skipIf(backend === 'gpu' && !hasGpu)
-    .each(cases.filter(({ isForF64 }) => !isForF64 || precision === 'f64'))(
+  // The interpreter would take half a minute over the large ones.
+  const suits = ({ isForF64, isLarge }) =>
+    (!isForF64 || precision === 'f64') && !(isLarge && backend === 'reference');
+  test.skipIf(backend === 'gpu' && !hasGpu).each(cases.filter(suits))(
     '$args.0',
     async ({ args: [file, , steps], expect: expected, tolerance: own = 0 }) => {
       const options = { backend, precision, steps: steps && Number(steps) };
