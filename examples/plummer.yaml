@@ -24,6 +24,7 @@ populations:
       x: spread * gauss
       y: spread * gauss
       z: spread * gauss
+      # The smooth sphere's potential, until step 1 sums that of the stars.
       depth: -1 / sqrt(1 + square(x, y, z))
       # A speed's share of that of escape, squared, follows a beta distribution.
       a: gauss
@@ -54,4 +55,5 @@ record:
     virial: -4 * mean(star.kinetic) / mean(star.depth)
     inner: mean(square(star.x, star.y, star.z) < 1.305 ^ 2)
 view:
+  # A few stars are a hundred radii out. They are drawn at the edge, so that the cluster fills the picture.
   star: { at: ['clamp(x, -5, 5)', 'clamp(y, -5, 5)'], colour: depth }
