@@ -1,5 +1,6 @@
 // The error of each force in the last step, on a sample of its targets, against a direct sum in f64.
 import { CapacityError } from '../../src/base/errors.js';
+import { addedUp } from '../../src/base/sum.js';
 import { rootMeanOf, squaresOf } from '../../src/numerical/forces/calibration.js';
 import { MEASURE } from '../../src/numerical/forces/messages.js';
 import { BODY_WIDTH } from '../../src/numerical/forces/tree.js';
@@ -25,7 +26,7 @@ async function measuredOf(
   ] = parts;
   const [summed, exact] = (['summed', 'exact'] as const).map((key) => {
     parts.forEach((part, agent) => communicator.expectLength(agent, part[key], length));
-    return parts.map((part) => part[key]).reduce((a, b) => a.map((value, at) => value + b[at]));
+    return addedUp(parts.map((part) => part[key]));
   });
   // A pull that has no finite value has no error either.
   const targets = Array.from({ length: length / BODY_WIDTH }, (_, target) => {

@@ -31,12 +31,6 @@ const GOLDEN_WORD = 0x9e3779b9u;
 // So many threads share a child.
 const LANES = 32u;
 
-fn scrambled(word: u32) -> u32 {
-  let once = (word ^ (word >> 16u)) * 0x85ebca6bu;
-  let twice = (once ^ (once >> 13u)) * 0xc2b2ae35u;
-  return twice ^ (twice >> 16u);
-}
-
 // Words that are in the order of the scores, the weightiest first.
 fn score_of(candidate: u32) -> vec3u {
   let high = given[2u * candidate + 1u];
@@ -53,7 +47,7 @@ fn is_better(a: vec3u, b: vec3u) -> bool {
 fn winner_of(luck: u32, side: u32) -> u32 {
   var winner = 0u;
   for (var turn = 0u; turn < launch.tournament; turn++) {
-    let entrant = high_product(launch.size, scrambled(luck + (2u * turn + side) * GOLDEN_WORD));
+    let entrant = high_product(launch.size, hash_of(luck + (2u * turn + side) * GOLDEN_WORD));
     if ((turn == 0u) | is_better(score_of(entrant), score_of(winner))) { winner = entrant; }
   }
   return winner;
@@ -70,8 +64,8 @@ fn lowered(word: u32, by: u32) -> u32 {
 fn inherited(couple: vec4u, gene: u32, choices: u32, luck: u32) -> u32 {
   let a = parents[couple.z * launch.genes + gene];
   let b = parents[couple.w * launch.genes + gene];
-  let mutates = scrambled(luck ^ couple.y) < launch.mutation;
-  let more = scrambled(luck + couple.y);
+  let mutates = hash_of(luck ^ couple.y) < launch.mutation;
+  let more = hash_of(luck + couple.y);
   if (choices > 0u) {
     let word = select(b, a, (luck & 1u) == 1u);
     if (mutates) { return (word + 1u + high_product(choices - 1u, more)) % choices; }
@@ -98,7 +92,7 @@ fn bear(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) a
   for (var gene = thread.x % LANES; gene < launch.genes; gene += LANES) {
     let choices = genes[2u * gene];
     let first = genes[2u * gene + 1u];
-    let luck = scrambled(couple.x + gene * GOLDEN_WORD);
+    let luck = hash_of(couple.x + gene * GOLDEN_WORD);
     var word = select(high_product(choices, luck), luck, choices == 0u);
     if (launch.generation > 0u) { word = inherited(couple, gene, choices, luck); }
     if ((launch.generation > 0u) & (child == 0u)) { word = parents[launch.elite * launch.genes + gene]; }

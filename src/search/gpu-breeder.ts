@@ -66,10 +66,8 @@ export class GpuBreeder implements GeneticBreeder {
       settings: await device.allocate(settingBytes),
       couples: await device.allocate(4 * size * WORD_BYTES),
     };
-    const kernels = await device.compile(`${renderLibrary(numerics)}\n${readShader('search/breed')}`, [
-      'pair',
-      'bear',
-    ]);
+    const source = [renderLibrary(numerics), ...['common/mix', 'search/breed'].map(readShader)].join('\n');
+    const kernels = await device.compile(source, ['pair', 'bear']);
     return new GpuBreeder(device, genetics, kernels, buffers, timer);
   }
 

@@ -1,7 +1,7 @@
 // One force on one agent, and the stages of its step: count, sample, build, share the top, calibrate, exchange, sum.
 import { ascendingOrder } from '../../base/ascending.js';
 import { concatenated, takenFrom } from '../../base/collections.js';
-import { sum } from '../../base/sum.js';
+import { addedUp, sum } from '../../base/sum.js';
 import type { FloatArray } from '../../kernel/precision.js';
 import { mix } from '../../math/mix.js';
 import type { Box } from '../roaming/boxes.js';
@@ -218,7 +218,7 @@ export class Field {
     if (!ewald) return;
     const own = await waveSumsOf(engine, ewald, spans, weight);
     const all = exchange ? await timer.exchanging(() => exchange.share(own)) : [own];
-    await engine.setWaves(ewald.wavesOf(all.reduce((a, b) => a.map((value, at) => value + b[at]))));
+    await engine.setWaves(ewald.wavesOf(addedUp(all)));
   }
 
   /** Gives every target of this agent its pull. All agents call it together. */

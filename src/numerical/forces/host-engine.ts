@@ -17,6 +17,7 @@ import {
 import { type Cells } from './cells.js';
 import type { Built, Census, ForceEngine, Holders, Summer } from './engine.js';
 import { WAVE } from './ewald.js';
+import { noBodies } from './exchange.js';
 import type { Method } from './method.js';
 import type { Role } from './plan.js';
 import { Store, type Memory } from './store.js';
@@ -157,7 +158,7 @@ export class HostEngine extends HostSummer implements ForceEngine {
     private readonly firstColumn: number,
   ) {
     super(method, walker);
-    this.#bodies = { sources: joinedBodies(method.Reals, []), targets: joinedBodies(method.Reals, []) };
+    this.#bodies = { sources: noBodies(method.Reals), targets: noBodies(method.Reals) };
   }
 
   async collect(moment: Moment): Promise<Record<Role, Census>> {
